@@ -1,0 +1,7 @@
+/** @file */
+#ifndef SPECTRAL_CLUSTER_H
+#define SPECTRAL_CLUSTER_H
+
+#include <spectral/options.h>
+
+#endif

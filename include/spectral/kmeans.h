@@ -1,0 +1,7 @@
+/** @file */
+#ifndef SPECTRAL_KMEANS_H
+#define SPECTRAL_KMEANS_H
+
+#include <spectral/options.h>
+
+#endif

@@ -1,0 +1,7 @@
+/** @file */
+#ifndef SPECTRAL_LINKAGE_H
+#define SPECTRAL_LINKAGE_H
+
+#include <spectral/options.h>
+
+#endif

@@ -1,0 +1,7 @@
+/** @file */
+#ifndef SPECTRAL_METRICS_H
+#define SPECTRAL_METRICS_H
+
+#include <spectral/options.h>
+
+#endif

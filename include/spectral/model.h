@@ -1,0 +1,7 @@
+/** @file */
+#ifndef SPECTRAL_MODEL_H
+#define SPECTRAL_MODEL_H
+
+#include <spectral/options.h>
+
+#endif

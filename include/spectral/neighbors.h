@@ -1,0 +1,7 @@
+/** @file */
+#ifndef SPECTRAL_NEIGHBORS_H
+#define SPECTRAL_NEIGHBORS_H
+
+#include <spectral/options.h>
+
+#endif

@@ -1,0 +1,31 @@
+/* What every opaque type starts with. A handle owns the arrays in its pool and a reference to each
+ * handle that it holds, so no type needs a destructor. */
+#ifndef CORE_HANDLE_H
+#define CORE_HANDLE_H
+
+#include "core/memory.h"
+
+enum { HANDLE_HOLDS = 10 };
+
+typedef struct handle {
+    atomic_int_fast64_t references;
+    pool pool;
+    int held_count;
+    const void *held[HANDLE_HOLDS];
+} handle;
+
+/* A zeroed struct of `size` bytes whose first member is a handle. NULL is SPECTRAL_ERR_MEMORY. */
+void *handle_create(spectral_context *ctx, int64_t size);
+
+/* Both accept NULL. */
+void *handle_retain(const void *object);
+void handle_release(const void *object);
+
+/* Keeps `other`, which may be NULL, alive as long as `owner`, and returns it. */
+void *handle_hold(handle *owner, const void *other);
+
+/* Releases a variable's reference when it goes out of scope. Hand it on with handle_retain(). */
+#define OWNED __attribute__((cleanup(handle_release_variable), unused))
+void handle_release_variable(void *variable);
+
+#endif

@@ -1,0 +1,212 @@
+#include "core/memory.h"
+
+#include "core/context.h"
+#include "core/numbers.h"
+#include "core/platform.h"
+
+#include <stdlib.h>
+
+/* Sits just before each array. */
+typedef struct allocation {
+    struct allocation *next;
+    struct allocation **link;
+    heap *account;
+    void *start;
+    int64_t bytes;
+    int64_t payload;
+} allocation;
+
+enum { CACHE_LINE = 64, OVERHEAD = sizeof(allocation) + CACHE_LINE + MEMORY_SLACK };
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ADDRESS_SANITIZER
+#endif
+#elif defined(__SANITIZE_ADDRESS__)
+#define ADDRESS_SANITIZER
+#endif
+
+/* Large arrays are mapped: page faults would otherwise cost more than most passes over them.
+ * AddressSanitizer watches malloc alone. */
+#ifdef ADDRESS_SANITIZER
+static const int64_t MAPPED_FROM = INT64_MAX;
+#else
+static const int64_t MAPPED_FROM = 1 << 20;
+#endif
+
+static void *default_allocate(void *user, int64_t bytes)
+{
+    (void)user;
+    return bytes >= MAPPED_FROM ? platform_map(bytes) : malloc((size_t)bytes);
+}
+
+static void default_deallocate(void *user, void *memory, int64_t bytes)
+{
+    (void)user;
+    if (bytes >= MAPPED_FROM)
+        platform_unmap(memory, bytes);
+    else
+        free(memory);
+}
+
+static char *align_up(char *address)
+{
+    return address + -(uintptr_t)address % CACHE_LINE;
+}
+
+/* The heap's own memory starts with its address, as the allocator gave it. */
+enum { HEAP_BYTES = 2 * CACHE_LINE + sizeof(heap) };
+
+heap *heap_create(spectral_allocate_fn *allocate, spectral_deallocate_fn *deallocate, void *user)
+{
+    allocate = allocate ? allocate : default_allocate;
+    char *start = allocate(user, HEAP_BYTES);
+    if (!start)
+        return NULL;
+    heap *account = (heap *)align_up(start + sizeof start);
+    ((char **)account)[-1] = start;
+    *account = (heap){.allocate = allocate,
+                      .deallocate = deallocate ? deallocate : default_deallocate,
+                      .user = user,
+                      .references = 1,
+                      .limit = platform_memory()};
+    return account;
+}
+
+void heap_release(heap *account)
+{
+    if (atomic_fetch_sub(&account->references, 1) == 1)
+        account->deallocate(account->user, ((char **)account)[-1], HEAP_BYTES);
+}
+
+int64_t memory_available(const spectral_context *ctx)
+{
+    int64_t left = ctx->heap->limit - atomic_load(&ctx->heap->used);
+    return MAX(left, 0);
+}
+
+spectral_status memory_require(spectral_context *ctx, double bytes, const char *what, ...)
+{
+    int64_t available = memory_available(ctx);
+    if (bytes <= (double)available)
+        return SPECTRAL_OK;
+    char job[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, what);
+    platform_format(job, sizeof job, what, arguments);
+    va_end(arguments);
+    return fail(ctx, SPECTRAL_ERR_MEMORY,
+                "%s needs %.0f bytes (%.3g GB), but the memory limit leaves %" PRId64, job, bytes,
+                bytes / 1e9, available);
+}
+
+static void attach(pool *owner, allocation *entry)
+{
+    entry->next = owner->first;
+    entry->link = &owner->first;
+    if (entry->next)
+        entry->next->link = &entry->next;
+    owner->first = entry;
+}
+
+static void detach(allocation *entry)
+{
+    *entry->link = entry->next;
+    if (entry->next)
+        entry->next->link = entry->link;
+}
+
+void *pool_array(pool *owner, int64_t count, int64_t size)
+{
+    spectral_context *ctx = owner->ctx;
+    heap *account = ctx->heap;
+    /* In double, so that a product past 64 bits is refused instead of wrapping. */
+    double needed = (double)count * (double)size + OVERHEAD;
+    if (count < 0 || size < 0 || needed > (double)(PTRDIFF_MAX / 2)) {
+        set_error(ctx, "an array of %" PRId64 " times %" PRId64 " bytes cannot be addressed", count,
+                  size);
+        return NULL;
+    }
+    if (memory_require(ctx, needed, "an array for the stage \"%s\"", ctx->stage))
+        return NULL;
+
+    int64_t bytes = count * size + OVERHEAD;
+    char *start = account->allocate(account->user, bytes);
+    if (!start) {
+        set_error(ctx, "the allocator refused %" PRId64 " bytes for the stage \"%s\"", bytes,
+                  ctx->stage);
+        return NULL;
+    }
+    atomic_fetch_add(&account->references, 1);
+    int64_t used = atomic_fetch_add(&account->used, bytes) + bytes;
+    account->peak = MAX(account->peak, used);
+
+    allocation *entry = (allocation *)align_up(start + sizeof *entry) - 1;
+    *entry =
+        (allocation){.account = account, .start = start, .bytes = bytes, .payload = count * size};
+    attach(owner, entry);
+    return entry + 1;
+}
+
+void *pool_zeros(pool *owner, int64_t count, int64_t size)
+{
+    void *array = pool_array(owner, count, size);
+    if (!array)
+        return NULL;
+    const allocation *entry = (const allocation *)array - 1;
+    bool mapped = entry->account->allocate == default_allocate && entry->bytes >= MAPPED_FROM;
+    return mapped ? array : memset(array, 0, (size_t)entry->payload);
+}
+
+void *pool_copy(pool *owner, const void *source, int64_t count, int64_t size)
+{
+    void *array = pool_array(owner, count, size);
+    return array && count > 0 ? memcpy(array, source, (size_t)(count * size)) : array;
+}
+
+void *pool_resize(pool *owner, void *array, int64_t count, int64_t size)
+{
+    void *resized = pool_array(owner, count, size);
+    if (resized && array) {
+        memcpy(resized, array, (size_t)MIN(count * size, ((allocation *)array - 1)->payload));
+        pool_drop(array);
+    }
+    return resized;
+}
+
+void *pool_adopt(pool *owner, void *array)
+{
+    if (array) {
+        detach((allocation *)array - 1);
+        attach(owner, (allocation *)array - 1);
+    }
+    return array;
+}
+
+static void deallocate(const allocation *entry)
+{
+    heap *account = entry->account;
+    atomic_fetch_sub(&account->used, entry->bytes);
+    account->deallocate(account->user, entry->start, entry->bytes);
+    heap_release(account);
+}
+
+void pool_drop(const void *array)
+{
+    if (array) {
+        detach((allocation *)array - 1);
+        deallocate((const allocation *)array - 1);
+    }
+}
+
+void pool_close(pool *owner)
+{
+    /* A handle's pool lies in one of its own arrays, so it is not touched once freeing starts. */
+    allocation *entry = owner->first;
+    owner->first = NULL;
+    while (entry) {
+        allocation *next = entry->next;
+        deallocate(entry);
+        entry = next;
+    }
+}

@@ -1,0 +1,138 @@
+#include "core/notes.h"
+
+#include "core/context.h"
+#include "core/numbers.h"
+#include "core/platform.h"
+
+void format_message(char message[MESSAGE_SIZE], const char *format, va_list arguments)
+{
+    platform_format(message, MESSAGE_SIZE, format, arguments);
+    size_t end = strlen(message);
+    if (end < MESSAGE_SIZE - 1)
+        return;
+    do
+        end--;
+    while (end > 0 && (message[end] & 0xC0) == 0x80);
+    message[end] = '\0';
+}
+
+void write_message(char message[MESSAGE_SIZE], const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    format_message(message, format, arguments);
+    va_end(arguments);
+}
+
+static int64_t find(const spectral_notes *notes, const char *name, bool seconds)
+{
+    for (int i = 0; i < notes->count; i++) {
+        const note *entry = &notes->entry[i];
+        if ((entry->kind == SPECTRAL_NOTE_SECONDS) == seconds && !strcmp(entry->name, name))
+            return i;
+    }
+    return -1;
+}
+
+/* The note to write into, or NULL if none is to be made. */
+static note *claim(spectral_context *ctx, spectral_note_kind kind, const char *name)
+{
+    spectral_notes *notes = &ctx->notes;
+    if (ctx->muted)
+        return NULL;
+    int64_t index =
+        kind == SPECTRAL_NOTE_WARNING ? -1 : find(notes, name, kind == SPECTRAL_NOTE_SECONDS);
+    if (index < 0) {
+        if (notes->count == MOST_NOTES)
+            return NULL;
+        index = notes->count++;
+        notes->entry[index].number = 0;
+    }
+    note *entry = &notes->entry[index];
+    entry->kind = kind;
+    entry->name = name;
+    return entry;
+}
+
+void note_text(spectral_context *ctx, const char *name, const char *format, ...)
+{
+    note *entry = claim(ctx, SPECTRAL_NOTE_TEXT, name);
+    if (!entry)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    format_message(entry->text, format, arguments);
+    va_end(arguments);
+    entry->number = NAN;
+}
+
+void note_number(spectral_context *ctx, const char *name, double number)
+{
+    note *entry = claim(ctx, SPECTRAL_NOTE_NUMBER, name);
+    if (!entry)
+        return;
+    entry->number = number;
+    write_message(entry->text, "%.*g", number == floor(number) ? 15 : 6, number);
+}
+
+void note_seconds(spectral_context *ctx, const char *stage, double seconds)
+{
+    note *entry = claim(ctx, SPECTRAL_NOTE_SECONDS, stage);
+    if (!entry)
+        return;
+    entry->number += seconds;
+    write_message(entry->text, "%.3f", entry->number);
+}
+
+void warn(spectral_context *ctx, const char *format, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    format_message(message, format, arguments);
+    va_end(arguments);
+
+    note *entry = claim(ctx, SPECTRAL_NOTE_WARNING, "warning");
+    if (entry) {
+        entry->number = NAN;
+        memcpy(entry->text, message, sizeof message);
+    }
+    if (ctx->warning && !ctx->muted)
+        ctx->warning(ctx->warning_user, message);
+}
+
+static const note *note_at(const spectral_notes *notes, int64_t index)
+{
+    static const note none = {.name = "", .number = NAN};
+    return index >= 0 && index < notes->count ? &notes->entry[index] : &none;
+}
+
+int64_t spectral_notes_count(const spectral_notes *notes)
+{
+    return notes->count;
+}
+
+int64_t spectral_notes_find(const spectral_notes *notes, const char *name)
+{
+    return name ? find(notes, name, false) : -1;
+}
+
+spectral_note_kind spectral_notes_kind(const spectral_notes *notes, int64_t index)
+{
+    return note_at(notes, index)->kind;
+}
+
+const char *spectral_notes_name(const spectral_notes *notes, int64_t index)
+{
+    return note_at(notes, index)->name;
+}
+
+const char *spectral_notes_text(const spectral_notes *notes, int64_t index)
+{
+    return note_at(notes, index)->text;
+}
+
+double spectral_notes_number(const spectral_notes *notes, int64_t index)
+{
+    return note_at(notes, index)->number;
+}

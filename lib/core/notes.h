@@ -1,0 +1,35 @@
+/* Notes name what the library chose. A later note replaces an earlier one of the same name. Names
+ * are string literals in lower case with underscores. */
+#ifndef CORE_NOTES_H
+#define CORE_NOTES_H
+
+#include <spectral/context.h>
+#include <stdarg.h>
+
+enum { MESSAGE_SIZE = 384, MOST_NOTES = 64 };
+
+typedef struct note {
+    spectral_note_kind kind;
+    const char *name;
+    double number;
+    char text[MESSAGE_SIZE];
+} note;
+
+struct spectral_notes {
+    int count;
+    note entry[MOST_NOTES];
+};
+
+__attribute__((format(printf, 3, 4))) void note_text(spectral_context *ctx, const char *name,
+                                                     const char *format, ...);
+void note_number(spectral_context *ctx, const char *name, double number);
+void note_seconds(spectral_context *ctx, const char *stage, double seconds);
+__attribute__((format(printf, 2, 3))) void warn(spectral_context *ctx, const char *format, ...);
+
+/* Formats without the locale. A message that is too long is cut between two characters. */
+__attribute__((format(printf, 2, 0))) void format_message(char message[MESSAGE_SIZE],
+                                                          const char *format, va_list arguments);
+__attribute__((format(printf, 2, 3))) void write_message(char message[MESSAGE_SIZE],
+                                                         const char *format, ...);
+
+#endif

@@ -1,0 +1,224 @@
+#include "core/parallel.h"
+
+#include "core/call.h"
+#include "core/numbers.h"
+#include "core/platform.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+static const double RANGE_NANOS = 20e3;
+/* Threads start once a call has this much work behind it; from then on short loops pay too. */
+static const double WAKE_NANOS = 4e6;
+/* A host's pool may keep the calling thread waiting, so it is handed work in rounds this long. */
+static const double ROUND_SECONDS = 0.03;
+enum { MOST_RANGES = 512, MOST_SUMS = 512, SUM_BYTES = 64 << 20 };
+
+typedef struct loop {
+    spectral_context *ctx;
+    range_task *task;
+    void *job;
+    int64_t count;
+    int64_t grain;
+    double deadline;
+    _Alignas(64) atomic_int_fast64_t next;
+} loop;
+
+int parallel_default_threads(void)
+{
+    int threads = platform_cpus();
+#ifdef _OPENMP
+    int asked = omp_get_max_threads();
+    threads = MIN(threads, asked);
+#endif
+    return CLAMP(threads, 1, MOST_THREADS);
+}
+
+int parallel_workers(const spectral_context *ctx)
+{
+    return ctx->threads;
+}
+
+static bool run_next_range(loop *work, int worker)
+{
+    int64_t begin = atomic_fetch_add_explicit(&work->next, work->grain, memory_order_relaxed);
+    if (begin >= work->count)
+        return false;
+    work->task(work->job, begin, MIN(begin + work->grain, work->count), worker);
+    return true;
+}
+
+static void run_as_caller(loop *work)
+{
+    while (run_next_range(work, 0))
+        if (checkpoint(work->ctx))
+            atomic_store(&work->next, work->count);
+}
+
+static void run_round(void *job, int32_t worker)
+{
+    loop *work = job;
+    while (run_next_range(work, worker) && platform_seconds() < work->deadline)
+        continue;
+}
+
+static void run_on_host(loop *work, int threads)
+{
+    spectral_context *ctx = work->ctx;
+    while (atomic_load(&work->next) < work->count && !checkpoint(ctx)) {
+        work->deadline =
+            ctx->cancel || ctx->progress ? platform_seconds() + ROUND_SECONDS : INFINITY;
+        ctx->executor(ctx->executor_user, threads, run_round, work);
+    }
+}
+
+static void run_on_openmp(loop *work, int threads)
+{
+#ifdef _OPENMP
+    /* libgomp's threads do not survive a fork, and it would wait for them for ever. */
+    if (!platform_forked()) {
+#pragma omp parallel num_threads(threads)
+        {
+            int worker = omp_get_thread_num();
+            if (worker == 0)
+                run_as_caller(work);
+            else
+                while (run_next_range(work, worker))
+                    continue;
+        }
+        return;
+    }
+#endif
+    (void)threads;
+    run_as_caller(work);
+}
+
+spectral_status parallel_ranges(spectral_context *ctx, int64_t count, int64_t grain,
+                                double item_nanos, range_task *task, void *job)
+{
+    loop work = {.ctx = ctx, .task = task, .job = job, .count = count, .grain = MAX(grain, 1)};
+    double nanos = (double)count * item_nanos;
+    bool shared = ctx->threads > 1 && count > work.grain && nanos >= 2 * RANGE_NANOS;
+    ctx->loop_nanos += shared ? nanos : 0;
+
+    if (!shared || ctx->loop_nanos < WAKE_NANOS)
+        run_as_caller(&work);
+    else if (ctx->executor)
+        run_on_host(&work, (int)MIN(ctx->threads, divide_up(count, work.grain)));
+    else
+        run_on_openmp(&work, ctx->threads); /* always one team size: libgomp rebuilds on a change */
+    return checkpoint(ctx);
+}
+
+/* The items in a range that lasts about `range_nanos`. */
+static int64_t grain_for(int64_t count, double item_nanos, double range_nanos)
+{
+    return (int64_t)CLAMP(range_nanos / item_nanos, 1, (double)count + 1);
+}
+
+spectral_status parallel_for(spectral_context *ctx, int64_t count, double item_nanos,
+                             range_task *task, void *job)
+{
+    /* Long loops get longer ranges, up to a millisecond, which stream memory better. */
+    double range_nanos = CLAMP((double)count * item_nanos / MOST_RANGES, RANGE_NANOS, 1e6);
+    return parallel_ranges(ctx, count, grain_for(count, item_nanos, range_nanos), item_nanos, task,
+                           job);
+}
+
+typedef struct summation {
+    sum_task *task;
+    void *job;
+    int64_t grain;
+    int64_t parts;
+    int64_t width;
+    int64_t stride;
+    double *sums;
+    double *total;
+    int64_t offset;
+} summation;
+
+static void sum_part(void *job, int64_t begin, int64_t end, int worker)
+{
+    const summation *sum = job;
+    double *sums = sum->sums + begin / sum->grain * sum->stride;
+    if (sum->offset == 0)
+        memset(sums, 0, (size_t)sum->width * sizeof *sums);
+    sum->task(sum->job, sum->offset + begin, sum->offset + end, worker, sums);
+}
+
+static void add_parts(void *job, int64_t begin, int64_t end, int worker)
+{
+    const summation *sum = job;
+    (void)worker;
+    for (int64_t part = 0; part < sum->parts; part++)
+        for (int64_t i = begin; i < end; i++)
+            sum->total[i] += sum->sums[part * sum->stride + i];
+}
+
+spectral_status parallel_sum(spectral_context *ctx, int64_t count, double item_nanos,
+                             sum_task *task, void *job, int64_t width, double *total)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    summation sum = {.task = task, .job = job, .width = width, .total = total};
+    /* A part is worth its own sums only if it takes far longer than clearing and adding them. */
+    double part_nanos = MAX(RANGE_NANOS, 30.0 * (double)width);
+    int64_t most_parts = CLAMP(SUM_BYTES / (8 * width + 1), 8, MOST_SUMS);
+    int64_t even = MIN(divide_up(count, most_parts), grain_for(count, item_nanos, 5e6));
+    sum.grain = MAX(grain_for(count, item_nanos, part_nanos), even);
+    sum.parts = MIN(divide_up(count, sum.grain), most_parts);
+    sum.stride = round_up(width, 8);
+    sum.sums = pool_array(&scratch, sum.parts * sum.stride, sizeof *sum.sums);
+    if (!sum.sums)
+        return SPECTRAL_ERR_MEMORY;
+
+    /* A very long loop passes over the parts several times, so that each range stays short. */
+    for (; sum.offset < count; sum.offset += sum.parts * sum.grain) {
+        spectral_status status =
+            parallel_ranges(ctx, MIN(count - sum.offset, sum.parts * sum.grain), sum.grain,
+                            item_nanos, sum_part, &sum);
+        if (status)
+            return status;
+    }
+    memset(total, 0, (size_t)width * sizeof *total);
+    return parallel_for(ctx, width, 0.3 * (double)(sum.parts + 1), add_parts, &sum);
+}
+
+typedef struct search {
+    search_task *task;
+    void *job;
+    atomic_int_fast64_t first;
+} search;
+
+static void search_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    search *hunt = job;
+    int_fast64_t known = atomic_load_explicit(&hunt->first, memory_order_relaxed);
+    if (begin >= known)
+        return;
+    int64_t found = hunt->task(hunt->job, begin, end, worker);
+    while (found < end && found < known &&
+           !atomic_compare_exchange_weak(&hunt->first, &known, found))
+        continue;
+}
+
+spectral_status parallel_find(spectral_context *ctx, int64_t count, double item_nanos,
+                              search_task *task, void *job, int64_t *first)
+{
+    search hunt = {.task = task, .job = job, .first = count};
+    spectral_status status = parallel_for(ctx, count, item_nanos, search_range, &hunt);
+    *first = atomic_load(&hunt.first);
+    return status;
+}
+
+int64_t counts_to_starts(int64_t *counts, int64_t count)
+{
+    int64_t total = 0;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t length = counts[i];
+        counts[i] = total;
+        total += length;
+    }
+    counts[count] = total;
+    return total;
+}

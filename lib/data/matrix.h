@@ -1,0 +1,119 @@
+#ifndef DATA_MATRIX_H
+#define DATA_MATRIX_H
+
+#include "core/core.h"
+
+#include <spectral/matrix.h>
+
+/* Dense: entry (i, j) is values[i * stride + j]; `start` is NULL.
+ * Sparse: row i is the entries start[i] to start[i + 1] - 1, in rising column order, no repeats.
+ * The arrays may be the caller's: write only to a matrix that you have just allocated, and do not
+ * count on alignment or on MEMORY_SLACK in any other. */
+struct spectral_matrix {
+    handle handle;
+    int64_t rows;
+    int64_t columns;
+    spectral_type type;
+    void *values;
+    int64_t stride;
+    int64_t *start;
+    int32_t *column;
+
+    const double *weights;       /* one a row, or NULL for ones */
+    const spectral_texts *names; /* one a column, or NULL */
+    bool has_gaps;
+    double largest; /* the largest magnitude; NaN until matrix_inspect() has run */
+};
+
+static inline int64_t type_size(spectral_type type)
+{
+    return type == SPECTRAL_FLOAT32 || type == SPECTRAL_INT32 ? 4 : 8;
+}
+
+/* For passes that are not hot. A hot loop belongs in a kernel for each type. */
+static inline double real_at(const void *values, spectral_type type, int64_t index)
+{
+    return type == SPECTRAL_FLOAT32 ? ((const float *)values)[index]
+                                    : ((const double *)values)[index];
+}
+
+static inline void real_put(void *values, spectral_type type, int64_t index, double value)
+{
+    if (type == SPECTRAL_FLOAT32)
+        ((float *)values)[index] = (float)value;
+    else
+        ((double *)values)[index] = value;
+}
+
+static inline int64_t index_at(const void *indices, spectral_type type, int64_t index)
+{
+    return type == SPECTRAL_INT32 ? ((const int32_t *)indices)[index]
+                                  : ((const int64_t *)indices)[index];
+}
+
+/* Where a row's values start and how many are stored, dense or sparse. */
+static inline int64_t row_start(const spectral_matrix *matrix, int64_t row)
+{
+    return matrix->start ? matrix->start[row] : row * matrix->stride;
+}
+
+static inline int64_t row_length(const spectral_matrix *matrix, int64_t row)
+{
+    return matrix->start ? matrix->start[row + 1] - matrix->start[row] : matrix->columns;
+}
+
+static inline void *row_values(const spectral_matrix *matrix, int64_t row)
+{
+    return (char *)matrix->values + row_start(matrix, row) * type_size(matrix->type);
+}
+
+static inline double row_weight(const spectral_matrix *matrix, int64_t row)
+{
+    return matrix->weights ? matrix->weights[row] : 1;
+}
+
+static inline double mean_row_length(const spectral_matrix *matrix)
+{
+    return (double)spectral_matrix_entries(matrix) / (double)MAX(matrix->rows, 1);
+}
+
+/* A matrix with no arrays yet, after a check of its shape and type. */
+spectral_status matrix_shell(spectral_context *ctx, int64_t rows, int64_t columns,
+                             spectral_type type, spectral_matrix **out);
+
+/* A dense matrix whose stride is `columns` and whose values are not set. */
+spectral_status matrix_allocate(spectral_context *ctx, int64_t rows, int64_t columns,
+                                spectral_type type, spectral_matrix **out);
+
+/* A sparse matrix in two steps: put each row's length into start[row], then allocate the entries,
+ * which turns the lengths into starts. */
+spectral_status matrix_allocate_sparse(spectral_context *ctx, int64_t rows, int64_t columns,
+                                       spectral_type type, spectral_matrix **out);
+spectral_status matrix_allocate_entries(spectral_matrix *matrix);
+
+/* A new handle on the same arrays, whose fields may then be changed: fewer columns, say. */
+spectral_status matrix_alias(spectral_context *ctx, const spectral_matrix *matrix,
+                             spectral_matrix **out);
+
+/* Sets `largest` and `has_gaps`, and refuses values that are not finite. */
+spectral_status matrix_inspect(spectral_context *ctx, spectral_matrix *matrix, bool allow_gaps);
+
+/* What a public call asks of its data: a row, a column, and no gaps. */
+spectral_status matrix_check_complete(spectral_context *ctx, const spectral_matrix *matrix);
+
+/* Writes one row, dense, as `columns` values of `type`. */
+void matrix_read_row(const spectral_matrix *matrix, int64_t row, spectral_type type, void *values);
+
+/* Copies the listed rows, or the first `count` if `rows` is NULL, with their weights, as `type`. */
+spectral_status matrix_select_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                   const int32_t *rows, int64_t count, spectral_type type,
+                                   spectral_matrix **out);
+
+/* Dense stays dense, and sparse stays sparse. */
+spectral_status matrix_transpose(spectral_context *ctx, const spectral_matrix *matrix,
+                                 spectral_matrix **out);
+
+void convert_reals(void *to, spectral_type to_type, const void *from, spectral_type from_type,
+                   int64_t count);
+
+#endif

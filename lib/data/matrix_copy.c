@@ -1,0 +1,221 @@
+/* Copies of a matrix: in another type, of some rows, transposed, or into the caller's arrays. */
+#include "data/matrix.h"
+
+void convert_reals(void *to, spectral_type to_type, const void *from, spectral_type from_type,
+                   int64_t count)
+{
+    if (to_type == from_type)
+        memcpy(to, from, (size_t)(count * type_size(to_type)));
+    else if (to_type == SPECTRAL_FLOAT32)
+        for (int64_t i = 0; i < count; i++)
+            ((float *)to)[i] = (float)((const double *)from)[i];
+    else
+        for (int64_t i = 0; i < count; i++)
+            ((double *)to)[i] = ((const float *)from)[i];
+}
+
+void matrix_read_row(const spectral_matrix *matrix, int64_t row, spectral_type type, void *values)
+{
+    if (!matrix->start) {
+        convert_reals(values, type, row_values(matrix, row), matrix->type, matrix->columns);
+        return;
+    }
+    memset(values, 0, (size_t)(matrix->columns * type_size(type)));
+    for (int64_t e = matrix->start[row]; e < matrix->start[row + 1]; e++)
+        real_put(values, type, matrix->column[e], real_at(matrix->values, matrix->type, e));
+}
+
+typedef struct row_copy {
+    const spectral_matrix *from;
+    const int32_t *rows;
+    const spectral_matrix *to;
+} row_copy;
+
+static void copy_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const row_copy *copy = job;
+    const spectral_matrix *from = copy->from;
+    const spectral_matrix *to = copy->to;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        int64_t row = copy->rows ? copy->rows[i] : i;
+        if (!to->start) {
+            matrix_read_row(from, row, to->type, row_values(to, i));
+            continue;
+        }
+        int64_t length = row_length(from, row);
+        convert_reals(row_values(to, i), to->type, row_values(from, row), from->type, length);
+        memcpy(to->column + to->start[i], from->column + from->start[row],
+               (size_t)length * sizeof *to->column);
+    }
+}
+
+static spectral_status copy_into(spectral_context *ctx, const spectral_matrix *from,
+                                 const int32_t *rows, const spectral_matrix *to)
+{
+    row_copy copy = {from, rows, to};
+    return parallel_for(ctx, to->rows, 10 + 0.5 * mean_row_length(to), copy_rows, &copy);
+}
+
+spectral_status matrix_select_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                   const int32_t *rows, int64_t count, spectral_type type,
+                                   spectral_matrix **out)
+{
+    OWNED spectral_matrix *copy = NULL;
+    spectral_status status = matrix->start
+                                 ? matrix_allocate_sparse(ctx, count, matrix->columns, type, &copy)
+                                 : matrix_allocate(ctx, count, matrix->columns, type, &copy);
+    if (!status && matrix->start) {
+        for (int64_t i = 0; i < count; i++)
+            copy->start[i] = row_length(matrix, rows ? rows[i] : i);
+        status = matrix_allocate_entries(copy);
+    }
+    if (status || (status = copy_into(ctx, matrix, rows, copy)))
+        return status;
+
+    if (matrix->weights) {
+        double *weights = pool_array(&copy->handle.pool, count, sizeof *weights);
+        if (!weights)
+            return SPECTRAL_ERR_MEMORY;
+        for (int64_t i = 0; i < count; i++)
+            weights[i] = matrix->weights[rows ? rows[i] : i];
+        copy->weights = weights;
+    }
+    copy->names = handle_hold(&copy->handle, matrix->names);
+    copy->has_gaps = matrix->has_gaps;
+    copy->largest = matrix->largest;
+    *out = handle_retain(copy);
+    return SPECTRAL_OK;
+}
+
+spectral_status spectral_matrix_read(spectral_context *ctx, const spectral_matrix *matrix,
+                                     spectral_type type, void *values)
+{
+    spectral_status status = CHECK_POINTERS(ctx, matrix, values);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *target = NULL;
+    status = matrix_shell(ctx, matrix->rows, matrix->columns, type, &target);
+    if (status)
+        return status;
+    target->values = values;
+    return copy_into(ctx, matrix, NULL, target);
+}
+
+spectral_status spectral_matrix_read_csr(spectral_context *ctx, const spectral_matrix *matrix,
+                                         int64_t *row_starts, int32_t *column_indices,
+                                         double *values)
+{
+    spectral_status status = CHECK_POINTERS(ctx, matrix, row_starts, column_indices, values);
+    if (status)
+        return status;
+    if (!matrix->start)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the matrix is dense: use spectral_matrix_read()");
+    int64_t entries = matrix->start[matrix->rows];
+    memcpy(row_starts, matrix->start, (size_t)(matrix->rows + 1) * sizeof *row_starts);
+    memcpy(column_indices, matrix->column, (size_t)entries * sizeof *column_indices);
+    convert_reals(values, SPECTRAL_FLOAT64, matrix->values, matrix->type, entries);
+    return SPECTRAL_OK;
+}
+
+/* Each band of rows counts its entries by column, and then writes from its own places. */
+typedef struct transposition {
+    const spectral_matrix *from;
+    const spectral_matrix *to;
+    int64_t band;
+    int32_t *place;
+} transposition;
+
+static void count_columns(void *job, int64_t begin, int64_t end, int worker)
+{
+    const transposition *turn = job;
+    int32_t *count = turn->place + begin / turn->band * turn->from->columns;
+    (void)worker;
+    for (int64_t e = turn->from->start[begin]; e < turn->from->start[end]; e++)
+        count[turn->from->column[e]]++;
+}
+
+static void scatter_columns(void *job, int64_t begin, int64_t end, int worker)
+{
+    const transposition *turn = job;
+    const spectral_matrix *from = turn->from;
+    const spectral_matrix *to = turn->to;
+    int32_t *place = turn->place + begin / turn->band * from->columns;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++)
+        for (int64_t e = from->start[row]; e < from->start[row + 1]; e++) {
+            int64_t target = to->start[from->column[e]] + place[from->column[e]]++;
+            to->column[target] = (int32_t)row;
+            real_put(to->values, to->type, target, real_at(from->values, from->type, e));
+        }
+}
+
+static spectral_status transpose_sparse(spectral_context *ctx, const spectral_matrix *from,
+                                        spectral_matrix *to)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t entries = spectral_matrix_entries(from);
+    int64_t bands = CLAMP(entries / (2 * from->columns + 20000), 1, 256);
+    transposition turn = {from, to, MAX(divide_up(from->rows, bands), 1), NULL};
+    turn.place = pool_zeros(&scratch, bands * from->columns, sizeof *turn.place);
+    if (!turn.place)
+        return SPECTRAL_ERR_MEMORY;
+    double row_nanos = 1 + 2 * mean_row_length(from);
+    spectral_status status =
+        parallel_ranges(ctx, from->rows, turn.band, row_nanos, count_columns, &turn);
+    if (status)
+        return status;
+    for (int64_t band = 0; band < bands; band++)
+        for (int64_t column = 0; column < from->columns; column++) {
+            int32_t *place = &turn.place[band * from->columns + column];
+            int32_t count = *place;
+            *place = (int32_t)to->start[column];
+            to->start[column] += count;
+        }
+    status = matrix_allocate_entries(to);
+    return status
+               ? status
+               : parallel_ranges(ctx, from->rows, turn.band, 2 * row_nanos, scatter_columns, &turn);
+}
+
+enum { TILE = 32 };
+
+static void transpose_tiles(void *job, int64_t begin, int64_t end, int worker)
+{
+    const transposition *turn = job;
+    const spectral_matrix *from = turn->from;
+    int64_t across = divide_up(from->columns, TILE);
+    (void)worker;
+    for (int64_t tile = begin; tile < end; tile++) {
+        int64_t top = tile / across * TILE;
+        int64_t left = tile % across * TILE;
+        for (int64_t j = left; j < MIN(left + TILE, from->columns); j++)
+            for (int64_t i = top; i < MIN(top + TILE, from->rows); i++)
+                real_put(turn->to->values, from->type, j * from->rows + i,
+                         real_at(from->values, from->type, i * from->stride + j));
+    }
+}
+
+spectral_status matrix_transpose(spectral_context *ctx, const spectral_matrix *matrix,
+                                 spectral_matrix **out)
+{
+    OWNED spectral_matrix *turned = NULL;
+    spectral_status status = (matrix->start ? matrix_allocate_sparse : matrix_allocate)(
+        ctx, matrix->columns, matrix->rows, matrix->type, &turned);
+    if (status)
+        return status;
+    if (matrix->start) {
+        status = transpose_sparse(ctx, matrix, turned);
+    } else {
+        transposition turn = {.from = matrix, .to = turned};
+        int64_t tiles = divide_up(matrix->rows, TILE) * divide_up(matrix->columns, TILE);
+        status = parallel_for(ctx, tiles, TILE * TILE, transpose_tiles, &turn);
+    }
+    if (status)
+        return status;
+    turned->has_gaps = matrix->has_gaps;
+    turned->largest = matrix->largest;
+    *out = handle_retain(turned);
+    return SPECTRAL_OK;
+}

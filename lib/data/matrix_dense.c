@@ -1,0 +1,108 @@
+/* Dense matrices from the caller's arrays. */
+#include "data/matrix.h"
+
+/* Either one array with two strides, or one array a column. */
+typedef struct layout {
+    const void *values;
+    int64_t row_stride;
+    int64_t column_stride;
+    const void *const *column_values;
+    const spectral_matrix *to;
+} layout;
+
+enum { ROWS_AT_ONCE = 64 };
+
+static void gather_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const layout *from = job;
+    const spectral_matrix *to = from->to;
+    int64_t size = type_size(to->type);
+    (void)worker;
+    if (from->column_stride == 1 && from->row_stride == to->columns) {
+        memcpy(row_values(to, begin), (const char *)from->values + begin * to->columns * size,
+               (size_t)((end - begin) * to->columns * size));
+        return;
+    }
+    for (int64_t top = begin; top < end; top += ROWS_AT_ONCE)
+        for (int64_t j = 0; j < to->columns; j++) {
+            const void *column = from->column_values
+                                     ? from->column_values[j]
+                                     : (const char *)from->values + j * from->column_stride * size;
+            for (int64_t i = top; i < MIN(top + ROWS_AT_ONCE, end); i++)
+                real_put(to->values, to->type, i * to->columns + j,
+                         real_at(column, to->type, i * from->row_stride));
+        }
+}
+
+static spectral_status copy_dense(spectral_context *ctx, int64_t rows, int64_t columns,
+                                  spectral_type type, layout from, bool allow_gaps,
+                                  spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *matrix = NULL;
+    spectral_status status = matrix_allocate(ctx, rows, columns, type, &matrix);
+    if (status)
+        return status;
+    from.to = matrix;
+    int64_t grain = round_up(1 + (1 << 16) / (columns + 1), ROWS_AT_ONCE);
+    status = parallel_ranges(ctx, rows, grain, (double)columns, gather_rows, &from);
+    if (status || (status = matrix_inspect(ctx, matrix, allow_gaps)))
+        return status;
+    *out = handle_retain(matrix);
+    return SPECTRAL_OK;
+}
+
+spectral_status spectral_matrix_create(spectral_context *ctx, int64_t rows, int64_t columns,
+                                       spectral_type type, const void *values,
+                                       spectral_matrix **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
+    layout from = {.values = values, .row_stride = columns, .column_stride = 1};
+    return status ? status : copy_dense(ctx, rows, columns, type, from, false, out);
+}
+
+spectral_status spectral_matrix_create_with_gaps(spectral_context *ctx, int64_t rows,
+                                                 int64_t columns, spectral_type type,
+                                                 const void *values, spectral_matrix **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
+    layout from = {.values = values, .row_stride = columns, .column_stride = 1};
+    return status ? status : copy_dense(ctx, rows, columns, type, from, true, out);
+}
+
+spectral_status spectral_matrix_from_columns(spectral_context *ctx, int64_t rows, int64_t columns,
+                                             spectral_type type, const void *const *column_values,
+                                             spectral_matrix **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, column_values);
+    if (status)
+        return status;
+    for (int64_t j = 0; j < columns && columns <= INT32_MAX; j++)
+        if (!column_values[j])
+            return fail(ctx, SPECTRAL_ERR_ARGUMENT, "column %" PRId64 " is NULL", j);
+    layout from = {.row_stride = 1, .column_values = column_values};
+    return copy_dense(ctx, rows, columns, type, from, false, out);
+}
+
+spectral_status spectral_matrix_view(spectral_context *ctx, int64_t rows, int64_t columns,
+                                     spectral_type type, const void *values, int64_t row_stride,
+                                     int64_t column_stride, spectral_matrix **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
+    if (status)
+        return status;
+    if (column_stride != 1 || row_stride < columns) {
+        layout from = {.values = values, .row_stride = row_stride, .column_stride = column_stride};
+        return copy_dense(ctx, rows, columns, type, from, false, out);
+    }
+    OWNED spectral_matrix *matrix = NULL;
+    status = matrix_shell(ctx, rows, columns, type, &matrix);
+    if (status)
+        return status;
+    matrix->values = (void *)values;
+    matrix->stride = row_stride;
+    status = matrix_inspect(ctx, matrix, false);
+    if (!status)
+        *out = handle_retain(matrix);
+    return status;
+}

@@ -1,0 +1,94 @@
+#include "data/texts.h"
+
+static spectral_status check_count(spectral_context *ctx, int64_t count)
+{
+    if (count < 0)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the count of texts is negative: %" PRId64, count);
+    if (count > INT32_MAX)
+        return fail(ctx, SPECTRAL_ERR_LIMIT, "%" PRId64 " texts are past the limit of %d", count,
+                    INT32_MAX);
+    return SPECTRAL_OK;
+}
+
+spectral_status texts_allocate(spectral_context *ctx, int64_t count, int64_t total,
+                               spectral_texts **out)
+{
+    spectral_status status = memory_require(ctx, (double)total + 9.0 * (double)count,
+                                            "a list of %" PRId64 " texts", count);
+    if (status)
+        return status;
+    OWNED spectral_texts *texts = handle_create(ctx, sizeof *texts);
+    if (!texts)
+        return SPECTRAL_ERR_MEMORY;
+    texts->count = count;
+    texts->start = pool_array(&texts->handle.pool, count + 1, sizeof *texts->start);
+    texts->bytes = pool_array(&texts->handle.pool, total + count, 1);
+    if (!texts->start || !texts->bytes)
+        return SPECTRAL_ERR_MEMORY;
+    texts->start[0] = 0;
+    *out = handle_retain(texts);
+    return SPECTRAL_OK;
+}
+
+void texts_put(spectral_texts *texts, int64_t index, const char *bytes, int64_t length)
+{
+    char *text = texts->bytes + texts->start[index];
+    memcpy(text, bytes, (size_t)length);
+    text[length] = '\0';
+    texts->start[index + 1] = texts->start[index] + length + 1;
+}
+
+spectral_status spectral_texts_create(spectral_context *ctx, int64_t count, const char *bytes,
+                                      const int64_t *offsets, spectral_texts **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, bytes, offsets);
+    if (status || (status = check_count(ctx, count)))
+        return status;
+    for (int64_t i = 0; i <= count; i++)
+        if (offsets[i] < (i ? offsets[i - 1] : 0))
+            return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                        "offset %" PRId64 " is %" PRId64 ", but offsets rise from 0 or more", i,
+                        offsets[i]);
+    status = texts_allocate(ctx, count, offsets[count] - offsets[0], out);
+    for (int64_t i = 0; !status && i < count; i++)
+        texts_put(*out, i, bytes + offsets[i], offsets[i + 1] - offsets[i]);
+    return status;
+}
+
+spectral_status spectral_texts_from_strings(spectral_context *ctx, int64_t count,
+                                            const char *const *strings, spectral_texts **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, strings);
+    if (status || (status = check_count(ctx, count)))
+        return status;
+    int64_t total = 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (!strings[i])
+            return fail(ctx, SPECTRAL_ERR_ARGUMENT, "string %" PRId64 " is NULL", i);
+        total += (int64_t)strlen(strings[i]);
+    }
+    status = texts_allocate(ctx, count, total, out);
+    for (int64_t i = 0; !status && i < count; i++)
+        texts_put(*out, i, strings[i], (int64_t)strlen(strings[i]));
+    return status;
+}
+
+void spectral_texts_free(spectral_texts *texts)
+{
+    handle_release(texts);
+}
+
+int64_t spectral_texts_count(const spectral_texts *texts)
+{
+    return texts->count;
+}
+
+const char *spectral_texts_at(const spectral_texts *texts, int64_t index)
+{
+    return index >= 0 && index < texts->count ? text_at(texts, index) : NULL;
+}
+
+int64_t spectral_texts_length(const spectral_texts *texts, int64_t index)
+{
+    return index >= 0 && index < texts->count ? text_length(texts, index) : 0;
+}

@@ -1,0 +1,30 @@
+#ifndef EIGEN_EIGEN_H
+#define EIGEN_EIGEN_H
+
+#include "laplacian/laplacian.h"
+
+struct spectral_eigenpairs {
+    handle handle;
+    int64_t count;
+    double *values;
+    double *residuals;
+    spectral_matrix *vectors; /* n x count; the stride may be wider than `count` */
+    bool converged;
+    const spectral_notes *notes;
+};
+
+typedef enum eigen_purpose {
+    /* The tolerance of the options, in double. */
+    EIGEN_PRECISE,
+    /* Just close enough for labels, unless the caller set a tolerance; vectors may be float. A
+     * solver that runs out of iterations warns, and returns what it has. */
+    EIGEN_FOR_LABELS
+} eigen_purpose;
+
+/* The `count` lowest pairs. For a Laplacian with τ = 0 the first are its components' null vectors,
+ * exactly, in the order of the components. The result is the caller's alone, to change in place. */
+spectral_status eigen_solve(spectral_context *ctx, const spectral_operator *op, int64_t count,
+                            eigen_purpose purpose, const spectral_options *options,
+                            spectral_eigenpairs **out);
+
+#endif
