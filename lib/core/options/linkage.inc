@@ -1,0 +1,2 @@
+CHOICE(SPECTRAL_OPT_LINKAGE_DISTANCE, "linkage-distance", SPECTRAL_DISTANCE_EUCLIDEAN,
+       "The distance between two rows in agglomerative clustering.", "euclidean", "cosine", "given")

@@ -1,0 +1,27 @@
+/* Numbering labels, and matching one labeling to another. */
+#ifndef METRICS_LABELS_H
+#define METRICS_LABELS_H
+
+#include "data/matrix.h"
+
+/* Renumbers labels in [0, bound) in place, by first appearance, and returns how many differ.
+ * Negative labels stay. `renamed` has `bound` entries; it gets each old label's number, or -1. */
+int64_t labels_renumber(int32_t *labels, int64_t count, int32_t *renamed, int64_t bound);
+
+/* The same for labels of any value, negative ones too, into `numbers`, which may be `labels`. */
+spectral_status labels_compact(spectral_context *ctx, const int32_t *labels, int64_t count,
+                               int32_t *numbers, int64_t *distinct);
+
+/* The sparse rows x columns table of doubles whose entry (i, j) counts where `row_labels` is i and
+ * `column_labels` is j. All labels are within the table. */
+spectral_status labels_tabulate(spectral_context *ctx, int64_t count, const int32_t *row_labels,
+                                int64_t rows, const int32_t *column_labels, int64_t columns,
+                                spectral_matrix **out);
+
+/* The one-to-one matching of rows to columns with the greatest total gain. Each row gets its column
+ * or -1: only stored gains above 0 are matched, so shift costs c to (greatest c + 1 - c) to match
+ * as many as can be. `gains` is dense or sparse, of any shape. */
+spectral_status match_best(spectral_context *ctx, const spectral_matrix *gains,
+                           int32_t *column_of_row);
+
+#endif
