@@ -1,0 +1,73 @@
+/* Text in two steps: documents to counts, which costs, and counts to weights, which is cheap. */
+#ifndef DATA_VECTORIZER_H
+#define DATA_VECTORIZER_H
+
+#include "data/archive.h"
+#include "data/dictionary.h"
+
+#include <spectral/vectorizer.h>
+
+/* How documents are cut into terms. */
+typedef struct term_rules {
+    int word_ngrams;
+    int character_ngrams;
+    bool split_words;
+    const spectral_texts *stop_words; /* NULL for none */
+} term_rules;
+
+/* The stop words are borrowed from the options: handle_hold() them in a result. */
+term_rules term_rules_from_options(spectral_context *ctx, const spectral_options *options);
+void term_rules_put(archive_writer *to, const term_rules *rules);
+term_rules term_rules_get(archive_reader *from, handle *owner);
+
+/* Sparse float counts of the documents' own terms, by first use; `names` holds the terms. Those in
+ * fewer than `min_documents` documents are left out. There may be no columns. */
+spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
+                            const term_rules *rules, int64_t min_documents, spectral_matrix **out);
+
+typedef struct term_weighting {
+    int32_t scheme; /* a SPECTRAL_WEIGHTING_ constant */
+    double idf_power;
+    bool unit_rows;
+} term_weighting;
+
+/* `scheme` is used unless the options name one. */
+term_weighting term_weighting_from_options(spectral_context *ctx, const spectral_options *options,
+                                           int32_t scheme);
+
+/* Weighs any sparse counts by their own document frequencies. The result has `type`, is inspected,
+ * and shares the counts' pattern and names. Under the sublinear scheme a term that every document
+ * uses is stored as a zero. */
+spectral_status weigh_counts(spectral_context *ctx, const spectral_matrix *counts,
+                             const term_weighting *weighting, spectral_type type,
+                             spectral_matrix **out);
+
+struct spectral_vectorizer {
+    handle handle;
+    term_rules rules;
+    term_weighting weighting;
+    const spectral_texts *terms;
+    int64_t documents;
+    int32_t *document_counts;
+};
+
+/* Fits, and gives the documents' counts. To change a default, option_suggest() it. */
+spectral_status vectorizer_fit(spectral_context *ctx, const spectral_texts *documents,
+                               const spectral_options *options, spectral_matrix **counts,
+                               spectral_vectorizer **out);
+
+/* The counts of new documents, in the fitted columns. */
+spectral_status vectorizer_count(spectral_context *ctx, const spectral_vectorizer *vectorizer,
+                                 const spectral_texts *documents, spectral_matrix **out);
+
+/* As weigh_counts(), by the fitted weighting and document frequencies. */
+spectral_status vectorizer_weigh(spectral_context *ctx, const spectral_vectorizer *vectorizer,
+                                 const spectral_matrix *counts, spectral_type type,
+                                 spectral_matrix **out);
+
+/* As archive_put_matrix() and archive_get_matrix(): NULL is allowed, and `owner` holds the result.
+ */
+void vectorizer_put(archive_writer *to, const spectral_vectorizer *vectorizer);
+const spectral_vectorizer *vectorizer_get(archive_reader *from, handle *owner);
+
+#endif
