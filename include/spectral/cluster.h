@@ -1,7 +1,351 @@
-/** @file */
+/** @file
+ * Clustering in one call: points, texts and graphs. Also embeddings, models and profiles.
+ *
+ * Each call takes the options of every stage that it runs, and chooses from the data what is not
+ * set. The result's notes name each choice. No result keeps a pointer to memory of the caller's.
+ */
 #ifndef SPECTRAL_CLUSTER_H
 #define SPECTRAL_CLUSTER_H
 
-#include <spectral/options.h>
+#include <spectral/eigen.h>
 
+SPECTRAL_BEGIN_DECLS
+
+/** A label for each row, and how the labels came about. */
+typedef struct spectral_clustering spectral_clustering;
+
+/** What it takes to embed and label rows that a clustering has not seen. */
+typedef struct spectral_cluster_model spectral_cluster_model;
+
+/** A model's answers for new rows. */
+typedef struct spectral_prediction spectral_prediction;
+
+/** A description of each cluster, for people to read. */
+typedef struct spectral_profile spectral_profile;
+
+/** As a number of clusters: let the library choose it. */
+#define SPECTRAL_AUTO (-1)
+
+/** Options for clustering. */
+enum {
+    SPECTRAL_OPT_METHOD = 900,          /**< Which method; spectral by default. */
+    SPECTRAL_OPT_PRESET = 901,          /**< A textbook variant, with no refinements. */
+    SPECTRAL_OPT_MIN_CLUSTERS = 902,    /**< The least count to choose or try. */
+    SPECTRAL_OPT_MAX_CLUSTERS = 903,    /**< The greatest count to choose or try. */
+    SPECTRAL_OPT_EACH_COUNT = 904,      /**< Also label for each count within those limits. */
+    SPECTRAL_OPT_SCALING = 905,         /**< How columns are scaled. */
+    SPECTRAL_OPT_SVD = 906,             /**< Replace the data by its best fit of this rank. */
+    SPECTRAL_OPT_VECTORS = 907,         /**< How many eigenvectors the labels come from. */
+    SPECTRAL_OPT_UNIT_ROWS = 908,       /**< Scale the embedding's rows to length 1. */
+    SPECTRAL_OPT_ASSIGN = 909,          /**< How an embedding becomes labels. */
+    SPECTRAL_OPT_REFINE = 910,          /**< Improve the labels on the data itself. */
+    SPECTRAL_OPT_KERNEL = 911,          /**< Embed by a graph kernel. */
+    SPECTRAL_OPT_KERNEL_TIME = 912,     /**< t of the regularized Laplacian kernel. */
+    SPECTRAL_OPT_DAMPING = 913,         /**< α of the PageRank kernel. */
+    SPECTRAL_OPT_REPRESENTATIVES = 914, /**< KASP's centres, or Nyström's landmarks. */
+    SPECTRAL_OPT_CUT_HEIGHT = 915,      /**< Cut a dendrogram here, and not by count. */
+    SPECTRAL_OPT_KEEP_MODEL = 916,      /**< Build a model for new rows. */
+    SPECTRAL_OPT_KEEP_EMBEDDING = 917,  /**< Keep the embedding in the result. */
+    SPECTRAL_OPT_KEEP_GRAPH = 918,      /**< Keep the graph in the result. */
+    SPECTRAL_OPT_SCORES = 919,          /**< Put scores that need no truth into the notes. */
+    SPECTRAL_OPT_PROFILE_LENGTH = 920   /**< How many columns and rows a profile lists. */
+};
+
+/** Values of #SPECTRAL_OPT_METHOD. All but the first need rows with features, though a linkage
+ * also takes given distances. k-means and the linkages scale columns only when asked to. */
+enum {
+    SPECTRAL_METHOD_SPECTRAL = 1, /**< A graph, its lowest eigenvectors, then labels. */
+    SPECTRAL_METHOD_KMEANS = 2,   /**< k-means on the rows themselves. */
+    SPECTRAL_METHOD_KASP = 3,     /**< Spectral clustering of k-means centres. */
+    SPECTRAL_METHOD_NYSTROM = 4,  /**< Spectral clustering of a sample, extended to all rows. */
+    SPECTRAL_METHOD_SINGLE = 5,   /**< Single linkage. */
+    SPECTRAL_METHOD_COMPLETE = 6, /**< Complete linkage. */
+    SPECTRAL_METHOD_AVERAGE = 7,  /**< Average linkage. */
+    SPECTRAL_METHOD_WARD = 8      /**< Ward's linkage. */
+};
+
+/** Values of #SPECTRAL_OPT_PRESET: the variants of Borkowski et al. (2023). "CSC" is on the
+ * combinatorial Laplacian and "NSC" on the normalized one. */
+enum {
+    SPECTRAL_PRESET_CSC_B = 1,       /**< k vectors. */
+    SPECTRAL_PRESET_CSC_UR = 2,      /**< k vectors, unit rows. */
+    SPECTRAL_PRESET_CSC_URDP = 3,    /**< k + 1 vectors, unit rows. */
+    SPECTRAL_PRESET_CSC_KA = 4,      /**< Kamvar's matrix, k vectors, unit rows. */
+    SPECTRAL_PRESET_CSC_KADP = 5,    /**< Kamvar's matrix, k + 1 vectors, unit rows. */
+    SPECTRAL_PRESET_NSC_B = 6,       /**< k vectors. */
+    SPECTRAL_PRESET_NSC_UR = 7,      /**< k vectors, unit rows. */
+    SPECTRAL_PRESET_NSC_URDP = 8,    /**< k + 1 vectors, unit rows. */
+    SPECTRAL_PRESET_NSC_URSVD = 9,   /**< A truncated SVD first, k vectors, unit rows. */
+    SPECTRAL_PRESET_NSC_URSVDDP = 10 /**< A truncated SVD first, k + 1 vectors, unit rows. */
+};
+
+/** Values of #SPECTRAL_OPT_SCALING. By default, columns are standardized only if they seem to be
+ * in different units. */
+enum {
+    SPECTRAL_SCALING_NONE = 1,    /**< Columns stay as they are. */
+    SPECTRAL_SCALING_STANDARD = 2 /**< Each column is divided by its standard deviation. */
+};
+
+/** Values of #SPECTRAL_OPT_ASSIGN. */
+enum {
+    SPECTRAL_ASSIGN_KMEANS = 1, /**< k-means on the embedding's rows. */
+    SPECTRAL_ASSIGN_QR = 2      /**< Column-pivoted QR (Damle, Minden and Ying); needs no seed. */
+};
+
+/** Values of #SPECTRAL_OPT_KERNEL. Each eigenvector is scaled by the square root of the kernel's
+ * eigenvalue. */
+enum {
+    SPECTRAL_KERNEL_LAPLACIAN = 1, /**< (I + tL)⁻¹, with L = D - S. */
+    SPECTRAL_KERNEL_PAGERANK = 2   /**< (D - αS)⁻¹. */
+};
+
+/** @name Clustering
+ * `k` is from 1 to the number of rows, or #SPECTRAL_AUTO. Every row gets a label, and clusters are
+ * numbered from 0 by first appearance. If there are fewer than `k` distinct rows, there are fewer
+ * clusters, and a warning.
+ * @{ */
+
+/** Clusters the rows of a dense or sparse matrix. Its row weights count, and its gaps are filled
+ * with their column's mean, with a warning. With the defaults, time is about O(n log n) and memory
+ * O(n). */
+SPECTRAL_API spectral_status spectral_cluster_points(spectral_context *ctx,
+                                                     const spectral_matrix *points, int64_t k,
+                                                     const spectral_options *options,
+                                                     spectral_clustering **out);
+
+/** Clusters documents by the cosine of their term vectors, in time and memory linear in their
+ * length. */
+SPECTRAL_API spectral_status spectral_cluster_texts(spectral_context *ctx,
+                                                    const spectral_texts *texts, int64_t k,
+                                                    const spectral_options *options,
+                                                    spectral_clustering **out);
+
+/** Clusters a graph's vertices. */
+SPECTRAL_API spectral_status spectral_cluster_graph(spectral_context *ctx,
+                                                    const spectral_graph *graph, int64_t k,
+                                                    const spectral_options *options,
+                                                    spectral_clustering **out);
+
+/** Clusters the items of a square matrix of distances, spectrally or by a linkage. */
+SPECTRAL_API spectral_status spectral_cluster_distances(spectral_context *ctx,
+                                                        const spectral_matrix *distances, int64_t k,
+                                                        const spectral_options *options,
+                                                        spectral_clustering **out);
+
+/** The same clustering, and model, numbered to agree as far as it can with `earlier`: a label for
+ * each row, such as an earlier model's predictions, from 0 to `earlier_count` - 1. A cluster that
+ * matches none gets a number from `earlier_count` up, and a number that nothing matches has size
+ * 0. */
+SPECTRAL_API spectral_status spectral_clustering_renumber(spectral_context *ctx,
+                                                          const spectral_clustering *clustering,
+                                                          const int32_t *earlier,
+                                                          int64_t earlier_count,
+                                                          spectral_clustering **out);
+
+/** Frees a clustering. */
+SPECTRAL_API void spectral_clustering_free(spectral_clustering *clustering);
+
+/** The number of rows. */
+SPECTRAL_API int64_t spectral_clustering_rows(const spectral_clustering *clustering);
+
+/** The number of clusters; every label is below it. */
+SPECTRAL_API int64_t spectral_clustering_count(const spectral_clustering *clustering);
+
+/** Each row's cluster. */
+SPECTRAL_API const int32_t *spectral_clustering_labels(const spectral_clustering *clustering);
+
+/** For each row, 1 if it is a stray and 0 if not. A stray is an outlier, or is too loosely joined
+ * to the rest for the eigenvectors to place it. It has the nearest cluster's label. */
+SPECTRAL_API const uint8_t *spectral_clustering_strays(const spectral_clustering *clustering);
+
+/** The number of rows in each cluster. */
+SPECTRAL_API const int64_t *spectral_clustering_sizes(const spectral_clustering *clustering);
+
+/** How many eigenvalues were found; 0 for a method that needs none. */
+SPECTRAL_API int64_t spectral_clustering_eigenvalue_count(const spectral_clustering *clustering);
+
+/** The lowest eigenvalues of the graph without its strays, ascending. */
+SPECTRAL_API const double *spectral_clustering_eigenvalues(const spectral_clustering *clustering);
+
+/** The residual of each eigenvalue's pair. */
+SPECTRAL_API const double *spectral_clustering_residuals(const spectral_clustering *clustering);
+
+/** The count of clusters that came `rank`th when the library chose: 0 is the one chosen, 1 the
+ * runner-up. The result is 0 past the last, and if the caller gave the count. */
+SPECTRAL_API int64_t spectral_clustering_candidate(const spectral_clustering *clustering,
+                                                   int64_t rank);
+
+/** The evidence for that count; higher is stronger. NaN if there is no such candidate. */
+SPECTRAL_API double spectral_clustering_evidence(const spectral_clustering *clustering,
+                                                 int64_t rank);
+
+/** Under #SPECTRAL_OPT_EACH_COUNT, each row's label among `k` clusters, from the same solve. NULL
+ * if that count was not tried. */
+SPECTRAL_API const int32_t *spectral_clustering_labels_for(const spectral_clustering *clustering,
+                                                           int64_t k);
+
+/** Under #SPECTRAL_OPT_KEEP_EMBEDDING, the coordinates that were clustered, one row for each row
+ * of the data. Otherwise NULL. */
+SPECTRAL_API const spectral_matrix *
+spectral_clustering_embedding(const spectral_clustering *clustering);
+
+/** For a linkage, its rows - 1 merges in SciPy's layout: two clusters, the height and the size.
+ * Otherwise NULL. */
+SPECTRAL_API const double *spectral_clustering_dendrogram(const spectral_clustering *clustering);
+
+/** Under #SPECTRAL_OPT_KEEP_GRAPH, the graph that was clustered. Otherwise NULL. */
+SPECTRAL_API const spectral_graph *spectral_clustering_graph(const spectral_clustering *clustering);
+
+/** With that graph, each row's vertex in it; equal rows share one. Otherwise NULL. */
+SPECTRAL_API const int32_t *spectral_clustering_vertices(const spectral_clustering *clustering);
+
+/** Under #SPECTRAL_OPT_KEEP_MODEL, the model, which lives as long as the clustering. Otherwise
+ * NULL. */
+SPECTRAL_API const spectral_cluster_model *
+spectral_clustering_model(const spectral_clustering *clustering);
+
+/** The choices, warnings and stage times. Under #SPECTRAL_OPT_SCORES they include "ncut",
+ * "modularity" and "conductance" where there is a graph, and "silhouette" where rows have
+ * features. */
+SPECTRAL_API const spectral_notes *spectral_clustering_notes(const spectral_clustering *clustering);
+
+/** @}
+ * @name Embedding
+ * The `dimensions` lowest eigenpairs after the trivial one, of the graph that clustering would
+ * use, with one row for each row of the data. Rows are not scaled to unit length.
+ * @{ */
+
+/** Embeds the rows of a dense or sparse matrix. */
+SPECTRAL_API spectral_status spectral_embed_points(spectral_context *ctx,
+                                                   const spectral_matrix *points,
+                                                   int64_t dimensions,
+                                                   const spectral_options *options,
+                                                   spectral_eigenpairs **out);
+
+/** Embeds documents. */
+SPECTRAL_API spectral_status spectral_embed_texts(spectral_context *ctx,
+                                                  const spectral_texts *texts, int64_t dimensions,
+                                                  const spectral_options *options,
+                                                  spectral_eigenpairs **out);
+
+/** Embeds a graph's vertices. */
+SPECTRAL_API spectral_status spectral_embed_graph(spectral_context *ctx,
+                                                  const spectral_graph *graph, int64_t dimensions,
+                                                  const spectral_options *options,
+                                                  spectral_eigenpairs **out);
+
+/** @}
+ * @name Models
+ * @{ */
+
+/** Writes a model to a file, atomically. */
+SPECTRAL_API spectral_status spectral_cluster_model_save(spectral_context *ctx,
+                                                         const spectral_cluster_model *model,
+                                                         const char *path);
+
+/** Reads a model from a file. A damaged one is refused with #SPECTRAL_ERR_FORMAT. */
+SPECTRAL_API spectral_status spectral_cluster_model_load(spectral_context *ctx, const char *path,
+                                                         spectral_cluster_model **out);
+
+/** Frees a model that was loaded. */
+SPECTRAL_API void spectral_cluster_model_free(spectral_cluster_model *model);
+
+/** The number of clusters; every label is below it. */
+SPECTRAL_API int64_t spectral_cluster_model_count(const spectral_cluster_model *model);
+
+/** The number of columns that the model was fitted on; 0 if it takes texts. */
+SPECTRAL_API int64_t spectral_cluster_model_columns(const spectral_cluster_model *model);
+
+/** Those columns' names, or NULL. */
+SPECTRAL_API const spectral_texts *
+spectral_cluster_model_names(const spectral_cluster_model *model);
+
+/** Embeds and labels new points. If they and the model both have column names, columns are matched
+ * by name: extra ones are ignored, and a missing one is an error that names it. Only a column
+ * named "column=value", which marks a category, may be missing while another value of that
+ * category is there; it then counts as 0. Gaps are filled as in training. */
+SPECTRAL_API spectral_status spectral_predict_points(spectral_context *ctx,
+                                                     const spectral_cluster_model *model,
+                                                     const spectral_matrix *points,
+                                                     spectral_prediction **out);
+
+/** Embeds and labels new documents. */
+SPECTRAL_API spectral_status spectral_predict_texts(spectral_context *ctx,
+                                                    const spectral_cluster_model *model,
+                                                    const spectral_texts *texts,
+                                                    spectral_prediction **out);
+
+/** Frees a prediction. */
+SPECTRAL_API void spectral_prediction_free(spectral_prediction *prediction);
+
+/** The number of rows. */
+SPECTRAL_API int64_t spectral_prediction_rows(const spectral_prediction *prediction);
+
+/** Each row's cluster. */
+SPECTRAL_API const int32_t *spectral_prediction_labels(const spectral_prediction *prediction);
+
+/** For each row, how clearly its cluster beats the next best: from 0, a tie, to 1. It is not a
+ * probability. */
+SPECTRAL_API const double *spectral_prediction_confidences(const spectral_prediction *prediction);
+
+/** For each row, 1 if it is unlike the training data and 0 if not. */
+SPECTRAL_API const uint8_t *spectral_prediction_outliers(const spectral_prediction *prediction);
+
+/** The rows in the training data's embedding; NULL if the model's method has none. */
+SPECTRAL_API const spectral_matrix *
+spectral_prediction_embedding(const spectral_prediction *prediction);
+
+/** @}
+ * @name Profiles
+ * Each call takes the data that was clustered, and a label from 0 to `count` - 1 for each row.
+ * @{ */
+
+/** Describes clusters of points, in O(entries). */
+SPECTRAL_API spectral_status spectral_profile_points(spectral_context *ctx,
+                                                     const spectral_matrix *points,
+                                                     const int32_t *labels, int64_t count,
+                                                     const spectral_options *options,
+                                                     spectral_profile **out);
+
+/** Describes clusters of documents. The columns are terms. */
+SPECTRAL_API spectral_status spectral_profile_texts(spectral_context *ctx,
+                                                    const spectral_texts *texts,
+                                                    const int32_t *labels, int64_t count,
+                                                    const spectral_options *options,
+                                                    spectral_profile **out);
+
+/** Describes clusters of vertices. There are no columns, and the typical vertices are those with
+ * the most weight inside their cluster. */
+SPECTRAL_API spectral_status spectral_profile_graph(spectral_context *ctx,
+                                                    const spectral_graph *graph,
+                                                    const int32_t *labels, int64_t count,
+                                                    const spectral_options *options,
+                                                    spectral_profile **out);
+
+/** Frees a profile. */
+SPECTRAL_API void spectral_profile_free(spectral_profile *profile);
+
+/** The number of rows in a cluster; 0 if there is no such cluster. */
+SPECTRAL_API int64_t spectral_profile_size(const spectral_profile *profile, int64_t cluster);
+
+/** Each cluster's mean in the data's own units, one row a cluster, with the columns' names if they
+ * have any. NULL for a graph. */
+SPECTRAL_API const spectral_matrix *spectral_profile_centers(const spectral_profile *profile);
+
+/** The column that tells a cluster from the rest `rank`th best, from 0; -1 past the last. */
+SPECTRAL_API int64_t spectral_profile_column(const spectral_profile *profile, int64_t cluster,
+                                             int64_t rank);
+
+/** How far the cluster's mean in that column is above the mean of all rows: in standard deviations
+ * for points, and in term weight for documents. NaN past the last. */
+SPECTRAL_API double spectral_profile_contrast(const spectral_profile *profile, int64_t cluster,
+                                              int64_t rank);
+
+/** The `rank`th most typical row of a cluster, from 0; -1 past the last. */
+SPECTRAL_API int64_t spectral_profile_row(const spectral_profile *profile, int64_t cluster,
+                                          int64_t rank);
+
+/** @} */
+
+SPECTRAL_END_DECLS
 #endif
