@@ -1,9 +1,18 @@
+/* Graphs, as later stages see them. They build one with the public constructors. */
 #ifndef GRAPH_GRAPH_H
 #define GRAPH_GRAPH_H
 
 #include "data/block.h"
 
 #include <spectral/graph.h>
+
+/* How a graph's weights came from its points. */
+typedef struct similarity {
+    int32_t kind;        /* a SPECTRAL_SIMILARITY_ constant; 0 if the weights were given */
+    int32_t negatives;   /* a SPECTRAL_NEGATIVES_ constant */
+    double sigma;        /* of the Gaussian */
+    const double *scale; /* each vertex's own sigma, if the kind is local */
+} similarity;
 
 /* Symmetric, with positive weights and no self-loops. */
 typedef struct spectral_graph {
@@ -14,7 +23,31 @@ typedef struct spectral_graph {
     const double *mass;   /* how many rows each vertex stands for, or NULL for ones */
     int64_t component_count;
     const int32_t *component; /* numbered by first appearance */
+
+    double volume;          /* the sum of the degrees */
+    double least_degree;    /* of those above 0; 0 if there is no edge */
+    double greatest_degree; /* at most 1e100 */
+    similarity similarity;
+
+    const struct graph_form *form;
+    const void *storage; /* the form's own */
 } spectral_graph;
+
+/* A Gaussian weight below 2 to this power is no edge, in float and in double alike. */
+enum { LEAST_WEIGHT_EXPONENT = -100 };
+
+/* The Gaussian or locally scaled similarity of two points with these sigmas. */
+static inline double gaussian_weight(double distance, double sigma_a, double sigma_b)
+{
+    double exponent = -0.5 * M_LOG2E * (distance / sigma_a) * (distance / sigma_b);
+    return exponent >= LEAST_WEIGHT_EXPONENT ? exp2(exponent) : 0;
+}
+
+/* Whether products with float blocks, scaled by the degrees' inverse roots, stay in range. */
+static inline bool graph_takes_float(const spectral_graph *graph)
+{
+    return graph->volume == 0 || (graph->least_degree > 1e-32 && graph->greatest_degree < 1e16);
+}
 
 /* y = S x in any form, for blocks of one type and width. */
 spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,
@@ -35,5 +68,26 @@ spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *grap
  * exponentially, as in a social network. It looks at a small sample. */
 spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *graph,
                                    bool *mesh_like);
+
+/* An edge is weak if its weight is below `share` times the lesser degree of its ends. These are the
+ * n component numbers, and their count, if weak edges are ignored. */
+spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,
+                                        double share, int32_t *component, int64_t *count);
+
+/* The graph without its weak edges. It is sparse, or dense where that is smaller. */
+spectral_status graph_without_weak_edges(spectral_context *ctx, const spectral_graph *graph,
+                                         double share, spectral_graph **out);
+
+typedef struct cut_scores {
+    double weight;
+    double ratio;
+    double normalized;
+    double modularity;
+    double conductance;
+} cut_scores;
+
+/* Every score of a partition whose labels are 0 to clusters - 1, in one pass. */
+spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *graph,
+                                 const int32_t *labels, int64_t clusters, cut_scores *scores);
 
 #endif
