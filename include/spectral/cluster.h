@@ -8,6 +8,8 @@
 #define SPECTRAL_CLUSTER_H
 
 #include <spectral/eigen.h>
+#include <spectral/linkage.h>
+#include <spectral/model.h>
 
 SPECTRAL_BEGIN_DECLS
 
@@ -189,9 +191,9 @@ SPECTRAL_API const int32_t *spectral_clustering_labels_for(const spectral_cluste
 SPECTRAL_API const spectral_matrix *
 spectral_clustering_embedding(const spectral_clustering *clustering);
 
-/** For a linkage, its rows - 1 merges in SciPy's layout: two clusters, the height and the size.
- * Otherwise NULL. */
-SPECTRAL_API const double *spectral_clustering_dendrogram(const spectral_clustering *clustering);
+/** For a linkage, its dendrogram. Otherwise NULL. */
+SPECTRAL_API const spectral_dendrogram *
+spectral_clustering_dendrogram(const spectral_clustering *clustering);
 
 /** Under #SPECTRAL_OPT_KEEP_GRAPH, the graph that was clustered. Otherwise NULL. */
 SPECTRAL_API const spectral_graph *spectral_clustering_graph(const spectral_clustering *clustering);
@@ -238,13 +240,14 @@ SPECTRAL_API spectral_status spectral_embed_graph(spectral_context *ctx,
  * @name Models
  * @{ */
 
-/** Writes a model to a file, atomically. */
+/** Saves a model; spectral_bytes_write() puts the bytes into a file. */
 SPECTRAL_API spectral_status spectral_cluster_model_save(spectral_context *ctx,
                                                          const spectral_cluster_model *model,
-                                                         const char *path);
+                                                         spectral_bytes **out);
 
-/** Reads a model from a file. A damaged one is refused with #SPECTRAL_ERR_FORMAT. */
-SPECTRAL_API spectral_status spectral_cluster_model_load(spectral_context *ctx, const char *path,
+/** Loads what spectral_cluster_model_save() made. Anything else is #SPECTRAL_ERR_FORMAT. */
+SPECTRAL_API spectral_status spectral_cluster_model_load(spectral_context *ctx,
+                                                         const spectral_bytes *bytes,
                                                          spectral_cluster_model **out);
 
 /** Frees a model that was loaded. */
