@@ -3,6 +3,7 @@
 #define DATA_BLOCK_H
 
 #include "data/matrix.h"
+#include "kernels/sparse_product.h"
 
 /* Row-major and contiguous. A row is a whole number of cache lines: block_width() columns. */
 typedef struct block {
@@ -51,5 +52,11 @@ static inline double sparse_value(const sparse_rows *sparse, int64_t entry)
 /* y = A x, for blocks of one type and width; A may have either type. */
 MUST_CHECK spectral_status sparse_multiply(spectral_context *ctx, const sparse_rows *a,
                                            const block *x, const block *y);
+
+/* The fused forms of that product. For SPARSE_RESTRICT, `groups` lists each group's rows. */
+sparse_step sparse_step_of(sparse_step_kind kind, const sparse_rows *a, const block *x,
+                           const block *y);
+MUST_CHECK spectral_status sparse_step_run(spectral_context *ctx, const sparse_step *step,
+                                           spectral_type type, const sparse_rows *groups);
 
 #endif
