@@ -55,3 +55,18 @@ spectral_status sparse_multiply(spectral_context *ctx, const sparse_rows *a, con
     sparse_step step = sparse_step_of(SPARSE_MULTIPLY, a, x, y);
     return sparse_step_run(ctx, &step, x->type, NULL);
 }
+
+spectral_status block_to_matrix(spectral_context *ctx, const block *vectors, int64_t columns,
+                                spectral_matrix **out)
+{
+    OWNED spectral_matrix *matrix = NULL;
+    spectral_status status = matrix_shell(ctx, vectors->rows, columns, vectors->type, &matrix);
+    if (status)
+        return status;
+    matrix->values = pool_adopt(&matrix->handle.pool, vectors->values);
+    matrix->stride = vectors->width;
+    status = matrix_inspect(ctx, matrix, false);
+    if (!status)
+        *out = handle_retain(matrix);
+    return status;
+}

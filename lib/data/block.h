@@ -30,6 +30,10 @@ static inline block block_allocate(pool *owner, int64_t rows, int64_t columns, s
     return (block){pool_zeros(owner, rows, width * type_size(type)), rows, width, type};
 }
 
+/* A matrix of the first `columns` columns. It takes the block's memory. */
+spectral_status block_to_matrix(spectral_context *ctx, const block *vectors, int64_t columns,
+                                spectral_matrix **out);
+
 /* CSR arrays that belong to someone else. NULL values are all ones. */
 typedef struct sparse_rows {
     int64_t rows;

@@ -4,21 +4,35 @@
 #include "graph/graph.h"
 #include "laplacian/operator.h"
 
-/* Every kind is the pencil (D + shift - S) u = λ B u with diagonal shift and B. The operator is its
- * symmetric form: diagonal - scale S scale, with scale = B^-½. */
+/* Every kind is the pencil (D + ground - S) u = λ mass u, with diagonal ground and mass. The
+ * operator is its symmetric form: diagonal - scale S scale, with scale = mass^-½. */
 struct spectral_laplacian {
     spectral_operator op;
     const spectral_graph *graph;
     int32_t kind;
     double tau;
-    const double *diagonal;
-    const double *scale;
-    /* What turns the symmetric form's eigenvectors into the kind's own, or NULL. */
-    const double *vector_scale;
+    double *ground; /* NULL if τ is 0, and then each component has a constant null vector */
+    double *mass;
+    double *scale;
+    double *diagonal;
 };
 
 /* `tau` is absolute, and counts for the regularized kind alone. */
 spectral_status laplacian_create(spectral_context *ctx, const spectral_graph *graph, int32_t kind,
                                  double tau, spectral_laplacian **out);
+
+/* Whether the mass is the degree, so that the diagonal is 1 and the spectrum lies in [0, 2]. */
+static inline bool laplacian_is_normalized(const spectral_laplacian *laplacian)
+{
+    return laplacian->kind != SPECTRAL_LAPLACIAN_COMBINATORIAL &&
+           laplacian->kind != SPECTRAL_LAPLACIAN_KAMVAR;
+}
+
+/* The factor from an entry of the pencil's eigenvector to that of the kind's own. */
+double laplacian_vector_factor(const spectral_laplacian *laplacian, int64_t vertex);
+
+/* The symmetric form's product and entries. */
+operator_map laplacian_multiply;
+operator_fill laplacian_fill;
 
 #endif

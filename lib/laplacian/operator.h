@@ -9,6 +9,10 @@
 typedef spectral_status operator_map(spectral_context *ctx, const spectral_operator *op,
                                      const block *x, const block *y);
 
+/* Writes all n x n entries, row by row, `stride` apart. */
+typedef spectral_status operator_fill(spectral_context *ctx, const spectral_operator *op,
+                                      double *entries, int64_t stride);
+
 struct spectral_operator {
     handle handle;
     int64_t n;
@@ -19,8 +23,7 @@ struct spectral_operator {
     /* Optional. */
     double upper_bound; /* no eigenvalue is above it; NaN if unknown */
     operator_map *precondition;
-    spectral_status (*fill)(spectral_context *ctx, const spectral_operator *op, double *entries,
-                            int64_t stride);
+    operator_fill *fill;
     const spectral_laplacian *laplacian; /* if it is one: solvers then use the graph */
 };
 
