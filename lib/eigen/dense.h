@@ -1,0 +1,47 @@
+/* Direct solvers for symmetric matrices of doubles.
+ *
+ * A matrix is row-major, with `stride` elements from row to row. The eigen-solvers read its lower
+ * triangle alone (column <= row), and leave it as it is. Any finite scale will do; errors are a
+ * small multiple of ε‖A‖. Results do not depend on any thread count. */
+#ifndef EIGEN_DENSE_H
+#define EIGEN_DENSE_H
+
+#include "core/parallel.h"
+
+#include <stdbool.h>
+
+/* The `count` lowest eigenvalues, ascending. A value that is not finite is SPECTRAL_ERR_DATA. */
+MUST_CHECK spectral_status dense_eigenvalues(spectral_context *ctx, const double *a, int64_t n,
+                                             int64_t stride, int64_t count, double *values);
+
+/* The same with orthonormal eigenvectors, as the first `count` columns of the n rows of `vectors`,
+ * which may be `a` itself. */
+MUST_CHECK spectral_status dense_eigenpairs(spectral_context *ctx, const double *a, int64_t n,
+                                            int64_t stride, int64_t count, double *values,
+                                            double *vectors, int64_t vectors_stride);
+
+/* The most bytes that those two allocate, for memory_require; `vectors` is 0 for values alone. */
+double dense_eigen_bytes(int64_t n, int64_t vectors);
+
+/* All n eigenvalues, ascending, for tasks: it reads nothing of the context but the vector path.
+ * `workspace` has dense_serial_workspace(n) doubles, a multiple of 8 that grows with n, and starts
+ * on a cache line. False if a value is not finite. */
+int64_t dense_serial_workspace(int64_t n);
+bool dense_eigenvalues_serial(const spectral_context *ctx, const double *a, int64_t n,
+                              int64_t stride, double *values, double *workspace);
+
+/* Tasks may call the rest too. */
+
+/* Replaces the upper triangle of A by R, with A = RᵀR. False, with A spoilt, once a pivot is not
+ * above `tolerance` times its diagonal entry of A. */
+bool dense_cholesky(const spectral_context *ctx, double *a, int64_t n, int64_t stride,
+                    double tolerance);
+
+/* Replaces x by the solution of RᵀR y = x. */
+void dense_cholesky_solve(const spectral_context *ctx, const double *r, int64_t n, int64_t stride,
+                          double *x);
+
+/* Replaces R by its inverse, with zeros below the diagonal: if A = XᵀX, X R⁻¹ is orthonormal. */
+void dense_cholesky_invert(const spectral_context *ctx, double *r, int64_t n, int64_t stride);
+
+#endif
