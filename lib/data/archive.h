@@ -49,6 +49,8 @@ void archive_put_array(archive_writer *to, spectral_type type, const void *value
 /* Both accept NULL. A matrix goes with its names and weights. */
 void archive_put_texts(archive_writer *to, const spectral_texts *texts);
 void archive_put_matrix(archive_writer *to, const spectral_matrix *matrix);
+/* A part that is a handle of its own, or NULL. */
+void archive_put_handle(archive_writer *to, archive_put_fn *put, const void *part);
 
 /* A value outside [least, most], or NaN, is damage. */
 int64_t archive_get_int(archive_reader *from, int64_t least, int64_t most);
@@ -60,6 +62,8 @@ void *archive_get_array(archive_reader *from, handle *owner, spectral_type type,
 /* `owner` holds these. They are NULL if NULL was written. A matrix is valid and inspected. */
 const spectral_texts *archive_get_texts(archive_reader *from, handle *owner);
 const spectral_matrix *archive_get_matrix(archive_reader *from, handle *owner);
+const void *archive_get_handle(archive_reader *from, handle *owner, archive_get_fn *get,
+                               int64_t size);
 
 /* Fails the reader with "the model is damaged: <fault>" unless `holds`. True if it has not failed.
  * A macro, so that `holds` is evaluated only while all that was read before it is there. */

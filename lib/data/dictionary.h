@@ -2,14 +2,22 @@
 #ifndef DATA_DICTIONARY_H
 #define DATA_DICTIONARY_H
 
+#include "core/random.h"
 #include "data/texts.h"
 
 /* An index of texts that belong to someone else. Tasks may share it. */
 typedef struct dictionary {
     const spectral_texts *texts;
-    uint64_t *slots;
+    _Atomic uint64_t *slots;
     uint64_t mask;
+    uint64_t salt;
 } dictionary;
+
+/* No result depends on a hash, so it is salted with an address: input cannot be made to collide. */
+static inline uint64_t hash_salt(const void *address)
+{
+    return mix_bits((uintptr_t)address);
+}
 
 spectral_status dictionary_build(pool *owner, const spectral_texts *texts, dictionary *out);
 
@@ -24,5 +32,9 @@ spectral_status texts_number(spectral_context *ctx, const spectral_texts *texts,
 /* For each of `wanted`, its first place in `known`, or -1. */
 spectral_status texts_match(spectral_context *ctx, const spectral_texts *known,
                             const spectral_texts *wanted, int32_t *places);
+
+/* Copies the listed texts. */
+spectral_status texts_select(spectral_context *ctx, const spectral_texts *texts,
+                             const int32_t *indices, int64_t count, spectral_texts **out);
 
 #endif

@@ -7,6 +7,8 @@
 
 #include <spectral/vectorizer.h>
 
+enum { LONGEST_NGRAM = 8 };
+
 /* How documents are cut into terms. */
 typedef struct term_rules {
     int word_ngrams;
@@ -24,6 +26,13 @@ term_rules term_rules_get(archive_reader *from, handle *owner);
  * fewer than `min_documents` documents are left out. There may be no columns. */
 spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
                             const term_rules *rules, int64_t min_documents, spectral_matrix **out);
+
+/* The last step of count_terms(). */
+spectral_status drop_rare_terms(spectral_context *ctx, const spectral_matrix *counts,
+                                int64_t min_documents, spectral_matrix **out);
+
+/* For each column of a sparse matrix, how many rows store it. */
+spectral_status count_documents(pool *owner, const spectral_matrix *counts, int32_t **out);
 
 typedef struct term_weighting {
     int32_t scheme; /* a SPECTRAL_WEIGHTING_ constant */
@@ -47,6 +56,7 @@ struct spectral_vectorizer {
     term_rules rules;
     term_weighting weighting;
     const spectral_texts *terms;
+    dictionary index; /* of the terms */
     int64_t documents;
     int32_t *document_counts;
 };

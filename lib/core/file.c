@@ -1,0 +1,195 @@
+#include "core/file.h"
+
+#include "core/core.h"
+#include "core/platform.h"
+#include "core/random.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Transfers are cut into pieces, between which a call can be cancelled. */
+enum { PIECE = 8 << 20, FIRST_READ = 1 << 16, MOST_LINKS = 40, MOST_TRIES = 100 };
+
+/* `errno` says why. */
+static spectral_status refuse(spectral_context *ctx, const char *action, const char *path)
+{
+    char buffer[128] = "";
+#ifdef __GLIBC__
+    const char *cause = strerror_r(errno, buffer, sizeof buffer);
+#else
+    const char *cause = strerror_r(errno, buffer, sizeof buffer) ? "unknown error" : buffer;
+#endif
+    return fail(ctx, SPECTRAL_ERR_IO, "cannot %s \"%.250s\": %s", action, path, cause);
+}
+
+static void close_descriptor(const int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+}
+#define CLOSED __attribute__((cleanup(close_descriptor)))
+
+spectral_status file_read(pool *owner, const char *path, char **bytes, int64_t *size)
+{
+    spectral_context *ctx = owner->ctx;
+    CLOSED int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    struct stat facts;
+    if (file < 0 || fstat(file, &facts))
+        return refuse(ctx, "read", path);
+    *bytes = NULL;
+    *size = 0;
+    for (int64_t room = 0;;) {
+        if (*size == room) {
+            room = room ? 2 * room : MAX(facts.st_size + 1, FIRST_READ);
+            *bytes = pool_resize(owner, *bytes, room, 1);
+        }
+        spectral_status status = *bytes ? checkpoint(ctx) : SPECTRAL_ERR_MEMORY;
+        if (status)
+            return status;
+        ssize_t got = read(file, *bytes + *size, (size_t)MIN(room - *size, PIECE));
+        if (got == 0)
+            return SPECTRAL_OK;
+        if (got < 0 && errno != EINTR)
+            return refuse(ctx, "read", path);
+        *size += MAX(got, 0);
+    }
+}
+
+typedef struct file_contents {
+    const char *path; /* as the caller spelled it */
+    const char *bytes;
+    int64_t size;
+} file_contents;
+
+static spectral_status write_all(spectral_context *ctx, int file, const file_contents *contents)
+{
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t done = 0; done < contents->size && !(status = checkpoint(ctx));) {
+        ssize_t put =
+            write(file, contents->bytes + done, (size_t)MIN(contents->size - done, PIECE));
+        if (put < 0 && errno != EINTR)
+            return refuse(ctx, "write", contents->path);
+        done += MAX(put, 0);
+    }
+    return status;
+}
+
+/* The bytes of a path up to and with its last slash. */
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+/* The descriptor that a path such as /dev/fd/1 names, or -1. */
+static int named_descriptor(const char *path)
+{
+    size_t folder = folder_length(path);
+    const char *name = path + folder;
+    bool listed = (folder == strlen("/dev/fd/") && !strncmp(path, "/dev/fd/", folder)) ||
+                  (folder == strlen("/proc/self/fd/") && !strncmp(path, "/proc/self/fd/", folder));
+    size_t digits = strspn(name, "0123456789");
+    if (!listed || digits == 0 || digits > 9 || name[digits])
+        return -1;
+    int descriptor = 0;
+    for (; *name; name++)
+        descriptor = 10 * descriptor + (*name - '0');
+    return descriptor;
+}
+
+/* Puts `name` after the first `keep` bytes of a path. */
+static bool set_name(char path[PATH_MAX], size_t keep, const char *name, size_t length)
+{
+    if (keep + length >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    memcpy(path + keep, name, length);
+    path[keep + length] = '\0';
+    return true;
+}
+
+/* Follows symbolic links to a path that is none, and that need not exist. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    if (!set_name(target, 0, path, strlen(path)))
+        return false;
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char next[PATH_MAX];
+        ssize_t length = named_descriptor(target) < 0 ? readlink(target, next, sizeof next) : -1;
+        if (length <= 0)
+            return true;
+        if (!set_name(target, next[0] == '/' ? 0 : folder_length(target), next, (size_t)length))
+            return false;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+/* Unlike mkstemp(), this lets the umask and the folder's default ACL apply to a new file. */
+static int open_beside(const char *target, mode_t mode, char temporary[PATH_MAX])
+{
+    random_stream names = random_open((uint64_t)getpid(), (uint64_t)(platform_seconds() * 1e9));
+    size_t folder = folder_length(target);
+    memcpy(temporary, target, folder);
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        char name[MESSAGE_SIZE];
+        write_message(name, ".spectral-%016" PRIx64 ".tmp", random_bits(&names));
+        if (!set_name(temporary, folder, name, strlen(name)))
+            return -1;
+        int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (file >= 0 || errno != EEXIST)
+            return file;
+    }
+    return -1;
+}
+
+/* Only root may give a file away. A file that cannot keep its group gives the new one no rights. */
+static void copy_permissions(int file, const struct stat *old)
+{
+    bool same_group =
+        !fchown(file, old->st_uid, old->st_gid) || !fchown(file, (uid_t)-1, old->st_gid);
+    (void)fchmod(file, old->st_mode & (same_group ? 0777 : 0707)); /* FAT has no modes */
+}
+
+/* `old` is NULL where there is no file yet. */
+static spectral_status replace(spectral_context *ctx, const char *target, const struct stat *old,
+                               const file_contents *contents)
+{
+    if (old && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS))
+        return refuse(ctx, "write", contents->path);
+    char temporary[PATH_MAX];
+    CLOSED int file = open_beside(target, old ? 0600 : 0666, temporary);
+    if (file < 0)
+        return refuse(ctx, "write", contents->path);
+    if (old)
+        copy_permissions(file, old);
+    spectral_status status = write_all(ctx, file, contents);
+    /* EINVAL: the file system has no such thing as syncing. */
+    if (!status && ((fsync(file) && errno != EINVAL) || rename(temporary, target)))
+        status = refuse(ctx, "write", contents->path);
+    if (status)
+        unlink(temporary);
+    return status;
+}
+
+spectral_status file_write(spectral_context *ctx, const char *path, const char *bytes, int64_t size)
+{
+    file_contents contents = {path, bytes, size};
+    char target[PATH_MAX];
+    if (!follow_links(path, target))
+        return refuse(ctx, "write", path);
+    if (named_descriptor(target) >= 0)
+        return write_all(ctx, named_descriptor(target), &contents);
+    struct stat old;
+    if (stat(path, &old))
+        return errno == ENOENT ? replace(ctx, target, NULL, &contents) : refuse(ctx, "write", path);
+    if (S_ISREG(old.st_mode))
+        return replace(ctx, target, &old, &contents);
+    CLOSED int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return file < 0 ? refuse(ctx, "write", path) : write_all(ctx, file, &contents);
+}

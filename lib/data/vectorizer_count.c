@@ -1,0 +1,252 @@
+/* From the uses of terms to a matrix of counts. */
+#include "core/sort.h"
+#include "data/vectorizer_terms.h"
+
+enum { SHORT_ROW = 32 };
+
+typedef struct counting {
+    int64_t documents;
+    folded_texts folded;
+    term_uses uses;
+    double document_nanos;
+
+    _Atomic uint64_t *firsts; /* a bit for each use that is its term's first */
+    int64_t *firsts_before;   /* for each word of those bits */
+    uint64_t *slices;         /* by column */
+    spectral_texts *terms;
+    dictionary known;
+
+    spectral_matrix *counts;
+} counting;
+
+static void mark_firsts(void *job, int64_t begin, int64_t end, int worker)
+{
+    const counting *count = job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++)
+        if (count->uses.slots[i].slice) {
+            int64_t first = first_use(&count->uses.slots[i]);
+            atomic_fetch_or(&count->firsts[first / 64], (uint64_t)1 << first % 64);
+        }
+}
+
+static void rank_firsts(void *job, int64_t begin, int64_t end, int worker)
+{
+    const counting *count = job;
+    (void)worker;
+    for (term_slot *slot = count->uses.slots + begin; slot < count->uses.slots + end; slot++)
+        if (slot->slice) {
+            int64_t first = first_use(slot);
+            uint64_t earlier = count->firsts[first / 64] & (((uint64_t)1 << first % 64) - 1);
+            slot->column = count->firsts_before[first / 64] + __builtin_popcountll(earlier);
+            count->slices[slot->column] = slot->slice;
+        }
+}
+
+static void copy_terms(void *job, int64_t begin, int64_t end, int worker)
+{
+    const counting *count = job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        char *term = count->terms->bytes + count->terms->start[i];
+        int64_t length = slice_length(count->slices[i]);
+        memcpy(term, count->folded.bytes + slice_offset(count->slices[i]), (size_t)length);
+        term[length] = '\0';
+    }
+}
+
+static spectral_status list_terms(spectral_context *ctx, counting *job, int64_t terms)
+{
+    int64_t total = 0;
+    for (int64_t i = 0; i < terms; i++)
+        total += slice_length(job->slices[i]);
+    spectral_status status = texts_allocate(ctx, terms, total, &job->terms);
+    if (status)
+        return status;
+    for (int64_t i = 0; i < terms; i++)
+        job->terms->start[i + 1] = job->terms->start[i] + slice_length(job->slices[i]) + 1;
+    return parallel_for(ctx, terms, 10, copy_terms, job);
+}
+
+/* A term's column is the number of terms that were used before it. The caller releases
+ * `job->terms`, also after a failure. */
+static spectral_status number_terms(spectral_context *ctx, counting *job)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t words = job->uses.start[job->documents] / 64 + 1;
+    job->firsts = pool_zeros(&scratch, words, sizeof *job->firsts);
+    job->firsts_before = pool_array(&scratch, words + 1, sizeof *job->firsts_before);
+    if (!job->firsts || !job->firsts_before)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = parallel_for(ctx, job->uses.slot_count, 3, mark_firsts, job);
+    if (status)
+        return status;
+    for (int64_t i = 0; i < words; i++)
+        job->firsts_before[i] = __builtin_popcountll(job->firsts[i]);
+    int64_t terms = counts_to_starts(job->firsts_before, words);
+    job->slices = pool_array(&scratch, terms, sizeof *job->slices);
+    if (!job->slices)
+        return SPECTRAL_ERR_MEMORY;
+    status = parallel_for(ctx, job->uses.slot_count, 3, rank_firsts, job);
+    return status ? status : list_terms(ctx, job, terms);
+}
+
+static void match_terms(void *job, int64_t begin, int64_t end, int worker)
+{
+    const counting *count = job;
+    (void)worker;
+    for (term_slot *slot = count->uses.slots + begin; slot < count->uses.slots + end; slot++)
+        if (slot->slice)
+            slot->column =
+                dictionary_find(&count->known, count->folded.bytes + slice_offset(slot->slice),
+                                slice_length(slot->slice));
+}
+
+/* Ranks by counting, without the mispredicted branches that dominate a sort of a few items. */
+static void sort_short_row(int32_t *items, int64_t count)
+{
+    typedef int32_t quad __attribute__((vector_size(16)));
+    int32_t copy[SHORT_ROW + 8] = {0};
+    memcpy(copy, items, (size_t)count * sizeof *items);
+    int32_t rank[SHORT_ROW];
+    for (int i = 0; i < count; i += 8) {
+        quad mine[2];
+        quad below[2] = {{0}, {0}};
+        memcpy(mine, copy + i, sizeof mine);
+        for (int j = 0; j < count; j++) {
+            below[0] -= copy[j] < mine[0];
+            below[1] -= copy[j] < mine[1];
+        }
+        memcpy(rank + i, below, sizeof below);
+    }
+    /* Equal items have one rank, and follow each other from there. */
+    uint8_t taken[SHORT_ROW] = {0};
+    for (int i = 0; i < count; i++)
+        items[rank[i] + taken[rank[i]]++] = copy[i];
+}
+
+/* Turns each document's slots into sorted columns, and counts the distinct ones. */
+static void sort_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const counting *count = job;
+    const term_uses *uses = &count->uses;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        int32_t *use = uses->use + uses->start[row];
+        int64_t kept = 0;
+        for (int64_t i = 0; i < uses->length[row]; i++) {
+            int32_t column = (int32_t)uses->slots[use[i]].column;
+            use[kept] = column;
+            kept += column >= 0;
+        }
+        (kept <= SHORT_ROW ? sort_short_row : sort_int32)(use, kept);
+        int64_t distinct = kept > 0;
+        for (int64_t i = 1; i < kept; i++)
+            distinct += use[i] != use[i - 1];
+        uses->length[row] = kept;
+        count->counts->start[row] = distinct;
+    }
+}
+
+static void fill_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const counting *count = job;
+    const spectral_matrix *counts = count->counts;
+    float *values = counts->values;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        const int32_t *use = count->uses.use + count->uses.start[row];
+        int64_t entry = counts->start[row] - 1;
+        int64_t run = 0;
+        int32_t before = -1;
+        for (int64_t i = 0; i < count->uses.length[row]; before = use[i++]) {
+            int64_t repeats = use[i] == before;
+            entry += 1 - repeats;
+            run = run * repeats + 1;
+            counts->column[entry] = use[i];
+            values[entry] = (float)run;
+        }
+    }
+}
+
+static spectral_status fill_counts(spectral_context *ctx, counting *job,
+                                   const spectral_texts *terms, spectral_matrix **out)
+{
+    OWNED spectral_matrix *counts = NULL;
+    spectral_status status =
+        matrix_allocate_sparse(ctx, job->documents, terms->count, SPECTRAL_FLOAT32, &counts);
+    if (status)
+        return status;
+    counts->names = handle_hold(&counts->handle, terms);
+    job->counts = counts;
+    status = parallel_for(ctx, job->documents, job->document_nanos, sort_rows, job);
+    if (status || (status = matrix_allocate_entries(counts)) ||
+        (status = parallel_for(ctx, job->documents, job->document_nanos / 2, fill_rows, job)))
+        return status;
+    *out = handle_retain(counts);
+    return SPECTRAL_OK;
+}
+
+static spectral_status cut_texts(pool *owner, const spectral_texts *texts, const char *noun,
+                                 const term_rules *rules, const dictionary *stop_words,
+                                 counting *job)
+{
+    spectral_context *ctx = owner->ctx;
+    /* Folding can lengthen a text elevenfold. */
+    if (texts->start[texts->count] + 2 * FOLD_SLACK * texts->count > MOST_FOLDED_BYTES / 12)
+        return fail(ctx, SPECTRAL_ERR_LIMIT, "the documents are past the limit of 20 GB in all");
+    job->documents = texts->count;
+    job->document_nanos = 10 + (double)texts->start[texts->count] / (double)MAX(texts->count, 1);
+    spectral_status status = fold_texts(owner, texts, noun, &job->folded);
+    if (!status && (stop_words || rules->word_ngrams > 1))
+        status = squeeze_words(ctx, &job->folded, stop_words);
+    return status ? status : find_terms(owner, &job->folded, rules, stop_words, &job->uses);
+}
+
+static spectral_status cut_documents(pool *owner, const spectral_texts *documents,
+                                     const term_rules *rules, counting *job)
+{
+    if (!rules->stop_words)
+        return cut_texts(owner, documents, "document", rules, NULL, job);
+    /* The list goes the way of a document, so that "Don't" stops both "don" and "t". */
+    counting list = {0};
+    spectral_status status = cut_texts(owner, rules->stop_words, "stop word",
+                                       &(term_rules){.word_ngrams = 1}, NULL, &list);
+    if (!status)
+        status = number_terms(owner->ctx, &list);
+    OWNED spectral_texts *words = list.terms;
+    dictionary stop_words;
+    if (status || (status = dictionary_build(owner, words, &stop_words)))
+        return status;
+    return cut_texts(owner, documents, "document", rules, &stop_words, job);
+}
+
+spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
+                            const term_rules *rules, int64_t min_documents, spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    counting job = {0};
+    spectral_status status = cut_documents(&scratch, documents, rules, &job);
+    if (!status)
+        status = number_terms(ctx, &job);
+    OWNED spectral_texts *terms = job.terms;
+    OWNED spectral_matrix *counts = NULL;
+    if (status || (status = fill_counts(ctx, &job, terms, &counts)))
+        return status;
+    pool_close(&scratch);
+    if (min_documents > 1)
+        return drop_rare_terms(ctx, counts, min_documents, out);
+    *out = handle_retain(counts);
+    return SPECTRAL_OK;
+}
+
+spectral_status vectorizer_count(spectral_context *ctx, const spectral_vectorizer *vectorizer,
+                                 const spectral_texts *documents, spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    counting job = {.known = vectorizer->index};
+    spectral_status status = cut_documents(&scratch, documents, &vectorizer->rules, &job);
+    if (status || (status = parallel_for(ctx, job.uses.slot_count, 10, match_terms, &job)))
+        return status;
+    return fill_counts(ctx, &job, vectorizer->terms, out);
+}
