@@ -101,6 +101,14 @@ SPECTRAL_API spectral_status spectral_graph_from_points(spectral_context *ctx,
                                                         const spectral_options *options,
                                                         spectral_graph **out);
 
+/** The graph that joins each row to all those in its list or, for #SPECTRAL_GRAPH_MUTUAL, to those
+ * that list it too. The similarity is by default the local one for Euclidean lists, and otherwise
+ * the cosine or the product. Of two distances for one pair, the lesser counts. */
+SPECTRAL_API spectral_status spectral_graph_from_neighbors(spectral_context *ctx,
+                                                           const spectral_neighbors *neighbors,
+                                                           const spectral_options *options,
+                                                           spectral_graph **out);
+
 /** The graph of a square matrix of similarities or, with #SPECTRAL_OPT_DISTANCES, of distances. An
  * entry that a sparse matrix does not store is no edge. A symmetric matrix of similarities that
  * needs no change is shared, not copied. O(entries). */

@@ -3,6 +3,7 @@
 #define GRAPH_GRAPH_H
 
 #include "data/block.h"
+#include "neighbors/neighbors.h"
 
 #include <spectral/graph.h>
 
@@ -18,7 +19,7 @@ typedef struct similarity {
 typedef struct spectral_graph {
     handle handle;
     int64_t n;
-    sparse_rows edges;    /* the sparse form, each edge both ways; `start` is NULL in other forms */
+    sparse_rows edges; /* the sparse form, sorted, each edge both ways; `start` is NULL otherwise */
     const double *degree; /* exactly 0 for an isolated vertex */
     const double *mass;   /* how many rows each vertex stands for, or NULL for ones */
     int64_t component_count;
@@ -31,6 +32,10 @@ typedef struct spectral_graph {
 
     const struct graph_form *form;
     const void *storage; /* the form's own */
+    spectral_type type;  /* of the weights */
+    double product_nanos;
+    double row_nanos;
+    bool holds_distances; /* only while it is the source of another graph */
 } spectral_graph;
 
 /* A Gaussian weight below 2 to this power is no edge, in float and in double alike. */
@@ -49,6 +54,13 @@ static inline bool graph_takes_float(const spectral_graph *graph)
     return graph->volume == 0 || (graph->least_degree > 1e-32 && graph->greatest_degree < 1e16);
 }
 
+/* The graph of neighbour lists, in their own numbering, by the options "graph" (knn or mutual),
+ * "similarity", "sigma", "graph-precision" and "graph-form". `mass` is NULL or has a value for each
+ * row of the matrix that was searched, in that matrix's order. */
+spectral_status graph_from_neighbors(spectral_context *ctx, const spectral_neighbors *lists,
+                                     const double *mass, const spectral_options *options,
+                                     spectral_graph **out);
+
 /* y = S x in any form, for blocks of one type and width. */
 spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,
                                const block *y);
@@ -65,7 +77,7 @@ spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *grap
                                const int32_t *vertices, int64_t count, spectral_graph **out);
 
 /* Whether neighbourhoods grow slowly, as in a mesh or among points in few dimensions, rather than
- * exponentially, as in a social network. It looks at a small sample. */
+ * exponentially, as in a social network. It looks at a small sample. Only a sparse graph can be. */
 spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *graph,
                                    bool *mesh_like);
 
@@ -74,7 +86,7 @@ spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *
 spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,
                                         double share, int32_t *component, int64_t *count);
 
-/* The graph without its weak edges. It is sparse, or dense where that is smaller. */
+/* The graph without its weak edges. It is sparse. */
 spectral_status graph_without_weak_edges(spectral_context *ctx, const spectral_graph *graph,
                                          double share, spectral_graph **out);
 

@@ -1,0 +1,90 @@
+/* The ways to store a graph, and the steps that every constructor shares.
+ *
+ * A constructor creates a graph, gives it a form, and finishes it, which adds the degrees and the
+ * components. An unfinished graph can already be read row by row, as the source of another. */
+#ifndef GRAPH_FORM_H
+#define GRAPH_FORM_H
+
+#include "graph/graph.h"
+#include "kernels/strips.h"
+
+typedef struct graph_form {
+    int32_t id;
+    spectral_status (*multiply)(spectral_context *ctx, const spectral_graph *graph, const block *x,
+                                const block *y);
+    /* Writes a row's n weights, from a task. The sparse form has none. */
+    void (*read_row)(const spectral_graph *graph, int64_t row, double *weights);
+    /* Adds to zeroed degrees. */
+    spectral_status (*sum_degrees)(spectral_context *ctx, const spectral_graph *graph,
+                                   double *degree);
+    /* Joins the ends of some edges that are cheap to find and not weak. */
+    spectral_status (*join_some)(spectral_context *ctx, const spectral_graph *graph, double share,
+                                 int32_t *parent);
+    /* Gives `part`, which has its masses and its similarity, the edges among `vertices`. */
+    spectral_status (*select)(spectral_context *ctx, const spectral_graph *graph,
+                              const int32_t *vertices, spectral_graph *part);
+    /* In the forms that work by tiles: writes a strip as `type`, whose kernels these are. */
+    void (*read_strip)(const spectral_graph *graph, strip_place place,
+                       const typed_strip_kernels *kernels, spectral_type type, void *strip);
+} graph_form;
+
+/* A graph with no form yet. It copies the masses, if any, of the listed rows or else the first. */
+spectral_status graph_create(spectral_context *ctx, int64_t n, const double *mass,
+                             const int32_t *rows, spectral_graph **out);
+
+/* The same with the masses, the similarity and the type of `count` vertices of `source`. */
+spectral_status graph_create_like(spectral_context *ctx, const spectral_graph *source,
+                                  const int32_t *vertices, int64_t count, spectral_graph **out);
+
+spectral_status graph_finish(spectral_context *ctx, spectral_graph *graph);
+
+/* Ends a constructor: changes the form if the options ask, finishes, and takes notes. */
+spectral_status graph_deliver(spectral_context *ctx, spectral_graph *graph,
+                              const spectral_options *options, spectral_graph **out);
+
+/* The type for weights from `least` to `greatest` that come from data of the type `source`. */
+spectral_type choose_weight_type(spectral_context *ctx, const spectral_options *options,
+                                 spectral_type source, double least, double greatest);
+
+/* The same for a graph whose similarities are at most `greatest`, and which has its masses. */
+spectral_type choose_similarity_type(spectral_context *ctx, const spectral_options *options,
+                                     spectral_type source, const spectral_graph *graph,
+                                     double greatest);
+
+/* A choice that is left to the library has the value `fallback`. */
+static inline int32_t choice_or(spectral_context *ctx, const spectral_options *options,
+                                spectral_option key, int32_t fallback)
+{
+    int32_t value = (int32_t)option_int(ctx, options, key);
+    return value ? value : fallback;
+}
+
+static inline double pair_mass(const spectral_graph *graph, int64_t a, int64_t b)
+{
+    return graph->mass ? graph->mass[a] * graph->mass[b] : 1;
+}
+
+static inline bool is_weak(const spectral_graph *graph, int64_t a, int64_t b, double weight,
+                           double share)
+{
+    return share > 0 && weight < share * MIN(graph->degree[a], graph->degree[b]);
+}
+
+/* A rejected value stays negative. */
+static inline double mend_negative(double value, int32_t policy)
+{
+    if (value >= 0 || policy == SPECTRAL_NEGATIVES_REJECT)
+        return value;
+    return policy == SPECTRAL_NEGATIVES_ABSOLUTE ? -value : 0;
+}
+
+#define NEGATIVES_ADVICE "set the option \"negatives\" to clamp or absolute"
+
+/* The dense form. It shares a matrix that is exactly symmetric, and ignores its diagonal. */
+void graph_set_dense(spectral_graph *graph, const spectral_matrix *weights);
+
+/* An n x n matrix for it, or a refusal that names the bytes. */
+spectral_status allocate_dense_weights(spectral_context *ctx, int64_t n, spectral_type type,
+                                       spectral_matrix **out);
+
+#endif

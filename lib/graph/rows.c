@@ -1,0 +1,207 @@
+/* What is done to a graph of any form row by row: copies, filters and counts. */
+#include "graph/rows.h"
+
+spectral_status row_reader_open(pool *scratch, const spectral_graph *graph, row_reader *reader)
+{
+    *reader = (row_reader){.graph = graph};
+    if (graph->edges.start)
+        return SPECTRAL_OK;
+    int64_t room = graph->n * parallel_workers(scratch->ctx);
+    reader->column = pool_array(scratch, room, sizeof *reader->column);
+    reader->values = pool_array(scratch, room, sizeof *reader->values);
+    return reader->column && reader->values ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+graph_row gather_row(const row_reader *reader, int64_t row, int worker)
+{
+    const spectral_graph *graph = reader->graph;
+    int64_t n = graph->n;
+    int32_t *column = reader->column + worker * n;
+    double *values = reader->values + worker * n;
+    graph->form->read_row(graph, row, values);
+    double absent = graph->holds_distances ? -1 : 0;
+    values[row] = absent;
+    int64_t count = 0;
+    for (int64_t j = 0; j < n; j++) {
+        double value = values[j];
+        values[count] = value;
+        column[count] = (int32_t)j;
+        count += value > absent;
+    }
+    return (graph_row){count, column, values, SPECTRAL_FLOAT64};
+}
+
+typedef struct filter {
+    row_reader reader;
+    edge_test *keep;
+    double limit;
+} filter;
+
+static void filter_row(const void *job, int64_t vertex, int worker, row_writer *out)
+{
+    const filter *sieve = job;
+    graph_row row = row_read(&sieve->reader, vertex, worker);
+    for (int64_t e = 0; e < row.count; e++) {
+        double weight = edge_weight(&row, e);
+        if (!sieve->keep ||
+            sieve->keep(sieve->reader.graph, vertex, row.column[e], weight, sieve->limit))
+            edge_put(out, row.column[e], weight);
+    }
+}
+
+spectral_status graph_filter(spectral_context *ctx, const spectral_graph *graph, edge_test *keep,
+                             double limit, spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_graph *kept = NULL;
+    filter sieve = {.keep = keep, .limit = limit};
+    sparse_plan plan = {filter_row, &sieve, 2 * graph->row_nanos,
+                        .unweighted = graph->edges.start && !graph->edges.values};
+    spectral_status status = row_reader_open(&scratch, graph, &sieve.reader);
+    if (status || (status = graph_create_like(ctx, graph, NULL, graph->n, &kept)) ||
+        (status = sparse_build(ctx, &plan, kept)))
+        return status;
+    *out = handle_retain(kept);
+    return SPECTRAL_OK;
+}
+
+typedef struct filling {
+    const spectral_graph *graph;
+    void *weights;
+    spectral_type type;
+    int64_t stride;
+    row_reader reader; /* lends room for rows that are converted */
+} filling;
+
+static void fill_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const filling *fill = job;
+    const spectral_graph *graph = fill->graph;
+    for (int64_t i = begin; i < end; i++) {
+        void *to = (char *)fill->weights + i * fill->stride * type_size(fill->type);
+        if (graph->edges.start) {
+            graph_row row = sparse_row(&graph->edges, i);
+            memset(to, 0, (size_t)(graph->n * type_size(fill->type)));
+            for (int64_t e = 0; e < row.count; e++)
+                real_put(to, fill->type, row.column[e], edge_weight(&row, e));
+        } else if (fill->type == SPECTRAL_FLOAT64) {
+            graph->form->read_row(graph, i, to);
+        } else {
+            double *row = fill->reader.values + worker * graph->n;
+            graph->form->read_row(graph, i, row);
+            convert_reals(to, fill->type, row, SPECTRAL_FLOAT64, graph->n);
+        }
+    }
+}
+
+static spectral_status run_filling(spectral_context *ctx, filling *fill)
+{
+    const spectral_graph *graph = fill->graph;
+    return parallel_for(ctx, graph->n, graph->row_nanos + 0.3 * (double)graph->n, fill_rows, fill);
+}
+
+spectral_status graph_fill(spectral_context *ctx, const spectral_graph *graph, double *weights,
+                           int64_t stride)
+{
+    return run_filling(ctx, &(filling){graph, weights, SPECTRAL_FLOAT64, .stride = stride});
+}
+
+spectral_status graph_densify(spectral_context *ctx, const spectral_graph *graph,
+                              spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *weights = NULL;
+    spectral_status status = allocate_dense_weights(ctx, graph->n, graph->type, &weights);
+    if (status)
+        return status;
+    filling fill = {graph, weights->values, graph->type, .stride = weights->stride};
+    if ((status = row_reader_open(&scratch, graph, &fill.reader)) ||
+        (status = run_filling(ctx, &fill)) ||
+        (status = graph_create_like(ctx, graph, NULL, graph->n, out)))
+        return status;
+    graph_set_dense(*out, weights);
+    return SPECTRAL_OK;
+}
+
+static bool is_strong(const spectral_graph *graph, int64_t a, int64_t b, double weight,
+                      double share)
+{
+    return !is_weak(graph, a, b, weight, share);
+}
+
+spectral_status graph_without_weak_edges(spectral_context *ctx, const spectral_graph *graph,
+                                         double share, spectral_graph **out)
+{
+    OWNED spectral_graph *strong = NULL;
+    spectral_status status = graph_filter(ctx, graph, is_strong, share, &strong);
+    if (status || (status = graph_finish(ctx, strong)))
+        return status;
+    *out = handle_retain(strong);
+    return SPECTRAL_OK;
+}
+
+static void count_entries(void *job, int64_t begin, int64_t end, int worker, double *sums)
+{
+    for (int64_t i = begin; i < end; i++)
+        *sums += (double)row_read(job, i, worker).count;
+}
+
+spectral_status spectral_graph_count_edges(spectral_context *ctx, const spectral_graph *graph,
+                                           int64_t *count)
+{
+    spectral_status status = CHECK_POINTERS(ctx, graph, count);
+    if (status)
+        return status;
+    if (graph->edges.start) {
+        *count = graph->edges.start[graph->n] / 2;
+        return SPECTRAL_OK;
+    }
+    SCOPED pool scratch = scratch_open(ctx);
+    row_reader reader;
+    double entries = 0;
+    status = row_reader_open(&scratch, graph, &reader);
+    if (!status)
+        status = parallel_sum(ctx, graph->n, graph->row_nanos, count_entries, &reader, 1, &entries);
+    *count = (int64_t)entries / 2;
+    return status;
+}
+
+static const float *make_ones(pool *owner, int64_t count)
+{
+    float *ones = pool_array(owner, count, sizeof *ones);
+    for (int64_t i = 0; ones && i < count; i++)
+        ones[i] = 1;
+    return ones;
+}
+
+spectral_status spectral_graph_to_matrix(spectral_context *ctx, const spectral_graph *graph,
+                                         spectral_matrix **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, graph);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_graph *copy = NULL;
+    if (!graph->edges.start && (status = graph_filter(ctx, graph, NULL, 0, &copy)))
+        return status;
+    graph = copy ? copy : graph;
+
+    const sparse_rows *edges = &graph->edges;
+    OWNED spectral_matrix *matrix = NULL;
+    status = matrix_shell(ctx, graph->n, graph->n, edges->values ? edges->type : SPECTRAL_FLOAT32,
+                          &matrix);
+    if (status)
+        return status;
+    handle_hold(&matrix->handle, graph);
+    matrix->start = (int64_t *)edges->start;
+    matrix->column = (int32_t *)edges->column;
+    matrix->values =
+        (void *)(edges->values ? edges->values
+                               : make_ones(&matrix->handle.pool, edges->start[graph->n]));
+    if (!matrix->values)
+        return SPECTRAL_ERR_MEMORY;
+    status = matrix_inspect(ctx, matrix, false);
+    if (!status)
+        *out = handle_retain(matrix);
+    return status;
+}

@@ -1,0 +1,17 @@
+#ifndef GRAPH_SYMMETRY_H
+#define GRAPH_SYMMETRY_H
+
+#include "graph/form.h"
+
+typedef struct matrix_policy {
+    int32_t asymmetry;
+    int32_t negatives;
+    /* Then 0 is a value, and an entry that a sparse matrix stores one way holds both ways. */
+    bool distances;
+} matrix_policy;
+
+/* The unfinished graph of a square matrix, shared if it needs no change. */
+spectral_status graph_of_matrix(spectral_context *ctx, const spectral_matrix *matrix,
+                                matrix_policy policy, spectral_graph **out);
+
+#endif

@@ -1,0 +1,21 @@
+/* What the dense and the implicit form share: passes over the upper triangle, strip by strip. */
+#ifndef GRAPH_TILES_H
+#define GRAPH_TILES_H
+
+#include "graph/form.h"
+
+/* Room for a strip of either type. */
+typedef struct strip_buffer {
+    _Alignas(64) double values[STRIP_ROWS * STRIP_STRIDE];
+} strip_buffer;
+
+spectral_status tiles_multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,
+                               const block *y);
+spectral_status tiles_sum_degrees(spectral_context *ctx, const spectral_graph *graph,
+                                  double *degree);
+
+/* An unfinished dense copy, for half the work of graph_densify(). */
+spectral_status tiles_store(spectral_context *ctx, const spectral_graph *graph,
+                            spectral_graph **out);
+
+#endif
