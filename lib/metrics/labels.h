@@ -12,6 +12,11 @@ int64_t labels_renumber(int32_t *labels, int64_t count, int32_t *renamed, int64_
 spectral_status labels_compact(spectral_context *ctx, const int32_t *labels, int64_t count,
                                int32_t *numbers, int64_t *distinct);
 
+/* Lists the items of each label in [0, bound), in rising order: those of label c are
+ * members[starts[c]] to members[starts[c + 1] - 1]. */
+void labels_group(const int32_t *labels, int64_t count, int64_t bound, int64_t *starts,
+                  int32_t *members);
+
 /* The sparse rows x columns table of doubles whose entry (i, j) counts where `row_labels` is i and
  * `column_labels` is j. All labels are within the table. */
 spectral_status labels_tabulate(spectral_context *ctx, int64_t count, const int32_t *row_labels,

@@ -1,0 +1,25 @@
+#include "kernels/tile.h"
+
+#include "kernels/transpose.h"
+
+/* Half of the registers hold sums. */
+enum { TARGET_GROUP = VECTOR_REGISTERS / 4 };
+
+#define REAL_TEMPLATE "kernels/tile.inc"
+#include "kernels/each_real.h"
+
+static double cap(double *values, const double *limits, const double *weights, int64_t count)
+{
+    doubles sum = {0};
+    for (int64_t i = 0; i < count; i += DOUBLE_LANES) {
+        doubles least = min_doubles(load_doubles(values + i), load_doubles(limits + i));
+        store_doubles(values + i, least);
+        sum += weights ? least * load_doubles(weights + i) : least;
+    }
+    return sum_doubles(sum);
+}
+
+KERNEL_TABLE(tile_kernels) = {
+    {pack_float, measure_float, rank_float, offset_float, sparse_dots_float},
+    {pack_double, measure_double, rank_double, offset_double, sparse_dots_double},
+    cap};

@@ -1,0 +1,241 @@
+/* Lloyd's iteration cannot carry a centre from a group that has two to a pair of groups that share
+ * one. An exchange does: it merges two clusters and splits a third, where Ward's formula says that
+ * the split gains more than the merge costs. */
+#include "core/sort.h"
+#include "kmeans/steps.h"
+#include "metrics/labels.h"
+
+enum { SPLIT_PASSES = 3, SPLIT_VECTORS = 4 };
+
+/* Comparing all centres may cost this many passes over the rows. Only very sparse rows exceed it.
+ */
+static const double MOST_COMPARISON = 20;
+
+/* An exchange must gain this share more than it costs. */
+static const double LEAST_PROFIT = 0.01;
+
+typedef struct exchange {
+    partition *part;
+    uint64_t seed;
+    ranked *merges; /* each cluster's cheapest */
+    int32_t *partners;
+    ranked *splits; /* keyed by minus the gain */
+    double cheapest;
+    int64_t *starts;
+    int32_t *members;
+    double *halves; /* for each cluster two centres, then their sums */
+} exchange;
+
+static double mass_of(const partition *part, int64_t cluster)
+{
+    return partition_totals(part, cluster)[TOTAL_MASS];
+}
+
+/* The inertia that merging two clusters adds. */
+static double ward_cost(const row_space *space, const double *a, double mass_a, const double *b,
+                        double mass_b)
+{
+    double gap = tile_functions_for(space->ctx, SPECTRAL_FLOAT64)
+                     ->offset(a, space->points->columns, 1, b, 0, NULL);
+    return mass_a * mass_b / (mass_a + mass_b) * gap;
+}
+
+static void find_partners(void *job, int64_t begin, int64_t end, int worker)
+{
+    const exchange *trade = job;
+    const partition *part = trade->part;
+    const row_space *space = part->space;
+    (void)worker;
+    for (int64_t a = begin; a < end; a++) {
+        trade->merges[a] = (ranked){INFINITY, a};
+        for (int64_t b = 0; b < part->centers.count; b++) {
+            double cost = ward_cost(space, center_at(space, &part->centers, a), mass_of(part, a),
+                                    center_at(space, &part->centers, b), mass_of(part, b));
+            if (b != a && cost < trade->merges[a].key) {
+                trade->merges[a].key = cost;
+                trade->partners[a] = (int32_t)b;
+            }
+        }
+    }
+}
+
+static double *half_at(const exchange *trade, int64_t cluster, int64_t half)
+{
+    return trade->halves + (SPLIT_VECTORS * cluster + half) * trade->part->space->points->columns;
+}
+
+/* Reads the member farthest from `from` or, given a stream, one drawn as k-means++ would. */
+static void read_far_member(const exchange *trade, int64_t cluster, const double *from,
+                            random_stream *random, double *center)
+{
+    const row_space *space = trade->part->space;
+    long_sum norm = center_norm(space, from);
+    int64_t chosen = trade->members[trade->starts[cluster]];
+    double level = 0;
+    for (int64_t m = trade->starts[cluster]; m < trade->starts[cluster + 1]; m++) {
+        int64_t row = trade->members[m];
+        double gap = space_offset(space, row, from, &norm, 0, NULL);
+        if (random) {
+            gap *= row_weight(space->points, row);
+            level += gap;
+            chosen = random_uniform(random) * level < gap ? row : chosen;
+        } else if (gap > level) {
+            level = gap;
+            chosen = row;
+        }
+    }
+    space_read_row(space, chosen, center);
+}
+
+/* One pass of 2-means within a cluster. Returns the inertia that the halves save. */
+static double move_halves(const exchange *trade, int64_t cluster)
+{
+    const row_space *space = trade->part->space;
+    int64_t columns = space->points->columns;
+    double *half[2] = {half_at(trade, cluster, 0), half_at(trade, cluster, 1)};
+    double *sums = half_at(trade, cluster, 2);
+    long_sum norm[2] = {center_norm(space, half[0]), center_norm(space, half[1])};
+    double mass[2] = {0};
+    memset(sums, 0, (size_t)(2 * columns) * sizeof *sums);
+    for (int64_t m = trade->starts[cluster]; m < trade->starts[cluster + 1]; m++) {
+        int64_t row = trade->members[m];
+        double weight = row_weight(space->points, row);
+        int side = space_offset(space, row, half[1], &norm[1], 0, NULL) <
+                   space_offset(space, row, half[0], &norm[0], 0, NULL);
+        space_offset(space, row, half[side], &norm[side], weight, sums + side * columns);
+        mass[side] += weight;
+    }
+    if (mass[0] == 0 || mass[1] == 0)
+        return 0;
+    for (int side = 0; side < 2; side++)
+        for (int64_t j = 0; j < columns; j++)
+            half[side][j] =
+                (space->points->start ? 0 : half[side][j]) + sums[side * columns + j] / mass[side];
+    return ward_cost(space, half[0], mass[0], half[1], mass[1]);
+}
+
+/* The farthest row finds a small group beside a large one, but it may be a mere outlier. */
+static double split_cluster(const exchange *trade, int64_t cluster, random_stream *random)
+{
+    const partition *part = trade->part;
+    double *first = half_at(trade, cluster, 0);
+    read_far_member(trade, cluster, center_at(part->space, &part->centers, cluster), random, first);
+    read_far_member(trade, cluster, first, random, half_at(trade, cluster, 1));
+    double gain = move_halves(trade, cluster);
+    for (int pass = 1; pass < SPLIT_PASSES && gain > 0; pass++)
+        gain = move_halves(trade, cluster);
+    return gain;
+}
+
+static bool may_pay(const exchange *trade, int64_t cluster)
+{
+    return partition_totals(trade->part, cluster)[TOTAL_INERTIA] > trade->cheapest;
+}
+
+static void split_clusters(void *job, int64_t begin, int64_t end, int worker)
+{
+    const exchange *trade = job;
+    (void)worker;
+    for (int64_t c = begin; c < end; c++) {
+        double gain = may_pay(trade, c) ? split_cluster(trade, c, NULL) : 0;
+        if (may_pay(trade, c) && gain <= trade->cheapest) {
+            random_stream random = random_open(trade->seed, (uint64_t)c);
+            gain = split_cluster(trade, c, &random);
+        }
+        trade->splits[c] = (ranked){-gain, c};
+    }
+}
+
+static spectral_status find_splits(pool *scratch, exchange *trade)
+{
+    const partition *part = trade->part;
+    const spectral_matrix *points = part->space->points;
+    int64_t count = part->centers.count;
+    trade->splits = pool_array(scratch, count, sizeof *trade->splits);
+    trade->starts = pool_array(scratch, count + 1, sizeof *trade->starts);
+    trade->members = pool_array(scratch, points->rows, sizeof *trade->members);
+    trade->halves = pool_array(scratch, count * points->columns, SPLIT_VECTORS * sizeof(double));
+    if (!trade->splits || !trade->starts || !trade->members || !trade->halves)
+        return SPECTRAL_ERR_MEMORY;
+    labels_group(part->labels, points->rows, count, trade->starts, trade->members);
+    double nanos = 20 * ((double)points->rows / (double)count * space_row_nanos(part->space) +
+                         (double)points->columns);
+    return parallel_for(scratch->ctx, count, nanos, split_clusters, trade);
+}
+
+static void apply(const exchange *trade, int64_t kept, int64_t freed, int64_t split)
+{
+    const partition *part = trade->part;
+    const row_space *space = part->space;
+    double *merged = center_at(space, &part->centers, kept);
+    double *first = center_at(space, &part->centers, freed);
+    double *second = center_at(space, &part->centers, split);
+    double share = mass_of(part, freed) / (mass_of(part, kept) + mass_of(part, freed));
+    for (int64_t j = 0; j < space->points->columns; j++) {
+        merged[j] += share * (first[j] - merged[j]);
+        first[j] = half_at(trade, split, 0)[j];
+        second[j] = half_at(trade, split, 1)[j];
+    }
+    center_round(space, merged);
+    center_round(space, first);
+    center_round(space, second);
+}
+
+/* Pairs the cheapest merges with the best splits; no cluster takes part twice. */
+static int64_t apply_all(const exchange *trade, bool *used)
+{
+    int64_t count = trade->part->centers.count;
+    int64_t exchanges = 0;
+    int64_t best = 0;
+    for (int64_t m = 0; m < count; m++) {
+        int64_t a = trade->merges[m].index;
+        int64_t b = trade->partners[a];
+        if (used[a] || used[b])
+            continue;
+        while (best < count && used[trade->splits[best].index])
+            best++;
+        for (int64_t s = best; s < count; s++) {
+            int64_t c = trade->splits[s].index;
+            if (-trade->splits[s].key <= (1 + LEAST_PROFIT) * trade->merges[m].key)
+                break;
+            if (used[c] || c == a || c == b)
+                continue;
+            apply(trade, a, b, c);
+            used[a] = used[b] = used[c] = true;
+            exchanges++;
+            break;
+        }
+    }
+    return exchanges;
+}
+
+spectral_status exchange_centers(partition *part, random_stream *random, int64_t *exchanges)
+{
+    const row_space *space = part->space;
+    int64_t count = part->centers.count;
+    double comparison = (double)count * (double)space->points->columns;
+    *exchanges = 0;
+    if (count < 3 || comparison > MOST_COMPARISON * (double)spectral_matrix_entries(space->points))
+        return SPECTRAL_OK;
+
+    SCOPED pool scratch = scratch_open(space->ctx);
+    exchange trade = {.part = part, .seed = random_bits(random)};
+    trade.merges = pool_array(&scratch, count, sizeof *trade.merges);
+    trade.partners = pool_zeros(&scratch, count, sizeof *trade.partners);
+    bool *used = pool_zeros(&scratch, count, sizeof *used);
+    if (!trade.merges || !trade.partners || !used)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = parallel_for(space->ctx, count, 4 * (double)count + 0.15 * comparison,
+                                          find_partners, &trade);
+    if (status)
+        return status;
+    sort_ranked(trade.merges, count);
+    trade.cheapest = trade.merges[0].key;
+    if (part->inertia <= trade.cheapest)
+        return SPECTRAL_OK;
+    if ((status = find_splits(&scratch, &trade)))
+        return status;
+    sort_ranked(trade.splits, count);
+    *exchanges = apply_all(&trade, used);
+    return *exchanges ? centers_prepare(space, &part->centers) : SPECTRAL_OK;
+}

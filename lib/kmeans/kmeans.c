@@ -1,0 +1,226 @@
+/* A fit from its request to its result. */
+#include "kmeans/kmeans.h"
+
+#include "kmeans/steps.h"
+#include "metrics/labels.h"
+
+kmeans_request kmeans_request_from(spectral_context *ctx, const spectral_matrix *points,
+                                   int64_t clusters, const spectral_options *options)
+{
+    kmeans_request request = {.points = points,
+                              .clusters = clusters,
+                              .seed = option_seed(ctx, options),
+                              .passes = option_int(ctx, options, SPECTRAL_OPT_KMEANS_PASSES),
+                              .spherical = option_int(ctx, options, SPECTRAL_OPT_SPHERICAL),
+                              .start_centers =
+                                  option_object(ctx, options, SPECTRAL_OPT_START_CENTERS)};
+    if (!request.start_centers)
+        request.restarts = option_int(ctx, options, SPECTRAL_OPT_RESTARTS);
+    return request;
+}
+
+static spectral_status check_request(spectral_context *ctx, const kmeans_request *request)
+{
+    const spectral_matrix *points = request->points;
+    const spectral_matrix *start = request->start_centers;
+    spectral_status status = matrix_check_complete(ctx, points);
+    if (status)
+        return status;
+    if (request->clusters < 1 || request->clusters > points->rows)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "k is %" PRId64 ", but must be from 1 to the number of rows, %" PRId64,
+                    request->clusters, points->rows);
+    if (start && start->rows != request->clusters)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the option \"start-centers\" has %" PRId64 " rows, but k is %" PRId64,
+                    start->rows, request->clusters);
+    if (start && (status = matrix_check_complete(ctx, start)))
+        return status;
+    /* Centres, their prepared form and their totals, for the result and for a trial. */
+    double bytes =
+        48 * (double)request->clusters * (double)points->columns + 16 * (double)points->rows;
+    return memory_require(
+        ctx, bytes, "k-means of %" PRId64 " rows with %" PRId64 " centres of %" PRId64 " columns",
+        points->rows, request->clusters, points->columns);
+}
+
+/* Rows that are not listed are zero: they join the heaviest cluster, 1 away from its centre. */
+static spectral_status label_rows(const spectral_matrix *points, partition *part,
+                                  const int32_t *listed, double *masses, spectral_kmeans *result)
+{
+    pool *owner = &result->handle.pool;
+    result->labels = listed ? pool_array(owner, points->rows, sizeof *result->labels)
+                            : pool_adopt(owner, part->labels);
+    if (!result->labels)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t heaviest = heaviest_cluster(masses, part->centers.count);
+    for (int64_t row = 0, next = 0; listed && row < points->rows; row++) {
+        if (next < part->space->points->rows && listed[next] == row) {
+            result->labels[row] = part->labels[next++];
+            continue;
+        }
+        result->labels[row] = heaviest;
+        masses[heaviest] += row_weight(points, row);
+        result->inertia += row_weight(points, row);
+    }
+    return SPECTRAL_OK;
+}
+
+/* The partition is of the `listed` points, or of all if that is NULL. */
+static spectral_status keep_result(pool *scratch, const spectral_matrix *points, partition *part,
+                                   const int32_t *listed, spectral_kmeans *result)
+{
+    const row_space *space = part->space;
+    int64_t count = part->centers.count;
+    OWNED spectral_matrix *centers = NULL;
+    spectral_status status =
+        matrix_allocate(scratch->ctx, count, points->columns, SPECTRAL_FLOAT64, &centers);
+    if (status)
+        return status;
+    int32_t *renamed = pool_array(scratch, count, sizeof *renamed);
+    double *masses = pool_array(scratch, count, sizeof *masses);
+    result->masses = pool_array(&result->handle.pool, count, sizeof *result->masses);
+    if (!renamed || !masses || !result->masses)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t c = 0; c < count; c++)
+        masses[c] = partition_totals(part, c)[TOTAL_MASS];
+    result->inertia = part->inertia / space->scale / space->scale;
+    if ((status = label_rows(points, part, listed, masses, result)))
+        return status;
+
+    result->count = labels_renumber(result->labels, points->rows, renamed, count);
+    centers->largest = 0;
+    for (int64_t c = 0; c < count; c++) {
+        double *center = row_values(centers, renamed[c]);
+        for (int64_t j = 0; j < points->columns; j++) {
+            center[j] = center_at(space, &part->centers, c)[j] / space->scale;
+            centers->largest = MAX(centers->largest, fabs(center[j]));
+        }
+        result->masses[renamed[c]] = masses[c];
+    }
+    centers->names = handle_hold(&centers->handle, points->names);
+    result->centers = handle_hold(&result->handle, centers);
+    return SPECTRAL_OK;
+}
+
+/* `request` speaks of the `listed` rows of `points`, or of them all. */
+static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *request,
+                                  const spectral_matrix *points, const int32_t *listed,
+                                  spectral_kmeans *result)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    double scale = 1;
+    row_space space;
+    partition part;
+    spectral_status status = shared_scale(ctx, request->points, request->start_centers, &scale);
+    if (status ||
+        (status =
+             space_open(&scratch, request->points, scale, request->spherical, false, &space)) ||
+        (status = partition_allocate(&scratch, &space, request->clusters, &part)) ||
+        (status = search_partition(request, &part)))
+        return status;
+    note_number(ctx, "kmeans_passes", (double)part.passes);
+    note_text(ctx, "kmeans_converged", part.converged ? "yes" : "no");
+    return keep_result(&scratch, points, &part, listed, result);
+}
+
+/* Fits the rows that have a direction, at unit length. */
+static spectral_status fit_directions(spectral_context *ctx, kmeans_request request,
+                                      spectral_kmeans *result)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_matrix *points = request.points;
+    int32_t *listed = pool_array(&scratch, points->rows, sizeof *listed);
+    int32_t *start_labels = pool_array(&scratch, points->rows, sizeof *start_labels);
+    if (!listed || !start_labels)
+        return SPECTRAL_ERR_MEMORY;
+    int64_t count = 0;
+    for (int32_t row = 0; row < points->rows; row++) {
+        listed[count] = row;
+        start_labels[count] = request.start_labels ? request.start_labels[row] : -1;
+        count += !row_is_zero(points, row);
+    }
+    if (count == 0) {
+        request.spherical = false;
+        return fit_listed(ctx, &request, points, NULL, result);
+    }
+    OWNED spectral_matrix *unit = NULL;
+    OWNED spectral_matrix *start = NULL;
+    spectral_status status = matrix_unit_rows(ctx, points, listed, count, points->type, &unit);
+    if (!status && request.start_centers)
+        status = matrix_unit_rows(ctx, request.start_centers, NULL, request.clusters,
+                                  SPECTRAL_FLOAT64, &start);
+    if (status)
+        return status;
+    request.points = unit;
+    request.start_centers = start;
+    request.start_labels = request.start_labels ? start_labels : NULL;
+    return fit_listed(ctx, &request, points, count < points->rows ? listed : NULL, result);
+}
+
+spectral_status kmeans_fit(spectral_context *ctx, const kmeans_request *request,
+                           spectral_kmeans **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    spectral_status status = check_request(ctx, request);
+    if (status)
+        return status;
+    OWNED spectral_kmeans *result = handle_create(ctx, sizeof *result);
+    if (!result)
+        return SPECTRAL_ERR_MEMORY;
+    kmeans_request full = *request;
+    if (!full.passes)
+        full.passes = (int64_t)spectral_option_default(SPECTRAL_OPT_KMEANS_PASSES);
+    result->spherical = full.spherical;
+    status = full.spherical ? fit_directions(ctx, full, result)
+                            : fit_listed(ctx, &full, full.points, NULL, result);
+    if (status)
+        return status;
+    if (result->count < full.clusters && !full.rough)
+        warn(ctx,
+             "there are %" PRId64 " clusters instead of %" PRId64
+             ", because there are no more distinct %s",
+             result->count, full.clusters, full.spherical ? "directions" : "points");
+    *out = handle_retain(result);
+    return SPECTRAL_OK;
+}
+
+spectral_status spectral_kmeans_fit(spectral_context *ctx, const spectral_matrix *points, int64_t k,
+                                    const spectral_options *options, spectral_kmeans **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, points);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    stage_begin(ctx, "kmeans");
+    kmeans_request request = kmeans_request_from(ctx, points, k, options);
+    if ((status = kmeans_fit(ctx, &request, out)))
+        return status;
+    options_warn_unused(ctx, options, TOPIC(KMEANS));
+    return SPECTRAL_OK;
+}
+
+void spectral_kmeans_free(spectral_kmeans *kmeans)
+{
+    handle_release(kmeans);
+}
+
+int64_t spectral_kmeans_count(const spectral_kmeans *kmeans)
+{
+    return kmeans->count;
+}
+
+const int32_t *spectral_kmeans_labels(const spectral_kmeans *kmeans)
+{
+    return kmeans->labels;
+}
+
+const spectral_matrix *spectral_kmeans_centers(const spectral_kmeans *kmeans)
+{
+    return kmeans->centers;
+}
+
+double spectral_kmeans_inertia(const spectral_kmeans *kmeans)
+{
+    return kmeans->inertia;
+}

@@ -1,0 +1,369 @@
+/* Lloyd's iteration. After the first pass, only rows whose margin is used up are measured, and only
+ * those that change their cluster touch the totals. */
+#include "kmeans/steps.h"
+
+/* Totals wider than this are not copied for each range of rows. */
+enum { WIDE_TOTALS = 1 << 16, MOST_BANDS = 128 };
+
+/* Totals that were updated are added up anew once they have shrunk to this share of what they
+ * were, before rounding is much of what is left. */
+static const double WORN = 1e-3;
+
+/* Covers the rounding of a distance in float. */
+static const double MARGIN_SAFETY = 1e-5;
+
+typedef struct pass {
+    partition *part;
+    bool fresh;              /* every row is measured, and the totals start from zero */
+    const int32_t *previous; /* for wide totals: the labels before a pass that is not fresh */
+    atomic_int_fast64_t measured;
+    atomic_int_fast64_t moved;
+} pass;
+
+static int64_t totals_width(const partition *part)
+{
+    return TOTAL_SUMS + part->space->points->columns;
+}
+
+spectral_status partition_allocate(pool *owner, const row_space *space, int64_t capacity,
+                                   partition *part)
+{
+    *part = (partition){.space = space};
+    part->labels = pool_array(owner, space->points->rows, sizeof *part->labels);
+    part->margins = pool_array(owner, space->points->rows, sizeof *part->margins);
+    part->totals = pool_array(owner, capacity * totals_width(part), sizeof *part->totals);
+    part->drifts = pool_array(owner, capacity, sizeof *part->drifts);
+    part->shifts = pool_array(owner, capacity, sizeof *part->shifts);
+    if (!part->labels || !part->margins || !part->totals || !part->drifts || !part->shifts)
+        return SPECTRAL_ERR_MEMORY;
+    return centers_allocate(owner, space, capacity, &part->centers);
+}
+
+/* `sign` is 1 for a row that joins the cluster, and -1 for one that leaves it. */
+static inline void tally_row(const partition *part, int64_t row, int64_t cluster, double sign,
+                             double *all_totals)
+{
+    const row_space *space = part->space;
+    double *totals = all_totals + cluster * totals_width(part);
+    double weight = sign * row_weight(space->points, row);
+    double gap = space_offset(space, row, center_at(space, &part->centers, cluster),
+                              &part->centers.norms[cluster], weight, totals + TOTAL_SUMS);
+    totals[TOTAL_SIZE] += sign;
+    totals[TOTAL_MASS] += weight;
+    totals[TOTAL_INERTIA] += weight * gap;
+}
+
+static inline double margin_of(const partition *part, const tile_ranking *ranking, int64_t place)
+{
+    return sqrt(ranking->second[place]) * (1 - MARGIN_SAFETY) - sqrt(ranking->nearest[place]) +
+           part->drifts[ranking->label[place]];
+}
+
+static void assign_all(const partition *part, int64_t begin, int64_t end, void *workspace,
+                       double *sums)
+{
+    for (int64_t tile = begin; tile < end; tile++) {
+        tile_ranking ranking;
+        space_rank_tile(part->space, &part->centers, tile, workspace, &ranking);
+        int64_t count = space_tile_rows(part->space, tile);
+        for (int64_t i = 0, row = tile * TILE_ROWS; i < count; i++, row++) {
+            part->labels[row] = ranking.label[i];
+            part->margins[row] = margin_of(part, &ranking, i);
+            if (sums)
+                tally_row(part, row, ranking.label[i], 1, sums);
+        }
+    }
+}
+
+/* Returns how many rows moved. */
+static int64_t reassign_rows(const partition *part, const int32_t *rows, int64_t count,
+                             void *workspace, double *sums)
+{
+    tile_ranking ranking;
+    space_rank(part->space, &part->centers, rows, count, workspace, &ranking);
+    int64_t moved = 0;
+    for (int64_t i = 0; i < count; i++) {
+        int32_t row = rows[i];
+        part->margins[row] = margin_of(part, &ranking, i);
+        if (ranking.label[i] == part->labels[row])
+            continue;
+        if (sums) {
+            tally_row(part, row, part->labels[row], -1, sums);
+            tally_row(part, row, ranking.label[i], 1, sums);
+        }
+        part->labels[row] = ranking.label[i];
+        moved++;
+    }
+    return moved;
+}
+
+static void assign_doubtful(pass *work, int64_t begin, int64_t end, void *workspace, double *sums)
+{
+    const partition *part = work->part;
+    int64_t last = MIN(end * TILE_ROWS, part->space->points->rows);
+    int64_t measured = 0;
+    int64_t moved = 0;
+    for (int64_t row = begin * TILE_ROWS; row < last;) {
+        int32_t rows[TILE_ROWS];
+        int64_t count = 0;
+        for (; row < last && count < TILE_ROWS; row++) {
+            rows[count] = (int32_t)row;
+            count += part->margins[row] <= part->drifts[part->labels[row]];
+        }
+        measured += count;
+        moved += count ? reassign_rows(part, rows, count, workspace, sums) : 0;
+    }
+    atomic_fetch_add_explicit(&work->measured, measured, memory_order_relaxed);
+    atomic_fetch_add_explicit(&work->moved, moved, memory_order_relaxed);
+}
+
+static void assign_and_tally(void *job, int64_t begin, int64_t end, int worker, double *sums)
+{
+    pass *work = job;
+    void *workspace = space_workspace(work->part->space, begin, worker);
+    if (work->fresh)
+        assign_all(work->part, begin, end, workspace, sums);
+    else
+        assign_doubtful(work, begin, end, workspace, sums);
+}
+
+static void assign_alone(void *job, int64_t begin, int64_t end, int worker)
+{
+    assign_and_tally(job, begin, end, worker, NULL);
+}
+
+/* Each task looks through all the labels for those of its own clusters. */
+static void tally_band(void *job, int64_t begin, int64_t end, int worker)
+{
+    const pass *work = job;
+    const partition *part = work->part;
+    (void)worker;
+    if (!work->previous)
+        memset(partition_totals(part, begin), 0,
+               (size_t)((end - begin) * totals_width(part)) * sizeof *part->totals);
+    for (int64_t row = 0; row < part->space->points->rows; row++) {
+        int64_t from = work->previous ? work->previous[row] : -1;
+        int64_t to = part->labels[row];
+        if (from == to)
+            continue;
+        if ((uint64_t)(from - begin) < (uint64_t)(end - begin))
+            tally_row(part, row, from, -1, part->totals);
+        if ((uint64_t)(to - begin) < (uint64_t)(end - begin))
+            tally_row(part, row, to, 1, part->totals);
+    }
+}
+
+static spectral_status tally_by_bands(pass *work)
+{
+    const row_space *space = work->part->space;
+    int64_t count = work->part->centers.count;
+    double nanos = (double)space->points->rows * space_row_nanos(space);
+    int64_t bands = (int64_t)CLAMP(space_row_nanos(space) / 2, 4, MOST_BANDS);
+    return parallel_ranges(space->ctx, count, divide_up(count, bands), nanos / (double)count,
+                           tally_band, work);
+}
+
+/* `share` guesses how many of the rows will be measured. */
+static spectral_status run_pass(pass *work, double share)
+{
+    partition *part = work->part;
+    const row_space *space = part->space;
+    SCOPED pool scratch = scratch_open(space->ctx);
+    int64_t width = part->centers.count * totals_width(part);
+    double nanos = TILE_ROWS + share * space_tile_nanos(space, part->centers.count);
+    part->passes++;
+    if (width > WIDE_TOTALS) {
+        if (!work->fresh &&
+            !(work->previous =
+                  pool_copy(&scratch, part->labels, space->points->rows, sizeof *part->labels)))
+            return SPECTRAL_ERR_MEMORY;
+        spectral_status status = parallel_for(space->ctx, space->tiles, nanos, assign_alone, work);
+        return status ? status : tally_by_bands(work);
+    }
+    double *sums = work->fresh ? part->totals : pool_array(&scratch, width, sizeof *sums);
+    if (!sums)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        parallel_sum(space->ctx, space->tiles, nanos, assign_and_tally, work, width, sums);
+    for (int64_t i = 0; !status && !work->fresh && i < width; i++)
+        part->totals[i] += sums[i];
+    return status;
+}
+
+static void add_up_inertia(partition *part)
+{
+    part->inertia = 0;
+    for (int64_t c = 0; c < part->centers.count; c++)
+        part->inertia += partition_totals(part, c)[TOTAL_INERTIA];
+}
+
+spectral_status partition_assign(partition *part)
+{
+    memset(part->drifts, 0, (size_t)part->centers.count * sizeof *part->drifts);
+    spectral_status status = run_pass(&(pass){.part = part, .fresh = true}, 1);
+    if (!status)
+        add_up_inertia(part);
+    return status;
+}
+
+double partition_residual(const partition *part, int64_t cluster, int64_t column)
+{
+    const double *totals = partition_totals(part, cluster);
+    if (!part->space->points->start)
+        return totals[TOTAL_SUMS + column];
+    return totals[TOTAL_SUMS + column] -
+           totals[TOTAL_MASS] * center_at(part->space, &part->centers, cluster)[column];
+}
+
+typedef struct centering {
+    partition *part;
+    double *targets; /* a centre for each task that can run at once */
+} centering;
+
+/* Moves a centre to its cluster's mean, and makes the totals speak of the new place. */
+static void move_center(partition *part, int64_t cluster, double *target)
+{
+    const row_space *space = part->space;
+    double *totals = partition_totals(part, cluster);
+    double *center = center_at(space, &part->centers, cluster);
+    double mass = totals[TOTAL_MASS];
+    for (int64_t j = 0; j < space->points->columns; j++)
+        target[j] = center[j] + partition_residual(part, cluster, j) * (1 / mass);
+    center_round(space, target);
+
+    double square = 0;
+    double along = 0;
+    for (int64_t j = 0; j < space->points->columns; j++) {
+        double step = target[j] - center[j];
+        square += step * step;
+        along += step * partition_residual(part, cluster, j);
+        totals[TOTAL_SUMS + j] -= space->points->start ? 0 : mass * step;
+        center[j] = target[j];
+    }
+    totals[TOTAL_INERTIA] += mass * square - 2 * along;
+    part->shifts[cluster] = sqrt(square);
+}
+
+static void move_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const centering *work = job;
+    partition *part = work->part;
+    int64_t place = part->centers.count <= parallel_workers(part->space->ctx) ? begin : worker;
+    double *target = work->targets + place * round_up(part->space->points->columns, 8);
+    for (int64_t c = begin; c < end; c++) {
+        const double *totals = partition_totals(part, c);
+        part->shifts[c] = 0;
+        /* Rounding must not take a centre away from rows that all lie on it. */
+        if (totals[TOTAL_SIZE] > 0 && totals[TOTAL_INERTIA] != 0)
+            move_center(part, c, target);
+    }
+}
+
+static spectral_status move_centers(partition *part)
+{
+    spectral_context *ctx = part->space->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t columns = part->space->points->columns;
+    int64_t tasks = MIN(part->centers.count, parallel_workers(ctx));
+    centering work = {part, pool_array(&scratch, tasks * round_up(columns, 8), sizeof(double))};
+    if (!work.targets)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        parallel_for(ctx, part->centers.count, 10 + 2 * (double)columns, move_range, &work);
+    return status ? status : centers_prepare(part->space, &part->centers);
+}
+
+/* A row's lead shrinks by at most its own centre's shift and the greatest of the others'. */
+static void add_drifts(partition *part)
+{
+    double greatest = 0;
+    double next = 0;
+    for (int64_t c = 0; c < part->centers.count; c++) {
+        next = MAX(next, MIN(greatest, part->shifts[c]));
+        greatest = MAX(greatest, part->shifts[c]);
+    }
+    for (int64_t c = 0; c < part->centers.count; c++)
+        part->drifts[c] += part->shifts[c] + (part->shifts[c] == greatest ? next : greatest);
+}
+
+/* Moves the centres that have rows to the front, and returns whether any had none. */
+static bool drop_empty_centers(partition *part)
+{
+    const row_space *space = part->space;
+    int64_t count = part->centers.count;
+    part->centers.count = 0;
+    for (int64_t c = 0; c < count; c++)
+        if (partition_totals(part, c)[TOTAL_SIZE] > 0)
+            memmove(center_at(space, &part->centers, part->centers.count++),
+                    center_at(space, &part->centers, c),
+                    (size_t)space->points->columns * sizeof(double));
+    return part->centers.count < count;
+}
+
+spectral_status partition_from_labels(partition *part, const int32_t *labels, int64_t count)
+{
+    const spectral_matrix *points = part->space->points;
+    memcpy(part->labels, labels, (size_t)points->rows * sizeof *labels);
+    part->centers.count = count;
+    memset(part->centers.values, 0, (size_t)(count * points->columns) * sizeof(double));
+    memset(part->centers.norms, 0, (size_t)count * sizeof *part->centers.norms);
+    spectral_status status = tally_by_bands(&(pass){.part = part});
+    if (status || (status = move_centers(part)))
+        return status;
+    return drop_empty_centers(part) ? centers_prepare(part->space, &part->centers) : SPECTRAL_OK;
+}
+
+/* Keeps in `peaks` the most that each cluster's mass and inertia have been. */
+static bool totals_are_worn(const partition *part, double *peaks)
+{
+    bool worn = false;
+    for (int64_t c = 0; c < part->centers.count; c++) {
+        const double *totals = partition_totals(part, c);
+        double *peak = peaks + 2 * c;
+        peak[0] = MAX(peak[0], totals[TOTAL_MASS]);
+        peak[1] = MAX(peak[1], totals[TOTAL_INERTIA]);
+        worn |=
+            totals[TOTAL_MASS] < WORN * peak[0] || totals[TOTAL_INERTIA] < WORN * WORN * peak[1];
+    }
+    return worn;
+}
+
+/* Moves the centres and then the rows. `share` carries how many of the rows had to be measured. */
+static spectral_status step(partition *part, double tolerance, double *peaks, double *share)
+{
+    double before = part->inertia;
+    totals_are_worn(part, peaks);
+    spectral_status status = move_centers(part);
+    if (status)
+        return status;
+    add_drifts(part);
+    pass work = {.part = part};
+    if ((status = run_pass(&work, MAX(*share, 0.1))))
+        return status;
+    *share = (double)atomic_load(&work.measured) / (double)part->space->points->rows;
+    add_up_inertia(part);
+    if (totals_are_worn(part, peaks)) {
+        memset(peaks, 0, (size_t)(2 * part->centers.count) * sizeof *peaks);
+        return partition_assign(part);
+    }
+    part->converged =
+        atomic_load(&work.moved) == 0 || before - part->inertia <= tolerance * part->inertia;
+    return SPECTRAL_OK;
+}
+
+spectral_status partition_iterate(partition *part, int64_t passes, double tolerance)
+{
+    SCOPED pool scratch = scratch_open(part->space->ctx);
+    double *peaks = pool_zeros(&scratch, 2 * part->centers.count, sizeof *peaks);
+    if (!peaks)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = partition_assign(part);
+    double share = 1;
+    part->converged = false;
+    for (int64_t done = 0; !status && !part->converged && done < passes; done++)
+        status = step(part, tolerance, peaks, &share);
+    while (!status && drop_empty_centers(part))
+        if (!(status = centers_prepare(part->space, &part->centers)))
+            status = partition_assign(part);
+    return status;
+}

@@ -1,0 +1,129 @@
+/* A weighted sample that stands in for all the rows. Each row is kept by itself, with a chance that
+ * follows its importance, and then counts for the inverse of that chance. */
+#include "kmeans/steps.h"
+
+typedef struct sampling {
+    const spectral_matrix *points;
+    uint64_t seed;
+    double size;
+    /* From the pilot centres; NULL without them. */
+    const int32_t *labels;
+    const double *distances;
+    /* A row's chance is its weight times (its cluster's base + slope times its squared distance).
+     */
+    double *bases;
+    double slope;
+    bool *kept;
+} sampling;
+
+static double chance_of(const sampling *sample, int64_t row)
+{
+    double density = sample->bases[0];
+    if (sample->labels)
+        density = sample->bases[sample->labels[row]] +
+                  sample->slope * sample->distances[row] * sample->distances[row];
+    return MIN(density * row_weight(sample->points, row), 1);
+}
+
+/* The first sum is the inertia, and the rest are the clusters' masses. */
+static void weigh_rows(void *job, int64_t begin, int64_t end, int worker, double *sums)
+{
+    const sampling *sample = job;
+    double inertia = 0;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        double weight = row_weight(sample->points, row);
+        sums[1 + (sample->labels ? sample->labels[row] : 0)] += weight;
+        if (sample->labels)
+            inertia += weight * sample->distances[row] * sample->distances[row];
+    }
+    sums[0] += inertia;
+}
+
+/* A third of the sample each goes by weight, by distance, and evenly to the clusters. */
+static spectral_status set_chances(pool *scratch, sampling *sample, int64_t clusters)
+{
+    double *sums = pool_array(scratch, 1 + clusters, sizeof *sums);
+    if (!sums)
+        return SPECTRAL_ERR_MEMORY;
+    sample->bases = sums + 1;
+    if (!sample->labels && !sample->points->weights) {
+        sample->bases[0] = sample->size / (double)sample->points->rows;
+        return SPECTRAL_OK;
+    }
+    spectral_status status =
+        parallel_sum(scratch->ctx, sample->points->rows, 1, weigh_rows, sample, 1 + clusters, sums);
+    if (status)
+        return status;
+    double mass = 0;
+    for (int64_t c = 0; c < clusters; c++)
+        mass += sample->bases[c];
+    double share = sample->size / (sums[0] > 0 ? 3 : 2);
+    sample->slope = sums[0] > 0 ? share / sums[0] : 0;
+    for (int64_t c = 0; c < clusters; c++)
+        sample->bases[c] =
+            share / mass + share / ((double)clusters * MAX(sample->bases[c], DBL_MIN));
+    return SPECTRAL_OK;
+}
+
+static void keep_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const sampling *sample = job;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        random_stream random = {sample->seed + (uint64_t)row * 0x9E3779B97F4A7C15U};
+        sample->kept[row] = random_uniform(&random) < chance_of(sample, row);
+    }
+}
+
+static spectral_status copy_kept(pool *scratch, const sampling *sample, spectral_matrix **out)
+{
+    const spectral_matrix *points = sample->points;
+    int64_t count = 0;
+    for (int64_t row = 0; row < points->rows; row++)
+        count += sample->kept[row];
+    int32_t *rows = pool_array(scratch, count + 1, sizeof *rows);
+    double *weights = pool_array(scratch, count + 1, sizeof *weights);
+    if (!rows || !weights)
+        return SPECTRAL_ERR_MEMORY;
+    const bool *next = sample->kept;
+    for (int64_t i = 0; i < count; i++, next++) {
+        next = memchr(next, true, (size_t)(sample->kept + points->rows - next));
+        rows[i] = (int32_t)(next - sample->kept);
+        weights[i] = row_weight(points, rows[i]) / chance_of(sample, rows[i]);
+    }
+    /* Should chance keep no row, the first stands in. */
+    if (count == 0) {
+        rows[count] = 0;
+        weights[count++] = 1;
+    }
+    spectral_status status =
+        matrix_select_rows(scratch->ctx, points, rows, count, points->type, out);
+    if (!status)
+        (*out)->weights = pool_adopt(&(*out)->handle.pool, weights);
+    return status;
+}
+
+spectral_status sample_rows(const row_space *space, const center_set *pilot, int64_t size,
+                            random_stream *random, spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(space->ctx);
+    int64_t rows = space->points->rows;
+    sampling sample = {.points = space->points, .seed = random_bits(random), .size = (double)size};
+    if (!(sample.kept = pool_array(&scratch, rows, sizeof *sample.kept)))
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = SPECTRAL_OK;
+    if (pilot) {
+        int32_t *labels = pool_array(&scratch, rows, sizeof *labels);
+        double *distances = pool_array(&scratch, rows, sizeof *distances);
+        if (!labels || !distances)
+            return SPECTRAL_ERR_MEMORY;
+        status = space_assign(space, pilot, 1, labels, distances, NULL);
+        sample.labels = labels;
+        sample.distances = distances;
+    }
+    if (status || (status = set_chances(&scratch, &sample, pilot ? pilot->count : 1)) ||
+        (status = parallel_for(space->ctx, rows, 2, keep_rows, &sample)))
+        return status;
+    return copy_kept(&scratch, &sample, out);
+}

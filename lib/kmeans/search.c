@@ -1,0 +1,186 @@
+/* The plan of a fit: restarts on a sample, and the best of them finished on all the rows. */
+#include "kmeans/steps.h"
+
+enum { MOST_RESTARTS = 10, ENOUGH_AGREEMENT = 3, MOST_REPAIRS = 8, MOST_EXCHANGE_ROUNDS = 20 };
+
+/* A sample has this many rows a cluster, and at least the least. */
+enum { SAMPLE_SHARE = 128, LEAST_SAMPLE = 4096, ROUGH_SHARE = 16, ROUGH_PASSES = 4 };
+
+/* The least gain of a pass, as a share of the inertia. Restarts that differ by less than a trial's
+ * have found the same optimum. */
+static const double TRIAL_TOLERANCE = 1e-4;
+static const double FINAL_TOLERANCE = 1e-5;
+
+/* Restarts whose passes together take less than this are not worth saving. */
+static const double CHEAP_PASS_NANOS = 1e7;
+
+typedef struct search {
+    const kmeans_request *request;
+    random_stream random;
+} search;
+
+/* Iterates, and seeds anew whichever centres are missing or lose all their rows. */
+static spectral_status settle(search *plan, partition *part, int64_t passes, double tolerance)
+{
+    int64_t wanted = plan->request->clusters;
+    spectral_status status = partition_iterate(part, passes, tolerance);
+    for (int repair = 1; !status && part->centers.count < wanted && repair <= MOST_REPAIRS;
+         repair++) {
+        int64_t before = part->centers.count;
+        if (part->inertia > 0)
+            status = seed_centers(part->space, wanted, !plan->request->rough, &plan->random,
+                                  &part->centers);
+        if (status || part->centers.count == before)
+            break;
+        /* A new centre holds its own row for as long as it does not move. */
+        status = partition_iterate(part, repair < MOST_REPAIRS - 1 ? passes : 0, tolerance);
+    }
+    return status;
+}
+
+typedef struct champion {
+    center_set centers;
+    double inertia;
+} champion;
+
+/* One seeding, iterated and improved by exchanges. `reached` gets its least inertia. */
+static spectral_status run_trial(search *plan, partition *part, champion *best, double *reached)
+{
+    const kmeans_request *request = plan->request;
+    part->centers.count = 0;
+    spectral_status status =
+        seed_centers(part->space, request->clusters, true, &plan->random, &part->centers);
+    *reached = INFINITY;
+    int64_t exchanges = 1;
+    for (int round = 0; !status && exchanges > 0; round++) {
+        if ((status = settle(plan, part, request->passes, TRIAL_TOLERANCE)))
+            break;
+        if (part->inertia < best->inertia) {
+            best->inertia = part->inertia;
+            status = centers_copy(part->space, &part->centers, &best->centers);
+        }
+        bool gained = part->inertia < *reached * (1 - TRIAL_TOLERANCE);
+        *reached = MIN(*reached, part->inertia);
+        if (status || !gained || round == MOST_EXCHANGE_ROUNDS)
+            break;
+        status = exchange_centers(part, &plan->random, &exchanges);
+    }
+    return status;
+}
+
+/* Restarts may cost about as much as finishing on all the rows does. */
+static int64_t affordable_restarts(const row_space *trial, const row_space *whole, int64_t clusters)
+{
+    double pass_nanos = (double)trial->tiles * space_tile_nanos(trial, clusters);
+    double budget =
+        MAX(CHEAP_PASS_NANOS, (double)whole->tiles * space_tile_nanos(whole, clusters) / 4);
+    return clusters == 1 ? 1 : (int64_t)CLAMP(budget / pass_nanos, 1, MOST_RESTARTS);
+}
+
+/* Leaves the best centres for `points` in `whole`. */
+static spectral_status run_restarts(search *plan, const spectral_matrix *points, partition *whole)
+{
+    const kmeans_request *request = plan->request;
+    spectral_context *ctx = whole->space->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    row_space space;
+    partition part;
+    spectral_status status =
+        space_open(&scratch, points, whole->space->scale, request->spherical, true, &space);
+    if (status || (status = partition_allocate(&scratch, &space, request->clusters, &part)))
+        return status;
+
+    champion best = {whole->centers, INFINITY};
+    int64_t most = request->restarts ? request->restarts
+                                     : affordable_restarts(&space, whole->space, request->clusters);
+    int64_t restarts = 0;
+    for (int agreeing = 0; restarts < most && (request->restarts || agreeing < ENOUGH_AGREEMENT);
+         restarts++) {
+        double record = best.inertia;
+        double reached = INFINITY;
+        if ((status = run_trial(plan, &part, &best, &reached)))
+            return status;
+        if (reached < record * (1 - TRIAL_TOLERANCE))
+            agreeing = 1;
+        else
+            agreeing += reached <= record * (1 + TRIAL_TOLERANCE);
+    }
+    whole->centers.count = best.centers.count;
+    note_number(ctx, "restarts", (double)restarts);
+    return SPECTRAL_OK;
+}
+
+/* Seeds on a plain sample, and makes `passes` passes over it. */
+static spectral_status run_pilot(search *plan, int64_t size, int64_t passes, partition *whole)
+{
+    const kmeans_request *request = plan->request;
+    const row_space *all = whole->space;
+    SCOPED pool scratch = scratch_open(all->ctx);
+    OWNED spectral_matrix *sample = NULL;
+    row_space space;
+    partition part;
+    spectral_status status = SPECTRAL_OK;
+    if (size < all->points->rows)
+        status = sample_rows(all, NULL, size, &plan->random, &sample);
+    if (status ||
+        (status = space_open(&scratch, sample ? sample : all->points, all->scale, all->spherical,
+                             true, &space)) ||
+        (status = partition_allocate(&scratch, &space, request->clusters, &part)) ||
+        (status = seed_centers(&space, request->clusters, !request->rough, &plan->random,
+                               &part.centers)) ||
+        (passes > 0 && (status = partition_iterate(&part, passes, TRIAL_TOLERANCE))))
+        return status;
+    return centers_copy(all, &part.centers, &whole->centers);
+}
+
+/* A plain sample would miss a small cluster far from the rest, so it only gives the pilot centres
+ * by which the real sample is drawn. */
+static spectral_status search_on_sample(search *plan, int64_t size, partition *whole)
+{
+    OWNED spectral_matrix *sample = NULL;
+    spectral_status status = run_pilot(plan, size / 4, 0, whole);
+    if (status ||
+        (status = sample_rows(whole->space, &whole->centers, size, &plan->random, &sample)))
+        return status;
+    note_number(whole->space->ctx, "kmeans_sample", (double)sample->rows);
+    return run_restarts(plan, sample, whole);
+}
+
+static spectral_status start_from_centers(const spectral_matrix *centers, partition *part)
+{
+    const row_space *space = part->space;
+    spectral_status status = centers_load(space, centers, &part->centers);
+    for (int64_t c = 0; c < part->centers.count; c++)
+        center_round(space, center_at(space, &part->centers, c));
+    return status ? status : centers_prepare(space, &part->centers);
+}
+
+spectral_status search_partition(const kmeans_request *request, partition *part)
+{
+    const spectral_matrix *points = part->space->points;
+    search plan = {request, random_open(request->seed, 0)};
+    /* A sparse row says little of its centre, so it takes more of them. */
+    int64_t size = MAX(LEAST_SAMPLE, SAMPLE_SHARE * request->clusters) * (points->start ? 4 : 1);
+    int64_t passes = request->passes;
+    spectral_status status = SPECTRAL_OK;
+    if (request->start_labels)
+        status = partition_from_labels(part, request->start_labels, request->clusters);
+    else if (request->start_centers)
+        status = start_from_centers(request->start_centers, part);
+    if (status)
+        return status;
+
+    if (part->centers.count > 0) {
+        passes -= request->start_labels != NULL;
+    } else if (request->rough) {
+        status = run_pilot(&plan, MAX(LEAST_SAMPLE / 4, ROUGH_SHARE * request->clusters),
+                           MIN(passes, ROUGH_PASSES), part);
+        passes = 0;
+    } else {
+        status = points->rows > 2 * size ? search_on_sample(&plan, size, part)
+                                         : run_restarts(&plan, points, part);
+    }
+    /* Few rows are cheap to take to a fixed point. */
+    return status ? status
+                  : settle(&plan, part, passes, points->rows > LEAST_SAMPLE ? FINAL_TOLERANCE : 0);
+}

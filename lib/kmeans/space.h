@@ -1,0 +1,89 @@
+/* Distances from rows to centres: the one place where dense and sparse rows differ.
+ *
+ * Everything here is in scaled units, the rows times `scale`, and every distance is squared. */
+#ifndef KMEANS_SPACE_H
+#define KMEANS_SPACE_H
+
+#include "metrics/geometry.h"
+
+typedef struct row_space {
+    spectral_context *ctx;
+    const spectral_matrix *points;
+    double scale;
+    bool spherical; /* centres are kept at the length `scale` */
+    const tile_functions *kernels;
+    int64_t tiles;
+    int64_t tile_bytes;
+    char *gathered; /* a tile for each task that can run at once */
+    char *packed;   /* every tile, or NULL */
+} row_space;
+
+/* A sum and what rounding took from it. */
+typedef struct long_sum {
+    double high;
+    double low;
+} long_sum;
+
+typedef struct center_set {
+    int64_t count;
+    double *values;  /* row after row */
+    void *prepared;  /* for dense rows the same in their type, for sparse rows transposed */
+    long_sum *norms; /* squared; for sparse rows alone */
+} center_set;
+
+/* `pack` keeps a copy of dense rows in tiles, for a space that is read many times. */
+spectral_status space_open(pool *owner, const spectral_matrix *points, double scale, bool spherical,
+                           bool pack, row_space *space);
+
+/* Room for `capacity` centres; there are none yet. */
+spectral_status centers_allocate(pool *owner, const row_space *space, int64_t capacity,
+                                 center_set *centers);
+
+/* Moves a centre to the nearest place that it may have: on the sphere, and in the rows' type. */
+void center_round(const row_space *space, double *center);
+
+/* Follows any change of the values or the count. */
+spectral_status centers_prepare(const row_space *space, center_set *centers);
+
+/* Replaces the centres by the rows of a dense matrix, or by another set's, and prepares them. */
+spectral_status centers_load(const row_space *space, const spectral_matrix *from,
+                             center_set *centers);
+spectral_status centers_copy(const row_space *space, const center_set *from, center_set *centers);
+
+static inline double *center_at(const row_space *space, const center_set *centers, int64_t index)
+{
+    return centers->values + index * space->points->columns;
+}
+
+long_sum center_norm(const row_space *space, const double *center);
+
+void space_read_row(const row_space *space, int64_t row, double *center);
+
+/* The distance of one row, to full precision. `sums` may be NULL. It gains `weight` times a dense
+ * row's offset from the centre, or times a sparse row itself. */
+double space_offset(const row_space *space, int64_t row, const double *center, const long_sum *norm,
+                    double weight, double *sums);
+
+/* The time that a tile takes against this many centres, and that of space_offset(). */
+double space_tile_nanos(const row_space *space, int64_t centers);
+double space_row_nanos(const row_space *space);
+
+/* The place where a task of a loop over tiles may gather rows. */
+void *space_workspace(const row_space *space, int64_t first_tile, int worker);
+
+static inline int64_t space_tile_rows(const row_space *space, int64_t tile)
+{
+    return MIN(TILE_ROWS, space->points->rows - tile * TILE_ROWS);
+}
+
+/* Ranks the centres for up to TILE_ROWS listed rows, or for one tile. */
+void space_rank(const row_space *space, const center_set *centers, const int32_t *rows,
+                int64_t count, void *workspace, tile_ranking *out);
+void space_rank_tile(const row_space *space, const center_set *centers, int64_t tile,
+                     void *workspace, tile_ranking *out);
+
+/* Centre c's distances to a tile's rows go to out + c * stride. */
+void space_measure(const row_space *space, const center_set *centers, int64_t tile, void *workspace,
+                   double *out, int64_t stride);
+
+#endif

@@ -1,0 +1,92 @@
+/* The steps that a fit is made of. */
+#ifndef KMEANS_STEPS_H
+#define KMEANS_STEPS_H
+
+#include "core/random.h"
+#include "kmeans/kmeans.h"
+#include "kmeans/space.h"
+
+/* A cluster's totals are these, and then a sum for each column, as space_offset() adds it. */
+enum { TOTAL_SIZE, TOTAL_MASS, TOTAL_INERTIA, TOTAL_SUMS };
+
+/* Centres, and the rows that are nearest to each. */
+typedef struct partition {
+    const row_space *space;
+    center_set centers;
+    int32_t *labels;
+    double *totals;
+    double inertia;
+    int64_t passes; /* since it was allocated */
+    bool converged;
+
+    /* A cluster's drift is the most that moves of the centres can have taken from a row's lead of
+     * its own centre over the next. A row keeps its label until the drift reaches its margin. */
+    double *margins;
+    double *drifts;
+    double *shifts;
+} partition;
+
+static inline double *partition_totals(const partition *part, int64_t cluster)
+{
+    return part->totals + cluster * (TOTAL_SUMS + part->space->points->columns);
+}
+
+/* lloyd.c */
+
+spectral_status partition_allocate(pool *owner, const row_space *space, int64_t capacity,
+                                   partition *part);
+
+/* Gives each row its nearest centre, and adds up the totals anew. */
+spectral_status partition_assign(partition *part);
+
+/* Makes `count` centres the means of the rows with their label; those without rows are dropped. */
+spectral_status partition_from_labels(partition *part, const int32_t *labels, int64_t count);
+
+/* The weighted sum over a cluster of its rows' offsets from the centre, in one column. */
+double partition_residual(const partition *part, int64_t cluster, int64_t column);
+
+/* Lloyd's iteration from the centres. It ends with an assignment, after `passes` moves of the
+ * centres or after one that gained at most `tolerance` of the inertia. Empty clusters are dropped.
+ */
+spectral_status partition_iterate(partition *part, int64_t passes, double tolerance);
+
+/* seeding.c */
+
+/* Adds centres by k-means++ until there are `wanted`, or every row lies on one. The greedy form
+ * takes the best of several draws for each, and costs as many times more. */
+spectral_status seed_centers(const row_space *space, int64_t wanted, bool greedy,
+                             random_stream *random, center_set *centers);
+
+/* exchange.c */
+
+/* Merges two clusters and splits a third, wherever that lowers the inertia, and counts how often.
+ * Only the centres change. */
+spectral_status exchange_centers(partition *part, random_stream *random, int64_t *exchanges);
+
+/* sample.c */
+
+/* About `size` rows, weighted so that the sample's inertia estimates the whole's for any centres.
+ * With `pilot` centres, far rows and those of light clusters are the likelier; without them the
+ * chances go by weight. */
+spectral_status sample_rows(const row_space *space, const center_set *pilot, int64_t size,
+                            random_stream *random, spectral_matrix **out);
+
+/* search.c */
+
+/* Fills a partition that has room for the request's clusters. The request's points are not read. */
+spectral_status search_partition(const kmeans_request *request, partition *part);
+
+/* assign.c */
+
+/* `nearest` and `second` may be NULL; they get distances that are not squared, times `unit`. */
+spectral_status space_assign(const row_space *space, const center_set *centers, double unit,
+                             int32_t *labels, double *nearest, double *second);
+
+/* The scale for a space of these points, with room for the centres, which may be NULL. */
+spectral_status shared_scale(spectral_context *ctx, const spectral_matrix *points,
+                             const spectral_matrix *centers, double *scale);
+
+/* The first of the clusters with the greatest mass. */
+int32_t heaviest_cluster(const double *masses, int64_t count);
+
+#endif

@@ -1,0 +1,85 @@
+#include "metrics/geometry.h"
+
+spectral_status matrix_largest(spectral_context *ctx, const spectral_matrix *matrix,
+                               double *largest)
+{
+    *largest = matrix->largest;
+    if (!isnan(*largest))
+        return SPECTRAL_OK;
+    OWNED spectral_matrix *alias = NULL;
+    spectral_status status = matrix_alias(ctx, matrix, &alias);
+    if (status || (status = matrix_inspect(ctx, alias, false)))
+        return status;
+    *largest = alias->largest;
+    return SPECTRAL_OK;
+}
+
+double distance_scale(double largest, spectral_type type)
+{
+    if (largest == 0)
+        return 1;
+    bool narrow = type == SPECTRAL_FLOAT32;
+    int exponent = (narrow ? 40 : 400) - ilogb(largest);
+    return ldexp(1, MIN(exponent, narrow ? FLT_MAX_EXP - 2 : DBL_MAX_EXP - 2));
+}
+
+bool row_is_zero(const spectral_matrix *matrix, int64_t row)
+{
+    const void *values = row_values(matrix, row);
+    for (int64_t e = 0; e < row_length(matrix, row); e++)
+        if (real_at(values, matrix->type, e) != 0)
+            return false;
+    return true;
+}
+
+static void normalize_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const spectral_matrix *matrix = job;
+    spectral_type type = matrix->type;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        void *values = row_values(matrix, row);
+        int64_t length = row_length(matrix, row);
+        double largest = 0;
+        for (int64_t e = 0; e < length; e++)
+            largest = MAX(largest, fabs(real_at(values, type, e)));
+        if (largest == 0)
+            continue;
+        double scale = distance_scale(largest, SPECTRAL_FLOAT64);
+        double square = 0;
+        for (int64_t e = 0; e < length; e++)
+            square += (real_at(values, type, e) * scale) * (real_at(values, type, e) * scale);
+        double norm = sqrt(square);
+        for (int64_t e = 0; e < length; e++)
+            real_put(values, type, e, real_at(values, type, e) * scale / norm);
+    }
+}
+
+spectral_status matrix_unit_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                 const int32_t *rows, int64_t count, spectral_type type,
+                                 spectral_matrix **out)
+{
+    OWNED spectral_matrix *copy = NULL;
+    spectral_status status = matrix_select_rows(ctx, matrix, rows, count, type, &copy);
+    if (status)
+        return status;
+    status = parallel_for(ctx, copy->rows, 15 + 2 * mean_row_length(copy), normalize_rows, copy);
+    if (status)
+        return status;
+    copy->largest = 1;
+    *out = handle_retain(copy);
+    return SPECTRAL_OK;
+}
+
+void tile_pack(const tile_functions *kernels, const spectral_matrix *matrix, const int32_t *rows,
+               int64_t first, int64_t count, double scale, void *tile)
+{
+    const void *addresses[TILE_ROWS];
+    int64_t row_bytes = matrix->stride * type_size(matrix->type);
+    for (int64_t i = 0; i < TILE_ROWS; i++) {
+        int64_t place = MIN(i, count - 1);
+        addresses[i] =
+            (const char *)matrix->values + (rows ? rows[place] : first + place) * row_bytes;
+    }
+    kernels->pack(addresses, matrix->columns, scale, tile);
+}

@@ -1,0 +1,28 @@
+/* Preparing rows so that their distances can be measured. */
+#ifndef METRICS_GEOMETRY_H
+#define METRICS_GEOMETRY_H
+
+#include "data/matrix.h"
+#include "kernels/tile.h"
+
+/* The largest magnitude, which is looked for if the matrix does not know it. */
+spectral_status matrix_largest(spectral_context *ctx, const spectral_matrix *matrix,
+                               double *largest);
+
+/* A power of two that brings values up to `largest` to where, in `type`, no sum of their squared
+ * differences overflows and the fewest underflow. */
+double distance_scale(double largest, spectral_type type);
+
+/* As matrix_select_rows(), with each row at length 1; zero rows stay zero. */
+spectral_status matrix_unit_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                 const int32_t *rows, int64_t count, spectral_type type,
+                                 spectral_matrix **out);
+
+bool row_is_zero(const spectral_matrix *matrix, int64_t row);
+
+/* Packs `count` dense rows, from 1 to TILE_ROWS: those listed or, without a list, those from
+ * `first` on. The last one fills the rest of the tile. */
+void tile_pack(const tile_functions *kernels, const spectral_matrix *matrix, const int32_t *rows,
+               int64_t first, int64_t count, double scale, void *tile);
+
+#endif
