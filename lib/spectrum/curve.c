@@ -1,0 +1,200 @@
+#include "core/sort.h"
+#include "spectrum/spectrum.h"
+
+struct spectral_curve {
+    handle handle;
+    spectrum scaled;
+    curve_view view;
+};
+
+/* ∫ |gap| over a piece on which the gap is linear. Where it changes sign, that is two triangles. */
+static inline double piece_area(double width, double left, double right)
+{
+    double sum = fabs(left) + fabs(right);
+    return 0.5 * width * (left * right < 0 ? (left * left + right * right) / sum : sum);
+}
+
+/* Walks the finer curve's breakpoints along each piece of the coarser, whose slope is then fixed.
+ */
+double area_between(const spectrum *a, double a_scale, const spectrum *b, double b_scale)
+{
+    if (a->count > b->count)
+        return area_between(b, b_scale, a, a_scale);
+    double area = 0;
+    double x = 0;
+    double gap = a_scale * a->value[0] - b_scale * b->value[0];
+    int64_t j = 1;
+    for (int64_t i = 1; i < a->count; i++) {
+        double end = a->position[i];
+        double height = a_scale * a->value[i];
+        double slope = (height - a_scale * a->value[i - 1]) / (end - a->position[i - 1]);
+        for (; b->position[j] < end; j++) {
+            double next = height - slope * (end - b->position[j]) - b_scale * b->value[j];
+            area += piece_area(b->position[j] - x, gap, next);
+            x = b->position[j];
+            gap = next;
+        }
+        double share = (b->position[j] - end) / (b->position[j] - b->position[j - 1]);
+        double next = height - b_scale * (b->value[j] + share * (b->value[j - 1] - b->value[j]));
+        area += piece_area(end - x, gap, next);
+        x = end;
+        gap = next;
+    }
+    return area;
+}
+
+curve_view view_curve(const spectrum_pair *spectra, spectral_classifier_method method)
+{
+    const spectrum *of = &spectra->of[method == SPECTRAL_CLASSIFIER_NLL];
+    curve_view view = {method, of, 1 / (double)of->size, of->area};
+    if (method == SPECTRAL_CLASSIFIER_NLL) {
+        view.scale = 1;
+    } else if (method == SPECTRAL_CLASSIFIER_CLMXL) {
+        view.error = of->top;
+    } else if (method == SPECTRAL_CLASSIFIER_CLRL) {
+        view.scale = of->value[0] > 1e-300 ? 1 / of->value[0] : 1;
+        /* An error in λ0 stretches the whole curve, whose middle stands for its mean. */
+        view.error.likely += of->top.likely * of->value[of->count / 2] * view.scale;
+        view.error.bound += of->top.bound;
+    }
+    view.error.likely *= view.scale;
+    view.error.bound *= view.scale;
+    return view;
+}
+
+double curve_distance(const curve_view *a, const curve_view *b)
+{
+    if (a->method == SPECTRAL_CLASSIFIER_CLMXL)
+        return fabs(a->scale * a->spectrum->value[0] - b->scale * b->spectrum->value[0]);
+    return area_between(a->spectrum, a->scale, b->spectrum, b->scale);
+}
+
+spectral_status check_curve_method(spectral_context *ctx, spectral_classifier_method method)
+{
+    if (has_method(CURVE_METHODS, method))
+        return SPECTRAL_OK;
+    return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                "only the methods clrl, clssal, clmxl and nll (1 to 4) have curves, not method %d",
+                method);
+}
+
+spectral_status curve_from_view(spectral_context *ctx, const curve_view *view, spectral_curve **out)
+{
+    OWNED spectral_curve *curve = handle_create(ctx, sizeof *curve);
+    if (!curve || spectrum_copy(&curve->handle.pool, view->spectrum, &curve->scaled))
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < curve->scaled.count; i++)
+        curve->scaled.value[i] *= view->scale;
+    curve->view = (curve_view){view->method, &curve->scaled, 1, view->error};
+    *out = handle_retain(curve);
+    return SPECTRAL_OK;
+}
+
+spectral_status spectral_curve_create(spectral_context *ctx, const spectral_groups *groups,
+                                      int64_t group, spectral_classifier_method method,
+                                      const spectral_options *options, spectral_curve **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, groups);
+    if (status)
+        return status;
+    if (!spectral_groups_size(groups, group))
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there is no group %" PRId64 " among %" PRId64,
+                    group, groups->members.count);
+    SCOPED pool scratch = scratch_open(ctx);
+    sample_list alone = {&groups->members.items[group], 1};
+    OWNED group_source *source = NULL;
+    status = check_curve_method(ctx, method);
+    if (!status)
+        status = check_has_spectrum(ctx, groups, alone.items);
+    if (!status)
+        status = source_choose(ctx, groups, options, &source);
+    if (status)
+        return status;
+
+    stage_begin(ctx, "curves");
+    source->curves = (int32_t)option_int(ctx, options, SPECTRAL_OPT_CURVES);
+    spectrum_pair spectra;
+    status = spectra_find(&scratch, source, alone, 1U << method, &spectra);
+    if (status)
+        return status;
+    options_warn_unused(ctx, options, TOPIC(CLASSIFIER));
+    curve_view view = view_curve(&spectra, method);
+    return curve_from_view(ctx, &view, out);
+}
+
+spectral_status spectral_curve_from_eigenvalues(spectral_context *ctx, int64_t count,
+                                                const double *eigenvalues,
+                                                spectral_classifier_method method,
+                                                spectral_curve **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, eigenvalues);
+    if (!status)
+        status = check_curve_method(ctx, method);
+    if (status)
+        return status;
+    if (count < 2 || count > INT32_MAX)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "a curve needs from 2 to 2147483647 eigenvalues, not %" PRId64, count);
+    double greatest = 0;
+    for (int64_t i = 0; i < count; i++)
+        greatest = eigenvalues[i] <= 1e120 ? MAX(greatest, eigenvalues[i]) : greatest;
+    for (int64_t i = 0; i < count; i++)
+        if (!(eigenvalues[i] >= -1e-5 * greatest && eigenvalues[i] <= greatest))
+            return fail(ctx, SPECTRAL_ERR_DATA,
+                        "eigenvalue %" PRId64 " is %g; a Laplacian's lie between 0 and 1e120", i,
+                        eigenvalues[i]);
+
+    SCOPED pool scratch = scratch_open(ctx);
+    spectrum given;
+    if (spectrum_allocate(&scratch, count, count, &given))
+        return SPECTRAL_ERR_MEMORY;
+    memcpy(given.value, eigenvalues, (size_t)count * sizeof *eigenvalues);
+    sort_double(given.value, count);
+    spectrum_finish_exact(&given);
+    spectrum_pair spectra = {{given, given}};
+    curve_view view = view_curve(&spectra, method);
+    return curve_from_view(ctx, &view, out);
+}
+
+void spectral_curve_free(spectral_curve *curve)
+{
+    handle_release(curve);
+}
+
+int64_t spectral_curve_count(const spectral_curve *curve)
+{
+    return curve->scaled.count;
+}
+
+const double *spectral_curve_positions(const spectral_curve *curve)
+{
+    return curve->scaled.position;
+}
+
+const double *spectral_curve_values(const spectral_curve *curve)
+{
+    return curve->scaled.value;
+}
+
+double spectral_curve_error(const spectral_curve *curve)
+{
+    return curve->view.error.likely;
+}
+
+double spectral_curve_bound(const spectral_curve *curve)
+{
+    return curve->view.error.bound;
+}
+
+spectral_status spectral_curve_distance(spectral_context *ctx, const spectral_curve *a,
+                                        const spectral_curve *b, double *distance)
+{
+    spectral_status status = CHECK_POINTERS(ctx, a, b, distance);
+    if (status)
+        return status;
+    if (a->view.method != b->view.method)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "a curve of %s cannot be compared with one of %s",
+                    method_name(a->view.method), method_name(b->view.method));
+    *distance = curve_distance(&a->view, &b->view);
+    return SPECTRAL_OK;
+}

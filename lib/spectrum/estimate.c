@@ -1,0 +1,237 @@
+/* Spectra of large groups. L = D - S, so where the degrees vary by more than S can shift them, the
+ * sorted degrees are the curve. Elsewhere, and for the normalized Laplacian, quadrature finds it.
+ */
+#include "core/sort.h"
+#include "spectrum/lanczos.h"
+#include "spectrum/quadrature.h"
+#include "spectrum/spectrum.h"
+
+enum {
+    KEPT_BREAKPOINTS = 512,
+    /* A full graph that cannot be factored costs n² a product, so a sample stands for a larger. */
+    LARGEST_FULL_GRAPH = 4096
+};
+
+static void sort_falling(double *values, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        values[i] = -values[i];
+    sort_double(values, count);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = -values[i];
+}
+
+/* The eigenvalues that a vertex takes part in lie around its degree, with variance Σj Sij². How far
+ * the curve of the degrees moves when each is pushed both ways by that much tells its error. */
+static spectral_status degree_error(spectral_context *ctx, const spectral_graph *graph,
+                                    uint64_t seed, double *error)
+{
+    enum { ENOUGH_VERTICES = 1024 };
+    SCOPED pool scratch = scratch_open(ctx);
+    spectral_type type = graph_takes_float(graph) ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
+    block probes = block_allocate(&scratch, graph->n, PROBES, type);
+    block product = block_allocate(&scratch, graph->n, PROBES, type);
+    int64_t count = MIN(graph->n, ENOUGH_VERTICES);
+    double *degrees = pool_array(&scratch, 3 * count, sizeof *degrees);
+    if (!probes.values || !product.values || !degrees)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = fill_random_signs(ctx, &probes, seed);
+    if (!status)
+        status = graph_multiply(ctx, graph, &probes, &product);
+    if (status)
+        return status;
+
+    double *moved = degrees + count;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t vertex = i * graph->n / count;
+        double square = 0;
+        for (int probe = 0; probe < PROBES; probe++) {
+            double value = real_at(block_row(&product, vertex), type, probe);
+            square += value * value / PROBES;
+        }
+        degrees[i] = graph->degree[vertex];
+        moved[2 * i] = degrees[i] - sqrt(square);
+        moved[2 * i + 1] = degrees[i] + sqrt(square);
+    }
+    sort_double(degrees, count);
+    sort_double(moved, 2 * count);
+    *error = 0;
+    for (int64_t i = 0; i < 2 * count; i++)
+        *error += fabs(moved[i] - degrees[i / 2]) / (double)(2 * count);
+    return SPECTRAL_OK;
+}
+
+/* At least Σ Sij². */
+static double frobenius_square(const spectral_graph *graph)
+{
+    if (!graph->edges.start) {
+        bool below_one =
+            graph->similarity.kind && graph->similarity.kind != SPECTRAL_SIMILARITY_DOT;
+        return graph->volume * (below_one ? 1 : graph->greatest_degree);
+    }
+    double sum = 0;
+    for (int64_t entry = 0; entry < graph->edges.start[graph->n]; entry++)
+        sum += sparse_value(&graph->edges, entry) * sparse_value(&graph->edges, entry);
+    return sum;
+}
+
+/* Sets the bounds of the sorted degrees. In general Hoffman and Wielandt give ‖λ - d‖ ≤ ‖S‖F. A
+ * kernel has S ≥ -I, so no eigenvalue is more than 1 above its degree; as both have the same sum,
+ * Σ |λ - d| ≤ 2n. */
+static void bound_degrees(const spectral_graph *graph, bool is_kernel, spectrum *full)
+{
+    double n = (double)graph->n;
+    double frobenius = sqrt(frobenius_square(graph));
+    double rounding = 1e-5 * graph->greatest_degree;
+    full->area.bound = MIN(frobenius / sqrt(n), is_kernel ? 2 : INFINITY) * n / (n - 1) + rounding;
+    full->top.bound = MIN(frobenius, is_kernel ? 1 : graph->greatest_degree) + rounding;
+}
+
+static spectral_status refine_top(spectral_context *ctx, const spectral_laplacian *laplacian,
+                                  uint64_t seed, spectrum *full)
+{
+    double top = 0;
+    spectral_status status = quadrature_top(ctx, laplacian, seed, &top, &full->top.likely);
+    full->value[0] = MAX(top, laplacian->graph->greatest_degree);
+    return status;
+}
+
+static spectral_status estimate_combinatorial(spectral_context *ctx, const group_source *source,
+                                              const spectral_laplacian *laplacian, bool needs_top,
+                                              spectrum *full)
+{
+    const spectral_graph *graph = laplacian->graph;
+    bool is_kernel =
+        source->factored ||
+        (recipe_setting(&source->recipe, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL &&
+         recipe_setting(&source->recipe, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_GAUSSIAN);
+    memcpy(full->value, graph->degree, (size_t)graph->n * sizeof *full->value);
+    sort_falling(full->value, graph->n);
+    bound_degrees(graph, is_kernel, full);
+    full->top.likely = full->top.bound;
+
+    double tolerance = curve_tolerance(full->value, graph->n);
+    spectral_status status = SPECTRAL_OK;
+    full->area.likely = full->area.bound;
+    if (full->area.bound > tolerance / 8)
+        status = degree_error(ctx, graph, source->seed, &full->area.likely);
+    if (!status && full->area.likely > tolerance) {
+        full->area.bound = INFINITY;
+        status = quadrature_spectrum(ctx, laplacian, source->seed, full->value, &full->area.likely);
+    }
+    full->area.likely = MIN(full->area.likely, full->area.bound);
+    if (!status && needs_top && full->top.bound > 1e-3 * graph->greatest_degree)
+        status = refine_top(ctx, laplacian, source->seed, full);
+    return status;
+}
+
+static spectral_status estimate_full(spectral_context *ctx, const group_source *source,
+                                     const spectral_graph *graph, int kind, unsigned methods,
+                                     spectrum *full)
+{
+    if (graph->volume == 0) {
+        memset(full->value, 0, (size_t)graph->n * sizeof *full->value);
+        full->exact = true;
+        return SPECTRAL_OK;
+    }
+    OWNED spectral_laplacian *laplacian = NULL;
+    spectral_status status =
+        laplacian_create(ctx, graph, SPECTRAL_LAPLACIAN_COMBINATORIAL + kind, 0, &laplacian);
+    if (!status && kind == COMBINATORIAL) {
+        bool needs_top = methods & (METHOD(CLRL) | METHOD(CLMXL));
+        status = estimate_combinatorial(ctx, source, laplacian, needs_top, full);
+    } else if (!status) {
+        full->area.bound = INFINITY;
+        status = quadrature_spectrum(ctx, laplacian, source->seed, full->value, &full->area.likely);
+    }
+    for (int64_t i = 1; i < graph->n && !status; i++)
+        full->value[i] =
+            i < graph->n - graph->component_count ? MIN(full->value[i], full->value[i - 1]) : 0;
+    return status;
+}
+
+/* Turns the spectrum of a sample into that of the `size` rows that it came from. Combinatorial
+ * eigenvalues grow with the size. Normalized ones above 1 close in on it as 1 / size, and those
+ * below keep their number, so they crowd to the end. */
+static void extrapolate(spectrum *full, int kind, int64_t size)
+{
+    int64_t n = full->count;
+    double share = (double)(n - 1) / (double)(size - 1);
+    full->size = size;
+    full->exact = false;
+    full->area.bound = full->top.bound = INFINITY;
+    if (kind == COMBINATORIAL) {
+        double noise = 2 * (full->value[n / 6] - full->value[n - n / 6]) / sqrt((double)n);
+        full->area.likely = (full->area.likely + noise) / share;
+        full->top.likely = (full->top.likely + noise + full->value[0] - full->value[8]) / share;
+        for (int64_t i = 0; i < n; i++)
+            full->value[i] /= share;
+        return;
+    }
+    for (int64_t i = 0; i < n; i++) {
+        full->area.likely += fabs(full->value[i] - 1) * (1 - share) / (double)(2 * n);
+        if (full->value[i] >= 1)
+            full->value[i] = 1 + (full->value[i] - 1) * share;
+        else if (i > 0)
+            full->position[i] = 1 - (1 - full->position[i]) * share;
+    }
+    full->area.likely *= share;
+}
+
+/* Keeps a breakpoint wherever the box since the last one grows too large, so that both steep and
+ * flat parts stay true. The boxes' sides sum to 1 and to the range, which limits their number. */
+static spectral_status thin(pool *owner, const spectrum *full, spectrum *out)
+{
+    int64_t n = full->count;
+    if (spectrum_allocate(owner, full->size, MIN(n, 2 * KEPT_BREAKPOINTS + 4), out))
+        return SPECTRAL_ERR_MEMORY;
+    double box = (full->value[0] - full->value[n - 1]) / (KEPT_BREAKPOINTS * KEPT_BREAKPOINTS);
+    int64_t count = 0;
+    for (int64_t i = 0, last = 0; i < n; i++) {
+        if (i > 0 && i < n - 1 &&
+            (full->position[i + 1] - full->position[last]) *
+                    (full->value[last] - full->value[i + 1]) <=
+                box)
+            continue;
+        out->position[count] = full->position[i];
+        out->value[count++] = full->value[i];
+        last = i;
+    }
+    out->count = count;
+    double lost = area_between(full, 1, out, 1);
+    out->exact = full->exact;
+    out->area = (deviation){full->area.likely + lost, full->area.bound + lost};
+    out->top = full->top;
+    return SPECTRAL_OK;
+}
+
+spectral_status spectra_estimate(pool *owner, const group_source *source, const sample *part,
+                                 unsigned methods, spectrum_pair *spectra)
+{
+    spectral_context *ctx = owner->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    sample used = *part;
+    spectral_status status = SPECTRAL_OK;
+    if (part->count > LARGEST_FULL_GRAPH && !source->factored &&
+        recipe_setting(&source->recipe, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL) {
+        random_stream stream = random_open(source->seed, 0);
+        status = samples_draw(&scratch, part, LARGEST_FULL_GRAPH, 1, false, &stream,
+                              &(sample_list){&used, 0});
+    }
+    OWNED spectral_graph *graph = NULL;
+    if (!status)
+        status = source_graph(ctx, source, &used, SPECTRAL_FLOAT32, &graph);
+    for (int kind = COMBINATORIAL; kind <= NORMALIZED && !status; kind++) {
+        if (!needs_spectrum(methods, kind))
+            continue;
+        spectrum full;
+        status = spectrum_allocate(&scratch, used.count, used.count, &full);
+        if (!status)
+            status = estimate_full(ctx, source, graph, kind, methods, &full);
+        if (!status && used.count < part->count)
+            extrapolate(&full, kind, part->count);
+        if (!status)
+            status = thin(owner, &full, &spectra->of[kind]);
+    }
+    return status;
+}

@@ -1,0 +1,235 @@
+#include "spectrum/groups.h"
+
+quoted_name group_name(const spectral_groups *groups, int64_t group)
+{
+    quoted_name name;
+    if (!groups->names) {
+        write_message(name.text, "%" PRId64, group);
+        return name;
+    }
+    const char *text = text_at(groups->names, group);
+    int length = (int)MIN(text_length(groups->names, group), 80);
+    while (length > 0 && (text[length] & 0xC0) == 0x80)
+        length--;
+    write_message(name.text, "\"%.*s\"", length, text);
+    return name;
+}
+
+const char *member_noun(const spectral_groups *groups, int64_t count)
+{
+    if (groups->graphs)
+        return count == 1 ? "vertex" : "vertices";
+    if (groups->documents)
+        return count == 1 ? "document" : "documents";
+    return count == 1 ? "row" : "rows";
+}
+
+spectral_status samples_draw(pool *owner, const sample *from, int64_t size, int64_t draws,
+                             bool with_replacement, random_stream *stream, sample_list *to)
+{
+    int32_t *rows = pool_array(owner, draws, size * (int64_t)sizeof *rows);
+    int32_t *deck = pool_copy(owner, from->rows, from->count, sizeof *deck);
+    if (!rows || !deck)
+        return SPECTRAL_ERR_MEMORY;
+    int64_t dealt = 0;
+    for (int64_t draw = 0; draw < draws; draw++, rows += size) {
+        if (with_replacement) {
+            for (int64_t i = 0; i < size; i++)
+                rows[i] = deck[random_below(stream, from->count)];
+        } else {
+            dealt = dealt + size > from->count ? 0 : dealt;
+            random_shuffle(stream, deck + dealt, from->count - dealt, size);
+            memcpy(rows, deck + dealt, (size_t)size * sizeof *rows);
+            dealt += size;
+        }
+        to->items[to->count++] = (sample){rows, size, from->group};
+    }
+    pool_drop(deck);
+    return checkpoint(owner->ctx);
+}
+
+static spectral_status groups_open(spectral_context *ctx, int32_t input, int64_t count,
+                                   const spectral_texts *names, spectral_groups **out)
+{
+    if (count < 1 || count > INT32_MAX)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there must be at least one group, not %" PRId64,
+                    count);
+    if (names && names->count != count)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "there are %" PRId64 " names for %" PRId64 " groups", names->count, count);
+    spectral_groups *groups = *out = handle_create(ctx, sizeof *groups);
+    if (!groups)
+        return SPECTRAL_ERR_MEMORY;
+    groups->input = input;
+    groups->names = handle_hold(&groups->handle, names);
+    groups->members = (sample_list){pool_zeros(&groups->handle.pool, count, sizeof(sample)), count};
+    return groups->members.items ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+static spectral_status count_groups(spectral_context *ctx, int64_t rows, const int32_t *membership,
+                                    const spectral_texts *names, int64_t *count)
+{
+    int64_t bound = names ? names->count : rows;
+    int64_t used = membership ? 0 : 1;
+    for (int64_t row = 0; membership && row < rows; row++) {
+        if (membership[row] < -1 || membership[row] >= bound)
+            return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                        "row %" PRId64 " is in group %d, but groups go from 0 to %" PRId64, row,
+                        membership[row], bound - 1);
+        used = MAX(used, membership[row] + 1);
+    }
+    *count = names && membership ? names->count : used;
+    return SPECTRAL_OK;
+}
+
+static spectral_status sort_into_groups(spectral_context *ctx, spectral_groups *groups,
+                                        int64_t rows, const int32_t *membership)
+{
+    sample *members = groups->members.items;
+    int32_t *sorted = pool_array(&groups->handle.pool, rows, sizeof *sorted);
+    if (!sorted)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t row = 0; row < rows; row++)
+        if (!membership || membership[row] >= 0)
+            members[membership ? membership[row] : 0].count++;
+    int64_t start = 0;
+    for (int32_t group = 0; group < groups->members.count; group++) {
+        int64_t size = members[group].count;
+        if (size == 0)
+            return fail(ctx, SPECTRAL_ERR_DATA, "the group %s is empty",
+                        group_name(groups, group).text);
+        members[group] = (sample){sorted + start, 0, group};
+        start += size;
+    }
+    for (int32_t row = 0; row < rows; row++)
+        if (!membership || membership[row] >= 0) {
+            sample *member = &members[membership ? membership[row] : 0];
+            sorted[member->rows - sorted + member->count++] = row;
+        }
+    return SPECTRAL_OK;
+}
+
+/* Exactly one of `documents` and `points` is set. */
+static spectral_status groups_of_rows(spectral_context *ctx, const spectral_texts *documents,
+                                      const spectral_matrix *points, const int32_t *membership,
+                                      const spectral_texts *names, spectral_groups **out)
+{
+    int64_t rows = documents ? documents->count : points->rows;
+    int32_t input = documents ? SPECTRAL_GROUPS_TEXTS : SPECTRAL_GROUPS_POINTS;
+    int64_t count = 0;
+    OWNED spectral_groups *groups = NULL;
+    spectral_status status = count_groups(ctx, rows, membership, names, &count);
+    if (!status)
+        status = groups_open(ctx, input, count, names, &groups);
+    if (!status)
+        status = sort_into_groups(ctx, groups, rows, membership);
+    if (status)
+        return status;
+    groups->documents = handle_hold(&groups->handle, documents);
+    groups->points = handle_hold(&groups->handle, points);
+    *out = handle_retain(groups);
+    return SPECTRAL_OK;
+}
+
+spectral_status spectral_groups_from_texts(spectral_context *ctx, const spectral_texts *documents,
+                                           const int32_t *membership, const spectral_texts *names,
+                                           spectral_groups **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, documents);
+    return status ? status : groups_of_rows(ctx, documents, NULL, membership, names, out);
+}
+
+spectral_status spectral_groups_from_points(spectral_context *ctx, const spectral_matrix *points,
+                                            const int32_t *membership, const spectral_texts *names,
+                                            spectral_groups **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, points);
+    if (!status)
+        status = matrix_check_complete(ctx, points);
+    if (status)
+        return status;
+    if (points->weights)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the rows of groups cannot have weights");
+    if (points->largest > 1e50)
+        return fail(ctx, SPECTRAL_ERR_LIMIT,
+                    "the rows hold a value of size %g; classifiers take values up to 1e50",
+                    points->largest);
+    return groups_of_rows(ctx, NULL, points, membership, names, out);
+}
+
+/* A handle holds few others, so many graphs hang from a tree of bare handles. */
+static spectral_status hold_graphs(spectral_context *ctx, handle *owner,
+                                   const spectral_graph *const *graphs, int64_t count)
+{
+    int64_t share = divide_up(count, HANDLE_HOLDS - 1);
+    for (int64_t first = 0; first < count; first += share) {
+        if (share == 1) {
+            handle_hold(owner, graphs[first]);
+            continue;
+        }
+        OWNED handle *branch = handle_create(ctx, sizeof *branch);
+        if (!branch)
+            return SPECTRAL_ERR_MEMORY;
+        handle_hold(owner, branch);
+        spectral_status status =
+            hold_graphs(ctx, branch, graphs + first, MIN(share, count - first));
+        if (status)
+            return status;
+    }
+    return SPECTRAL_OK;
+}
+
+static spectral_status list_vertices(spectral_context *ctx, spectral_groups *groups)
+{
+    int64_t largest = 0;
+    for (int64_t group = 0; group < groups->members.count; group++) {
+        const spectral_graph *graph = groups->graphs[group];
+        if (!graph || graph->mass)
+            return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the graph of the group %s %s",
+                        group_name(groups, group).text,
+                        graph ? "comes from rows with weights" : "is NULL");
+        largest = MAX(largest, graph->n);
+    }
+    int32_t *vertices = pool_array(&groups->handle.pool, largest, sizeof *vertices);
+    if (!vertices)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t vertex = 0; vertex < largest; vertex++)
+        vertices[vertex] = vertex;
+    for (int32_t group = 0; group < groups->members.count; group++)
+        groups->members.items[group] = (sample){vertices, groups->graphs[group]->n, group};
+    return SPECTRAL_OK;
+}
+
+spectral_status spectral_groups_from_graphs(spectral_context *ctx, int64_t count,
+                                            const spectral_graph *const *graphs,
+                                            const spectral_texts *names, spectral_groups **out)
+{
+    OWNED spectral_groups *groups = NULL;
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, graphs);
+    if (!status)
+        status = groups_open(ctx, SPECTRAL_GROUPS_GRAPHS, count, names, &groups);
+    if (status)
+        return status;
+    groups->graphs = pool_copy(&groups->handle.pool, graphs, count, sizeof(void *));
+    status = groups->graphs ? list_vertices(ctx, groups) : SPECTRAL_ERR_MEMORY;
+    if (!status)
+        status = hold_graphs(ctx, &groups->handle, graphs, count);
+    if (!status)
+        *out = handle_retain(groups);
+    return status;
+}
+
+void spectral_groups_free(spectral_groups *groups)
+{
+    handle_release(groups);
+}
+
+int64_t spectral_groups_count(const spectral_groups *groups)
+{
+    return groups->members.count;
+}
+
+int64_t spectral_groups_size(const spectral_groups *groups, int64_t group)
+{
+    return group >= 0 && group < groups->members.count ? groups->members.items[group].count : 0;
+}

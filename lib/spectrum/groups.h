@@ -1,0 +1,54 @@
+#ifndef SPECTRUM_GROUPS_H
+#define SPECTRUM_GROUPS_H
+
+#include "core/random.h"
+#include "data/texts.h"
+#include "graph/graph.h"
+
+#include <spectral/groups.h>
+
+/* Some rows of one group, or some vertices of its graph. */
+typedef struct sample {
+    const int32_t *rows;
+    int64_t count;
+    int32_t group;
+} sample;
+
+typedef struct sample_list {
+    sample *items;
+    int64_t count;
+} sample_list;
+
+struct spectral_groups {
+    handle handle;
+    int32_t input;
+    sample_list members;
+    const spectral_texts *names; /* NULL if the numbers are the names */
+
+    /* One of these. */
+    const spectral_texts *documents;
+    const spectral_matrix *points;
+    const spectral_graph **graphs;
+};
+
+/* A group's name for a message, in quotes and cut short. Use it as group_name(...).text. */
+typedef struct quoted_name {
+    char text[MESSAGE_SIZE];
+} quoted_name;
+quoted_name group_name(const spectral_groups *groups, int64_t group);
+
+/* "document", "row" or "vertex", in the number that suits `count`. */
+const char *member_noun(const spectral_groups *groups, int64_t count);
+
+/* Room for `capacity` samples; the count starts at 0. `items` is NULL on SPECTRAL_ERR_MEMORY. */
+static inline sample_list sample_list_open(pool *owner, int64_t capacity)
+{
+    return (sample_list){pool_array(owner, capacity, sizeof(sample)), 0};
+}
+
+/* Appends `draws` random samples of `size` of the rows of `from`. Without replacement they are
+ * dealt like cards, so that every row is used about as often. */
+spectral_status samples_draw(pool *owner, const sample *from, int64_t size, int64_t draws,
+                             bool with_replacement, random_stream *stream, sample_list *to);
+
+#endif

@@ -1,0 +1,61 @@
+/* From groups to similarities. A recipe holds the rules, which a classifier keeps; a source is
+ * groups that are made ready under a recipe. */
+#ifndef SPECTRUM_SOURCE_H
+#define SPECTRUM_SOURCE_H
+
+#include "data/vectorizer.h"
+#include "spectrum/groups.h"
+
+enum { RECIPE_SETTINGS = 10 };
+
+typedef struct recipe {
+    int32_t input;    /* a SPECTRAL_GROUPS_ constant */
+    bool term_counts; /* whether rows count terms: those of text, or sparse and not negative */
+    term_rules rules;
+    double typical_weight;           /* of given graphs' edges, to make features free of units */
+    double setting[RECIPE_SETTINGS]; /* text and graph options; NaN if unset */
+} recipe;
+
+/* Whether a matrix is sparse, and has no negative value. */
+bool counts_terms(const spectral_matrix *points);
+
+/* Takes the options' rules, and derives the rest from the groups. `owner` holds the stop words. */
+spectral_status recipe_choose(spectral_context *ctx, const spectral_groups *groups,
+                              const spectral_options *options, handle *owner, recipe *out);
+void recipe_put(archive_writer *to, const recipe *rules);
+recipe recipe_get(archive_reader *from, handle *owner);
+
+/* An option's value in the recipe; NaN if it is unset. */
+double recipe_setting(const recipe *rules, spectral_option key);
+
+/* The options that build a group's graph. */
+spectral_options recipe_options(const recipe *rules);
+
+typedef struct group_source {
+    handle handle;
+    const spectral_groups *groups;
+    recipe recipe;
+    const spectral_matrix *rows; /* term counts or points; NULL for graphs */
+    bool factored;               /* the full cosine graph of term weights */
+    bool plain_cosine;           /* and those weights are the counts */
+    uint64_t seed;
+    int32_t curves; /* the value of SPECTRAL_OPT_CURVES, or 0 */
+} group_source;
+
+/* Refuses groups of another kind than the recipe's. The caller sets `curves` if it has a use. */
+spectral_status source_create(spectral_context *ctx, const spectral_groups *groups,
+                              const recipe *rules, const spectral_options *options,
+                              group_source **out);
+
+/* The same under a new recipe. */
+spectral_status source_choose(spectral_context *ctx, const spectral_groups *groups,
+                              const spectral_options *options, group_source **out);
+
+/* The graph of a sample. Weights that have to be computed get `type`. It takes no notes. */
+spectral_status source_graph(spectral_context *ctx, const group_source *source, const sample *part,
+                             spectral_type type, spectral_graph **out);
+
+/* How many of the sample's documents have no term; 0 for points and graphs. */
+int64_t source_empty_rows(const group_source *source, const sample *part);
+
+#endif

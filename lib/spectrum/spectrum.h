@@ -1,0 +1,94 @@
+/* The eigenvalues of groups, exact or estimated, and the curves that methods make of them. */
+#ifndef SPECTRUM_SPECTRUM_H
+#define SPECTRUM_SPECTRUM_H
+
+#include "spectrum/source.h"
+
+#include <spectral/curve.h>
+
+/* A set of methods has one bit for each. */
+#define METHOD(name) (1U << SPECTRAL_CLASSIFIER_##name)
+enum {
+    METHOD_LIMIT = SPECTRAL_CLASSIFIER_CENTROID + 1,
+    COMBINATORIAL_METHODS = METHOD(CLRL) | METHOD(CLSSAL) | METHOD(CLMXL),
+    CURVE_METHODS = COMBINATORIAL_METHODS | METHOD(NLL),
+    SPECTRUM_METHODS = CURVE_METHODS | METHOD(CALIBRATED),
+    EVERY_METHOD = SPECTRUM_METHODS | METHOD(CENTROID)
+};
+
+static inline bool has_method(unsigned methods, spectral_classifier_method method)
+{
+    return method >= 0 && method < METHOD_LIMIT && methods >> method & 1;
+}
+
+static inline const char *method_name(spectral_classifier_method method)
+{
+    return method ? spectral_option_choice(SPECTRAL_OPT_CLASSIFIER, method) : "auto";
+}
+
+/* How far an estimate is from the truth. Both are 0 for what is exact. */
+typedef struct deviation {
+    double likely;
+    double bound; /* proven, or infinite */
+} deviation;
+
+/* Eigenvalues, falling, as a piecewise linear function on [0, 1]. */
+typedef struct spectrum {
+    int64_t size; /* the group's */
+    int64_t count;
+    double *position;
+    double *value;
+    bool exact;
+    deviation area; /* of the area between this function and the true one */
+    deviation top;  /* of value[0] */
+} spectrum;
+
+/* A group's two spectra; one that no method asked for has no values. */
+typedef struct spectrum_pair {
+    spectrum of[2];
+} spectrum_pair;
+enum { COMBINATORIAL, NORMALIZED };
+
+static inline bool needs_spectrum(unsigned methods, int laplacian)
+{
+    return methods & (laplacian == NORMALIZED ? METHOD(NLL) : COMBINATORIAL_METHODS);
+}
+
+/* Room for `count` breakpoints, evenly spaced. */
+spectral_status spectrum_allocate(pool *owner, int64_t size, int64_t count, spectrum *out);
+spectral_status spectrum_copy(pool *owner, const spectrum *from, spectrum *out);
+
+/* Turns the ascending eigenvalues in `value` into an exact spectrum. */
+void spectrum_finish_exact(spectrum *solved);
+
+/* What these methods need of each sample, which has at least 2 rows. */
+spectral_status spectra_find(pool *owner, const group_source *source, sample_list samples,
+                             unsigned methods, spectrum_pair *spectra);
+
+/* The same for one large sample, without a solve. */
+spectral_status spectra_estimate(pool *owner, const group_source *source, const sample *part,
+                                 unsigned methods, spectrum_pair *spectra);
+
+/* A spectrum as a method sees it. It points to the spectrum. */
+typedef struct curve_view {
+    spectral_classifier_method method;
+    const spectrum *spectrum;
+    double scale;
+    deviation error; /* in the method's distance */
+} curve_view;
+
+curve_view view_curve(const spectrum_pair *spectra, spectral_classifier_method method);
+double curve_distance(const curve_view *a, const curve_view *b);
+
+/* ∫ |a_scale a - b_scale b|, exactly. */
+double area_between(const spectrum *a, double a_scale, const spectrum *b, double b_scale);
+
+spectral_status check_curve_method(spectral_context *ctx, spectral_classifier_method method);
+spectral_status curve_from_view(spectral_context *ctx, const curve_view *view,
+                                spectral_curve **out);
+
+/* Refuses a group of one row, by name. */
+spectral_status check_has_spectrum(spectral_context *ctx, const spectral_groups *groups,
+                                   const sample *part);
+
+#endif

@@ -1,0 +1,94 @@
+#include "spectrum/term_table.h"
+
+static int64_t sample_entries(const spectral_matrix *counts, const sample *part)
+{
+    int64_t entries = 0;
+    for (int64_t i = 0; i < part->count; i++)
+        entries += row_length(counts, part->rows[i]);
+    return entries;
+}
+
+int64_t most_entries(const spectral_matrix *counts, sample_list samples)
+{
+    int64_t most = 0;
+    for (int64_t i = 0; i < samples.count; i++) {
+        int64_t entries = sample_entries(counts, &samples.items[i]);
+        most = MAX(most, entries);
+    }
+    return most;
+}
+
+/* A power of two that leaves the slots at most half full. */
+static int slot_bits(int64_t terms)
+{
+    return 65 - __builtin_clzll((uint64_t)terms | 1);
+}
+
+term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sample_list samples,
+                                 int64_t extra_size)
+{
+    int64_t entries = most_entries(counts, samples);
+    int64_t terms = MIN(entries, counts->columns);
+    int workers = parallel_workers(owner->ctx);
+    term_table *tables = pool_zeros(owner, workers, sizeof *tables);
+    for (int worker = 0; tables && worker < workers; worker++) {
+        term_table *table = &tables[worker];
+        table->extra_size = extra_size;
+        table->columns = counts->columns;
+        int64_t slots = INT64_C(1) << slot_bits(terms);
+        table->uses = pool_array(owner, entries, sizeof *table->uses);
+        table->slots = pool_array(owner, slots + 2 * terms, sizeof *table->slots);
+        table->extra = pool_array(owner, terms, extra_size);
+        if (!table->uses || !table->slots || !table->extra)
+            return NULL;
+        table->column = table->slots + slots;
+        table->users = table->column + terms;
+    }
+    return tables;
+}
+
+void term_table_fill(term_table *table, const spectral_matrix *counts, const sample *part)
+{
+    int64_t entries = sample_entries(counts, part);
+    int bits = slot_bits(MIN(entries, table->columns));
+    uint64_t mask = (UINT64_C(1) << bits) - 1;
+    int32_t *slots = table->slots;
+    memset(slots, -1, (mask + 1) * sizeof *slots);
+    int32_t terms = 0;
+    term_use *use = table->uses;
+    for (int32_t i = 0; i < part->count; i++) {
+        int64_t end = counts->start[part->rows[i] + 1];
+        for (int64_t entry = counts->start[part->rows[i]]; entry < end; entry++) {
+            double count = real_at(counts->values, counts->type, entry);
+            int32_t column = counts->column[entry];
+            if (count < 1e-100) /* its square must not vanish */
+                continue;
+            uint64_t slot = (uint64_t)column * 0x9E3779B97F4A7C15U >> (64 - bits);
+            while (slots[slot] >= 0 && table->column[slots[slot]] != column)
+                slot = (slot + 1) & mask;
+            if (slots[slot] < 0) {
+                table->column[terms] = column;
+                table->users[terms] = 0;
+                slots[slot] = terms++;
+            }
+            table->users[slots[slot]]++;
+            *use++ = (term_use){slots[slot], i, count};
+        }
+    }
+    table->terms = terms;
+    table->use_count = use - table->uses;
+    memset(table->extra, 0, (size_t)(terms * table->extra_size));
+}
+
+void term_table_normalize(term_table *table)
+{
+    for (int64_t first = 0, end = 0; first < table->use_count; first = end) {
+        end = row_end(table, first);
+        double square = 0;
+        for (int64_t i = first; i < end; i++)
+            square += table->uses[i].count * table->uses[i].count;
+        double scale = 1 / sqrt(square);
+        for (int64_t i = first; i < end; i++)
+            table->uses[i].count *= scale;
+    }
+}

@@ -1,0 +1,49 @@
+/* A sample's own terms, numbered from 0, so that a task's work and memory follow the sample's size
+ * and not the vocabulary's. */
+#ifndef SPECTRUM_TERM_TABLE_H
+#define SPECTRUM_TERM_TABLE_H
+
+#include "spectrum/groups.h"
+
+/* A row's count of a term. */
+typedef struct term_use {
+    int32_t term;
+    int32_t row; /* its place in the sample */
+    double count;
+} term_use;
+
+typedef struct term_table {
+    _Alignas(64) int64_t terms;
+    int64_t use_count;
+    term_use *uses;  /* row after row, without zeros */
+    int32_t *column; /* each term's column in the matrix */
+    int32_t *users;  /* how many rows use each term */
+    void *extra;     /* the caller's bytes for each term, zeroed */
+
+    int64_t extra_size;
+    int64_t columns;
+    int32_t *slots;
+} term_table;
+
+/* The stored entries of the largest sample. */
+int64_t most_entries(const spectral_matrix *counts, sample_list samples);
+
+/* One table a worker, with room for any of the samples. NULL is SPECTRAL_ERR_MEMORY. */
+term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sample_list samples,
+                                 int64_t extra_size);
+
+void term_table_fill(term_table *table, const spectral_matrix *counts, const sample *part);
+
+/* Where the uses of the row that starts at `first` end. */
+static inline int64_t row_end(const term_table *table, int64_t first)
+{
+    int64_t end = first;
+    while (end < table->use_count && table->uses[end].row == table->uses[first].row)
+        end++;
+    return end;
+}
+
+/* Divides each row's counts by their length. */
+void term_table_normalize(term_table *table);
+
+#endif
