@@ -7,8 +7,7 @@
 #define EIGEN_DENSE_H
 
 #include "core/parallel.h"
-
-#include <stdbool.h>
+#include "kernels/cholesky.h"
 
 /* The `count` lowest eigenvalues, ascending. A value that is not finite is SPECTRAL_ERR_DATA. */
 MUST_CHECK spectral_status dense_eigenvalues(spectral_context *ctx, const double *a, int64_t n,
@@ -32,16 +31,26 @@ bool dense_eigenvalues_serial(const spectral_context *ctx, const double *a, int6
 
 /* Tasks may call the rest too. */
 
-/* Replaces the upper triangle of A by R, with A = RᵀR. False, with A spoilt, once a pivot is not
- * above `tolerance` times its diagonal entry of A. */
-bool dense_cholesky(const spectral_context *ctx, double *a, int64_t n, int64_t stride,
-                    double tolerance);
+/* Replaces A, of which the upper triangle counts, by the upper triangular R with A = RᵀR. False,
+ * with A spoilt, once a pivot is not above `tolerance` times its diagonal entry of A. */
+static inline bool dense_cholesky(const spectral_context *ctx, double *a, int64_t n, int64_t stride,
+                                  double tolerance)
+{
+    return cholesky_kernels_for(ctx)->factor(a, n, stride, tolerance);
+}
 
 /* Replaces x by the solution of RᵀR y = x. */
-void dense_cholesky_solve(const spectral_context *ctx, const double *r, int64_t n, int64_t stride,
-                          double *x);
+static inline void dense_cholesky_solve(const spectral_context *ctx, const double *r, int64_t n,
+                                        int64_t stride, double *x)
+{
+    cholesky_kernels_for(ctx)->solve(r, n, stride, x);
+}
 
-/* Replaces R by its inverse, with zeros below the diagonal: if A = XᵀX, X R⁻¹ is orthonormal. */
-void dense_cholesky_invert(const spectral_context *ctx, double *r, int64_t n, int64_t stride);
+/* Replaces R by its inverse: if A = XᵀX, then X R⁻¹ is orthonormal. */
+static inline void dense_cholesky_invert(const spectral_context *ctx, double *r, int64_t n,
+                                         int64_t stride)
+{
+    cholesky_kernels_for(ctx)->invert(r, n, stride);
+}
 
 #endif

@@ -33,12 +33,31 @@
 #if VECTOR_BYTES == 64
 DEFINE_TRANSPOSE(floats, 16)
 DEFINE_TRANSPOSE(doubles, 8)
+#define ZIP_DOUBLES ZIP_8
 #elif VECTOR_BYTES == 32
 DEFINE_TRANSPOSE(floats, 8)
 DEFINE_TRANSPOSE(doubles, 4)
+#define ZIP_DOUBLES ZIP_4
 #else
 DEFINE_TRANSPOSE(floats, 4)
 DEFINE_TRANSPOSE(doubles, 2)
+#define ZIP_DOUBLES ZIP_2
 #endif
+
+/* Lane i of the result is the sum of vectors[i]. The vectors are spoilt. */
+INLINE doubles sum_each_doubles(doubles vectors[DOUBLE_LANES])
+{
+    UNROLL
+    for (int half = DOUBLE_LANES / 2; half > 0; half /= 2) {
+        UNROLL
+        for (int i = 0; i < half; i++) {
+            doubles a = vectors[i];
+            doubles b = vectors[i + half];
+            vectors[i] = __builtin_shufflevector(a, b, ZIP_DOUBLES(0, DOUBLE_LANES)) +
+                         __builtin_shufflevector(a, b, ZIP_DOUBLES(DOUBLE_LANES / 2, DOUBLE_LANES));
+        }
+    }
+    return vectors[0];
+}
 
 #endif
