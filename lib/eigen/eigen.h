@@ -21,10 +21,15 @@ typedef enum eigen_purpose {
     EIGEN_FOR_LABELS
 } eigen_purpose;
 
-/* The `count` lowest pairs. For a Laplacian with τ = 0 the first are its components' null vectors,
- * exactly, in the order of the components. The result is the caller's alone, to change in place. */
+/* The `count` lowest pairs, and up to `spare` more that need not have converged. For a Laplacian
+ * with τ = 0 the first are its components' null vectors, exactly, in the order of the components;
+ * if those reach `count`, there are no spare ones. The result is the caller's alone, to change in
+ * place. */
 spectral_status eigen_solve(spectral_context *ctx, const spectral_operator *op, int64_t count,
-                            eigen_purpose purpose, const spectral_options *options,
+                            int64_t spare, eigen_purpose purpose, const spectral_options *options,
                             spectral_eigenpairs **out);
+
+spectral_status eigen_check_count(spectral_context *ctx, const spectral_operator *op,
+                                  int64_t count);
 
 #endif

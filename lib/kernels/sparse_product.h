@@ -10,6 +10,7 @@ typedef enum sparse_step_kind {
     SPARSE_MULTIPLY,   /* y = W x */
     SPARSE_RECURRENCE, /* y = alpha K x / mass + beta x + gamma y */
     SPARSE_RELAX,      /* y = x + alpha (y - K x) / diagonal of K */
+    SPARSE_SMOOTH,     /* y = x - alpha K x / diagonal of K, or x where that diagonal is 0 */
     SPARSE_RESTRICT    /* coarse[group] += y - K x, for the rows members[begin..end) */
 } sparse_step_kind;
 

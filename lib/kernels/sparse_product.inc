@@ -18,13 +18,14 @@ INLINE TYPED(row_plan) TYPED(plan_row)(const sparse_step *step, int64_t row)
         plan.of_product = (real)(step->alpha / step->mass[row]);
         plan.of_x = (real)step->beta;
         plan.of_y = (real)step->gamma;
-    } else if (step->kind == SPARSE_RELAX) {
-        plan.of_y = (real)(step->alpha / (step->degree[row] + own));
-        plan.of_product = -plan.of_y;
-        plan.of_x = 1;
-    } else {
+    } else if (step->kind == SPARSE_RESTRICT) {
         plan.of_y = 1;
         plan.out = (real *)step->coarse + step->group[row] * step->width;
+    } else {
+        double diagonal = step->degree[row] + own;
+        plan.of_product = diagonal > 0 ? (real)(-step->alpha / diagonal) : 0;
+        plan.of_x = 1;
+        plan.of_y = step->kind == SPARSE_RELAX ? -plan.of_product : 0;
     }
     return plan;
 }

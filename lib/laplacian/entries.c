@@ -5,7 +5,6 @@ typedef struct form {
     const spectral_laplacian *laplacian;
     bool symmetric; /* false for the random-walk Laplacian as it is defined */
     double *entries;
-    int64_t stride;
     const spectral_matrix *sparse;
     const block *x, *scaled, *y;
 } form;
@@ -37,27 +36,26 @@ static void weights_to_entries(void *job, int64_t begin, int64_t end, int worker
     const form shape = *(const form *)job;
     (void)worker;
     for (int64_t i = begin; i < end; i++) {
-        double *row = shape.entries + i * shape.stride;
+        double *row = shape.entries + i * shape.laplacian->op.n;
         for (int64_t j = 0, n = shape.laplacian->op.n; j < n; j++)
             row[j] = off_diagonal(&shape, i, j, row[j]);
         row[i] = shape.laplacian->diagonal[i];
     }
 }
 
-static spectral_status fill(spectral_context *ctx, form shape, double *entries, int64_t stride)
+static spectral_status fill(spectral_context *ctx, form shape, double *entries)
 {
     const spectral_graph *graph = shape.laplacian->graph;
     shape.entries = entries;
-    shape.stride = stride;
-    spectral_status status = graph_fill(ctx, graph, entries, stride);
+
+    spectral_status status = graph_fill(ctx, graph, entries, graph->n);
     return status ? status
                   : parallel_for(ctx, graph->n, 0.5 * (double)graph->n, weights_to_entries, &shape);
 }
 
-spectral_status laplacian_fill(spectral_context *ctx, const spectral_operator *op, double *entries,
-                               int64_t stride)
+spectral_status laplacian_fill(spectral_context *ctx, const spectral_operator *op, double *entries)
 {
-    return fill(ctx, (form){.laplacian = op->laplacian, .symmetric = true}, entries, stride);
+    return fill(ctx, (form){.laplacian = op->laplacian, .symmetric = true}, entries);
 }
 
 static void write_sparse_rows(void *job, int64_t begin, int64_t end, int worker)
@@ -107,7 +105,7 @@ spectral_status spectral_laplacian_matrix(spectral_context *ctx,
     if (status)
         return status;
     status = sparse ? fill_sparse(ctx, public_form(laplacian), matrix)
-                    : fill(ctx, public_form(laplacian), matrix->values, n);
+                    : fill(ctx, public_form(laplacian), matrix->values);
     if (status || (status = matrix_inspect(ctx, matrix, false)))
         return status;
     *out = handle_retain(matrix);

@@ -9,9 +9,9 @@
 typedef spectral_status operator_map(spectral_context *ctx, const spectral_operator *op,
                                      const block *x, const block *y);
 
-/* Writes all n x n entries, row by row, `stride` apart. */
+/* Writes all n x n entries, row by row. */
 typedef spectral_status operator_fill(spectral_context *ctx, const spectral_operator *op,
-                                      double *entries, int64_t stride);
+                                      double *entries);
 
 struct spectral_operator {
     handle handle;
@@ -26,5 +26,8 @@ struct spectral_operator {
     operator_fill *fill;
     const spectral_laplacian *laplacian; /* if it is one: solvers then use the graph */
 };
+
+/* For an operator that has no fill of its own. */
+operator_fill operator_fill_by_products;
 
 #endif

@@ -1,0 +1,195 @@
+/* Roots are a maximal independent set along strong edges, found in rounds from hashed priorities
+ * so that threads cannot change it. Every other vertex joins the root that it is tied to most. */
+#include "eigen/aggregate.h"
+
+/* An edge is strong if it has this share of the heaviest edge at both of its ends. */
+static const double STRONG_SHARE = 0.2;
+/* A loner's degree over its mass is under this share of the whole graph's. */
+static const double LONER_SHARE = 0.2;
+
+enum { OPEN, ROOT, COVERED, LONER };
+
+typedef struct election {
+    const eigenproblem *fine;
+    sparse_rows edges;
+    double loner_ratio;
+    double *least_strong;
+    uint8_t *state;
+    uint8_t *wins;
+    int32_t *root;
+    uint8_t *has_company;
+} election;
+
+static bool is_strong(const election *vote, int64_t i, int64_t e)
+{
+    return !vote->edges.values ||
+           sparse_value(&vote->edges, e) >=
+               MAX(vote->least_strong[i], vote->least_strong[vote->edges.column[e]]);
+}
+
+static uint32_t priority(int64_t vertex)
+{
+    uint32_t bits = (uint32_t)vertex * 0x9E3779B1U;
+    return (bits ^ bits >> 15) * 0x85EBCA6BU;
+}
+
+static void sum_totals(void *job, int64_t begin, int64_t end, int worker, double *sums)
+{
+    const eigenproblem *fine = ((const election *)job)->fine;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        sums[0] += fine->degree[i];
+        sums[1] += fine->degree[i] > 0 ? fine->mass[i] : 0;
+    }
+}
+
+static void open_vertices(void *job, int64_t begin, int64_t end, int worker)
+{
+    const election vote = *(const election *)job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        double heaviest = 0;
+        for (int64_t e = vote.edges.start[i]; vote.edges.values && e < vote.edges.start[i + 1]; e++)
+            heaviest = MAX(heaviest, sparse_value(&vote.edges, e));
+        vote.least_strong[i] = STRONG_SHARE * heaviest;
+        vote.state[i] = vote.fine->degree[i] > vote.loner_ratio * vote.fine->mass[i] ? OPEN : LONER;
+    }
+}
+
+static void find_winners(void *job, int64_t begin, int64_t end, int worker, double *winners)
+{
+    const election vote = *(const election *)job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        if (vote.state[i] != OPEN)
+            continue;
+        uint32_t own = priority(i);
+        int64_t e = vote.edges.start[i];
+        for (; e < vote.edges.start[i + 1]; e++) {
+            int32_t j = vote.edges.column[e];
+            if ((vote.state[j] == OPEN) & (priority(j) > own) && is_strong(&vote, i, e))
+                break;
+        }
+        vote.wins[i] = e == vote.edges.start[i + 1];
+        *winners += vote.wins[i];
+    }
+}
+
+static void crown_winners(void *job, int64_t begin, int64_t end, int worker)
+{
+    const election vote = *(const election *)job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        if (!vote.wins[i] || vote.state[i] == ROOT)
+            continue;
+        vote.state[i] = ROOT;
+        for (int64_t e = vote.edges.start[i]; e < vote.edges.start[i + 1]; e++) {
+            int32_t j = vote.edges.column[e];
+            if (!vote.wins[j] && __atomic_load_n(&vote.state[j], __ATOMIC_RELAXED) == OPEN &&
+                is_strong(&vote, i, e))
+                __atomic_store_n(&vote.state[j], COVERED, __ATOMIC_RELAXED);
+        }
+    }
+}
+
+/* The neighbour in this state with the heaviest edge, or the vertex itself. */
+static int32_t closest_in_state(const election *vote, int64_t i, uint8_t state)
+{
+    int32_t closest = (int32_t)i;
+    double heaviest = 0;
+    for (int64_t e = vote->edges.start[i]; e < vote->edges.start[i + 1]; e++) {
+        int32_t j = vote->edges.column[e];
+        double weight = sparse_value(&vote->edges, e) * (vote->state[j] == state);
+        closest = weight > heaviest ? j : closest;
+        heaviest = MAX(weight, heaviest);
+    }
+    return closest;
+}
+
+static void join_roots(void *job, int64_t begin, int64_t end, int worker)
+{
+    const election vote = *(const election *)job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        vote.root[i] = vote.state[i] == COVERED ? closest_in_state(&vote, i, ROOT) : (int32_t)i;
+        if (vote.root[i] != i)
+            __atomic_store_n(&vote.has_company[vote.root[i]], 1, __ATOMIC_RELAXED);
+    }
+}
+
+/* A root that nobody joined goes where its closest settled neighbour is, if that is close. */
+static void adopt_single_roots(void *job, int64_t begin, int64_t end, int worker)
+{
+    const election vote = *(const election *)job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        if (vote.state[i] != ROOT || vote.has_company[i])
+            continue;
+        double heaviest = vote.least_strong[i];
+        for (int64_t e = vote.edges.start[i]; e < vote.edges.start[i + 1]; e++) {
+            int32_t j = vote.edges.column[e];
+            if ((vote.state[j] == COVERED || vote.has_company[j]) &&
+                sparse_value(&vote.edges, e) > heaviest) {
+                heaviest = sparse_value(&vote.edges, e);
+                vote.root[i] = vote.root[j];
+            }
+        }
+    }
+}
+
+/* Numbers the groups in the order of their roots, which keeps the vertices' locality. */
+static spectral_status list_groups(pool *owner, int64_t n, int32_t *root, grouping *groups)
+{
+    int32_t *members = pool_array(owner, n, sizeof *members);
+    if (!members)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t count = 0;
+    for (int64_t i = 0; i < n; i++) {
+        members[i] = count;
+        count += root[i] == i;
+    }
+    int64_t *start = pool_zeros(owner, count + 2, sizeof *start);
+    if (!start)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < n; i++) {
+        root[i] = members[root[i]];
+        start[root[i] + 1]++;
+    }
+    counts_to_starts(start + 1, count);
+    for (int32_t i = 0; i < n; i++)
+        members[start[root[i] + 1]++] = i;
+    *groups = (grouping){root, {.rows = count, .start = start, .column = members}};
+    return SPECTRAL_OK;
+}
+
+spectral_status aggregate(pool *owner, const eigenproblem *fine, bool spare_loners,
+                          grouping *groups)
+{
+    spectral_context *ctx = owner->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t n = fine->n;
+    election vote = {.fine = fine,
+                     .edges = fine->edges,
+                     .least_strong = pool_array(&scratch, n, sizeof(double)),
+                     .state = pool_array(&scratch, n, 1),
+                     .wins = pool_zeros(&scratch, n, 1),
+                     .has_company = pool_zeros(&scratch, n, 1),
+                     .root = pool_array(owner, n, sizeof(int32_t))};
+    if (!vote.least_strong || !vote.state || !vote.wins || !vote.has_company || !vote.root)
+        return SPECTRAL_ERR_MEMORY;
+    double row_nanos = 3 + 1.5 * (double)fine->edges.start[n] / (double)n;
+
+    double totals[2];
+    spectral_status status = parallel_sum(ctx, n, 2, sum_totals, &vote, 2, totals);
+    vote.loner_ratio = spare_loners && !status ? LONER_SHARE * totals[0] / totals[1] : 0;
+    if (status || (status = parallel_for(ctx, n, row_nanos, open_vertices, &vote)))
+        return status;
+    for (double winners = 1; winners > 0;)
+        if ((status = parallel_sum(ctx, n, row_nanos / 2, find_winners, &vote, 1, &winners)) ||
+            (status = parallel_for(ctx, n, row_nanos / 4, crown_winners, &vote)))
+            return status;
+    if ((status = parallel_for(ctx, n, row_nanos, join_roots, &vote)) ||
+        (status = parallel_for(ctx, n, 2, adopt_single_roots, &vote)))
+        return status;
+    return list_groups(owner, n, vote.root, groups);
+}

@@ -1,0 +1,190 @@
+#include "eigen/filtered.h"
+
+enum { LEAST_DEGREE = 2, MOST_DEGREE = 500 };
+
+/* A polynomial that stays within ±1 from `cut` to `upper`, and grows fastest outside. */
+typedef struct filter {
+    double cut;
+    double upper;
+    double lowest;  /* no eigenvalue is thought to be under it */
+    double highest; /* nor over this, if `upper` is only a guess */
+    int degree;
+} filter;
+
+/* The logarithm of the growth for each degree. */
+static double growth_rate(const filter *shape, double value)
+{
+    double position = fabs(2 * value - shape->cut - shape->upper) / (shape->upper - shape->cut);
+    return acosh(MAX(position, 1));
+}
+
+static int clamp_degree(double degree)
+{
+    return (int)ceil(fmax(fmin(degree, MOST_DEGREE), LEAST_DEGREE));
+}
+
+/* How far one vector may outgrow another before the other's digits are gone. */
+static double most_log_spread(const subspace *space)
+{
+    return space->x.type == SPECTRAL_FLOAT32 ? log(1e4) : log(1e7);
+}
+
+static void keep_open(filter *shape, const subspace *space)
+{
+    shape->upper = MAX(shape->upper, shape->cut + 1e-3 * space->norm + DBL_MIN);
+}
+
+/* Noise holds a share 1/√n of each eigenvector; this degree lets the extreme ones take over. */
+static void set_blind_degree(filter *shape, const subspace *space)
+{
+    keep_open(shape, space);
+    double rate = fmax(growth_rate(shape, shape->lowest), growth_rate(shape, shape->highest));
+    shape->degree = clamp_degree((log(1e5) + 0.5 * log((double)space->x.rows)) / rate);
+}
+
+/* The last column is noise, so its Rayleigh quotient and residual are the spectrum's mean and
+ * deviation. A well-mixed graph has its bulk within two deviations, as in the semicircle law. A
+ * guess of the top that is too low costs one round, and is then put right. */
+static filter guess_filter(const eigenproblem *problem, const subspace *space)
+{
+    double mean = space->values[space->x.width - 1];
+    double deviation = space->residuals[space->x.width - 1];
+    double reach = deviation * sqrt((double)problem->n);
+    filter shape = {.lowest = problem->mass ? MAX(mean - reach, 0) : mean - reach,
+                    .highest = fmin(problem->upper_bound, mean + reach)};
+    shape.cut = MAX(mean - 2 * deviation, shape.lowest + 0.25 * (mean - shape.lowest));
+    shape.upper = MIN(mean + 2.4 * deviation, shape.highest);
+    set_blind_degree(&shape, space);
+    return shape;
+}
+
+static void refine_filter(filter *shape, const eigenproblem *problem, const subspace *space)
+{
+    int64_t last = space->required - 1;
+    double slowest = space->values[last];
+    double end = space->values[space->x.width - 1];
+    /* Guards that are still noise say little, so a lower cut is kept while it is of use. */
+    double estimate = slowest - space->residuals[last];
+    shape->cut = fmin(end, fmax(shape->cut, estimate + 0.3 * (end - estimate)));
+    keep_open(shape, space);
+
+    double rate = growth_rate(shape, MIN(slowest, shape->cut));
+    double needed = acosh(1.5 * MAX(space->excess, 1)) / rate;
+    double most = 2.0 * shape->degree;
+    if (!(needed <= most)) {
+        /* Too small a gap, or a tie that runs past the block: move the cut to where this degree
+         * still bites. */
+        double share = 2 / (double)clamp_degree(most);
+        shape->cut = fmax(shape->cut, slowest + 0.25 * share * share * (shape->upper - slowest));
+        keep_open(shape, space);
+        rate = growth_rate(shape, slowest);
+    }
+    double fastest = growth_rate(shape, space->values[0] - space->residuals[0]);
+    most = fmin(most, most_log_spread(space) / MAX(fastest - rate, 0));
+    most = fmin(most, 2 * most_log_spread(space) / fastest);
+    /* Rounding puts a trace of the null vectors back. */
+    if (problem->null_count)
+        most = fmin(most, -log(subspace_epsilon(space)) / MAX(growth_rate(shape, 0) - rate, 0));
+    shape->degree = clamp_degree(fmin(needed, most));
+}
+
+/* Raises `upper` if the block shows eigenvalues above it, and returns the first such column. */
+static int64_t catch_escapes(filter *shape, const subspace *space)
+{
+    int64_t first = space->x.width;
+    double limit = shape->upper + subspace_floor(space);
+    while (first > 0 && space->values[first - 1] > limit)
+        first--;
+    for (int64_t j = 0; j < space->x.width; j++) {
+        double top = space->values[j] + space->residuals[j];
+        if (top > limit)
+            shape->upper = fmax(shape->upper, top + 0.02 * (top - shape->cut));
+    }
+    shape->upper = MIN(shape->upper, MAX(shape->highest, space->values[space->x.width - 1]));
+    return first;
+}
+
+/* Filters x, given the residuals of `values`. The two blocks may trade places. */
+static spectral_status apply_filter(spectral_context *ctx, const eigenproblem *problem,
+                                    const filter *shape, subspace *space, block *residual,
+                                    const block *spare)
+{
+    double centre = 0.5 * (shape->upper + shape->cut);
+    double radius = 0.5 * (shape->upper - shape->cut);
+    spectral_status status = block_add(ctx, residual, {residual->values, .factor = 1 / radius},
+                                       {space->x.values, 1 / radius, .by_column = space->values},
+                                       {space->x.values, .factor = -centre / radius});
+    SWAP(space->x, *residual);
+    for (int degree = 1; !status && degree < shape->degree; degree++) {
+        status = problem_recur(ctx, problem, (recurrence){2 / radius, -2 * centre / radius, -1},
+                               &space->x, residual, spare);
+        SWAP(space->x, *residual);
+        space->products++;
+    }
+    return status;
+}
+
+/* Rayleigh quotients and residuals of the columns as they are, which is all that noise is worth. */
+static spectral_status survey(spectral_context *ctx, const eigenproblem *problem, subspace *space,
+                              const block *residual)
+{
+    double *lengths = space->residuals;
+    space->products++;
+    spectral_status status = problem_deflate(ctx, problem, &space->x);
+    if (status || (status = problem_multiply(ctx, problem, &space->x, residual)) ||
+        (status = block_dots(ctx, problem->mass, &space->x, &space->x, lengths)) ||
+        (status = block_dots(ctx, problem->mass, &space->x, residual, space->values)))
+        return status;
+    for (int64_t j = 0; j < space->x.width; j++)
+        space->values[j] = lengths[j] > 0 ? space->values[j] / lengths[j] : 0;
+    return subspace_measure(ctx, problem, space, residual, residual);
+}
+
+static spectral_status iterate(spectral_context *ctx, const eigenproblem *problem,
+                               double most_products, double stiff_below, subspace *space,
+                               block *residual, const block *spare)
+{
+    spectral_status status = survey(ctx, problem, space, residual);
+    filter shape = guess_filter(problem, space);
+    while (!status) {
+        if ((status = apply_filter(ctx, problem, &shape, space, residual, spare)) ||
+            (status = subspace_project(ctx, problem, space, residual)) ||
+            (status = subspace_measure(ctx, problem, space, residual, residual)))
+            break;
+        subspace_assess(space);
+        int64_t escaped = catch_escapes(&shape, space);
+        if (escaped < space->x.width)
+            space->excess = INFINITY;
+        if ((status = subspace_advance(ctx, space)) || space->excess <= 1 ||
+            space->iterations >= space->goal.most_iterations ||
+            (double)space->products >= most_products ||
+            space->values[space->x.width - 1] < stiff_below)
+            break;
+
+        if (escaped == space->x.width) {
+            refine_filter(&shape, problem, space);
+        } else if (!(status = subspace_randomize(ctx, problem, space, escaped))) {
+            status = survey(ctx, problem, space, residual);
+            set_blind_degree(&shape, space);
+        }
+    }
+    return status;
+}
+
+spectral_status filtered_solve(spectral_context *ctx, const eigenproblem *problem,
+                               double most_products, double stiff_below, subspace *space)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const block own = space->x;
+    block residual = block_allocate(&scratch, own.rows, own.width, own.type);
+    block spare =
+        problem->edges.start ? residual : block_allocate(&scratch, own.rows, own.width, own.type);
+    if (!residual.values || !spare.values)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        iterate(ctx, problem, most_products, stiff_below, space, &residual, &spare);
+    if (!status && space->x.values != own.values)
+        status = block_add(ctx, &own, {space->x.values, .factor = 1});
+    space->x = own;
+    return status;
+}

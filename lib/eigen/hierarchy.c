@@ -1,0 +1,97 @@
+#include "eigen/dense.h"
+#include "eigen/multigrid.h"
+
+enum { DIRECT_UP_TO = 48 };
+
+static int64_t level_work(const level *grid)
+{
+    return grid->problem.edges.start[grid->problem.n] + 4 * grid->problem.n;
+}
+
+static int64_t count_linked(const eigenproblem *problem)
+{
+    int64_t linked = 0;
+    for (int64_t i = 0; i < problem->n; i++)
+        linked += problem->degree[i] > 0;
+    return linked;
+}
+
+static spectral_status prepare_direct_solve(pool *owner, level *grid, int64_t width)
+{
+    const eigenproblem *problem = &grid->problem;
+    int64_t n = problem->n;
+    grid->values = pool_array(owner, n, sizeof *grid->values);
+    grid->vectors = small_allocate(owner, n, n);
+    grid->room = small_allocate(owner, 2 * n, width);
+    if (!grid->values || !grid->vectors.at || !grid->room.at)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < n; i++) {
+        double ground = problem->ground ? problem->ground[i] : 0;
+        *small_entry(grid->vectors, i, i) = (problem->degree[i] + ground) / problem->mass[i];
+        for (int64_t e = problem->edges.start[i]; e < problem->edges.start[i + 1]; e++) {
+            int32_t j = problem->edges.column[e];
+            *small_entry(grid->vectors, i, j) =
+                -sparse_value(&problem->edges, e) / sqrt(problem->mass[i]) / sqrt(problem->mass[j]);
+        }
+    }
+    spectral_status status =
+        dense_eigenpairs(owner->ctx, grid->vectors.at, n, n, n, grid->values, grid->vectors.at, n);
+    for (int64_t e = 0; e < n * n; e++)
+        grid->vectors.at[e] /= sqrt(problem->mass[e / n]);
+    return status;
+}
+
+static spectral_status allocate_workspace(pool *owner, level *grid, const block *shape)
+{
+    block *blocks[] = {&grid->right_side, &grid->first, &grid->spare, &grid->second};
+    for (int i = 0; i < (grid->accelerated ? 4 : 3); i++) {
+        *blocks[i] = block_allocate(owner, grid->problem.n, shape->width, shape->type);
+        if (!blocks[i]->values)
+            return SPECTRAL_ERR_MEMORY;
+    }
+    grid->dots = pool_array(owner, DOT_ROWS * shape->width, sizeof *grid->dots);
+    return grid->dots ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+/* Sets grid->groups, or marks the level as the last. */
+static spectral_status choose_groups(pool *owner, hierarchy *levels, level *grid)
+{
+    const eigenproblem *problem = &grid->problem;
+    int64_t linked = count_linked(problem);
+    grid->is_last = problem->n <= DIRECT_UP_TO || linked == 0 || levels->count == MOST_LEVELS;
+    if (grid->is_last)
+        return SPECTRAL_OK;
+    if (levels->faithful == levels->count) {
+        spectral_status status = aggregate(owner, problem, true, &grid->groups);
+        if (status || problem->n - grid->groups.members.rows >= linked / 4 + 1) {
+            levels->faithful++;
+            return status;
+        }
+    }
+    return aggregate(owner, problem, false, &grid->groups);
+}
+
+spectral_status hierarchy_build(pool *owner, const eigenproblem *problem, const block *shape,
+                                hierarchy *levels)
+{
+    *levels = (hierarchy){.count = 1, .faithful = 1, .level[0].problem = *problem};
+    int64_t last_visited_twice = level_work(levels->level);
+    for (level *grid = levels->level;; grid++, levels->count++) {
+        grid->relaxation = pool_array(owner, grid->problem.n, sizeof *grid->relaxation);
+        if (!grid->relaxation)
+            return SPECTRAL_ERR_MEMORY;
+        spectral_status status = choose_groups(owner, levels, grid);
+        /* Two visits to a third of the work keep the whole cycle linear in the graph's size. */
+        grid->accelerated = !grid->is_last && 3 * level_work(grid) <= last_visited_twice;
+        if (grid->accelerated)
+            last_visited_twice = level_work(grid);
+        if (status || (grid > levels->level && (status = allocate_workspace(owner, grid, shape))))
+            return status;
+        if (grid->is_last)
+            return grid->problem.n <= DIRECT_UP_TO ? prepare_direct_solve(owner, grid, shape->width)
+                                                   : SPECTRAL_OK;
+        if ((status =
+                 contract(owner, &grid->problem, &grid->groups, shape->type, &grid[1].problem)))
+            return status;
+    }
+}

@@ -1,0 +1,270 @@
+#include "eigen/lobpcg.h"
+
+#include "eigen/small.h"
+
+/* A fresh projection this often keeps rounding errors from piling up. */
+enum { REFRESH_PERIOD = 60 };
+
+/* The basis is [X W P]: Ritz vectors, preconditioned residuals, and the last step. X and P are
+ * orthonormal together and Xᵀ A P = 0, so only products with W are ever computed. */
+typedef struct search {
+    const eigenproblem *problem;
+    subspace *space;
+    int64_t width;
+    block w, p;
+    block aw;
+    /* A X and A P are carried along where a product costs more than that; else they are NULL. */
+    block ax, ap;
+    int64_t steps;   /* the columns of P that are in use */
+    small products;  /* [X W P]ᵀ [W AW] */
+    small projected; /* [X W P]ᵀ A [X W P] */
+    small basis;     /* makes [X W P] orthonormal, with the columns in the order X, P, W */
+    small update;    /* makes the next [X P] */
+} search;
+
+static block_list basis_blocks(const search *state)
+{
+    return (block_list){state->steps ? 3 : 2, {&state->space->x, &state->w, &state->p}};
+}
+
+/* Sets `complement` to the coefficients of an orthonormal basis of what W adds to X and P. */
+static spectral_status find_complement(spectral_context *ctx, const search *state, small overlaps,
+                                       double least, small complement, int64_t *rank)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t width = state->width;
+    double *lengths = pool_array(&scratch, width, sizeof *lengths);
+    if (!lengths)
+        return SPECTRAL_ERR_MEMORY;
+    small gram = small_window(overlaps, width, 0, width, width);
+    small whitener = small_window(complement, width, 0, width, width);
+    for (int64_t j = 0; j < width; j++)
+        lengths[j] = *small_entry(gram, j, j);
+
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t top = 0; !status && top < overlaps.rows; top += 2 * width) {
+        small known = small_window(overlaps, top, 0, width, width);
+        status = small_multiply(ctx, GEMM_TN, -1, known, known, 1, gram);
+    }
+    whitening outcome = {0};
+    if (!status)
+        status = small_whiten(ctx, gram, lengths, least, whitener, &outcome);
+    for (int64_t top = 0; !status && top < overlaps.rows; top += 2 * width)
+        status = small_multiply(ctx, GEMM_NN, -1, small_window(overlaps, top, 0, width, width),
+                                whitener, 0, small_window(complement, top, 0, width, width));
+    *rank = outcome.rank;
+    return status;
+}
+
+/* Tight tolerances need W well conditioned before its product is taken. */
+static spectral_status orthonormalize_w(spectral_context *ctx, const search *state)
+{
+    block_list all = basis_blocks(state);
+    block_list w = {1, {&state->w}};
+    small overlaps = {state->products.at, all.count * state->width, state->width, state->width};
+    small complement = {state->update.at, overlaps.rows, state->width, state->width};
+    int64_t rank = 0;
+    spectral_status status = block_products(ctx, state->problem->mass, all, w, overlaps.at);
+    if (status || (status = find_complement(ctx, state, overlaps, 1e-13, complement, &rank)) ||
+        (status = block_transform(ctx, all, complement.at, w)))
+        return status;
+    return problem_deflate(ctx, state->problem, &state->w);
+}
+
+/* Fills in all of `projected` but its P part, which the last step left there. */
+static void assemble(const search *state, int64_t size)
+{
+    int64_t width = state->width;
+    for (int64_t j = 0; j < width; j++)
+        *small_entry(state->projected, j, j) = state->space->values[j];
+    for (int64_t i = 0; i < size; i++)
+        for (int64_t j = 0; j < width; j++)
+            *small_entry(state->projected, i, width + j) =
+                *small_entry(state->projected, width + j, i) =
+                    *small_entry(state->products, i, width + j);
+
+    memset(state->basis.at, 0, (size_t)(9 * width * width) * sizeof(double));
+    for (int64_t j = 0; j < width + state->steps; j++)
+        *small_entry(state->basis, j < width ? j : width + j, j) = 1;
+}
+
+/* The next P is the part of the old X that the new X leaves out, among the higher Ritz vectors. */
+static spectral_status choose_step(spectral_context *ctx, search *state, small basis, small vectors,
+                                   const double *values)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t width = state->width;
+    int64_t higher = vectors.columns - width;
+    small step = small_allocate(&scratch, width, higher);
+    small image = small_allocate(&scratch, width, higher);
+    small mixed = small_allocate(&scratch, vectors.rows, width);
+    if (!step.at || !image.at || !mixed.at)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < width; i++)
+        memcpy(small_entry(step, i, 0), small_entry(vectors, i, width),
+               (size_t)higher * sizeof(double));
+    state->steps = small_orthonormalize_rows(step);
+    for (int64_t i = 0; i < width; i++)
+        for (int64_t j = 0; j < higher; j++) {
+            *small_entry(step, i, j) *= i < state->steps;
+            *small_entry(image, i, j) = *small_entry(step, i, j) * values[width + j];
+        }
+
+    spectral_status status =
+        small_multiply(ctx, GEMM_NT, 1, step, image, 0,
+                       small_window(state->projected, 2 * width, 2 * width, width, width));
+    if (status || (status = small_multiply(ctx, GEMM_NT, 1,
+                                           small_window(vectors, 0, width, vectors.rows, higher),
+                                           step, 0, mixed)))
+        return status;
+    return small_multiply(ctx, GEMM_NN, 1, basis, mixed, 0,
+                          small_window(state->update, 0, width, basis.rows, width));
+}
+
+/* Solves the projected problem: sets the values and `update`. `*stuck` if W added nothing. */
+static spectral_status plan_update(spectral_context *ctx, search *state, int64_t size, bool *stuck)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    subspace *space = state->space;
+    int64_t width = state->width;
+    int64_t known = width + state->steps;
+    int64_t rank = 0;
+    assemble(state, size);
+    spectral_status status =
+        find_complement(ctx, state, small_window(state->products, 0, 0, size, width), 1e-4,
+                        small_window(state->basis, 0, known, size, width), &rank);
+    *stuck = rank == 0;
+    if (status || *stuck)
+        return status;
+
+    small basis = small_window(state->basis, 0, 0, size, known + rank);
+    small vectors = small_allocate(&scratch, basis.columns, basis.columns);
+    double *values = pool_array(&scratch, basis.columns, sizeof *values);
+    if (!vectors.at || !values)
+        return SPECTRAL_ERR_MEMORY;
+    status = small_ritz_pairs(ctx, small_window(state->projected, 0, 0, size, size), basis, values,
+                              vectors);
+    if (status)
+        return status;
+    memcpy(space->values, values, (size_t)width * sizeof *values);
+    space->norm = MAX(space->norm, fabs(values[basis.columns - 1]));
+    status =
+        small_multiply(ctx, GEMM_NN, 1, basis, small_window(vectors, 0, 0, vectors.rows, width), 0,
+                       small_window(state->update, 0, 0, size, width));
+    return status ? status : choose_step(ctx, state, basis, vectors, values);
+}
+
+static spectral_status take_step(spectral_context *ctx, search *state, bool *stuck)
+{
+    const eigenproblem *problem = state->problem;
+    subspace *space = state->space;
+    block_list all = basis_blocks(state);
+    space->products++;
+    spectral_status status = problem_deflate(ctx, problem, &state->w);
+    if (status || (!space->goal.for_labels && (status = orthonormalize_w(ctx, state))) ||
+        (status = problem_multiply(ctx, problem, &state->w, &state->aw)) ||
+        (status = block_products(ctx, problem->mass, all, (block_list){2, {&state->w, &state->aw}},
+                                 state->products.at)) ||
+        (status = plan_update(ctx, state, all.count * state->width, stuck)) || *stuck)
+        return status;
+
+    status = block_transform(ctx, all, state->update.at, (block_list){2, {&space->x, &state->p}});
+    if (status || !state->ax.values)
+        return status;
+    return block_transform(ctx, (block_list){all.count, {&state->ax, &state->aw, &state->ap}},
+                           state->update.at, (block_list){2, {&state->ax, &state->ap}});
+}
+
+/* Leaves the residuals in W. A refresh projects anew, and forgets the last step. */
+static spectral_status find_residuals(spectral_context *ctx, search *state, bool refresh)
+{
+    const block *image = state->ax.values ? &state->ax : &state->w;
+    spectral_status status = SPECTRAL_OK;
+    if (refresh) {
+        state->steps = 0;
+        status = subspace_project(ctx, state->problem, state->space, image);
+    } else if (!state->ax.values) {
+        state->space->products++;
+        status = problem_multiply(ctx, state->problem, &state->space->x, image);
+    }
+    if (status || (status = subspace_measure(ctx, state->problem, state->space, image, &state->w)))
+        return status;
+    subspace_assess(state->space);
+    return SPECTRAL_OK;
+}
+
+/* On a mesh a residual is mostly roughness, which no label feels, and float cannot get it under the
+ * tiny gap. The preconditioned residual is the error itself, so rough solves are judged by that. */
+static spectral_status assess_by_error(spectral_context *ctx, const search *state, double shift)
+{
+    subspace *space = state->space;
+    double *errors = state->products.at;
+    spectral_status status = block_dots(ctx, state->problem->mass, &state->w, &state->w, errors);
+    double end = space->values[state->width - 1] + shift;
+    space->excess = 0;
+    for (int64_t j = 0; j < space->required; j++) {
+        double target = space->goal.tolerance * (subspace_label_gap(space, j) + shift) / end;
+        space->excess = MAX(space->excess, sqrt(errors[j]) / target);
+    }
+    return status;
+}
+
+static spectral_status iterate(spectral_context *ctx, search *state, const preconditioner *helper,
+                               double most_products)
+{
+    subspace *space = state->space;
+    bool by_error = helper && helper->is_close && space->goal.for_labels;
+    bool refresh = true;
+    for (int64_t taken = 0;; taken++) {
+        spectral_status status = find_residuals(ctx, state, refresh);
+        if (status)
+            return status;
+        bool spent = space->iterations >= space->goal.most_iterations ||
+                     (double)space->products >= most_products;
+        if (!by_error && (space->excess <= 1 || spent)) {
+            /* Carried products drift, so a tight result is confirmed by a fresh one. */
+            if (refresh || space->goal.for_labels || !state->ax.values)
+                return SPECTRAL_OK;
+            refresh = true;
+            continue;
+        }
+
+        /* The shift keeps the inverse from blowing up along nearly null vectors. */
+        double least_shift = (space->x.type == SPECTRAL_FLOAT32 ? 1e-11 : 1e-14) * space->norm;
+        double shift = MAX(0.1 * space->values[state->width - 1], least_shift);
+        if (helper && (status = helper->apply(ctx, helper->state, shift, &state->w, &state->aw)))
+            return status;
+        if (by_error &&
+            ((status = assess_by_error(ctx, state, shift)) || space->excess <= 1 || spent))
+            return status;
+
+        bool stuck = false;
+        if ((status = take_step(ctx, state, &stuck)) || (status = subspace_advance(ctx, space)) ||
+            (stuck && refresh))
+            return status;
+        refresh = stuck || (taken + 1) % REFRESH_PERIOD == 0;
+    }
+}
+
+spectral_status lobpcg_solve(spectral_context *ctx, const eigenproblem *problem,
+                             const preconditioner *helper, double most_products, subspace *space)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t width = space->x.width;
+    search state = {.problem = problem,
+                    .space = space,
+                    .width = width,
+                    .products = small_allocate(&scratch, 3 * width, 2 * width),
+                    .projected = small_allocate(&scratch, 3 * width, 3 * width),
+                    .basis = small_allocate(&scratch, 3 * width, 3 * width),
+                    .update = small_allocate(&scratch, 3 * width, 2 * width)};
+    if (!state.products.at || !state.projected.at || !state.basis.at || !state.update.at)
+        return SPECTRAL_ERR_MEMORY;
+    block *blocks[] = {&state.w, &state.p, &state.aw, &state.ax, &state.ap};
+    for (int i = 0; i < (problem->edges.start ? 3 : 5); i++) {
+        *blocks[i] = block_allocate(&scratch, problem->n, width, space->x.type);
+        if (!blocks[i]->values)
+            return SPECTRAL_ERR_MEMORY;
+    }
+    return iterate(ctx, &state, helper, most_products);
+}

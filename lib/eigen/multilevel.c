@@ -1,0 +1,70 @@
+#include "eigen/multilevel.h"
+
+#include "eigen/lobpcg.h"
+#include "eigen/multigrid.h"
+
+/* A coarse graph stands in for the fine one if it has this many vertices for each column. */
+enum { VERTICES_A_COLUMN = 12, COARSE_ITERATIONS = 30 };
+static const double COARSE_TOLERANCE = 0.05;
+
+static spectral_status refine(spectral_context *ctx, level *grid, subspace *space)
+{
+    preconditioner helper = {multigrid_apply, grid, true};
+    return lobpcg_solve(ctx, &grid->problem, &helper, INFINITY, space);
+}
+
+/* Gives each vertex its group's values, and evens out the steps between groups. */
+static spectral_status interpolate(spectral_context *ctx, const level *grid, const block *coarse,
+                                   const block *fine)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    block rough = block_allocate(&scratch, fine->rows, fine->width, fine->type);
+    if (!rough.values)
+        return SPECTRAL_ERR_MEMORY;
+    sparse_step smooth = problem_step(&grid->problem, SPARSE_SMOOTH, 0, fine, &rough);
+    sparse_step again = problem_step(&grid->problem, SPARSE_SMOOTH, 0, &rough, fine);
+    spectral_status status =
+        block_add(ctx, fine, {coarse->values, 1, .row_map = grid->groups.group});
+    smooth.alpha = 1.6;
+    again.alpha = 0.6;
+    if (status || (status = sparse_step_run(ctx, &smooth, fine->type, NULL)))
+        return status;
+    return sparse_step_run(ctx, &again, fine->type, NULL);
+}
+
+static spectral_status start_from_below(spectral_context *ctx, hierarchy *levels, int depth,
+                                        subspace *space)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    level *grid = &levels->level[depth];
+    const eigenproblem *coarse = &grid[1].problem;
+    if (depth + 1 >= levels->faithful ||
+        coarse->n - coarse->null_count < VERTICES_A_COLUMN * space->x.width)
+        return subspace_randomize(ctx, &grid->problem, space, 0);
+
+    eigen_goal goal = {space->goal.wanted, .for_labels = true, .tolerance = COARSE_TOLERANCE,
+                       .most_iterations = COARSE_ITERATIONS, .seed = space->goal.seed};
+    subspace below;
+    spectral_status status =
+        subspace_open(&scratch, coarse, goal, space->x.width, space->x.type, &below);
+    if (status || (status = start_from_below(ctx, levels, depth + 1, &below)))
+        return status;
+    mute_begin(ctx);
+    status = refine(ctx, grid + 1, &below);
+    mute_end(ctx);
+    return status ? status : interpolate(ctx, grid, &below.x, &space->x);
+}
+
+spectral_status multilevel_solve(spectral_context *ctx, const eigenproblem *problem, bool has_start,
+                                 subspace *space)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    hierarchy *levels = pool_array(&scratch, 1, sizeof *levels);
+    if (!levels)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = hierarchy_build(&scratch, problem, &space->x, levels);
+    if (status || (!has_start && (status = start_from_below(ctx, levels, 0, space))))
+        return status;
+    note_number(ctx, "solver_levels", levels->count);
+    return refine(ctx, levels->level, space);
+}

@@ -1,0 +1,99 @@
+#include "eigen/small.h"
+
+#include "eigen/dense.h"
+
+spectral_status small_multiply(spectral_context *ctx, gemm_form form, double alpha, small a,
+                               small b, double beta, small c)
+{
+    return gemm_parallel(ctx, &(gemm){SPECTRAL_FLOAT64, form, c.rows, c.columns,
+                                      form == GEMM_TN ? a.rows : a.columns, alpha, a.at, a.stride,
+                                      b.at, b.stride, beta, c.at, c.stride});
+}
+
+static spectral_status solve_quietly(spectral_context *ctx, small a, double *values)
+{
+    mute_begin(ctx);
+    spectral_status status =
+        dense_eigenpairs(ctx, a.at, a.rows, a.stride, a.rows, values, a.at, a.stride);
+    mute_end(ctx);
+    return status;
+}
+
+spectral_status small_ritz_pairs(spectral_context *ctx, small a, small basis, double *values,
+                                 small vectors)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    small image = small_allocate(&scratch, basis.rows, basis.columns);
+    if (!image.at)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = small_multiply(ctx, GEMM_NN, 1, a, basis, 0, image);
+    if (status || (status = small_multiply(ctx, GEMM_TN, 1, basis, image, 0, vectors)))
+        return status;
+    return solve_quietly(ctx, vectors, values);
+}
+
+spectral_status small_whiten(spectral_context *ctx, small gram, const double *lengths, double least,
+                             small coefficients, whitening *outcome)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t n = gram.rows;
+    small unit = small_allocate(&scratch, n, n);
+    double *scale = pool_array(&scratch, n, sizeof *scale);
+    double *values = pool_array(&scratch, n, sizeof *values);
+    if (!unit.at || !scale || !values)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < n; i++) {
+        scale[i] = lengths[i] > 0 ? 1 / sqrt(lengths[i]) : 0;
+        for (int64_t j = 0; j <= i; j++)
+            *small_entry(unit, i, j) = *small_entry(gram, i, j) * scale[i] * scale[j];
+    }
+    spectral_status status = solve_quietly(ctx, unit, values);
+    if (status)
+        return status;
+
+    *outcome = (whitening){0};
+    for (int64_t j = 0; j < n; j++) {
+        double share = values[n - 1 - j];
+        if (share > least)
+            *outcome = (whitening){j + 1, share};
+        double factor = share > least ? 1 / sqrt(share) : 0;
+        for (int64_t i = 0; i < n; i++)
+            *small_entry(coefficients, i, j) = factor * scale[i] * *small_entry(unit, i, n - 1 - j);
+    }
+    return SPECTRAL_OK;
+}
+
+static double dot(const double *a, const double *b, int64_t length)
+{
+    double sum[4] = {0};
+    int64_t i = 0;
+    for (; i + 4 <= length; i += 4)
+        for (int lane = 0; lane < 4; lane++)
+            sum[lane] += a[i + lane] * b[i + lane];
+    for (; i < length; i++)
+        sum[0] += a[i] * b[i];
+    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+}
+
+int64_t small_orthonormalize_rows(small a)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < a.rows; i++) {
+        double *row = small_entry(a, i, 0);
+        double before = sqrt(dot(row, row, a.columns));
+        /* A second sweep removes what rounding left of the first. */
+        for (int64_t step = 0; step < 2 * kept; step++) {
+            const double *earlier = small_entry(a, step % kept, 0);
+            double overlap = dot(row, earlier, a.columns);
+            for (int64_t j = 0; j < a.columns; j++)
+                row[j] -= overlap * earlier[j];
+        }
+        double length = sqrt(dot(row, row, a.columns));
+        if (!(length > 1e-10 * before))
+            continue;
+        for (int64_t j = 0; j < a.columns; j++)
+            *small_entry(a, kept, j) = row[j] / length;
+        kept++;
+    }
+    return kept;
+}

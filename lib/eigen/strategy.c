@@ -1,0 +1,220 @@
+#include "eigen/strategy.h"
+
+#include "eigen/direct.h"
+#include "eigen/filtered.h"
+#include "eigen/lobpcg.h"
+#include "eigen/multilevel.h"
+
+/* A multilevel solve costs about this many products, and this much besides. Filtering takes about
+ * FILTER_PRODUCTS √(‖A‖ / λ) of them, where λ is the block's last eigenvalue. */
+static const double MULTILEVEL_PRODUCTS = 100;
+static const double MULTILEVEL_NANOS = 4e6;
+static const double FILTER_PRODUCTS = 8;
+enum { MESH_TEST_FROM = 8000 };
+
+static int64_t choose_width(int64_t wanted, bool for_labels, spectral_type type)
+{
+    return block_width(wanted + MAX(wanted / (for_labels ? 10 : 5), 3), type);
+}
+
+static double product_nanos(const spectral_operator *op, const block *shape)
+{
+    double nanos = op->product_nanos > 0 ? op->product_nanos : 50 * (double)op->n;
+    return nanos * (double)(shape->width * type_size(shape->type)) / 64;
+}
+
+/* Of one product of two blocks. */
+static double projection_nanos(const block *shape)
+{
+    return 0.008 * (double)(shape->rows * shape->width * shape->width * type_size(shape->type));
+}
+
+bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op, int64_t count,
+                             bool for_labels, const spectral_options *options)
+{
+    int64_t asked = option_int(ctx, options, SPECTRAL_OPT_SOLVER);
+    if (asked)
+        return asked == SPECTRAL_SOLVER_DENSE;
+    spectral_type type = for_labels ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
+    block shape = {NULL, op->n, choose_width(count, for_labels, type), type};
+    double rounds = for_labels ? 5 : 12;
+    double round_nanos = 25 * product_nanos(op, &shape) + 5 * projection_nanos(&shape) +
+                         2 * direct_nanos(shape.width, shape.width);
+    return direct_nanos(op->n, count) < rounds * round_nanos &&
+           direct_bytes(op->n, count) <= (double)memory_available(ctx);
+}
+
+/* Float holds the pencil's vectors, and products of two of them, if the masses are moderate. */
+static spectral_type choose_type(const eigenproblem *problem, bool for_labels)
+{
+    const spectral_operator *op = problem->op;
+    bool fits = for_labels && op->takes_float;
+    if (fits && op->laplacian) {
+        const spectral_graph *graph = op->laplacian->graph;
+        fits = graph->greatest_degree > 1e-6 && graph->greatest_degree < 1e9 &&
+               (laplacian_is_normalized(op->laplacian) ||
+                graph->least_degree > 1e-3 * graph->greatest_degree);
+    }
+    return fits ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
+}
+
+static spectral_status choose_solver(spectral_context *ctx, const eigenproblem *problem,
+                                     const block *shape, int32_t *solver)
+{
+    const spectral_laplacian *laplacian = problem->op->laplacian;
+    if (problem->edges.start) {
+        bool mesh_like = false;
+        spectral_status status = problem->n < MESH_TEST_FROM
+                                     ? SPECTRAL_OK
+                                     : graph_is_mesh_like(ctx, laplacian->graph, &mesh_like);
+        *solver = mesh_like ? SPECTRAL_SOLVER_MULTILEVEL : SPECTRAL_SOLVER_FILTERED;
+        return status;
+    }
+    bool has_preconditioner =
+        problem->op->precondition || (laplacian && !laplacian_is_normalized(laplacian));
+    bool costly = problem->op->product_nanos == 0 ||
+                  product_nanos(problem->op, shape) > 20 * projection_nanos(shape);
+    *solver = has_preconditioner || costly ? SPECTRAL_SOLVER_LOBPCG : SPECTRAL_SOLVER_FILTERED;
+    return SPECTRAL_OK;
+}
+
+/* The caller's columns, as the pencil's vectors of unit length, and then noise. */
+static spectral_status set_start(spectral_context *ctx, const eigenproblem *problem,
+                                 const spectral_matrix *start, subspace *space)
+{
+    spectral_status status = subspace_randomize(ctx, problem, space, 0);
+    if (status || !start)
+        return status;
+    const spectral_laplacian *laplacian = problem->op->laplacian;
+    /* A start that holds every wanted pair begins with the null vectors, which are known. */
+    int64_t skipped = CLAMP(start->columns - space->goal.wanted, 0, problem->null_count);
+    for (int64_t j = 0; j < MIN(start->columns - skipped, space->x.width - 2); j++) {
+        double largest = 0;
+        for (int64_t i = 0; i < problem->n; i++)
+            largest = fmax(largest, fabs(spectral_matrix_at(start, i, skipped + j)));
+        for (int64_t i = 0; largest > 0 && i < problem->n; i++)
+            real_put(block_row(&space->x, i), space->x.type, j,
+                     spectral_matrix_at(start, i, skipped + j) / largest /
+                         (laplacian ? laplacian_vector_factor(laplacian, i) : 1));
+        if ((status = checkpoint(ctx)))
+            return status;
+    }
+    return SPECTRAL_OK;
+}
+
+static spectral_status divide_by_diagonal(spectral_context *ctx, void *state, double shift,
+                                          const block *residual, const block *spare)
+{
+    const spectral_laplacian *laplacian = ((const spectral_operator *)state)->laplacian;
+    double *diagonal = spare->values;
+    for (int64_t i = 0; i < residual->rows; i++)
+        diagonal[i] = laplacian->diagonal[i] + shift;
+    return block_add(ctx, residual, {residual->values, 1, .over_row = diagonal});
+}
+
+static spectral_status apply_callers(spectral_context *ctx, void *state, double shift,
+                                     const block *residual, const block *spare)
+{
+    const spectral_operator *op = state;
+    (void)shift;
+    spectral_status status = op->precondition(ctx, op, residual, spare);
+    return status ? status : block_add(ctx, residual, {spare->values, .factor = 1});
+}
+
+static spectral_status run_lobpcg(spectral_context *ctx, const eigenproblem *problem,
+                                  double most_products, subspace *space)
+{
+    const spectral_operator *op = problem->op;
+    preconditioner helper = {op->precondition ? apply_callers : divide_by_diagonal, (void *)op,
+                             false};
+    bool helps = op->precondition || (op->laplacian && !laplacian_is_normalized(op->laplacian));
+    return lobpcg_solve(ctx, problem, helps ? &helper : NULL, most_products, space);
+}
+
+/* The products after which the dense solver would have been done. */
+static double direct_products(spectral_context *ctx, const eigenproblem *problem,
+                              const subspace *space)
+{
+    if (direct_bytes(problem->n, space->goal.wanted) > (double)memory_available(ctx))
+        return INFINITY;
+    return direct_nanos(problem->n, space->goal.wanted) /
+           (product_nanos(problem->op, &space->x) + projection_nanos(&space->x));
+}
+
+static spectral_status iterate(spectral_context *ctx, const eigenproblem *problem, bool automatic,
+                               const spectral_matrix *start, subspace *space, int32_t *solver)
+{
+    spectral_status status = SPECTRAL_OK;
+    if ((start || *solver != SPECTRAL_SOLVER_MULTILEVEL) &&
+        (status = set_start(ctx, problem, start, space)))
+        return status;
+    double most_products = automatic ? direct_products(ctx, problem, space) : INFINITY;
+    if (*solver == SPECTRAL_SOLVER_LOBPCG)
+        return run_lobpcg(ctx, problem, most_products, space);
+
+    if (*solver == SPECTRAL_SOLVER_FILTERED) {
+        double ratio = FILTER_PRODUCTS / (MULTILEVEL_PRODUCTS +
+                                          MULTILEVEL_NANOS / product_nanos(problem->op, &space->x));
+        double stiff_below =
+            automatic && problem->edges.start ? problem->upper_bound * ratio * ratio : -INFINITY;
+        status = filtered_solve(ctx, problem, most_products, stiff_below, space);
+        if (status || space->excess <= 1 || space->values[space->x.width - 1] >= stiff_below)
+            return status;
+        *solver = SPECTRAL_SOLVER_MULTILEVEL;
+        return multilevel_solve(ctx, problem, true, space);
+    }
+    return multilevel_solve(ctx, problem, start != NULL, space);
+}
+
+static spectral_status check_request(spectral_context *ctx, const eigenproblem *problem,
+                                     const spectral_matrix *start, int32_t solver)
+{
+    if (solver == SPECTRAL_SOLVER_MULTILEVEL && !problem->edges.start)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the multilevel solver needs the Laplacian of a sparse graph; leave the option "
+                    "\"solver\" unset");
+    if (start && start->rows != problem->n)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the start vectors have %" PRId64 " rows, but the operator has %" PRId64,
+                    start->rows, problem->n);
+    return start ? matrix_check_complete(ctx, start) : SPECTRAL_OK;
+}
+
+spectral_status strategy_solve(pool *owner, const eigenproblem *problem, eigen_goal goal,
+                               const spectral_options *options, subspace *space, int32_t *solver)
+{
+    spectral_context *ctx = owner->ctx;
+    spectral_type type = choose_type(problem, goal.for_labels);
+    int64_t width = MAX(choose_width(goal.wanted, goal.for_labels, type),
+                        block_width(goal.wanted + goal.spare, type));
+    int32_t asked = (int32_t)option_int(ctx, options, SPECTRAL_OPT_SOLVER);
+    *solver = SPECTRAL_SOLVER_DENSE;
+    /* A block needs room to move in. */
+    if (problem->n - problem->null_count < 2 * width ||
+        strategy_prefers_direct(ctx, problem->op, goal.wanted + goal.spare, goal.for_labels,
+                                options))
+        return direct_solve(owner, problem, goal, space);
+
+    const spectral_matrix *start = option_object(ctx, options, SPECTRAL_OPT_START_VECTORS);
+    goal.from_caller = start != NULL;
+    goal.most_iterations = option_int(ctx, options, SPECTRAL_OPT_SOLVER_ITERATIONS);
+    *solver = asked;
+    spectral_status status = check_request(ctx, problem, start, asked);
+    if (status || (!asked && (status = choose_solver(
+                                  ctx, problem, &(block){NULL, problem->n, width, type}, solver))))
+        return status;
+    double blocks = *solver == SPECTRAL_SOLVER_FILTERED ? 2 : 4;
+    status = memory_require(ctx, blocks * (double)problem->n * (double)(width * type_size(type)),
+                            "finding %" PRId64 " eigenvectors of %" PRId64 " rows", goal.wanted,
+                            problem->n);
+    if (status || (status = subspace_open(owner, problem, goal, width, type, space)) ||
+        (status = iterate(ctx, problem, !asked, start, space, solver)))
+        return status;
+
+    if (asked || space->excess <= 1 ||
+        (double)space->products < direct_products(ctx, problem, space))
+        return SPECTRAL_OK;
+    pool_drop(space->x.values);
+    *solver = SPECTRAL_SOLVER_DENSE;
+    return direct_solve(owner, problem, goal, space);
+}

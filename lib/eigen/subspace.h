@@ -1,0 +1,63 @@
+/* A block of approximate eigenvectors, and the rule for when they are good enough. */
+#ifndef EIGEN_SUBSPACE_H
+#define EIGEN_SUBSPACE_H
+
+#include "eigen/problem.h"
+
+typedef struct eigen_goal {
+    int64_t wanted; /* beyond the null vectors; the block's other columns are guards */
+    int64_t spare;  /* guards that the caller takes as they are */
+    bool for_labels;
+    bool from_caller; /* the start is the caller's, and may lack a low eigenvector */
+    double tolerance;
+    int64_t most_iterations;
+    uint64_t seed;
+} eigen_goal;
+
+typedef struct subspace {
+    eigen_goal goal;
+    block x;
+    double *values;
+    double *residuals;
+    double norm; /* of the operator: a bound, or the most that was seen */
+
+    int64_t required; /* the wanted columns, and the guards that cannot be told from them */
+    double excess;    /* the worst residual over its target: converged at 1 or less */
+    bool at_floor;    /* rounding, and not the tolerance, set some target */
+    int64_t iterations;
+    int64_t products;
+} subspace;
+
+spectral_status subspace_open(pool *owner, const eigenproblem *problem, eigen_goal goal,
+                              int64_t width, spectral_type type, subspace *space);
+
+static inline double subspace_epsilon(const subspace *space)
+{
+    return space->x.type == SPECTRAL_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
+/* The least residual that rounding lets a solver count on. */
+double subspace_floor(const subspace *space);
+
+/* Replaces the columns from `first` on by fresh noise. */
+spectral_status subspace_randomize(spectral_context *ctx, const eigenproblem *problem,
+                                   subspace *space, int64_t first);
+
+/* Turns x into the Ritz vectors of its span, sets `values`, and leaves A x in `image`. */
+spectral_status subspace_project(spectral_context *ctx, const eigenproblem *problem,
+                                 subspace *space, const block *image);
+
+/* Sets `residual`, which may be `image` itself, to A x - x values, and measures it. */
+spectral_status subspace_measure(spectral_context *ctx, const eigenproblem *problem,
+                                 subspace *space, const block *image, const block *residual);
+
+/* What a rough solve measures the error of column j against. */
+double subspace_label_gap(const subspace *space, int64_t j);
+
+/* Sets `required`, `excess` and `at_floor` from the values and the residuals. */
+void subspace_assess(subspace *space);
+
+/* Counts an iteration, and reports progress. */
+spectral_status subspace_advance(spectral_context *ctx, subspace *space);
+
+#endif
