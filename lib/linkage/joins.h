@@ -1,0 +1,20 @@
+/* Finding the n - 1 merges. Sorted by height, and ties by their order here, they are a dendrogram.
+ */
+#ifndef LINKAGE_JOINS_H
+#define LINKAGE_JOINS_H
+
+#include "linkage/lines.h"
+
+/* The clusters that hold these two leaves merge at this height. */
+typedef struct join {
+    int32_t leaves[2];
+    double height;
+} join;
+
+/* The edges of a minimum spanning tree, by Prim's method, which sorted are single linkage. */
+spectral_status joins_by_tree(line_store *store, join *joins);
+
+/* Any other linkage, by following nearest neighbours until two are each other's. */
+spectral_status joins_by_chain(line_store *store, join *joins);
+
+#endif
