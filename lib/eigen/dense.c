@@ -3,8 +3,8 @@
 #include "eigen/dense_stages.h"
 #include "kernels/scan.h"
 
-/* Past this size the triangle outgrows the second cache, and the way through a band is faster. */
-enum { LARGEST_DIRECT = 512 };
+/* The direct way passes over the triangle once a row, which is fast only while it is in cache. */
+enum { LARGEST_DIRECT = 768 };
 
 static double *carve(double *workspace, int64_t *used, int64_t size)
 {
