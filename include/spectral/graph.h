@@ -103,7 +103,8 @@ SPECTRAL_API spectral_status spectral_graph_from_points(spectral_context *ctx,
 
 /** The graph that joins each row to all those in its list or, for #SPECTRAL_GRAPH_MUTUAL, to those
  * that list it too. The similarity is by default the local one for Euclidean lists, and otherwise
- * the cosine or the product. Of two distances for one pair, the lesser counts. */
+ * the cosine or the product. Of two distances for one pair the lesser counts, or in a mutual
+ * graph the greater. */
 SPECTRAL_API spectral_status spectral_graph_from_neighbors(spectral_context *ctx,
                                                            const spectral_neighbors *neighbors,
                                                            const spectral_options *options,

@@ -59,6 +59,13 @@ static inline int32_t choice_or(spectral_context *ctx, const spectral_options *o
     return value ? value : fallback;
 }
 
+/* A power of two that brings a magnitude near 1, so that squares stay in range and nothing rounds.
+ */
+static inline double unit_factor(double magnitude)
+{
+    return magnitude > 0 ? ldexp(1, -CLAMP(ilogb(magnitude), -1000, 1000)) : 1;
+}
+
 static inline double pair_mass(const spectral_graph *graph, int64_t a, int64_t b)
 {
     return graph->mass ? graph->mass[a] * graph->mass[b] : 1;
@@ -78,6 +85,16 @@ static inline double mend_negative(double value, int32_t policy)
     return policy == SPECTRAL_NEGATIVES_ABSOLUTE ? -value : 0;
 }
 
+/* The mean, unless the policy asks for the max or the min. */
+static inline double mend_asymmetry(double a, double b, int32_t policy)
+{
+    double lesser = MIN(a, b);
+    double greater = MAX(a, b);
+    return policy == SPECTRAL_ASYMMETRY_MAX   ? greater
+           : policy == SPECTRAL_ASYMMETRY_MIN ? lesser
+                                              : lesser + (greater - lesser) / 2;
+}
+
 #define NEGATIVES_ADVICE "set the option \"negatives\" to clamp or absolute"
 
 /* The dense form. It shares a matrix that is exactly symmetric, and ignores its diagonal. */
@@ -86,5 +103,13 @@ void graph_set_dense(spectral_graph *graph, const spectral_matrix *weights);
 /* An n x n matrix for it, or a refusal that names the bytes. */
 spectral_status allocate_dense_weights(spectral_context *ctx, int64_t n, spectral_type type,
                                        spectral_matrix **out);
+
+/* The factored form, for the products of rows without negative values, times the masses. */
+spectral_status graph_set_factored(spectral_context *ctx, spectral_graph *graph,
+                                   const spectral_matrix *rows);
+
+/* The implicit form, for the graph's similarity between dense points; a cosine needs unit rows. */
+spectral_status graph_set_implicit(spectral_context *ctx, spectral_graph *graph,
+                                   const spectral_matrix *points);
 
 #endif

@@ -366,8 +366,9 @@ spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertice
     if (weights)
         graph->type =
             choose_weight_type(ctx, options, SPECTRAL_FLOAT64, found.lightest, found.heaviest);
+    int32_t kind = read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL);
     if ((status = build_rows(ctx, &list, graph)) ||
-        (status = graph_refine(ctx, graph, SPECTRAL_GRAPH_FULL, options, out)))
+        (status = graph_refine(ctx, graph, kind, options, out)))
         return status;
     options_warn_unused(ctx, options, GRAPH_TOPICS);
     return SPECTRAL_OK;

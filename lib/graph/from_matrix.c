@@ -1,6 +1,33 @@
 /* Graphs from a square matrix of similarities or distances. */
+#include "graph/similarity.h"
 #include "graph/sparsify.h"
 #include "graph/symmetry.h"
+
+static spectral_status weigh_distances(spectral_context *ctx, const spectral_graph *distances,
+                                       const spectral_options *options, spectral_graph **out)
+{
+    OWNED spectral_graph *graph = NULL;
+    spectral_status status = graph_create(ctx, distances->n, NULL, NULL, &graph);
+    if (status)
+        return status;
+    read_similarity(ctx, options, SPECTRAL_SIMILARITY_LOCAL, graph);
+    if (!is_gaussian(graph->similarity.kind) &&
+        graph->similarity.kind != SPECTRAL_SIMILARITY_CONSTANT)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "for distances, the option \"similarity\" is gaussian, local or constant");
+    graph->type = choose_similarity_type(ctx, options, distances->type, graph, 1);
+    bool sparse = distances->edges.start != NULL;
+    int32_t kind = read_graph_kind(ctx, options, sparse ? SPECTRAL_GRAPH_FULL : SPECTRAL_GRAPH_KNN);
+    pair_source pairs = pairs_in_graph(distances, options);
+    if (sparse || kind != SPECTRAL_GRAPH_FULL)
+        return graph_of_pairs(ctx, &pairs, kind, graph, out);
+
+    OWNED spectral_graph *full = NULL;
+    if ((status = settle_widths(ctx, &pairs, graph)) ||
+        (status = weigh_all_pairs(ctx, distances, graph, &full)))
+        return status;
+    return deliver_full(ctx, full, options, out);
+}
 
 spectral_status spectral_graph_from_matrix(spectral_context *ctx, const spectral_matrix *matrix,
                                            const spectral_options *options, spectral_graph **out)
@@ -16,12 +43,17 @@ spectral_status spectral_graph_from_matrix(spectral_context *ctx, const spectral
                     matrix->rows, matrix->columns);
     matrix_policy policy = {
         (int32_t)option_int(ctx, options, SPECTRAL_OPT_ASYMMETRY),
-        choice_or(ctx, options, SPECTRAL_OPT_NEGATIVES, SPECTRAL_NEGATIVES_REJECT), false};
+        choice_or(ctx, options, SPECTRAL_OPT_NEGATIVES, SPECTRAL_NEGATIVES_REJECT),
+        option_int(ctx, options, SPECTRAL_OPT_DISTANCES) != 0};
     OWNED spectral_graph *source = NULL;
     if ((status = matrix_check_complete(ctx, matrix)) ||
-        (status = graph_of_matrix(ctx, matrix, policy, &source)) ||
-        (status = graph_refine(ctx, source, SPECTRAL_GRAPH_FULL, options, out)))
+        (status = graph_of_matrix(ctx, matrix, policy, &source)))
         return status;
-    options_warn_unused(ctx, options, GRAPH_TOPICS);
-    return SPECTRAL_OK;
+    status = policy.distances
+                 ? weigh_distances(ctx, source, options, out)
+                 : graph_refine(ctx, source, read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL),
+                                options, out);
+    if (!status)
+        options_warn_unused(ctx, options, GRAPH_TOPICS);
+    return status;
 }

@@ -41,10 +41,15 @@ typedef struct spectral_graph {
 /* A Gaussian weight below 2 to this power is no edge, in float and in double alike. */
 enum { LEAST_WEIGHT_EXPONENT = -100 };
 
+static inline double gaussian_exponent(double distance, double sigma_a, double sigma_b)
+{
+    return -0.5 * M_LOG2E * ((distance / sigma_a) * (distance / sigma_b));
+}
+
 /* The Gaussian or locally scaled similarity of two points with these sigmas. */
 static inline double gaussian_weight(double distance, double sigma_a, double sigma_b)
 {
-    double exponent = -0.5 * M_LOG2E * (distance / sigma_a) * (distance / sigma_b);
+    double exponent = gaussian_exponent(distance, sigma_a, sigma_b);
     return exponent >= LEAST_WEIGHT_EXPONENT ? exp2(exponent) : 0;
 }
 
@@ -54,12 +59,12 @@ static inline bool graph_takes_float(const spectral_graph *graph)
     return graph->volume == 0 || (graph->least_degree > 1e-32 && graph->greatest_degree < 1e16);
 }
 
-/* The graph of neighbour lists, in their own numbering, by the options "graph" (knn or mutual),
- * "similarity", "sigma", "graph-precision" and "graph-form". `mass` is NULL or has a value for each
- * row of the matrix that was searched, in that matrix's order. */
-spectral_status graph_from_neighbors(spectral_context *ctx, const spectral_neighbors *lists,
-                                     const double *mass, const spectral_options *options,
-                                     spectral_graph **out);
+/* The graph of lists whose entries have these weights, which are not negative; distances are not
+ * read. `asymmetry` says how a pair's two weights make one: the mean, the max or the min, with 0
+ * for one that is not listed. `mass`, which may be NULL, is copied and changes no weight. */
+spectral_status graph_from_weighted_lists(spectral_context *ctx, const spectral_neighbors *lists,
+                                          const float *weights, const double *mass,
+                                          int32_t asymmetry, spectral_graph **out);
 
 /* y = S x in any form, for blocks of one type and width. */
 spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,

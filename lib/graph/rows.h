@@ -103,6 +103,11 @@ spectral_status graph_filter(spectral_context *ctx, const spectral_graph *graph,
 spectral_status graph_densify(spectral_context *ctx, const spectral_graph *graph,
                               spectral_graph **out);
 
+/* Gives a graph the edges of lists, as graph_from_weighted_lists() describes. The weights have the
+ * graph's type, or are NULL for a graph without any. */
+spectral_status join_lists(spectral_context *ctx, const spectral_neighbors *lists,
+                           const void *weights, int32_t asymmetry, spectral_graph *graph);
+
 /* A form's join_some(): all edges of the vertex with the greatest degree. */
 spectral_status join_around_hub(spectral_context *ctx, const spectral_graph *graph, double share,
                                 int32_t *parent);

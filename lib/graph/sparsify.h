@@ -1,12 +1,28 @@
+/* Choosing which pairs become edges. */
 #ifndef GRAPH_SPARSIFY_H
 #define GRAPH_SPARSIFY_H
 
-#include "graph/form.h"
+#include "graph/pairs.h"
 
 #define GRAPH_TOPICS (TOPIC(GRAPH) | TOPIC(NEIGHBORS))
 
-/* Keeps the edges that the option "graph", or else `kind`, asks for, and delivers the result. */
-spectral_status graph_refine(spectral_context *ctx, spectral_graph *source, int32_t kind,
+/* The option "graph", or what other options imply, or else `kind`. */
+int32_t read_graph_kind(spectral_context *ctx, const spectral_options *options, int32_t kind);
+
+/* Completes the similarity of `graph` from the nearest pairs, if it needs that. */
+spectral_status settle_widths(spectral_context *ctx, const pair_source *source,
+                              spectral_graph *graph);
+
+/* Gives `graph`, which has its similarity and its type, the pairs of this kind, and delivers it. */
+spectral_status graph_of_pairs(spectral_context *ctx, const pair_source *source, int32_t kind,
+                               spectral_graph *graph, spectral_graph **out);
+
+/* Delivers a graph of similarities, after keeping only the pairs of this kind. */
+spectral_status graph_refine(spectral_context *ctx, const spectral_graph *source, int32_t kind,
+                             const spectral_options *options, spectral_graph **out);
+
+/* Delivers a full graph, unless its Gaussian underflows everywhere. */
+spectral_status deliver_full(spectral_context *ctx, spectral_graph *graph,
                              const spectral_options *options, spectral_graph **out);
 
 #endif

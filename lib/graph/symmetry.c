@@ -20,15 +20,10 @@ static inline double combine(const mending *mend, double a, double b)
 {
     a = mend_negative(a, mend->policy.negatives);
     b = mend_negative(b, mend->policy.negatives);
-    double lesser = MIN(a, b);
-    double greater = MAX(a, b);
-    if (lesser < 0 || mend->policy.asymmetry == SPECTRAL_ASYMMETRY_MIN)
-        return lesser;
-    if (mend->policy.asymmetry == SPECTRAL_ASYMMETRY_MAX)
-        return greater;
-    if (mend->policy.asymmetry == SPECTRAL_ASYMMETRY_REJECT && greater - lesser > mend->noise)
+    bool strict = mend->policy.asymmetry == SPECTRAL_ASYMMETRY_REJECT;
+    if (a < 0 || b < 0 || (strict && fabs(a - b) > mend->noise))
         return -1;
-    return lesser + (greater - lesser) / 2;
+    return mend_asymmetry(a, b, mend->policy.asymmetry);
 }
 
 static spectral_status refuse_pair(spectral_context *ctx, const mending *mend, int64_t row,

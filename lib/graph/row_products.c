@@ -1,0 +1,235 @@
+#include "graph/row_products.h"
+
+/* A square that is less than this share of its terms has lost too many digits to cancellation. */
+static const double CANCELLED_SHARE = 1e-6;
+
+static int64_t column_at(const spectral_matrix *matrix, int64_t row, int64_t entry)
+{
+    return matrix->start ? matrix->column[matrix->start[row] + entry] : entry;
+}
+
+typedef struct averaging {
+    const spectral_matrix *points;
+    double total_weight;
+} averaging;
+
+static void add_rows(void *job, int64_t begin, int64_t end, int worker, double *mean)
+{
+    const averaging *average = job;
+    const spectral_matrix *points = average->points;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        double share = row_weight(points, i) / average->total_weight;
+        for (int64_t e = 0; e < row_length(points, i); e++)
+            mean[column_at(points, i, e)] +=
+                share * real_at(row_values(points, i), points->type, e);
+    }
+}
+
+static spectral_status mean_row(spectral_context *ctx, const spectral_matrix *points, double *mean)
+{
+    averaging average = {points, 0};
+    for (int64_t i = 0; i < points->rows; i++)
+        average.total_weight += row_weight(points, i);
+    return parallel_sum(ctx, points->rows, 5 + mean_row_length(points), add_rows, &average,
+                        points->columns, mean);
+}
+
+typedef struct preparation {
+    const spectral_matrix *from;
+    const spectral_matrix *to;
+    const double *mean;
+    bool normalize;
+} preparation;
+
+static inline double centered(const preparation *prepare, const void *row, int64_t entry)
+{
+    return real_at(row, prepare->from->type, entry) - (prepare->mean ? prepare->mean[entry] : 0);
+}
+
+/* What gives a row unit length, as two factors, since their product may be out of range. */
+static double length_factor(const preparation *prepare, const void *row, int64_t count,
+                            double *unit)
+{
+    double largest = 0;
+    double noise = 0;
+    for (int64_t e = 0; e < count; e++) {
+        largest = MAX(largest, fabs(centered(prepare, row, e)));
+        noise = prepare->mean ? MAX(noise, 1e-13 * fabs(prepare->mean[e])) : 0;
+    }
+    *unit = unit_factor(largest);
+    double square = 0;
+    for (int64_t e = 0; e < count; e++) {
+        double value = centered(prepare, row, e) * *unit;
+        square += value * value;
+    }
+    /* A row that is the mean, but for rounding, has no direction. */
+    return largest > noise ? 1 / sqrt(square) : 0;
+}
+
+static void prepare_some_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const preparation prepare = *(preparation *)job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        const void *row = row_values(prepare.from, i);
+        void *to = row_values(prepare.to, i);
+        int64_t count = row_length(prepare.from, i);
+        double unit = 1;
+        double factor = prepare.normalize ? length_factor(&prepare, row, count, &unit) : 1;
+        for (int64_t e = 0; e < count; e++)
+            real_put(to, prepare.to->type, e, centered(&prepare, row, e) * unit * factor);
+    }
+}
+
+/* A matrix with the same pattern and weights, whose values are not set. */
+static spectral_status allocate_like(spectral_context *ctx, const spectral_matrix *matrix,
+                                     spectral_type type, spectral_matrix **out)
+{
+    spectral_status status = matrix_alias(ctx, matrix, out);
+    if (status)
+        return status;
+    spectral_matrix *copy = *out;
+    copy->type = type;
+    copy->stride = copy->columns;
+    copy->values = pool_array(&copy->handle.pool, spectral_matrix_entries(matrix), type_size(type));
+    return copy->values ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+spectral_status prepare_rows(spectral_context *ctx, const spectral_matrix *points, bool center,
+                             bool normalize, spectral_type type, spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *copy = NULL;
+    double *mean = center ? pool_array(&scratch, points->columns, sizeof *mean) : NULL;
+    if (center && !mean)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = center ? mean_row(ctx, points, mean) : SPECTRAL_OK;
+    if (status || (status = allocate_like(ctx, points, type, &copy)) ||
+        (status = parallel_for(ctx, points->rows, 15 + 2 * mean_row_length(points),
+                               prepare_some_rows, &(preparation){points, copy, mean, normalize})) ||
+        (status = matrix_inspect(ctx, copy, false)))
+        return status;
+    *out = handle_retain(copy);
+    return SPECTRAL_OK;
+}
+
+void multiply_by_all_rows(const spectral_matrix *rows, const spectral_matrix *terms, int64_t row,
+                          double *products)
+{
+    memset(products, 0, (size_t)rows->rows * sizeof *products);
+    for (int64_t e = rows->start[row]; e < rows->start[row + 1]; e++) {
+        double value = real_at(rows->values, rows->type, e);
+        int64_t last = terms->start[rows->column[e] + 1];
+        for (int64_t f = terms->start[rows->column[e]]; f < last; f++)
+            products[terms->column[f]] += value * real_at(terms->values, terms->type, f);
+    }
+}
+
+double row_product_nanos(const spectral_matrix *terms)
+{
+    double steps = 0;
+    for (int64_t term = 0; term < terms->rows; term++)
+        steps += (double)row_length(terms, term) * (double)row_length(terms, term);
+    return (double)terms->columns + steps / (double)terms->columns;
+}
+
+/* With the mean m, a centred product is a·b - a·m - b·m + m·m. */
+typedef struct sparse_points {
+    const spectral_matrix *rows; /* double; times `unit` */
+    const spectral_matrix *terms;
+    double unit;
+    double *along_mean;
+    double mean_square;
+    double *size; /* a row's squared length for distances, and what normalizes it for a cosine */
+} sparse_points;
+
+static double direct_square_distance(const spectral_matrix *rows, int64_t a, int64_t b)
+{
+    const double *values = rows->values;
+    int64_t e = rows->start[a];
+    int64_t f = rows->start[b];
+    double square = 0;
+    while (e < rows->start[a + 1] || f < rows->start[b + 1]) {
+        int64_t first = e < rows->start[a + 1] ? rows->column[e] : INT64_MAX;
+        int64_t second = f < rows->start[b + 1] ? rows->column[f] : INT64_MAX;
+        double difference = first <= second ? values[e++] : 0;
+        difference -= second <= first ? values[f++] : 0;
+        square += difference * difference;
+    }
+    return square;
+}
+
+static void read_row(const spectral_graph *graph, int64_t row, double *values)
+{
+    const sparse_points *points = graph->storage;
+    multiply_by_all_rows(points->rows, points->terms, row, values);
+    for (int64_t j = 0; j < graph->n; j++) {
+        if (graph->holds_distances) {
+            double both = points->size[row] + points->size[j];
+            double square = both - 2 * values[j];
+            if (square < CANCELLED_SHARE * both)
+                square = direct_square_distance(points->rows, row, j);
+            values[j] = sqrt(square) / points->unit;
+        } else {
+            double product =
+                values[j] - (points->along_mean[row] + points->along_mean[j]) + points->mean_square;
+            product *= points->size[row] * points->size[j] * pair_mass(graph, row, j);
+            values[j] = mend_negative(product, graph->similarity.negatives);
+        }
+    }
+    values[row] = 0;
+}
+
+static void measure_rows(const spectral_graph *graph, const double *mean, sparse_points *points)
+{
+    const spectral_matrix *rows = points->rows;
+    const double *values = rows->values;
+    for (int64_t column = 0; column < rows->columns; column++)
+        points->mean_square += mean[column] * mean[column];
+    for (int64_t i = 0; i < rows->rows; i++) {
+        double square = 0;
+        for (int64_t e = rows->start[i]; e < rows->start[i + 1]; e++) {
+            square += values[e] * values[e];
+            points->along_mean[i] += values[e] * mean[rows->column[e]];
+        }
+        double about_mean = square - 2 * points->along_mean[i] + points->mean_square;
+        if (graph->holds_distances)
+            points->size[i] = square;
+        else if (graph->similarity.kind == SPECTRAL_SIMILARITY_DOT)
+            points->size[i] = 1 / points->unit;
+        else if (about_mean > 1e-13 * (square + points->mean_square))
+            points->size[i] = 1 / sqrt(about_mean);
+    }
+}
+
+spectral_status graph_set_sparse_points(spectral_context *ctx, spectral_graph *graph,
+                                        const spectral_matrix *points, bool center)
+{
+    static const graph_form SPARSE_POINTS_FORM = {.read_row = read_row};
+    SCOPED pool scratch = scratch_open(ctx);
+    pool *owner = &graph->handle.pool;
+    OWNED spectral_matrix *rows = NULL;
+    OWNED spectral_matrix *terms = NULL;
+    sparse_points *form = pool_zeros(owner, 1, sizeof *form);
+    double *mean = pool_zeros(&scratch, points->columns, sizeof *mean);
+    if (!form || !mean || !(form->along_mean = pool_zeros(owner, graph->n, sizeof(double))) ||
+        !(form->size = pool_zeros(owner, graph->n, sizeof(double))))
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = allocate_like(ctx, points, SPECTRAL_FLOAT64, &rows);
+    if (status)
+        return status;
+    form->unit = unit_factor(points->largest);
+    for (int64_t e = 0; e < points->start[points->rows]; e++)
+        ((double *)rows->values)[e] = real_at(points->values, points->type, e) * form->unit;
+    if ((center && (status = mean_row(ctx, rows, mean))) ||
+        (status = matrix_transpose(ctx, rows, &terms)))
+        return status;
+    form->rows = handle_hold(&graph->handle, rows);
+    form->terms = handle_hold(&graph->handle, terms);
+    measure_rows(graph, mean, form);
+    graph->form = &SPARSE_POINTS_FORM;
+    graph->storage = form;
+    graph->row_nanos = row_product_nanos(terms) + 2 * (double)graph->n;
+    return SPECTRAL_OK;
+}

@@ -1,0 +1,22 @@
+/* Rows made ready for dot products, and the products of sparse rows with each other. */
+#ifndef GRAPH_ROW_PRODUCTS_H
+#define GRAPH_ROW_PRODUCTS_H
+
+#include "graph/form.h"
+
+/* A copy, as `type`, whose rows have the weighted mean taken off (only if they are dense), or have
+ * unit length, or both. */
+spectral_status prepare_rows(spectral_context *ctx, const spectral_matrix *points, bool center,
+                             bool normalize, spectral_type type, spectral_matrix **out);
+
+/* The dot products of one sparse row with all rows; `terms` is their transpose. */
+void multiply_by_all_rows(const spectral_matrix *rows, const spectral_matrix *terms, int64_t row,
+                          double *products);
+double row_product_nanos(const spectral_matrix *terms);
+
+/* Lets `graph` be read row by row, and no more: it gives the cosine or the dot product of sparse
+ * points, which stay sparse when centred, or their distances if it holds distances. */
+spectral_status graph_set_sparse_points(spectral_context *ctx, spectral_graph *graph,
+                                        const spectral_matrix *points, bool center);
+
+#endif
