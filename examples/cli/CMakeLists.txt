@@ -7,12 +7,16 @@ if(NOT (ZLIB_FOUND AND Iconv_FOUND AND CSV_INCLUDE_DIR AND CSV_LIBRARY))
   return()
 endif()
 
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
 # The readers stand alone, so that tests and fuzzers can link them.
 file(GLOB reader_sources CONFIGURE_DEPENDS input/*.c)
 add_library(spectral_input STATIC ${reader_sources})
 target_include_directories(spectral_input PUBLIC . PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(spectral_input PUBLIC spectral m
-                      PRIVATE ${CSV_LIBRARY} ZLIB::ZLIB Iconv::Iconv)
+                      PRIVATE ${CSV_LIBRARY} ZLIB::ZLIB Iconv::Iconv
+                              PkgConfig::UTF8PROC PkgConfig::XXHASH)
 if(SPECTRAL_OPENMP)
   find_package(OpenMP COMPONENTS C)
   if(OpenMP_C_FOUND)

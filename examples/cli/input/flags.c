@@ -104,6 +104,8 @@ const input_flag input_flags[] = {
      FIELD(keep)},
     {"categories", "COLUMNS", "Columns to read as categories, whatever they look like.", POINTS,
      set_string, FIELD(categories)},
+    {"numbers", "COLUMNS", "Columns to read as numbers, though they look like ids or labels.",
+     POINTS, set_string, FIELD(numbers)},
     {"source", "COLUMN", "The column of each edge's first vertex.", EDGES, set_string,
      FIELD(source)},
     {"target", "COLUMN", "The column of each edge's second vertex.", EDGES, set_string,

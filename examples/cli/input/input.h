@@ -26,8 +26,8 @@ typedef struct input_options {
     const char *id, *text, *truth, *label, *group;
     const char *source, *target, *weight;
     const char *user, *item, *rating;
-    const char *ignore, *keep, *categories; /* lists */
-    const char *vertices, *row_names;       /* files; truth, label and group may be their columns */
+    const char *ignore, *keep, *categories, *numbers; /* lists */
+    const char *vertices, *row_names; /* files; truth, label and group may be their columns */
     const char *encoding;
     char separator; /* ' ' is any run of blanks, and '\n' is none: a line is one cell */
     char decimal;   /* '.' or ',' */
@@ -39,6 +39,7 @@ typedef struct input_options {
     bool fill_gaps;                 /* with the column's mean, and warn; otherwise gaps are NaN */
     bool numbers_only;              /* leave categories out, and keep each row without a value */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
+    int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
     int64_t memory_limit;           /* bytes that reading may hold; 0 is the machine's memory */
 } input_options;
 

@@ -1,0 +1,241 @@
+/* Decides which columns of a table are numbers, which are categories, and which say nothing about
+ * how alike two rows are. */
+#include "features.h"
+#include "headings.h"
+
+enum { MOST_CATEGORIES = 50, MOST_NUMBERED_CATEGORIES = 10, SHORTEST_COUNTER = 10 };
+
+typedef enum wish { WISH_NONE, WISH_NUMBERS, WISH_CATEGORIES } wish;
+
+void features_add(const reader *r, feature_list *list, feature item)
+{
+    list->items = reader_grow(r, list->items, list->count + 1, sizeof item);
+    list->items[list->count++] = item;
+}
+
+void features_load(sheet *s, feature_list *list, const bool *as_numbers)
+{
+    for (int64_t j = 0; j < s->width; j++)
+        list->block_width += !s->columns[j].fate && as_numbers[j];
+    double *next = list->block = reader_array(s->r, s->rows * list->block_width, sizeof *next);
+    for (int64_t j = 0; j < s->width; j++) {
+        sheet_column *c = &s->columns[j];
+        if (!c->fate && as_numbers[j]) {
+            c->numbers = next++;
+            c->stride = list->block_width;
+        } else if (!c->fate) {
+            column_want_cells(s, c);
+        }
+    }
+    sheet_load(s);
+    bool again = false;
+    for (sheet_column *c = s->columns; c < s->columns + s->width; c++)
+        if (c->irregular && !c->cells_loaded) {
+            column_want_cells(s, c);
+            again = true;
+        }
+    if (again)
+        sheet_load(s);
+}
+
+int32_t *column_categories(const sheet *s, const sheet_column *c, lexicon *found)
+{
+    int32_t *codes = reader_array(s->r, s->rows, sizeof *codes);
+    lexicon_add_cells(s->r, found, &c->cells, s->rows, codes);
+    /* Thousands of names stay thousands in any spelling. */
+    spelling_key *key = found->count > 100 * MOST_CATEGORIES ? key_of_name : key_of_category;
+    lexicon_merge(s->r, found, key, true, codes, s->rows);
+    return codes;
+}
+
+static const char *with_gaps(const sheet *s, const char *fate, int64_t gaps)
+{
+    return gaps ? reader_print(s->r, "%s, with %s", fate, reader_count(s->r, gaps, "gap")) : fate;
+}
+
+static void add_categories(const sheet *s, sheet_column *c, const lexicon *found,
+                           const int32_t *codes, feature_list *list)
+{
+    int64_t gaps = 0;
+    for (int64_t row = 0; row < s->rows; row++)
+        gaps += codes[row] < 0;
+    for (int32_t k = 0; k < found->count; k++)
+        features_add(s->r, list, (feature){c, codes, k, found->names[k]});
+    c->fate = with_gaps(s, reader_print(s->r, "%" PRId64 " categories", found->count), gaps);
+}
+
+/* Numbers with a few words among them are numbers with slips, unless the words come as often as
+ * categories do ("3+"), or are as varied as codes are ("A/5 21171"). */
+static bool has_slips(const column_tally *tally, const lexicon *found)
+{
+    int64_t distinct_words = 0;
+    for (int64_t k = 0; k < found->count; k++) {
+        numeral number;
+        distinct_words += !cell_is_gap(found->names[k]) &&
+                          (!numeral_recognize(found->names[k], &number) || number.worded);
+    }
+    if (tally->words > tally->numbers)
+        return false;
+    if (10 * tally->words <= tally->numbers && found->count > MOST_NUMBERED_CATEGORIES)
+        return true;
+    if (found->count <= MOST_NUMBERED_CATEGORIES)
+        return tally->words < 3 * distinct_words;
+    return distinct_words <= MOST_NUMBERED_CATEGORIES;
+}
+
+/* False if the column should hold numbers after all. */
+static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, wish wanted,
+                         feature_list *list)
+{
+    const reader *r = s->r;
+    lexicon found = {0};
+    int32_t *codes = column_categories(s, c, &found);
+    bool numbers_only = r->options->numbers_only || r->options->transpose;
+    if (wanted == WISH_NONE &&
+        (numbers_only ? tally->numbers >= tally->words : has_slips(tally, &found)))
+        return false;
+    bool few =
+        found.count <= MOST_CATEGORIES && 3 * found.count <= 2 * (tally->numbers + tally->words);
+    if (wanted == WISH_CATEGORIES || (few && found.count > 1 && !numbers_only)) {
+        add_categories(s, c, &found, codes, list);
+    } else {
+        c->fate = found.count == 1 ? "left out: one value throughout"
+                  : few            ? "left out: not numbers"
+                                   : reader_print(r, "left out: %s, as names or ids have",
+                                                  reader_count(r, found.count, "different value"));
+        s->names = s->names || few ? s->names : c;
+        reader_release(r, codes);
+    }
+    if (wanted == WISH_NONE && tally->numbers > tally->words)
+        reader_warn(r, "column %s has words among its numbers (%s)", reader_quote(r, c->name),
+                    c->fate);
+    lexicon_release(r, &found);
+    return true;
+}
+
+/* "store_id", "Order No" or "userId", but not "paid". */
+static bool has_id_heading(const sheet *s, const sheet_column *c)
+{
+    if (c->unnamed)
+        return false;
+    span name = c->name;
+    span_take_last(&name, ".");
+    if (name.length > 2) {
+        span tail = span_after(name, name.length - 2);
+        char before = tail.at[-1];
+        if (span_among(tail, "id|no|nr") &&
+            (strchr("_ .-", before) || (is_letter(before) && before >= 'a' && *tail.at < 'a')))
+            return true;
+    }
+    return column_is_called(s, c, ID_HEADINGS "|customerid|userid|itemid|productid|orderid|no|nr");
+}
+
+/* Whether every value is whole and, if `counting`, one more than the one above. */
+static bool is_whole(const sheet *s, const sheet_column *c, bool counting)
+{
+    for (int64_t row = 0; row < s->rows; row++) {
+        double value = c->numbers[row * c->stride];
+        if (counting ? value != floor(c->numbers[0]) + (double)row : value > floor(value))
+            return false;
+    }
+    return true;
+}
+
+static bool is_id(const sheet *s, const sheet_column *c, int64_t other_columns)
+{
+    if (s->array || !other_columns)
+        return false;
+    if (has_id_heading(s, c))
+        return is_whole(s, c, false);
+    return s->rows >= SHORTEST_COUNTER && other_columns >= 2 &&
+           !column_is_called(s, c, "x|x0|x1") && is_whole(s, c, true);
+}
+
+static int64_t *count_block_gaps(const sheet *s, const feature_list *list)
+{
+    int64_t width = list->block_width, *gaps = reader_array(s->r, width, sizeof *gaps);
+    for (int64_t row = 0; row < s->rows; row++)
+        for (int64_t j = 0; j < width; j++)
+            gaps[j] += isnan(list->block[row * width + j]) != 0;
+    return gaps;
+}
+
+static const char *fate_of_numbers(const sheet *s, span unit)
+{
+    if (!unit.length)
+        return "numbers";
+    if (span_starts(unit, "%"))
+        return "percentages, as fractions";
+    if (span_starts(unit, "yes or no"))
+        return "yes or no, as 1 or 0";
+    return reader_print(s->r, "numbers, in %s", reader_quote(s->r, unit));
+}
+
+static void settle_column(sheet *s, sheet_column *c, wish wanted, int64_t gaps, int64_t free_count,
+                          feature_list *list)
+{
+    column_tally tally = {.unit = span_of("")};
+    if (!c->numbers || c->irregular) {
+        tally = column_count_values(s, c);
+        bool may_be_words = wanted == WISH_CATEGORIES || (wanted == WISH_NONE && tally.words);
+        if (wanted == WISH_NONE && tally.words && tally.numbers && has_id_heading(s, c)) {
+            c->fate = "left out: ids";
+            return;
+        }
+        if (may_be_words && settle_words(s, c, &tally, wanted, list))
+            return;
+        column_convert(s, c, "mend it, or name the column in --ignore or --categories");
+        gaps = s->rows - tally.numbers;
+    }
+    if (wanted == WISH_NONE && gaps == s->rows && (c->unnamed || !s->r->options->numbers_only)) {
+        c->fate = "left out: empty";
+    } else if (wanted == WISH_NONE && is_id(s, c, free_count - 1)) {
+        c->fate = "left out: ids (--numbers takes it in)";
+        s->names = s->names ? s->names : c;
+    } else {
+        features_add(s->r, list, (feature){.column = c});
+        /* Gaps are the rule in a table of answers, and would give each column a line. */
+        c->fate =
+            with_gaps(s, fate_of_numbers(s, tally.unit), s->r->options->numbers_only ? 0 : gaps);
+    }
+}
+
+static wish *read_wishes(sheet *s)
+{
+    const input_options *options = s->r->options;
+    wish *wishes = reader_array(s->r, s->width, sizeof *wishes);
+    for (sheet_column **c = sheet_list(s, "numbers", options->numbers); *c; c++)
+        wishes[*c - s->columns] = WISH_NUMBERS;
+    for (sheet_column **c = sheet_list(s, "categories", options->categories); *c; c++)
+        wishes[*c - s->columns] = WISH_CATEGORIES;
+    for (int64_t j = 0; j < s->width; j++) {
+        sheet_column *c = &s->columns[j];
+        if (wishes[j] && c == s->index)
+            c->fate = NULL;
+        else if (s->r->in->kind == INPUT_MATRIX && (j || column_is_numeric(c)) && !c->fate &&
+                 !(j == 0 && s->width > s->rows))
+            wishes[j] = WISH_NUMBERS;
+        else if (!wishes[j] && !c->fate && s->width > 1 && column_is_called(s, c, LABEL_HEADINGS))
+            c->fate = "left out: labels (--truth scores against them, --numbers or --categories "
+                      "takes them in)";
+    }
+    return wishes;
+}
+
+feature_list choose_features(sheet *s)
+{
+    feature_list list = {0};
+    wish *wishes = read_wishes(s);
+    bool *as_numbers = reader_array(s->r, s->width, sizeof *as_numbers);
+    for (int64_t j = 0; j < s->width; j++)
+        as_numbers[j] = wishes[j] != WISH_CATEGORIES &&
+                        (column_is_numeric(&s->columns[j]) || !s->columns[j].sample.words);
+    features_load(s, &list, as_numbers);
+    int64_t *gaps = count_block_gaps(s, &list), free_count = sheet_free_count(s);
+    for (int64_t j = 0; j < s->width; j++) {
+        sheet_column *c = &s->columns[j];
+        if (!c->fate)
+            settle_column(s, c, wishes[j], as_numbers[j] ? *gaps++ : 0, free_count, &list);
+    }
+    return list;
+}

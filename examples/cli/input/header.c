@@ -1,0 +1,328 @@
+/* Tells titles, comments, the header and a row of units from the first row of data. */
+#include "headings.h"
+#include "sheet.h"
+
+enum { MOST_TITLE_LINES = 30, LONGEST_HEADING = 80 };
+
+typedef struct top_line {
+    span text;
+    span *cells;
+    int64_t count, filled;
+    bool after_empty_line;
+} top_line;
+
+typedef struct top {
+    sheet *s;
+    top_line lines[SAMPLE_ROWS];
+    int count;
+    span remark;              /* the last comment above the first line */
+    column_profile *profiles; /* of the later lines, which are data */
+    bool has_numbers;
+} top;
+
+/* How a line's cells sit in the columns below them. */
+typedef struct evidence {
+    int64_t words, numbers; /* over columns of numbers */
+    int64_t known, named;   /* usual headings, and those that the options name */
+    bool counting;          /* the numbers go up by one, and have no decimal mark */
+    int64_t first_number;
+} evidence;
+
+static top_line split_line(const sheet *s, span text)
+{
+    top_line line = {.text = text, .cells = reader_array(s->r, s->width, sizeof(span))};
+    line.count = sheet_split(s, text, line.cells);
+    for (int64_t j = 0; j < s->width; j++)
+        line.filled += line.cells[j].length > 0;
+    return line;
+}
+
+static bool is_numeric(const top *t, int64_t j)
+{
+    return t->profiles[j].numbers > t->profiles[j].words;
+}
+
+static void read_top(top *t)
+{
+    const sheet *s = t->s;
+    bool after_empty_line = false, has_remarks = s->width > 1 || s->r->options->kind != INPUT_TEXT;
+    int64_t bytes = 0;
+    for (span rest = s->body;
+         rest.length && t->count < SAMPLE_ROWS && (t->count < 4 || bytes < SAMPLE_BYTES);) {
+        span text = span_take_line(&rest);
+        if (sheet_line_is_empty(s, text)) {
+            after_empty_line = true;
+        } else if (has_remarks && line_is_remark(text)) {
+            t->remark = t->count ? t->remark : text;
+        } else {
+            t->lines[t->count] = split_line(s, text);
+            t->lines[t->count++].after_empty_line = after_empty_line;
+            after_empty_line = false;
+            bytes += MAX(text.length, s->width);
+        }
+    }
+    t->profiles = reader_array(s->r, s->width, sizeof *t->profiles);
+    for (int64_t j = 0; j < s->width; j++) {
+        for (int i = t->count / 2; i < t->count; i++)
+            profile_add(&t->profiles[j], t->lines[i].cells[j]);
+        t->has_numbers |= is_numeric(t, j);
+    }
+}
+
+static evidence weigh(const top *t, const span *row)
+{
+    const reader *r = t->s->r;
+    evidence seen = {.counting = true};
+    for (int64_t j = 0; j < t->s->width; j++) {
+        span cell = row[j];
+        numeral number;
+        bool is_number = numeral_recognize(cell, &number);
+        if (is_number && is_numeric(t, j) && (!number.worded || !t->profiles[j].counts)) {
+            int64_t count = numeral_count(cell);
+            seen.first_number = seen.numbers ? seen.first_number : count;
+            seen.counting &= count >= 0 && count == seen.first_number + seen.numbers;
+            seen.numbers++;
+        } else if (!cell_is_gap(cell)) {
+            seen.words += is_numeric(t, j);
+            /* Where many words stand over numbers, no more proof is needed. */
+            if (cell.length > LONGEST_HEADING || seen.words > SAMPLE_ROWS)
+                continue;
+            span key = key_of_heading(r, cell);
+            seen.named += !is_number && options_name_heading(r, key);
+            seen.known += span_among(key, SOURCE_HEADINGS
+                                     "|" TARGET_HEADINGS "|" WEIGHT_HEADINGS "|" USER_HEADINGS
+                                     "|" ITEM_HEADINGS "|" RATING_HEADINGS "|" TEXT_HEADINGS
+                                     "|" LABEL_HEADINGS "|" ID_HEADINGS "|" OTHER_HEADINGS);
+        }
+    }
+    return seen;
+}
+
+/* Whether a cell of line `index` comes again below it: in its column, or in any of the first. */
+static bool recurs(const top *t, int index, int64_t j)
+{
+    span cell = t->lines[index].cells[j];
+    for (int i = index + 1; cell.length && i < t->count; i++) {
+        const span *row = t->lines[i].cells;
+        if (span_equal(cell, row[j]) || (j < 2 && t->s->width > 1 && span_equal(cell, row[1 - j])))
+            return true;
+    }
+    return false;
+}
+
+static bool any_recurs(const top *t, int index)
+{
+    for (int64_t j = 0; j < t->s->width; j++)
+        if (recurs(t, index, j))
+            return true;
+    return false;
+}
+
+/* Years, or the numbers that pandas gives to columns without names. */
+static bool numbers_are_headings(const top *t, const top_line *line, const evidence *seen)
+{
+    input_kind kind = t->s->r->options->kind;
+    if (!seen->counting || !seen->numbers)
+        return false;
+    if (seen->words || seen->known ||
+        (!line->cells[0].length && seen->first_number <= 1 && line->filled == t->s->width - 1 &&
+         seen->numbers > 1))
+        return seen->numbers > 1;
+    if (kind == INPUT_EDGES || kind == INPUT_RATINGS || kind == INPUT_PAIRS || t->count < 4)
+        return false;
+    if (seen->numbers >= 3 && seen->first_number >= 1900 && seen->first_number <= 2100)
+        return true;
+    bool all_fractions = seen->first_number == 0 && line->filled == seen->numbers;
+    for (int64_t j = 0; j < t->s->width; j++)
+        all_fractions &= t->profiles[j].fractions == t->profiles[j].numbers;
+    return all_fractions && t->s->width > 1;
+}
+
+/* Without numbers: short words over phrases, or over categories that do not take them up. */
+static bool stands_out(const top *t, int index)
+{
+    const sheet *s = t->s;
+    input_kind kind = s->r->options->kind;
+    if (kind == INPUT_EDGES || kind == INPUT_PAIRS || kind == INPUT_TABLE || t->count < 4 ||
+        (s->width == 1 && !source_has_extension(s->r, "csv|tsv")))
+        return false;
+    bool over_phrases = false, over_categories = true;
+    for (int64_t j = 0; j < s->width; j++) {
+        column_profile own = {0};
+        profile_add(&own, t->lines[index].cells[j]);
+        if (own.phrases)
+            return false;
+        over_phrases |= 4 * t->profiles[j].phrases > 3 * t->profiles[j].words;
+        over_categories &= !t->profiles[j].words || recurs(t, index + 1, j);
+    }
+    return over_phrases || over_categories;
+}
+
+/* Above 0 if the line can be the header, and higher with more proof. */
+static int64_t header_score(const top *t, int index)
+{
+    const top_line *line = &t->lines[index];
+    int64_t used = 0;
+    for (int64_t j = 0; j < t->s->width; j++)
+        used += t->profiles[j].numbers + t->profiles[j].words > 0;
+    if (line->count != t->s->width || (2 * line->filled <= used && line->cells[0].length))
+        return 0;
+    evidence seen = weigh(t, line->cells);
+    int64_t score = 1 + seen.words + seen.known + 2 * seen.named;
+    if (seen.named || seen.words > seen.numbers || numbers_are_headings(t, line, &seen))
+        return score;
+    if (seen.numbers || index + 1 == MOST_TITLE_LINES)
+        return 0;
+    if (t->count == 1)
+        return seen.known ? score : 0;
+    if (index + 1 == t->count || any_recurs(t, index))
+        return 0;
+    if (seen.known > weigh(t, t->lines[index + 1].cells).known)
+        return score;
+    return !t->has_numbers && stands_out(t, index);
+}
+
+/* The header is the best of the lines that only titles stand above. A title leaves cells empty,
+ * though over two columns it need not, if an empty line follows. */
+static int choose_header(const top *t)
+{
+    int best = -1;
+    int64_t best_score = 0;
+    bool only_titles = true;
+    for (int i = 0; i < MIN(t->count, MOST_TITLE_LINES); i++) {
+        const top_line *line = &t->lines[i];
+        if (only_titles || (t->s->width <= 2 && line->after_empty_line && i < 8)) {
+            int64_t score = header_score(t, i);
+            bool fuller =
+                best >= 0 && line->filled + line->after_empty_line > t->lines[best].filled;
+            if (score > best_score || (score == best_score && fuller)) {
+                best = i;
+                best_score = score;
+            }
+        }
+        only_titles &= line->count != t->s->width ||
+                       (line->filled < t->s->width && 2 * weigh(t, line->cells).numbers <= 2);
+    }
+    return best;
+}
+
+static int first_data_line(const top *t)
+{
+    int i = 0;
+    for (; i < t->count - 1; i++) {
+        const top_line *line = &t->lines[i];
+        bool lone_word = t->s->width > 1 && line->filled == 1 && line->cells[0].length &&
+                         !weigh(t, line->cells).numbers &&
+                         (is_numeric(t, 0) || t->lines[i + 1].after_empty_line);
+        bool is_comment = *line->text.at == '#' && is_numeric(t, 0) && !cell_is_gap(line->cells[0]);
+        if (line->count == t->s->width && !lone_word && !is_comment)
+            break;
+    }
+    return i;
+}
+
+/* R's write.table() gives the column of row names no heading, so its header is one cell short. */
+static bool lacks_index_heading(const top *t, int index)
+{
+    const top_line *line = &t->lines[index];
+    if (line->count != t->s->width - 1 || line->count < 2 || line->filled < line->count ||
+        t->lines[index + 1].after_empty_line || weigh(t, line->cells).numbers)
+        return false;
+    lexicon names = {0};
+    for (int i = index + 1; i < t->count; i++)
+        lexicon_add(t->s->r, &names, t->lines[i].cells[0]);
+    return names.count == t->count - index - 1 && !t->profiles[0].fractions;
+}
+
+/* NumPy and SNAP write the header as a comment. */
+static span *headings_in_remark(const top *t)
+{
+    const sheet *s = t->s;
+    if (!t->remark.length || s->width == 1)
+        return NULL;
+    top_line line = split_line(s, span_after(t->remark, 1));
+    if (line.count != s->width || line.filled != s->width)
+        return NULL;
+    evidence seen = weigh(t, line.cells);
+    bool proven = seen.known || seen.named || (seen.words && s->separator != ' ');
+    return proven && !seen.numbers ? line.cells : NULL;
+}
+
+static void skip_titles(const top *t, int count, bool has_header)
+{
+    const sheet *s = t->s;
+    for (int i = 0; !has_header && i < count; i++) {
+        const top_line *line = &t->lines[i];
+        bool like_header = i == count - 1 && line->filled > 1 && s->separator != ' ' &&
+                           !t->lines[count].after_empty_line && *line->text.at != '#';
+        if (like_header || 2 * weigh(t, line->cells).numbers > line->filled)
+            reader_refuse(s->r,
+                          "line %" PRId64 " has %s, but the lines below it have %" PRId64
+                          "; mend it, check --separator, or drop it with --skip %" PRId64,
+                          sheet_line_at(s, line->text.at), reader_count(s->r, line->count, "cell"),
+                          s->width, sheet_line_at(s, line->text.at));
+    }
+    if (count)
+        reader_warn(s->r, "skipped %s above the table, starting with %s",
+                    reader_count(s->r, count, "line"), reader_quote(s->r, t->lines[0].text));
+}
+
+static bool is_units_line(const top *t, int index)
+{
+    if (index + 2 >= t->count)
+        return false;
+    evidence seen = weigh(t, t->lines[index].cells);
+    return seen.words > 1 && !seen.numbers && !any_recurs(t, index);
+}
+
+/* A separator at the end of each row makes no column. */
+static void drop_empty_last_columns(top *t)
+{
+    sheet *s = t->s;
+    int64_t width = 1, whole = s->width;
+    for (int i = 0; i < t->count; i++)
+        for (int64_t j = width; j < whole; j++)
+            width = t->lines[i].cells[j].length ? j + 1 : width;
+    /* Without a header, the column may yet have values further down. */
+    if (t->count && t->lines[0].count == whole && t->lines[t->count - 1].count == whole)
+        return;
+    s->width = width;
+    for (int i = 0; i < t->count; i++)
+        t->lines[i].count = sheet_split(s, t->lines[i].text, NULL);
+}
+
+void sheet_find_header(sheet *s)
+{
+    top *t = reader_array(s->r, 1, sizeof *t);
+    t->s = s;
+    read_top(t);
+    if (!t->count)
+        reader_refuse(s->r, "it is empty, or has nothing but comments");
+    drop_empty_last_columns(t);
+    int wish = s->r->options->header, first = first_data_line(t);
+    int header = wish < 0 ? -1 : choose_header(t);
+    span *headings = NULL;
+    if (header < 0 && wish >= 0 && first > 0 && lacks_index_heading(t, first - 1)) {
+        header = first - 1;
+        span *row = t->lines[header].cells;
+        memmove(row + 1, row, (size_t)(s->width - 1) * sizeof *row);
+        row[0] = span_of("");
+    } else if (header < 0 && wish >= 0) {
+        headings = headings_in_remark(t);
+        header = wish > 0 && !headings ? first : -1;
+    }
+    skip_titles(t, header < 0 ? first : header, header >= 0);
+    const char *start = t->lines[first].text.at;
+    if (header >= 0) {
+        headings = t->lines[header].cells;
+        if (weigh(t, headings).words)
+            s->header_line = t->lines[header].text;
+        if (is_units_line(t, header + 1))
+            reader_warn(s->r, "skipped a row of units below the header: %s",
+                        reader_quote(s->r, t->lines[++header].text));
+        start = span_end(t->lines[header].text);
+    }
+    s->body = span_between(start, span_end(s->body));
+    s->numeric_start = is_numeric(t, 0);
+    sheet_make_columns(s, headings);
+}

@@ -1,0 +1,22 @@
+/* Headings that say what a column is, as key_of_heading() spells them. */
+#ifndef CLI_INPUT_HEADINGS_H
+#define CLI_INPUT_HEADINGS_H
+
+#define SOURCE_HEADINGS                                                                        \
+    "source|src|from|fromnodeid|fromnode|fromid|sourceid|node1|nodea|id1|vertex1|user1|gene1|" \
+    "protein1"
+#define TARGET_HEADINGS                                                                           \
+    "target|dst|dest|destination|to|tonodeid|tonode|toid|targetid|node2|nodeb|id2|vertex2|user2|" \
+    "gene2|protein2"
+#define WEIGHT_HEADINGS "weight|weights|similarity|strength"
+#define TIME_HEADINGS "time|timestamp|date|datetime|unixts|year"
+#define USER_HEADINGS "user|userid|customer|customerid|reviewerid"
+#define ITEM_HEADINGS "item|itemid|movie|movieid|product|productid|book|bookid"
+#define RATING_HEADINGS "rating|ratings|score|stars"
+#define TEXT_HEADINGS "text|texts|document|sentence|tweet|content|body|message|review"
+#define LABEL_HEADINGS "label|labels|truth|cluster"
+#define ID_HEADINGS \
+    "id|index|idx|row|rowid|rownames|rownumber|#|uuid|zip|zipcode|postcode|postalcode|phone"
+#define OTHER_HEADINGS "name|title|class|category|group|topic|node|vertex|gene|barcode|description"
+
+#endif

@@ -1,0 +1,52 @@
+/* The readers that fill the result, each for one format or one kind of content. */
+#ifndef CLI_INPUT_KINDS_H
+#define CLI_INPUT_KINDS_H
+
+#include "sheet.h"
+
+/* INPUT_AUTO stands for points, or a matrix if the values turn out to be symmetric. */
+input_kind sheet_infer_kind(const sheet *s);
+/* The free column that holds the texts, or NULL if that is not clear. */
+sheet_column *sheet_text_column(const sheet *s);
+/* Settles INPUT_AUTO for the matrix that was read, and checks INPUT_MATRIX. */
+void settle_matrix_kind(const reader *r);
+_Noreturn void refuse_edges_or_points(const reader *r);
+
+void read_points(sheet *s);
+void read_edges(sheet *s);
+void read_array_edges(sheet *s);
+void read_ratings(sheet *s);
+void read_array_matrix(reader *r, const npy_array *array);
+
+bool is_matrix_market(span text);
+void read_matrix_market(reader *r, span text);
+bool is_libsvm(const reader *r, span text);
+void read_libsvm(reader *r, span text);
+
+/* The table of --vertices or --row-names: ids from its first column, and the columns of --truth,
+ * --label, --group and --keep. `header` is as in the options. */
+input *read_side_table(const reader *r, const char *path, int header);
+void read_row_names(const reader *r);
+/* Takes those columns over. Row i of the side table is row rows[i], or row i if `rows` is NULL. */
+void adopt_roles(const reader *r, const input *side, const int32_t *rows);
+
+/* matrices.c */
+/* Makes the result's matrix of an array from reader_array(), and deals with its gaps. */
+void deliver_dense(const reader *r, int64_t rows, int64_t columns, spectral_type type,
+                   void *values);
+void name_matrix(const reader *r, const spectral_texts *names);
+/* Entries in any order. Repeats are summed. */
+typedef struct triplets {
+    int64_t rows, columns, count;
+    int32_t *places; /* the row and the column of each */
+    double *values;
+} triplets;
+void triplets_add(const reader *r, triplets *entries, int64_t row, int64_t column, double value);
+void deliver_sparse(const reader *r, triplets *entries);
+/* ratings.c: rows are users, and columns are items. */
+void deliver_ratings(const reader *r, const triplets *rated, spectral_texts *users,
+                     spectral_texts *items);
+/* The whole numbers from `first` on, as texts. */
+spectral_texts *counting_texts(const reader *r, int64_t first, int64_t count);
+
+#endif

@@ -1,0 +1,264 @@
+#include "lexicon.h"
+
+#include <stdlib.h>
+#include <utf8proc.h>
+#include <xxhash.h>
+
+#include "numeral.h"
+
+void text_list_extend(const reader *r, text_list *list, span text)
+{
+    int64_t *end = &list->offsets[list->count];
+    list->bytes = reader_grow(r, list->bytes, *end + text.length, 1);
+    memcpy(list->bytes + *end, text.at, (size_t)text.length);
+    *end += text.length;
+}
+
+void text_list_add(const reader *r, text_list *list, span text)
+{
+    list->offsets = reader_grow(r, list->offsets, list->count + 2, sizeof *list->offsets);
+    list->offsets[list->count + 1] = list->offsets[list->count];
+    list->count++;
+    text_list_extend(r, list, text);
+}
+
+spectral_texts *text_list_finish(const reader *r, text_list *list)
+{
+    list->offsets = reader_grow(r, list->offsets, 1, sizeof *list->offsets);
+    list->bytes = reader_grow(r, list->bytes, 1, 1);
+    char *end = list->bytes + list->offsets[list->count];
+    for (char *at = list->bytes; (at = memchr(at, INNER_NEWLINE, (size_t)(end - at)));)
+        *at = '\n';
+    spectral_texts **texts = reader_texts_slot(r);
+    reader_check(r, spectral_texts_create(r->ctx, list->count, list->bytes, list->offsets, texts));
+    reader_release(r, list->bytes);
+    reader_release(r, list->offsets);
+    return *texts;
+}
+
+spectral_texts *cells_texts(const reader *r, const cells *list, int64_t count)
+{
+    int64_t total = 0;
+    for (int64_t i = 0; i < count; i++)
+        total += cells_at(list, i).length;
+    text_list texts = {reader_array(r, total, 1), reader_array(r, count + 1, sizeof(int64_t)), 0};
+    for (int64_t i = 0; i < count; i++)
+        text_list_add(r, &texts, cells_at(list, i));
+    return text_list_finish(r, &texts);
+}
+
+/* A name of up to eight bytes is told by its length and print alone, so the ids of a large graph
+ * cost one cache miss each. */
+typedef struct lexicon_slot {
+    uint64_t print;
+    uint32_t length;
+    int32_t successor; /* the code plus 1; 0 in a free slot */
+} lexicon_slot;
+
+enum { BATCH = 32 };
+
+static inline uint64_t print_of(span name)
+{
+    const uint8_t *at = (const uint8_t *)name.at;
+    if (name.length > 8)
+        return XXH3_64bits(at, (size_t)name.length);
+    if (name.length < 4)
+        return name.length ? at[0] | at[name.length / 2] << 8 | at[name.length - 1] << 16 : 0;
+    uint32_t head, tail;
+    memcpy(&head, at, sizeof head);
+    memcpy(&tail, at + name.length - sizeof tail, sizeof tail);
+    return (uint64_t)head << 32 | tail;
+}
+
+static inline uint64_t home_of(const lexicon *known, uint64_t print)
+{
+    const uint64_t golden = 0x9e3779b97f4a7c15;
+    print *= golden;
+    return (print ^ print >> 32) * golden >> (64 - known->bits);
+}
+
+static inline lexicon_slot *probe(const lexicon *known, span name, uint64_t print)
+{
+    uint64_t mask = ((uint64_t)1 << known->bits) - 1;
+    for (uint64_t i = home_of(known, print);; i = (i + 1) & mask) {
+        lexicon_slot *slot = &known->slots[i];
+        if (!slot->successor ||
+            (slot->print == print && slot->length == name.length &&
+             (name.length <= 8 || span_equal(name, known->names[slot->successor - 1]))))
+            return slot;
+    }
+}
+
+/* Leaves room for a batch of new names. */
+static void make_room(const reader *r, lexicon *known)
+{
+    int64_t old_size = known->slots ? (int64_t)1 << known->bits : 0;
+    if (2 * (known->count + BATCH) <= old_size)
+        return;
+    if (known->count > INT32_MAX / 2)
+        reader_refuse(r, "it has more than the limit of %d distinct names", INT32_MAX / 2);
+    lexicon_slot *old = known->slots;
+    known->bits = MAX(known->bits + 1, 7);
+    int64_t size = (int64_t)1 << known->bits;
+    known->slots = reader_array(r, size, sizeof *known->slots);
+    known->names = reader_grow(r, known->names, size / 2, sizeof *known->names);
+    for (int64_t i = 0; i < old_size; i++)
+        if (old[i].successor)
+            *probe(known, (span){"", -1}, old[i].print) = old[i];
+    reader_release(r, old);
+}
+
+static inline int32_t insert(lexicon *known, span name, uint64_t print)
+{
+    lexicon_slot *slot = probe(known, name, print);
+    if (!slot->successor) {
+        known->names[known->count++] = name;
+        *slot = (lexicon_slot){print, (uint32_t)name.length, (int32_t)known->count};
+    }
+    return slot->successor - 1;
+}
+
+int32_t lexicon_add(const reader *r, lexicon *known, span name)
+{
+    make_room(r, known);
+    return insert(known, name, print_of(name));
+}
+
+int32_t lexicon_find(const lexicon *known, span name)
+{
+    return known->slots ? probe(known, name, print_of(name))->successor - 1 : -1;
+}
+
+void lexicon_add_cells(const reader *r, lexicon *known, const cells *list, int64_t count,
+                       int32_t *codes)
+{
+    for (int64_t top = 0; top < count; top += BATCH) {
+        uint64_t prints[BATCH];
+        int64_t size = MIN(BATCH, count - top);
+        make_room(r, known);
+        for (int64_t i = 0; i < size; i++) {
+            prints[i] = print_of(cells_at(list, top + i));
+            __builtin_prefetch(&known->slots[home_of(known, prints[i])]);
+        }
+        for (int64_t i = 0; i < size; i++)
+            codes[top + i] = insert(known, cells_at(list, top + i), prints[i]);
+    }
+}
+
+void lexicon_release(const reader *r, lexicon *known)
+{
+    reader_release(r, known->slots);
+    reader_release(r, known->names);
+    *known = (lexicon){0};
+}
+
+spectral_texts *lexicon_texts(const reader *r, const lexicon *known)
+{
+    text_list texts = {0};
+    for (int64_t i = 0; i < known->count; i++)
+        text_list_add(r, &texts, known->names[i]);
+    return text_list_finish(r, &texts);
+}
+
+static void free_mapped(void *slot)
+{
+    free(*(void **)slot);
+}
+
+static span normalize(const reader *r, span name, utf8proc_option_t how)
+{
+    bool plain = true;
+    for (int64_t i = 0; i < name.length; i++) {
+        char byte = name.at[i];
+        plain &= !(byte & 0x80) && !(how & UTF8PROC_CASEFOLD && byte >= 'A' && byte <= 'Z');
+    }
+    if (plain)
+        return name;
+    uint8_t **mapped = reader_resource(r, sizeof *mapped, free_mapped);
+    int64_t length =
+        utf8proc_map((const uint8_t *)name.at, name.length, mapped, how | UTF8PROC_COMPOSE);
+    return length < 0 ? name : (span){(const char *)*mapped, length};
+}
+
+span key_of_name(const reader *r, span name)
+{
+    span whole = name;
+    while (span_take_last(&whole, "0"))
+        ;
+    if (whole.length < name.length && span_take_last(&whole, ".") && numeral_count(whole) >= 0)
+        return whole;
+    return normalize(r, name, 0);
+}
+
+span key_of_category(const reader *r, span name)
+{
+    span key = normalize(r, key_of_name(r, name), UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+    span_take_last(&key, ".");
+    return key;
+}
+
+span key_of_heading(const reader *r, span name)
+{
+    span folded = normalize(r, name, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+    char *key = reader_array(r, folded.length + 1, 1);
+    int64_t length = 0;
+    for (int64_t i = 0; i < folded.length; i++)
+        if (!is_blank(folded.at[i]) && !strchr("_-.", folded.at[i]))
+            key[length++] = folded.at[i];
+    return (span){key, length};
+}
+
+void lexicon_merge(const reader *r, lexicon *known, spelling_key *key, bool drop_missing,
+                   int32_t *codes, int64_t count)
+{
+    bool settled = true;
+    for (int64_t i = 0; settled && i < known->count; i++) {
+        span name = known->names[i];
+        settled = span_equal(key(r, name), name) && !(drop_missing && cell_is_missing(name));
+    }
+    if (settled)
+        return;
+    lexicon keys = {0};
+    int32_t *new_code = reader_array(r, known->count, sizeof *new_code);
+    for (int64_t i = 0; i < known->count; i++) {
+        span name = known->names[i];
+        int64_t next = keys.count;
+        bool dropped = drop_missing && cell_is_missing(name);
+        new_code[i] = dropped ? -1 : lexicon_add(r, &keys, key(r, name));
+        if (new_code[i] == next)
+            known->names[next] = name;
+    }
+    for (int64_t i = 0; i < count; i++)
+        codes[i] = new_code[codes[i]];
+    known->count = keys.count;
+    lexicon_release(r, &keys);
+    reader_release(r, new_code);
+}
+
+/* Single letters are left alone: "a" and "A" are often meant to differ. */
+static void warn_of_slips(const reader *r, const lexicon *known)
+{
+    lexicon keys = {0};
+    for (int64_t i = 0; i < known->count; i++) {
+        span name = known->names[i];
+        int32_t first = lexicon_add(r, &keys, name.length > 1 ? key_of_category(r, name) : name);
+        if (first != i) {
+            reader_warn(r, "%s and %s are taken as different labels",
+                        reader_quote(r, known->names[first]), reader_quote(r, name));
+            break;
+        }
+    }
+    lexicon_release(r, &keys);
+}
+
+input_labels cells_labels(const reader *r, const cells *list, int64_t count)
+{
+    lexicon known = {0};
+    int32_t *codes = reader_keep(reader_array(r, count, sizeof *codes));
+    lexicon_add_cells(r, &known, list, count, codes);
+    lexicon_merge(r, &known, key_of_name, true, codes, count);
+    warn_of_slips(r, &known);
+    input_labels labels = {codes, lexicon_texts(r, &known)};
+    lexicon_release(r, &known);
+    return labels;
+}

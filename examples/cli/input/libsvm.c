@@ -1,0 +1,145 @@
+/* LIBSVM and svmlight files: a label, and then "index:value" for each entry that is not zero. */
+#include "kinds.h"
+
+static span without_comment(span line)
+{
+    const char *mark = span_find(line, '#');
+    return span_trim(mark ? span_between(line.at, mark) : line);
+}
+
+static bool read_entry(span word, int64_t *index, double *value)
+{
+    const char *colon = span_find(word, ':');
+    if (!colon)
+        return false;
+    *index = numeral_count(span_between(word.at, colon));
+    return *index >= 0 && numeral_plain(span_between(colon + 1, span_end(word)), '.', value);
+}
+
+/* Takes the label off a line, and the query that may follow it. */
+static span take_label(span *line)
+{
+    span rest = *line, label = span_take_word(&rest);
+    if (span_find(label, ':'))
+        label.length = 0;
+    else
+        *line = rest;
+    rest = *line;
+    if (span_starts(span_take_word(&rest), "qid:"))
+        *line = rest;
+    return label;
+}
+
+bool is_libsvm(const reader *r, span text)
+{
+    if (source_has_extension(r, "libsvm|svm|svmlight"))
+        return true;
+    if (r->options->separator || (r->in->kind != INPUT_AUTO && r->in->kind != INPUT_POINTS))
+        return false;
+    for (int i = 0; i < SAMPLE_ROWS && text.length; i++) {
+        span line = without_comment(span_take_line(&text)), label = take_label(&line);
+        int64_t index = 0;
+        double value = 0;
+        if (label.length && !numeral_scan(label.at, '.', &value))
+            return false;
+        if (line.length)
+            return read_entry(span_take_word(&line), &index, &value);
+    }
+    return false;
+}
+
+/* The labels are the one column that can have a role. */
+static input_labels labels_for(const reader *r, const char *flag, const char *name,
+                               const cells *labels, int64_t count)
+{
+    if (!name)
+        return (input_labels){0};
+    if (!span_among(span_of(name), "label|1"))
+        reader_refuse(r, "it has no column \"%s\" for --%s; a LIBSVM file has only \"label\"", name,
+                      flag);
+    return cells_labels(r, labels, count);
+}
+
+/* Columns are numbered from 1, unless this file or the model's has an index 0. Entries past a
+ * model's last column are dropped: they were zero throughout its data. */
+static void settle_columns(const reader *r, triplets *entries, bool from_zero)
+{
+    const spectral_texts *features = r->options->features;
+    int64_t wanted = features ? spectral_texts_count(features) : r->options->feature_count;
+    entries->columns = wanted ? wanted : MAX(entries->columns + from_zero, 1);
+    int64_t count = 0;
+    for (int64_t e = 0; e < entries->count; e++) {
+        int32_t column = entries->places[2 * e + 1] - !from_zero;
+        if (column < 0 || column >= entries->columns)
+            continue;
+        entries->places[2 * count] = entries->places[2 * e];
+        entries->places[2 * count + 1] = column;
+        entries->values[count++] = entries->values[e];
+    }
+    if (count < entries->count)
+        reader_warn(r, "dropped %s in columns that the model does not have",
+                    reader_count(r, entries->count - count, "value"));
+    entries->count = count;
+}
+
+/* Returns whether the row has an index 0. */
+static bool read_row(const reader *r, span text, span line, triplets *entries)
+{
+    bool has_zero = false;
+    for (span word; (word = span_take_word(&line)).length;) {
+        int64_t index = 0;
+        double value = 0;
+        if (!read_entry(word, &index, &value) || index >= INT32_MAX)
+            reader_refuse(r,
+                          "line %" PRId64 ": %s is not an index below %d, a colon and a finite "
+                          "number",
+                          source_line(text.at, word.at), reader_quote(r, word), INT32_MAX);
+        triplets_add(r, entries, entries->rows, index, value);
+        entries->columns = MAX(entries->columns, index);
+        has_zero |= index == 0;
+    }
+    return has_zero;
+}
+
+void read_libsvm(reader *r, span text)
+{
+    const input_options *options = r->options;
+    input *in = r->in;
+    triplets entries = {0};
+    cells labels = {text.at, NULL, 1};
+    bool from_zero = false;
+    for (span rest = text; rest.length;) {
+        span line = without_comment(span_take_line(&rest));
+        if (!line.length)
+            continue;
+        if (line.length > MOST_LINE_BYTES)
+            source_refuse_long_line(r, source_line(text.at, line.at));
+        span label = take_label(&line);
+        if (label.length > 1)
+            span_take(&label, "+");
+        labels.places = reader_grow(r, labels.places, entries.rows + 1, sizeof *labels.places);
+        cells_put(&labels, entries.rows, label.at - text.at, label.length);
+        from_zero |= read_row(r, text, line, &entries);
+        entries.rows++;
+    }
+    if (!entries.rows)
+        reader_refuse(r, "it has no rows");
+    if (options->features)
+        from_zero = spectral_texts_count(options->features) &&
+                    span_equal(texts_span(options->features, 0), span_of("0"));
+    settle_columns(r, &entries, from_zero);
+    deliver_sparse(r, &entries);
+    if (from_zero && !options->transpose && entries.columns <= MOST_COLUMNS)
+        name_matrix(r, counting_texts(r, 0, entries.columns));
+    in->kind = in->kind == INPUT_AUTO ? INPUT_POINTS : in->kind;
+    settle_matrix_kind(r);
+    in->truth = labels_for(r, "truth", options->truth, &labels, entries.rows);
+    in->label = labels_for(r, "label", options->label, &labels, entries.rows);
+    in->group = labels_for(r, "group", options->group, &labels, entries.rows);
+    reader_add_fate(r, "label",
+                    options->label   ? "classes"
+                    : options->truth ? "known labels"
+                    : options->group ? "groups"
+                                     : "left out (--truth label scores against them)");
+    r->format = "LIBSVM";
+}

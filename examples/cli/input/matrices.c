@@ -1,0 +1,169 @@
+/* Turns values into the result's matrix. */
+#include <stdio.h>
+
+#include "kinds.h"
+
+enum { PART_VALUES = 1 << 18 };
+
+static inline double value_at(const void *values, spectral_type type, int64_t i)
+{
+    return type == SPECTRAL_FLOAT32 ? ((const float *)values)[i] : ((const double *)values)[i];
+}
+
+static inline void put_value(void *values, spectral_type type, int64_t i, double value)
+{
+    if (type == SPECTRAL_FLOAT32)
+        ((float *)values)[i] = (float)value;
+    else
+        ((double *)values)[i] = value;
+}
+
+static void fill_with_means(const reader *r, int64_t rows, int64_t columns, spectral_type type,
+                            void *values)
+{
+    double *means = reader_array(r, columns, sizeof *means);
+    int64_t *counts = reader_array(r, columns, sizeof *counts);
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0; j < columns; j++) {
+            double value = value_at(values, type, i * columns + j);
+            if (!isnan(value))
+                means[j] += (value - means[j]) / (double)++counts[j];
+        }
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0; j < columns; j++)
+            if (isnan(value_at(values, type, i * columns + j)))
+                put_value(values, type, i * columns + j, means[j]);
+}
+
+void deliver_dense(const reader *r, int64_t rows, int64_t columns, spectral_type type, void *values)
+{
+    input *in = r->in;
+    spectral_matrix **matrix = reader_matrix_slot(r);
+    in->rows = rows;
+    spectral_status status =
+        spectral_matrix_view(r->ctx, rows, columns, type, values, columns, 1, matrix);
+    int64_t gaps = 0;
+    for (int64_t i = 0; status == SPECTRAL_ERR_DATA && i < rows * columns; i++)
+        gaps += isnan(value_at(values, type, i)) != 0;
+    if (gaps && r->options->fill_gaps && in->kind != INPUT_MATRIX) {
+        fill_with_means(r, rows, columns, type, values);
+        reader_warn(r, "filled %s with the mean of the column", reader_count(r, gaps, "gap"));
+        status = spectral_matrix_view(r->ctx, rows, columns, type, values, columns, 1, matrix);
+        in->kind = INPUT_POINTS;
+    } else if (gaps && in->kind != INPUT_MATRIX) {
+        status = spectral_matrix_create_with_gaps(r->ctx, rows, columns, type, values, matrix);
+        in->gaps = gaps;
+    }
+    reader_check(r, status);
+    if (!in->gaps)
+        reader_keep(values);
+    in->matrix = *matrix;
+}
+
+void name_matrix(const reader *r, const spectral_texts *names)
+{
+    spectral_matrix **named = reader_matrix_slot(r);
+    reader_check(r, spectral_matrix_with_names(r->ctx, r->in->matrix, names, named));
+    r->in->matrix = *named;
+}
+
+typedef struct conversion {
+    npy_array from;
+    spectral_type type;
+    void *values;
+    int64_t step;
+} conversion;
+
+/* Tiles keep both sides in cache when the array is in Fortran order. */
+static void convert_rows(void *argument, int64_t index)
+{
+    enum { TILE = 64 };
+    const conversion *job = argument;
+    const npy_array *from = &job->from;
+    int64_t end = MIN((index + 1) * job->step, from->rows);
+    for (int64_t left = 0; left < from->columns; left += TILE)
+        for (int64_t i = index * job->step; i < end; i++)
+            for (int64_t j = left; j < MIN(left + TILE, from->columns); j++)
+                put_value(job->values, job->type, i * from->columns + j, npy_at(from, i, j));
+}
+
+static bool view_array(const reader *r, const npy_array *array, spectral_type type)
+{
+    spectral_matrix **matrix = reader_matrix_slot(r);
+    if (!npy_lies_ready(array, 'f') ||
+        spectral_matrix_view(r->ctx, array->rows, array->columns, type, array->values,
+                             array->columns, 1, matrix))
+        return false;
+    reader_keep(array->file.storage);
+    r->in->matrix = *matrix;
+    r->in->rows = array->rows;
+    return true;
+}
+
+void read_array_matrix(reader *r, const npy_array *array)
+{
+    bool fits_float = array->size <= (array->kind == 'f' ? 4 : 2);
+    conversion job = {*array, fits_float ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64, NULL, 0};
+    npy_array *from = &job.from;
+    if (r->options->transpose) {
+        from->rows = array->columns;
+        from->columns = array->rows;
+        from->row_step = array->column_step;
+        from->column_step = array->row_step;
+    }
+    if (view_array(r, from, job.type))
+        return;
+    job.values = reader_array(r, from->rows * from->columns, fits_float ? 4 : 8);
+    job.step = 16 + PART_VALUES / from->columns;
+    reader_parallel(r, howmany(from->rows, job.step), convert_rows, &job);
+    deliver_dense(r, from->rows, from->columns, job.type, job.values);
+}
+
+void triplets_add(const reader *r, triplets *entries, int64_t row, int64_t column, double value)
+{
+    int64_t i = entries->count++;
+    entries->places = reader_grow(r, entries->places, 2 * entries->count, sizeof(int32_t));
+    entries->values = reader_grow(r, entries->values, entries->count, sizeof(double));
+    entries->places[2 * i] = (int32_t)row;
+    entries->places[2 * i + 1] = (int32_t)column;
+    entries->values[i] = value;
+}
+
+void deliver_sparse(const reader *r, triplets *entries)
+{
+    int across = r->options->transpose;
+    int64_t rows = across ? entries->columns : entries->rows, count = entries->count;
+    int64_t columns = across ? entries->rows : entries->columns;
+    if (count > INT32_MAX)
+        reader_refuse(r, "it has more than the limit of %d entries", INT32_MAX);
+    int32_t *starts = reader_array(r, rows + 2, sizeof *starts);
+    int32_t *indices = reader_keep(reader_array(r, count, sizeof *indices));
+    double *values = reader_keep(reader_array(r, count, sizeof *values));
+    for (int64_t e = 0; e < count; e++)
+        starts[(int64_t)entries->places[2 * e + across] + 2]++;
+    for (int64_t i = 2; i < rows + 2; i++)
+        starts[i] += starts[i - 1];
+    for (int64_t e = 0; e < count; e++) {
+        int32_t to = starts[(int64_t)entries->places[2 * e + across] + 1]++;
+        indices[to] = entries->places[2 * e + !across];
+        values[to] = entries->values[e];
+    }
+    reader_release(r, entries->places);
+    reader_release(r, entries->values);
+    spectral_matrix **matrix = reader_matrix_slot(r);
+    reader_check(r, spectral_matrix_view_csr(r->ctx, rows, columns, SPECTRAL_INT32,
+                                             reader_keep(starts), indices, SPECTRAL_FLOAT64, values,
+                                             matrix));
+    r->in->matrix = *matrix;
+    r->in->rows = rows;
+}
+
+spectral_texts *counting_texts(const reader *r, int64_t first, int64_t count)
+{
+    text_list texts = {.offsets = reader_array(r, count + 1, sizeof(int64_t))};
+    for (int64_t i = 0; i < count; i++) {
+        char text[INPUT_ID_SIZE];
+        text_list_add(r, &texts, (span){text, snprintf(text, sizeof text, "%" PRId64, first + i)});
+    }
+    return text_list_finish(r, &texts);
+}

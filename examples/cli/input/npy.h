@@ -1,0 +1,25 @@
+/* NumPy's .npy files. */
+#ifndef CLI_INPUT_NPY_H
+#define CLI_INPUT_NPY_H
+
+#include "source.h"
+
+typedef struct npy_array {
+    source file;
+    const char *values;
+    int64_t rows, columns;         /* axes past the second count as more columns */
+    int64_t row_step, column_step; /* in elements */
+    char kind;                     /* 'f', 'i', 'u' or 'b' */
+    int size;                      /* of an element */
+    bool swapped;                  /* its byte order is not this machine's */
+} npy_array;
+
+npy_array npy_open(reader *r, source file);
+double npy_at(const npy_array *array, int64_t row, int64_t column);
+/* Writes an element as text, exactly, and returns its length. */
+enum { NPY_TEXT_SIZE = 32 };
+int npy_spell(const npy_array *array, int64_t row, int64_t column, char text[NPY_TEXT_SIZE]);
+/* Whether the values are a C array of this machine's numbers of that kind, 4 or 8 bytes each. */
+bool npy_lies_ready(const npy_array *array, char kind);
+
+#endif

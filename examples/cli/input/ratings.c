@@ -1,0 +1,155 @@
+/* Ratings: one a row, or a grid of users by items. Also pairs of a user and an item. */
+#include "features.h"
+#include "headings.h"
+
+enum { USER, ITEM, RATING, ROLES };
+
+static input_labels number_names(const sheet *s, const sheet_column *c, const char *noun)
+{
+    const reader *r = s->r;
+    lexicon known = {0};
+    for (int64_t row = 0; row < s->rows; row++)
+        if (!cells_at(&c->cells, row).length)
+            reader_refuse(r, "%s names no %s", sheet_place(s, row, c), noun);
+    int32_t *codes = reader_keep(reader_array(r, s->rows, sizeof *codes));
+    lexicon_add_cells(r, &known, &c->cells, s->rows, codes);
+    lexicon_merge(r, &known, key_of_name, false, codes, s->rows);
+    input_labels labels = {codes, lexicon_texts(r, &known)};
+    lexicon_release(r, &known);
+    return labels;
+}
+
+static void drop_unrated(const reader *r, double *values)
+{
+    input_ratings *ratings = &r->in->ratings;
+    int64_t count = 0;
+    for (int64_t row = 0; row < r->in->rows; row++)
+        if (!isnan(values[row])) {
+            ratings->users.codes[count] = ratings->users.codes[row];
+            ratings->items.codes[count] = ratings->items.codes[row];
+            values[count++] = values[row];
+        }
+    if (count < r->in->rows)
+        reader_warn(r, "skipped %s without a rating", reader_count(r, r->in->rows - count, "row"));
+    r->in->rows = count;
+    ratings->values = reader_keep(values);
+}
+
+static void read_grid(sheet *s)
+{
+    const reader *r = s->r;
+    sheet_column *users = s->index ? s->index : sheet_first_free(s);
+    if (users != s->index && column_is_numeric(users) &&
+        !column_is_called(s, users, USER_HEADINGS "|" ID_HEADINGS))
+        users = NULL;
+    if (users) {
+        users->fate = "users";
+        column_want_cells(s, users);
+    }
+    feature_list list = {0};
+    features_load(s, &list, memset(reader_array(r, s->width, 1), true, (size_t)s->width));
+    text_list items = {0};
+    for (sheet_column *c = s->columns; c < s->columns + s->width; c++)
+        if (!c->fate) {
+            column_finish_numbers(s, c,
+                                  "if each row is one rating, use --user, --item and --rating");
+            text_list_add(r, &items, c->name);
+            c->fate = "the ratings of an item each";
+        }
+    input_labels rows = users ? number_names(s, users, "user")
+                              : (input_labels){NULL, counting_texts(r, 0, s->rows)};
+    triplets rated = {0};
+    for (int64_t row = 0; row < s->rows; row++)
+        for (int64_t j = 0; j < list.block_width; j++)
+            if (!isnan(list.block[row * list.block_width + j]))
+                triplets_add(r, &rated, users ? rows.codes[row] : row, j,
+                             list.block[row * list.block_width + j]);
+    deliver_ratings(r, &rated, rows.names,
+                    s->has_header ? text_list_finish(r, &items)
+                                  : counting_texts(r, 0, items.count));
+}
+
+void deliver_ratings(const reader *r, const triplets *rated, spectral_texts *users,
+                     spectral_texts *items)
+{
+    if (!rated->count)
+        reader_refuse(r, "it has no rating");
+    input_ratings *ratings = &r->in->ratings;
+    input_labels *sides[] = {&ratings->users, &ratings->items};
+    for (int side = 0; side < 2; side++) {
+        int32_t *codes = reader_keep(reader_array(r, rated->count, sizeof *codes));
+        for (int64_t e = 0; e < rated->count; e++)
+            codes[e] = rated->places[2 * e + side];
+        *sides[side] = (input_labels){codes, side ? items : users};
+    }
+    ratings->values = r->in->kind == INPUT_RATINGS ? reader_keep(rated->values) : NULL;
+    r->in->rows = rated->count;
+}
+
+/* A list has up to four columns, counting a time, and no gap among its users and items. */
+static bool is_grid(const sheet *s)
+{
+    const input_options *options = s->r->options;
+    if (s->r->in->kind != INPUT_RATINGS || options->user || options->item || options->rating ||
+        sheet_find_free(s, RATING_HEADINGS) || sheet_find_free(s, ITEM_HEADINGS))
+        return false;
+    int64_t count = sheet_free_count(s), seen = 0, sampled = 0;
+    for (int64_t j = 0; j < s->width; j++)
+        sampled = MAX(sampled, s->columns[j].sample.numbers + s->columns[j].sample.words);
+    for (const sheet_column *c = s->columns; seen < MIN(count, 2); c++) {
+        if (c->fate)
+            continue;
+        seen++;
+        if (count > 1 && 10 * (c->sample.numbers + c->sample.words) < 9 * sampled)
+            return true;
+        for (int64_t row = 0; s->array && row < MIN(s->rows, SAMPLE_ROWS); row++)
+            if (isnan(npy_at(s->array, row, c - s->columns)))
+                return true;
+    }
+    return count > 4;
+}
+
+static void choose_columns(sheet *s, int count, sheet_column *chosen[ROLES])
+{
+    static const char *const flags[] = {"user", "item", "rating"};
+    static const char *const fates[] = {"users", "items", "ratings"};
+    static const char *const headings[] = {USER_HEADINGS, ITEM_HEADINGS, RATING_HEADINGS};
+    const input_options *options = s->r->options;
+    const char *given[] = {options->user, options->item, options->rating};
+    for (int pass = 0; pass < 3; pass++)
+        for (int role = 0; role < count; role++) {
+            if (chosen[role])
+                continue;
+            chosen[role] = pass == 0   ? sheet_claim(s, flags[role], given[role], fates[role])
+                           : pass == 1 ? sheet_find_free(s, headings[role])
+                                       : sheet_first_free(s);
+            if (chosen[role])
+                chosen[role]->fate = fates[role];
+            else if (pass == 2)
+                reader_refuse(s->r, "it has no column of %s; check --separator and --%s",
+                              fates[role], flags[role]);
+        }
+}
+
+void read_ratings(sheet *s)
+{
+    input *in = s->r->in;
+    if (is_grid(s)) {
+        read_grid(s);
+        return;
+    }
+    sheet_column *chosen[ROLES] = {0};
+    choose_columns(s, in->kind == INPUT_RATINGS ? ROLES : RATING, chosen);
+    column_want_cells(s, chosen[USER]);
+    column_want_cells(s, chosen[ITEM]);
+    if (chosen[RATING])
+        column_want_numbers(s, chosen[RATING]);
+    sheet_load(s);
+    in->rows = s->rows;
+    in->ratings.users = number_names(s, chosen[USER], "user");
+    in->ratings.items = number_names(s, chosen[ITEM], "item");
+    if (chosen[RATING]) {
+        column_finish_numbers(s, chosen[RATING], "mend it, or name another column with --rating");
+        drop_unrated(s->r, chosen[RATING]->numbers);
+    }
+}

@@ -1,0 +1,276 @@
+#include "source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#ifndef MAP_POPULATE
+#define MAP_POPULATE 0
+#endif
+
+enum { STEP = 1 << 20, BLOCK = 4096, GZIP_ONLY = 16 + MAX_WBITS };
+
+bool source_is_npy(span bytes)
+{
+    return span_starts(bytes, "\x93NUMPY");
+}
+
+int64_t source_line(const char *start, const char *place)
+{
+    int64_t line = 1;
+    for (; start < place; start++)
+        line += *start == '\n' || *start == INNER_NEWLINE;
+    return line;
+}
+
+void source_refuse_long_line(const reader *r, int64_t line)
+{
+    reader_refuse(r, "line %" PRId64 " is longer than the limit of %d MiB", line,
+                  MOST_LINE_BYTES >> 20);
+}
+
+bool source_has_extension(const reader *r, const char *extensions)
+{
+    span name = span_of(r->in->name);
+    span_take_last(&name, ".gz");
+    const char *point = memrchr(name.at, '.', (size_t)name.length);
+    return point && span_among(span_between(point + 1, span_end(name)), extensions);
+}
+
+/* Bytes that arrive a step at a time. */
+typedef struct stream {
+    char *bytes;
+    int64_t length, last_break;
+} stream;
+
+static char *stream_room(const reader *r, stream *s)
+{
+    s->bytes = reader_grow(r, s->bytes, s->length + STEP + 1, 1);
+    return s->bytes + s->length;
+}
+
+/* An endless line is refused as soon as it passes the limit. */
+static void stream_advance(const reader *r, stream *s, int64_t count)
+{
+    span added = {s->bytes + s->length, count};
+    s->length += count;
+    s->bytes[s->length] = '\0';
+    if (span_find(added, '\n') || span_find(added, '\r'))
+        s->last_break = s->length;
+    else if (s->length - s->last_break > MOST_LINE_BYTES &&
+             !source_is_npy((span){s->bytes, s->length}))
+        source_refuse_long_line(r, source_line(s->bytes, s->bytes + s->last_break));
+}
+
+static source read_stream(const reader *r, int descriptor)
+{
+    stream s = {0};
+    for (;;) {
+        ssize_t count = read(descriptor, stream_room(r, &s), STEP);
+        if (count < 0)
+            reader_refuse(r, "%s", strerror(errno));
+        stream_advance(r, &s, count);
+        if (count == 0)
+            return (source){{s.bytes, s.length}, s.bytes};
+    }
+}
+
+static void end_inflating(void *z)
+{
+    inflateEnd(z);
+}
+
+static bool is_gzip(span bytes)
+{
+    return span_starts(bytes, "\x1f\x8b");
+}
+
+static source unpack(const reader *r, source packed)
+{
+    if (!is_gzip(packed.bytes))
+        return packed;
+    z_stream *z = reader_resource(r, sizeof *z, end_inflating);
+    span rest = packed.bytes;
+    stream s = {0};
+    int status = inflateInit2(z, GZIP_ONLY);
+    while (status == Z_OK) {
+        z->next_in = (const Bytef *)rest.at;
+        z->avail_in = (uInt)MIN(rest.length, STEP);
+        z->next_out = (Bytef *)stream_room(r, &s);
+        z->avail_out = STEP;
+        status = inflate(z, Z_NO_FLUSH);
+        rest = span_between((const char *)z->next_in, span_end(rest));
+        stream_advance(r, &s, STEP - z->avail_out);
+        if (s.length > MOST_UNPACKED_BYTES)
+            reader_refuse(r, "it unpacks to more than the limit of %d GiB; unpack it first",
+                          (int)(MOST_UNPACKED_BYTES >> 30));
+        if (status == Z_STREAM_END && span_trim(rest).length) /* members may follow each other */
+            status = inflateReset(z);
+    }
+    if (status != Z_STREAM_END)
+        reader_refuse(r, "the gzip data is %s (%s)",
+                      status == Z_BUF_ERROR ? "cut short" : "damaged",
+                      z->msg ? z->msg : zError(status));
+    reader_release(r, packed.storage);
+    return (source){{s.bytes, s.length}, s.bytes};
+}
+
+typedef struct mapping {
+    void *address;
+    size_t size;
+} mapping;
+
+static void unmap(void *object)
+{
+    const mapping *map = object;
+    if (map->address != MAP_FAILED)
+        munmap(map->address, map->size);
+}
+
+/* The file lies over zeroed pages that reach past its end, and these give the closing NUL. */
+static source map_file(const reader *r, int descriptor, int64_t size)
+{
+    mapping *map = reader_resource(r, sizeof *map, unmap);
+    map->size = (size_t)size + 1;
+    map->address = mmap(NULL, map->size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int flags = MAP_PRIVATE | MAP_FIXED | (size < r->reading->bytes_left ? MAP_POPULATE : 0);
+    if (map->address == MAP_FAILED ||
+        mmap(map->address, (size_t)size, PROT_READ, flags, descriptor, 0) == MAP_FAILED)
+        return read_stream(r, descriptor);
+    return (source){{map->address, size}, map};
+}
+
+static void close_file(void *descriptor)
+{
+    if (*(int *)descriptor >= 0)
+        close(*(int *)descriptor);
+}
+
+source source_open(const reader *r, const char *path)
+{
+    int *descriptor = reader_resource(r, sizeof *descriptor, close_file);
+    *descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat facts;
+    if (*descriptor < 0 || fstat(*descriptor, &facts))
+        reader_refuse(r, "%s", strerror(errno));
+    bool whole = S_ISREG(facts.st_mode) && facts.st_size && !lseek(*descriptor, 0, SEEK_CUR);
+    return unpack(r, whole ? map_file(r, *descriptor, facts.st_size) : read_stream(r, *descriptor));
+}
+
+source source_copy(const reader *r, const void *bytes, size_t size)
+{
+    char *copy = memcpy(reader_array(r, (int64_t)size + 1, 1), bytes, size);
+    return unpack(r, (source){{copy, (int64_t)size}, copy});
+}
+
+static span convert_to_utf8(const reader *r, span bytes)
+{
+    const char *encoding = r->options->encoding;
+    size_t left = (size_t)bytes.length, room = 4 * left;
+    char *text = reader_array(r, (int64_t)room + 1, 1), *from = (char *)bytes.at, *to = text;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        reader_refuse(r, "the encoding \"%s\" is unknown; `iconv -l` lists the names", encoding);
+    size_t result = iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
+    if (result == (size_t)-1)
+        reader_refuse(r, "line %" PRId64 " is not valid %s; check --encoding",
+                      source_line(text, to), encoding);
+    return span_between(text, to);
+}
+
+/* Whether a byte cannot follow the three before it. Without branches, so that loops vectorize. */
+static inline uint8_t breaks_utf8(uint8_t third, uint8_t second, uint8_t last, uint8_t byte)
+{
+    uint8_t must_continue = (last >= 0xc0) | (second >= 0xe0) | (third >= 0xf0);
+    return (must_continue ^ ((byte & 0xc0) == 0x80)) | ((byte & 0xfe) == 0xc0) | (byte > 0xf4) |
+           ((last == 0xe0) & (byte < 0xa0)) | ((last == 0xed) & (byte > 0x9f)) |
+           ((last == 0xf0) & (byte < 0x90)) | ((last == 0xf4) & (byte > 0x8f));
+}
+
+static bool block_is_utf8(const uint8_t *at)
+{
+    uint8_t bits = 0, broken = 0;
+    for (int i = -3; i < BLOCK; i++)
+        bits |= at[i];
+    if (bits < 0x80)
+        return true;
+    for (int i = 0; i < BLOCK; i++)
+        broken |= breaks_utf8(at[i - 3], at[i - 2], at[i - 1], at[i]);
+    return !broken;
+}
+
+/* The closing NUL is checked too: it shows a character that was cut short. */
+static void require_utf8(const reader *r, span text)
+{
+    const uint8_t *at = (const uint8_t *)text.at;
+    for (int64_t i = 0; i <= text.length; i++) {
+        while (i % BLOCK == 3 && i + BLOCK <= text.length && block_is_utf8(at + i))
+            i += BLOCK;
+        if (breaks_utf8(i > 2 ? at[i - 3] : 0, i > 1 ? at[i - 2] : 0, i ? at[i - 1] : 0, at[i]))
+            reader_refuse(r,
+                          "line %" PRId64 " is not UTF-8; name the file's encoding, as in "
+                          "--encoding windows-1252 or --encoding utf-16",
+                          source_line(text.at, text.at + MAX(i - 1, 0)));
+    }
+}
+
+static void refuse_other_formats(const reader *r, span bytes)
+{
+    static const struct {
+        const char *magic, *what;
+    } formats[] = {
+        {"PK\3\4", "a zip archive, such as a workbook or .npz; save it as CSV or .npy"},
+        {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
+        {"PAR1\x15", "a Parquet file; save it as CSV or .npy"},
+        {"\x89HDF", "an HDF5 file; save it as .npy or Matrix Market"},
+        {"\xfd\x37zXZ", "packed with xz; unpack it first"},
+        {"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"},
+        {"BZh91AY", "packed with bzip2; unpack it first"},
+    };
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (span_starts(bytes, formats[i].magic))
+            reader_refuse(r, "it is %s", formats[i].what);
+}
+
+static int64_t count_in_head(span text, char byte)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < MIN(text.length, 16 * BLOCK); i++)
+        count += text.at[i] == byte;
+    return count;
+}
+
+/* Old Macs end lines with a lone CR. Among lines that end otherwise, one is just a blank. */
+static span mend_line_ends(const reader *r, span text)
+{
+    if (count_in_head(text, '\r') <= 2 * count_in_head(text, '\n'))
+        return text;
+    char *copy = reader_array(r, text.length + 1, 1);
+    for (int64_t i = 0; i < text.length; i++)
+        copy[i] = text.at[i] == '\r' && text.at[i + 1] != '\n' ? '\n' : text.at[i];
+    return (span){copy, text.length};
+}
+
+span source_text(const reader *r, source file)
+{
+    refuse_other_formats(r, file.bytes);
+    if (file.bytes.length >= MOST_TEXT_BYTES)
+        reader_refuse(r, "it is past the limit of %d GiB for text; save it as .npy",
+                      (int)(MOST_TEXT_BYTES >> 30));
+    span text = r->options->encoding ? convert_to_utf8(r, file.bytes) : file.bytes;
+    while (span_take(&text, "\ufeff"))
+        ;
+    if (4 * count_in_head(text, '\0') > MIN(text.length, 16 * BLOCK))
+        reader_refuse(r, "it is full of NUL bytes, so it is not UTF-8 text; if it is Windows' "
+                         "\"Unicode text\", add --encoding utf-16");
+    require_utf8(r, text);
+    return mend_line_ends(r, text);
+}

@@ -1,0 +1,29 @@
+/* A file's bytes, and the text in them. */
+#ifndef CLI_INPUT_SOURCE_H
+#define CLI_INPUT_SOURCE_H
+
+#include "reader.h"
+
+/* A NUL follows the bytes, so a scan for digits needs no other bound. */
+typedef struct source {
+    span bytes;
+    void *storage; /* for reader_keep() and reader_release() */
+} source;
+
+/* Both unpack gzip. A plain file is mapped. */
+source source_open(const reader *r, const char *path);
+source source_copy(const reader *r, const void *bytes, size_t size);
+
+bool source_is_npy(span bytes);
+
+/* Valid UTF-8 with no byte-order mark, whose lines end in LF or CRLF. */
+span source_text(const reader *r, source file);
+
+/* The number of the line that holds `place`, where the text starts on line 1. */
+int64_t source_line(const char *start, const char *place);
+_Noreturn void source_refuse_long_line(const reader *r, int64_t line);
+
+/* Whether the file's name, less ".gz", ends in a point and one of "a|b|c". */
+bool source_has_extension(const reader *r, const char *extensions);
+
+#endif

@@ -1,0 +1,193 @@
+/* Opens a sheet: its layout, its columns, and what a sample of its rows holds. */
+#include "sheet.h"
+
+enum { LONGEST_NAME = 40 };
+
+void profile_add(column_profile *profile, span cell)
+{
+    numeral number;
+    if (numeral_count(cell) >= 0) {
+        profile->numbers++;
+        profile->counts++;
+    } else if (numeral_recognize(cell, &number)) {
+        profile->numbers++;
+        profile->fractions += span_find(number.digits, '.') || span_find(number.digits, ',');
+    } else if (!cell_is_gap(cell)) {
+        span rest = cell;
+        span_take_word(&rest);
+        span_take_word(&rest);
+        profile->words++;
+        profile->phrases += rest.length > 0 || cell.length > LONGEST_NAME;
+    }
+}
+
+/* A heading with a line break or a control character in it gets a blank there. */
+static span clean_heading(const reader *r, span heading)
+{
+    char *name = reader_keep(reader_array(r, heading.length + 1, 1));
+    for (int64_t i = 0; i < heading.length; i++)
+        name[i] = is_blank(heading.at[i]) || heading.at[i] == INNER_NEWLINE ? ' ' : heading.at[i];
+    return (span){name, heading.length};
+}
+
+void sheet_make_columns(sheet *s, const span *headings)
+{
+    s->has_header = headings != NULL;
+    s->columns = reader_array(s->r, s->width, sizeof *s->columns);
+    for (int64_t j = 0; j < s->width; j++) {
+        sheet_column *c = &s->columns[j];
+        c->unnamed = !headings || !headings[j].length;
+        c->name = c->unnamed ? span_of(reader_print(s->r, "column %" PRId64, j + 1))
+                             : clean_heading(s->r, headings[j]);
+    }
+}
+
+/* The last line that is not empty, which becomes the end of the body. */
+static span trim_to_last_line(sheet *s)
+{
+    for (;;) {
+        const char *newline = memrchr(s->body.at, '\n', (size_t)s->body.length);
+        span line = span_between(newline ? newline + 1 : s->body.at, span_end(s->body));
+        if (!newline || !sheet_line_is_empty(s, line))
+            return line;
+        s->body.length -= line.length + 1;
+    }
+}
+
+/* Drops the lines of --skip, and the fence of a table that was copied from Markdown. */
+static void trim_body(sheet *s)
+{
+    for (int64_t i = 0; i < s->r->options->skip && s->body.length; i++)
+        span_take_line(&s->body);
+    if (span_ends(s->body, "\x1a")) /* how DOS ends a file */
+        s->body.length--;
+    if (span_starts(s->body, "```")) {
+        span_take_line(&s->body);
+        span last = trim_to_last_line(s);
+        if (span_starts(last, "```"))
+            s->body.length -= last.length;
+    }
+}
+
+/* MovieLens puts "::" between cells. */
+static span replace_double_colons(const reader *r, span text)
+{
+    span rest = text, line = span_take_line(&rest);
+    input_kind kind = r->options->kind;
+    if ((kind != INPUT_RATINGS && kind != INPUT_PAIRS) || !line.length || !is_digit(*line.at) ||
+        !span_starts(span_after(line, (int64_t)strspn(line.at, "0123456789")), "::"))
+        return text;
+    char *copy = memcpy(reader_array(r, text.length + 1, 1), text.at, (size_t)text.length);
+    for (char *at = copy; (at = strstr(at, "::"));) {
+        *at++ = '\t';
+        *at++ = ' ';
+    }
+    return (span){copy, text.length};
+}
+
+static void drop_total_row(sheet *s)
+{
+    span line = trim_to_last_line(s), rest = line, first = span_of("");
+    input_kind kind = s->r->options->kind;
+    while (rest.length >= 0 && !first.length)
+        first = line_take_cell(&rest, s->divider);
+    span_take_last(&first, ":");
+    if (kind == INPUT_EDGES || kind == INPUT_TEXT || kind == INPUT_TABLE || s->width == 1 ||
+        !span_among(first, "total|totals|grand total|sum|summe|gesamt|suma|razem|totale|totaal"))
+        return;
+    if (memmem(s->body.at, (size_t)(line.at - s->body.at), first.at, (size_t)first.length))
+        return;
+    reader_warn(s->r, "skipped a row of totals below the table: %s", reader_quote(s->r, line));
+    s->body.length -= line.length;
+}
+
+/* Also finds which decimal marks all the sample's numbers allow; neither, if columns differ. */
+static void profile_sample(sheet *s)
+{
+    span *row = reader_array(s->r, s->width, sizeof *row), rest = s->body, line;
+    unsigned *readings = reader_array(s->r, s->width, sizeof *readings);
+    memset(readings, 0xff, (size_t)s->width * sizeof *readings);
+    for (int i = 0; i < SAMPLE_ROWS && (i < 4 || rest.at - s->body.at < SAMPLE_BYTES) &&
+                    sheet_take_row(s, &rest, &line);
+         i++) {
+        sheet_split(s, line, row);
+        for (int64_t j = 0; j < s->width; j++) {
+            numeral number;
+            profile_add(&s->columns[j].sample, row[j]);
+            if (numeral_count(row[j]) < 0 && numeral_recognize(row[j], &number))
+                readings[j] &= number.readings;
+        }
+    }
+    s->readings = READS_EITHER_WAY;
+    for (int64_t j = 0; j < s->width; j++)
+        if (column_is_numeric(&s->columns[j]))
+            s->readings &= readings[j];
+    if (s->r->options->decimal)
+        s->readings = s->r->options->decimal == '.' ? READS_WITH_POINT : READS_WITH_COMMA;
+}
+
+static const char *describe_format(const sheet *s)
+{
+    const char *format = s->separator == ','    ? "CSV"
+                         : s->separator == '\t' ? "TSV"
+                         : s->separator == '\n' ? "lines"
+                         : s->separator == ' '  ? "blank-separated columns"
+                                                : reader_print(s->r, "CSV (%c)", s->separator);
+    return reader_print(s->r, "%s with%s a header%s", format, s->has_header ? "" : "out",
+                        s->readings == READS_WITH_COMMA ? ", with decimal commas" : "");
+}
+
+static sheet *new_sheet(reader *r, span text, char divider, int64_t width)
+{
+    sheet *s = reader_array(r, 1, sizeof *s);
+    *s = (sheet){.r = r,
+                 .width = width,
+                 .body = text,
+                 .origin = text.at,
+                 .separator = divider,
+                 .divider = divider,
+                 .header_line = span_of(""),
+                 .readings = READS_WITH_POINT};
+    return s;
+}
+
+sheet *sheet_from_text(reader *r, span text)
+{
+    sheet *s = new_sheet(r, replace_double_colons(r, text), '\n', 1);
+    trim_body(s);
+    sheet_choose_separator(s);
+    sheet_remove_quotes(s);
+    sheet_find_header(s);
+    drop_total_row(s);
+    sheet_count_rows(s);
+    if (!s->rows)
+        reader_refuse(r, "it has %s",
+                      s->has_header ? "a header but no rows; if that line is a row, add --header no"
+                                    : "no rows");
+    profile_sample(s);
+    r->format = describe_format(s);
+    return s;
+}
+
+sheet *sheet_from_numbers(reader *r, span text, span body, int64_t width)
+{
+    sheet *s = new_sheet(r, text, ' ', width);
+    s->body = body;
+    s->numeric_start = true;
+    sheet_make_columns(s, NULL);
+    sheet_count_rows(s);
+    return s;
+}
+
+sheet *sheet_from_array(reader *r, const npy_array *array)
+{
+    if (array->columns > MOST_COLUMNS)
+        reader_refuse(r, "columns can have roles only in a table of at most %d", MOST_COLUMNS);
+    sheet *s = new_sheet(r, span_of(""), ' ', array->columns);
+    s->array = array;
+    s->rows = array->rows;
+    sheet_make_columns(s, NULL);
+    for (int64_t j = 0; j < s->width; j++)
+        s->columns[j].sample = (column_profile){.numbers = 1, .counts = array->kind != 'f'};
+    return s;
+}
