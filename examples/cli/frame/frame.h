@@ -1,0 +1,64 @@
+/* What the parts of the frame share. Verbs have no need of it. */
+#ifndef CLI_FRAME_H
+#define CLI_FRAME_H
+
+#include <stdio.h>
+
+#include "frame/buffer.h"
+#include "report.h"
+
+enum { EXIT_BAD_USAGE = 2 };
+
+/* NULL ends the list. */
+extern const verb *const verbs[];
+
+/* All flags of a verb, by section. */
+const flag *flags_of(const verb *action);
+/* The flag of a library option. */
+flag flag_of_option(spectral_option key);
+void parse_arguments(command *cmd, int argc, char **argv);
+/* Sets the options whose flags name a file. */
+void read_option_files(command *cmd);
+
+/* Keeps the name that is nearest to `typed`, if any is near enough to be what was meant. */
+typedef struct suggestion {
+    const char *typed;
+    const char *best;
+    int distance;
+} suggestion;
+void consider(suggestion *guess, const char *name);
+
+/* The documents that are made from the tables of verbs and flags. */
+buffer overview_help(void);
+buffer verb_help(const verb *action);
+buffer man_page(void);
+buffer bash_completion(void);
+buffer options_page(void);
+
+/* Sets up threads, the memory limit, warnings and progress as the flags say. */
+void configure_context(command *cmd);
+void watch_signals(void);
+/* Between these, a signal cancels the library's call, so that it can remove a temporary file. */
+void defer_signals(command *cmd);
+void deliver_signals(void);
+void clear_progress(void);
+double seconds_now(void);
+
+/* Frees all that the command holds, and exits. */
+_Noreturn void finish(int status);
+/* A line on standard error, without the control characters that a file may have put into it. */
+PRINTF(1) void print_line(const char *format, ...);
+
+/* Refuses outputs that cannot be written, or that would replace an input or each other. */
+void check_outputs(const command *cmd);
+void commit_outputs(command *cmd);
+
+void report_open(command *cmd, int argc, char **argv);
+void report_seconds(command *cmd, const char *stage, double seconds);
+void report_warning(command *cmd, const char *message);
+void report_column_fate(command *cmd, const input_fate *fate);
+/* Queues the report's file. */
+void report_close(command *cmd);
+void print_summary(const command *cmd);
+
+#endif

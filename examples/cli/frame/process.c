@@ -1,0 +1,137 @@
+/* What is process-wide, and so not the library's to touch: signals, the terminal, other threads. */
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "frame/frame.h"
+
+static const char CLEAR_LINE[] = "\r\033[K";
+static volatile sig_atomic_t progress_shown, deferring, pending_signal;
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void clear_progress(void)
+{
+    if (progress_shown && write(STDERR_FILENO, CLEAR_LINE, sizeof CLEAR_LINE - 1) > 0)
+        progress_shown = 0;
+}
+
+/* A short run shows no bar at all. */
+static void show_progress(void *user, const char *stage, double fraction)
+{
+    static const char bar[] = "##############################";
+    const int width = sizeof bar - 1;
+    double *next_time = user;
+    if (seconds_now() < *next_time)
+        return;
+    *next_time = seconds_now() + 0.1;
+    progress_shown = 1;
+    (void)fprintf(stderr, "%s%-14.14s [%-*.*s] %3.0f%%", CLEAR_LINE, stage, width,
+                  (int)(fraction * width), bar, 100 * fraction);
+}
+
+/* Until the outputs are written there is nothing to undo, so the process ends at once. It ends by
+ * the signal itself, which tells a shell to stop its script too. */
+static void on_signal(int number)
+{
+    pending_signal = number;
+    if (deferring)
+        return;
+    clear_progress();
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+void watch_signals(void)
+{
+    static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
+    for (int i = 0; i < COUNT_OF(stops); i++) {
+        struct sigaction action;
+        if (!sigaction(stops[i], NULL, &action) && action.sa_handler != SIG_IGN)
+            sigaction(stops[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+    }
+    /* A limit on file size then fails the write, instead of killing in the midst of it. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+static int32_t is_signalled(void *user)
+{
+    (void)user;
+    return pending_signal;
+}
+
+void defer_signals(command *cmd)
+{
+    spectral_context_set_cancel(cmd->ctx, is_signalled, NULL);
+    deferring = 1;
+}
+
+void deliver_signals(void)
+{
+    deferring = 0;
+    if (pending_signal)
+        on_signal(pending_signal);
+}
+
+/* Calls a function of the BLAS or of OpenMP, if the one that is loaded has it. */
+static void call_runtime(const char *name, int argument)
+{
+    void (*function)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, name);
+    if (function)
+        function(argument);
+}
+
+static void limit_threads(command *cmd)
+{
+    int asked = (int)flag_int(cmd, "threads", 1, 1024, 0);
+    must(cmd, spectral_context_set_threads(cmd->ctx, asked));
+    int threads = spectral_context_threads(cmd->ctx);
+    if (asked || !getenv("OPENBLAS_NUM_THREADS"))
+        call_runtime("openblas_set_num_threads", threads);
+}
+
+static int64_t parse_size(const command *cmd, const char *text)
+{
+    static const char units[] = "kmgt";
+    char *end = NULL;
+    double bytes = strtod(text, &end);
+    const char *unit = *end ? strchr(units, *end | ' ') : NULL;
+    if (unit) {
+        bytes = ldexp(bytes, 10 * (int)(unit + 1 - units));
+        end += 1 + (end[1] == 'i');
+    }
+    end += *end == 'B' || *end == 'b';
+    if (*end || !(bytes >= 1 && bytes < 0x1p62))
+        die_of_usage(cmd, "--memory-limit takes a size such as 500M or 4G, not \"%s\"", text);
+    return (int64_t)bytes;
+}
+
+static void on_warning(void *user, const char *message)
+{
+    warn_user(user, "%s", message);
+}
+
+void configure_context(command *cmd)
+{
+    limit_threads(cmd);
+    if (flag_text(cmd, "memory-limit")) {
+        cmd->reading.memory_limit = parse_size(cmd, flag_text(cmd, "memory-limit"));
+        must(cmd, spectral_context_set_memory_limit(cmd->ctx, cmd->reading.memory_limit));
+    }
+    spectral_context_set_warning(cmd->ctx, on_warning, cmd);
+
+    const char *terminal = getenv("TERM");
+    if (isatty(STDERR_FILENO) && !flag_on(cmd, "quiet") &&
+        !(terminal && !strcmp(terminal, "dumb"))) {
+        double *next_time = allocate(1, sizeof *next_time);
+        *next_time = seconds_now() + 0.3;
+        spectral_context_set_progress(cmd->ctx, show_progress, next_time);
+    }
+}

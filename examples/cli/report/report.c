@@ -1,0 +1,187 @@
+/* Gathering facts, and the summary. */
+#include "report/state.h"
+
+enum { SUMMARY_COLUMNS = 12, NAME_WIDTH = 22 };
+
+/* The entry of that name, which is added at the end if there is none. */
+static fact *entry_of(fact **list, const char *name)
+{
+    while (*list && strcmp((*list)->name, name) != 0)
+        list = &(*list)->next;
+    if (!*list) {
+        *list = allocate(1, sizeof **list);
+        (*list)->name = text_of("%s", name);
+    }
+    return *list;
+}
+
+static void set_fact(fact **list, const char *name, const char *text, double number)
+{
+    fact *entry = entry_of(list, name);
+    entry->text = text;
+    entry->number = number;
+}
+
+void report_open(command *cmd, int argc, char **argv)
+{
+    const char *path = flag_text(cmd, "report");
+    cmd->report = allocate(1, sizeof *cmd->report);
+    cmd->report->start = seconds_now();
+    if (has_suffix(path, ".json"))
+        cmd->report->format = REPORT_JSON;
+    else if (has_suffix(path, ".html") || has_suffix(path, ".htm"))
+        cmd->report->format = REPORT_HTML;
+    else if (path)
+        die_of_usage(cmd, "--report takes a name that ends in .json or .html, not \"%s\"", path);
+    buffer line = {0};
+    put(&line, "spectral");
+    for (int i = 1; i < argc; i++)
+        put_format(&line, strchr(argv[i], ' ') ? " '%s'" : " %s", argv[i]);
+    cmd->report->command_line = line.bytes;
+}
+
+bool wants_report(const command *cmd)
+{
+    return cmd->report->format != REPORT_NONE;
+}
+
+bool wants_page(const command *cmd)
+{
+    return cmd->report->format == REPORT_HTML;
+}
+
+void report_fact(command *cmd, const char *name, const char *format, ...)
+{
+    buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    put_arguments(&text, format, arguments);
+    va_end(arguments);
+    set_fact(&cmd->report->facts, name, text.bytes, NAN);
+}
+
+void report_number(command *cmd, const char *name, double number)
+{
+    int digits = number == floor(number) ? 15 : fabs(number) < 1e3 ? 4 : 7;
+    set_fact(&cmd->report->facts, name, text_of("%.*g", digits, number), number);
+}
+
+void report_seconds(command *cmd, const char *stage, double seconds)
+{
+    entry_of(&cmd->report->seconds, stage)->number += seconds;
+}
+
+void report_warning(command *cmd, const char *message)
+{
+    fact *entry = entry_of(&cmd->report->warnings, message);
+    if (!entry->text)
+        print_line("warning: %s", message);
+    entry->text = entry->name;
+}
+
+void report_column_fate(command *cmd, const input_fate *fate)
+{
+    set_fact(&cmd->report->columns, fate->columns, text_of("%s", fate->fate), NAN);
+}
+
+void report_notes(command *cmd)
+{
+    const spectral_notes *notes = spectral_context_notes(cmd->ctx);
+    for (int64_t i = 0; i < spectral_notes_count(notes); i++) {
+        const char *name = spectral_notes_name(notes, i);
+        spectral_note_kind kind = spectral_notes_kind(notes, i);
+        if (kind == SPECTRAL_NOTE_TEXT)
+            report_fact(cmd, name, "%s", spectral_notes_text(notes, i));
+        else if (kind == SPECTRAL_NOTE_NUMBER)
+            report_number(cmd, name, spectral_notes_number(notes, i));
+        else if (kind == SPECTRAL_NOTE_SECONDS)
+            report_seconds(cmd, name, spectral_notes_number(notes, i));
+    }
+}
+
+void report_table(command *cmd, const char *title, const table *rows)
+{
+    buffer *json = json_section(cmd, title);
+    if (json)
+        put_json_table(json, rows);
+    buffer *html = page_section(cmd, title, rows->count > 3);
+    if (html) {
+        put_html_table(html, rows);
+        put(html, "</section>\n");
+    }
+}
+
+void report_close(command *cmd)
+{
+    if (!wants_report(cmd))
+        return;
+    buffer text = wants_page(cmd) ? html_report(cmd) : json_report(cmd);
+    write_bytes(cmd, flag_text(cmd, "report"), text.bytes, text.size);
+}
+
+static void print_columns(const fact *entry)
+{
+    for (int shown = 0; entry && shown < SUMMARY_COLUMNS; entry = entry->next, shown++)
+        print_line("%*s %s: %s", NAME_WIDTH, "", entry->name, entry->text);
+    if (entry)
+        print_line("%*s and more, which --report lists", NAME_WIDTH, "");
+}
+
+void print_summary(const command *cmd)
+{
+    const report *all = cmd->report;
+    for (const fact *entry = all->facts; entry; entry = entry->next) {
+        print_line("%-*s %s", NAME_WIDTH, spaced(entry->name), entry->text);
+        if (!strcmp(entry->name, "input"))
+            print_columns(all->columns);
+    }
+    double total = seconds_now() - all->start;
+    buffer stages = {0};
+    for (const fact *entry = all->seconds; entry; entry = entry->next)
+        if (entry->number >= 0.0005)
+            put_format(&stages, "%s%s %.3f", stages.size ? ", " : " (", spaced(entry->name),
+                       entry->number);
+    put(&stages, stages.size ? ")" : "");
+    print_line("%-*s %.3f%s", NAME_WIDTH, "seconds", total, stages.bytes);
+}
+
+const char *spaced(const char *name)
+{
+    char *words = text_of("%s", name);
+    for (char *at = words; (at = strchr(at, '_'));)
+        *at = ' ';
+    return words;
+}
+
+const char *name_at(const char *const *names, int64_t index)
+{
+    return names ? names[index] : text_of("%" PRId64, index);
+}
+
+const char *const *strings_of(const spectral_texts *texts)
+{
+    if (!texts)
+        return NULL;
+    const char **strings = allocate(spectral_texts_count(texts), sizeof *strings);
+    for (int64_t i = 0; i < spectral_texts_count(texts); i++)
+        strings[i] = spectral_texts_at(texts, i);
+    return strings;
+}
+
+int character_length(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80)
+        return 1;
+    int length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
+    int point = bytes[0] & (0xFF >> length) & 0x3F;
+    for (int i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        point = point << 6 | (bytes[i] & 0x3F);
+    }
+    static const int least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    bool is_surrogate = point >= 0xD800 && point <= 0xDFFF;
+    return bytes[0] >= 0xC2 && point >= least[length] && point <= 0x10FFFF && !is_surrogate ? length
+                                                                                            : 0;
+}

@@ -1,0 +1,312 @@
+#include <stdlib.h>
+
+#include "verbs/dataset.h"
+
+enum { MOST_COUNTS = 1000, SHOWN_CANDIDATES = 4 };
+
+/* What -k asks for. */
+typedef struct counts {
+    int64_t k;
+    int64_t listed;
+    int64_t list[MOST_COUNTS];
+} counts;
+
+static void set_int(command *cmd, spectral_option key, int64_t value)
+{
+    must(cmd, spectral_options_set_int(cmd->ctx, cmd->options, key, value));
+}
+
+/* "8", "auto", "2-10" or "3,5,8". */
+static void parse_counts(command *cmd, counts *asked)
+{
+    const char *text = flag_text(cmd, "clusters");
+    asked->k = SPECTRAL_AUTO;
+    if (!text || !strcmp(text, "auto"))
+        return;
+    int64_t least = 1;
+    char *end = NULL;
+    for (const char *at = text; !end || *end; at = end + 1) {
+        int64_t first = strtoll(at, &end, 10);
+        int64_t last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
+        if (first < least || last < first || last > INT32_MAX || (*end && *end != ',') ||
+            last - first >= MOST_COUNTS - asked->listed)
+            die_of_usage(cmd,
+                         "-k takes a count from 1, auto, or up to %d rising counts such as "
+                         "2-10 or 3,5,8; not \"%s\"",
+                         MOST_COUNTS, text);
+        for (least = first; least <= last; least++)
+            asked->list[asked->listed++] = least;
+    }
+    if (asked->listed == 1) {
+        asked->k = asked->list[--asked->listed];
+        return;
+    }
+    set_int(cmd, SPECTRAL_OPT_EACH_COUNT, 1);
+    set_int(cmd, SPECTRAL_OPT_MIN_CLUSTERS, asked->list[0]);
+    set_int(cmd, SPECTRAL_OPT_MAX_CLUSTERS, least - 1);
+}
+
+static bool is_linkage(const command *cmd)
+{
+    return flag_is(cmd, "method", "single") || flag_is(cmd, "method", "complete") ||
+           flag_is(cmd, "method", "average") || flag_is(cmd, "method", "ward");
+}
+
+/* Has the result keep what the outputs need. */
+static void ask_for_outputs(command *cmd)
+{
+    bool embeds = !is_linkage(cmd) && !flag_is(cmd, "method", "kmeans");
+    if (flag_text(cmd, "save-dendrogram") && !is_linkage(cmd))
+        die_of_usage(cmd, "--save-dendrogram needs --method single, complete, average or ward");
+    if ((flag_text(cmd, "save-graph") || flag_text(cmd, "save-embedding")) && !embeds)
+        die_of_usage(cmd, "--method %s has no graph and no embedding to save",
+                     flag_text(cmd, "method"));
+    if (!flag_text(cmd, "within") != !flag_text(cmd, "part"))
+        die_of_usage(cmd, "--within and --part go together");
+
+    if (flag_text(cmd, "save"))
+        set_int(cmd, SPECTRAL_OPT_KEEP_MODEL, 1);
+    if (flag_text(cmd, "save-graph"))
+        set_int(cmd, SPECTRAL_OPT_KEEP_GRAPH, 1);
+    if (flag_text(cmd, "save-embedding") || (wants_page(cmd) && embeds))
+        set_int(cmd, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
+    if (wants_report(cmd) && !flag_text(cmd, "scores"))
+        set_int(cmd, SPECTRAL_OPT_SCORES, 1);
+}
+
+static const spectral_clustering *cluster_rows(command *cmd, const dataset *data, int64_t k)
+{
+    const input *in = &data->in;
+    spectral_clustering *result = NULL;
+    spectral_status status = SPECTRAL_OK;
+    if (data->graph)
+        status = spectral_cluster_graph(cmd->ctx, data->graph, k, cmd->options, &result);
+    else if (in->kind == INPUT_TEXT)
+        status = spectral_cluster_texts(cmd->ctx, in->texts, k, cmd->options, &result);
+    else if (in->kind == INPUT_MATRIX)
+        status = spectral_cluster_distances(cmd->ctx, in->matrix, k, cmd->options, &result);
+    else
+        status = spectral_cluster_points(cmd->ctx, in->matrix, k, cmd->options, &result);
+    must_for(cmd, in->name, status);
+    OWN(result, spectral_clustering_free);
+    report_notes(cmd);
+    return result;
+}
+
+static const spectral_clustering *renumber(command *cmd, const spectral_clustering *result,
+                                           const int32_t *earlier, int64_t earlier_count)
+{
+    spectral_clustering *renumbered = NULL;
+    must(cmd, spectral_clustering_renumber(cmd->ctx, result, earlier, earlier_count, &renumbered));
+    OWN(renumbered, spectral_clustering_free);
+    const int32_t *labels = spectral_clustering_labels(renumbered);
+    int64_t moved = 0;
+    for (int64_t row = 0; row < spectral_clustering_rows(result); row++)
+        moved += labels[row] != earlier[row];
+    report_number(cmd, "rows_that_moved", (double)moved);
+    return renumbered;
+}
+
+static void report_candidates(command *cmd, const spectral_clustering *result)
+{
+    table ranking = {0};
+    while (spectral_clustering_candidate(result, ranking.rows))
+        ranking.rows++;
+    if (ranking.rows == 0)
+        return;
+    int64_t *candidates = allocate(ranking.rows, sizeof *candidates);
+    double *evidence = allocate(ranking.rows, sizeof *evidence);
+    const char *best = "";
+    for (int64_t rank = 0; rank < ranking.rows; rank++) {
+        candidates[rank] = spectral_clustering_candidate(result, rank);
+        evidence[rank] = spectral_clustering_evidence(result, rank);
+        if (rank < SHOWN_CANDIDATES)
+            best = text_of("%s%s%" PRId64 " (%.3g)", best, rank ? ", " : "", candidates[rank],
+                           evidence[rank]);
+    }
+    report_fact(cmd, "best_counts", "%s", best);
+    table_add(&ranking, (table_column){"clusters", .int64s = candidates});
+    table_add(&ranking, (table_column){"evidence", .reals = evidence});
+    report_table(cmd, "Candidates", &ranking);
+}
+
+static void write_labels(command *cmd, const input *in, const spectral_clustering *result,
+                         const counts *asked)
+{
+    table rows = {.rows = in->rows};
+    table_add(&rows, (table_column){"id", .ids = in});
+    table_add(&rows, (table_column){"cluster", .int32s = spectral_clustering_labels(result),
+                                    .in_npy = true});
+    table_add(&rows, (table_column){"stray", .switches = spectral_clustering_strays(result)});
+    for (int64_t i = 0; i < asked->listed; i++) {
+        const int32_t *labels = spectral_clustering_labels_for(result, asked->list[i]);
+        if (labels)
+            table_add(&rows, (table_column){text_of("k%" PRId64, asked->list[i]), .int32s = labels,
+                                            .in_npy = true});
+        else
+            warn_user(cmd, "there is no column for k = %" PRId64 ": the data does not allow it",
+                      asked->list[i]);
+    }
+    table_add_kept(&rows, in);
+    write_table(cmd, cmd->output, &rows);
+}
+
+/* A column of the ids of some rows. */
+static table_column ends_column(const char *name, const input *in, int32_t *rows, int64_t count)
+{
+    for (int64_t i = 0; !in->ids && i < count; i++)
+        rows[i] += (int32_t)in->first_id;
+    return (table_column){name, .int32s = rows, .texts = in->ids, .in_npy = true};
+}
+
+/* Each edge once. Equal rows share a vertex, which has the id of the first. */
+static void write_graph(command *cmd, const char *path, const input *in,
+                        const spectral_clustering *result)
+{
+    const spectral_graph *graph = spectral_clustering_graph(result);
+    if (!graph)
+        die("--save-graph: this job has no graph of all rows");
+    spectral_matrix *matrix = NULL;
+    must(cmd, spectral_graph_to_matrix(cmd->ctx, graph, &matrix));
+    sparse_copy edges = sparse_copy_of(cmd, matrix);
+    spectral_matrix_free(matrix);
+
+    int64_t vertices = spectral_graph_vertices(graph);
+    const int32_t *vertex_of = spectral_clustering_vertices(result);
+    int32_t *row_of = allocate(vertices, sizeof *row_of);
+    for (int32_t row = (int32_t)in->rows - 1; row >= 0; row--)
+        row_of[vertex_of[row]] = row;
+    table rows = {0};
+    int32_t *sources = allocate(edges.starts[vertices] / 2, sizeof *sources);
+    for (int64_t vertex = 0; vertex < vertices; vertex++)
+        for (int64_t e = edges.starts[vertex]; e < edges.starts[vertex + 1]; e++)
+            if (row_of[vertex] < row_of[edges.columns[e]]) {
+                sources[rows.rows] = row_of[vertex];
+                edges.columns[rows.rows] = row_of[edges.columns[e]];
+                edges.values[rows.rows++] = edges.values[e];
+            }
+    table_add(&rows, ends_column("source", in, sources, rows.rows));
+    table_add(&rows, ends_column("target", in, edges.columns, rows.rows));
+    table_add(&rows, (table_column){"weight", .reals = edges.values, .in_npy = true});
+    write_table(cmd, path, &rows);
+}
+
+static void write_dendrogram(command *cmd, const char *path, const spectral_dendrogram *dendrogram)
+{
+    static const char *const names[] = {"first", "second", "distance", "size"};
+    const spectral_matrix *merges = spectral_dendrogram_merges(dendrogram);
+    table rows = {.rows = spectral_matrix_rows(merges)};
+    table_add_matrix(cmd, &rows, "", merges);
+    for (int i = 0; i < COUNT_OF(names); i++)
+        rows.columns[i].name = names[i];
+    write_table(cmd, path, &rows);
+}
+
+static void write_extras(command *cmd, const input *in, const spectral_clustering *result)
+{
+    const char *path = NULL;
+    if ((path = flag_text(cmd, "save"))) {
+        if (!spectral_clustering_model(result))
+            die("--save: this job has no model for new rows");
+        spectral_bytes *bytes = NULL;
+        must(cmd, spectral_cluster_model_save(cmd->ctx, spectral_clustering_model(result), &bytes));
+        write_model(cmd, path, bytes);
+    }
+    if ((path = flag_text(cmd, "save-graph")))
+        write_graph(cmd, path, in, result);
+    if ((path = flag_text(cmd, "save-dendrogram"))) {
+        if (!spectral_clustering_dendrogram(result))
+            die("--save-dendrogram: this job has no dendrogram");
+        write_dendrogram(cmd, path, spectral_clustering_dendrogram(result));
+    }
+    if ((path = flag_text(cmd, "save-embedding"))) {
+        if (!spectral_clustering_embedding(result))
+            die("--save-embedding: this job has no embedding");
+        write_embedding(cmd, path, in, spectral_clustering_embedding(result));
+    }
+}
+
+static void describe(command *cmd, const dataset *data, const spectral_clustering *result)
+{
+    const input *in = &data->in;
+    const int32_t *labels = spectral_clustering_labels(result);
+    int64_t clusters = spectral_clustering_count(result);
+    report_picture(cmd, in->kind == INPUT_POINTS ? in->matrix : NULL,
+                   spectral_clustering_embedding(result), labels, clusters);
+    report_eigenvalues(cmd, spectral_clustering_eigenvalue_count(result),
+                       spectral_clustering_eigenvalues(result),
+                       spectral_clustering_residuals(result), clusters);
+    if (spectral_clustering_dendrogram(result))
+        report_dendrogram(cmd, "Dendrogram", spectral_clustering_dendrogram(result), labels,
+                          clusters);
+    report_sizes(cmd, labels, in->rows, clusters);
+    report_truth(cmd, in, labels, clusters);
+    report_profile(cmd, data, labels, clusters);
+    report_candidates(cmd, result);
+}
+
+static void run_cluster(command *cmd)
+{
+    counts asked = {0};
+    parse_counts(cmd, &asked);
+    ask_for_outputs(cmd);
+    int64_t part = flag_int(cmd, "part", 0, INT32_MAX, 0);
+    const char *like = flag_text(cmd, "like");
+    const spectral_cluster_model *model = like ? read_cluster_model(cmd, like) : NULL;
+
+    dataset data = read_dataset(cmd, true);
+    if (flag_text(cmd, "save") && data.in.kind != INPUT_POINTS && data.in.kind != INPUT_TEXT)
+        die("--save needs points or texts: a graph's model could not place a new row");
+    if (flag_text(cmd, "within"))
+        restrict_dataset(cmd, &data, flag_text(cmd, "within"), part);
+    const spectral_prediction *earlier = model ? predict_rows(cmd, model, &data.in) : NULL;
+    const spectral_clustering *result = cluster_rows(cmd, &data, asked.k);
+    if (earlier)
+        result = renumber(cmd, result, spectral_prediction_labels(earlier),
+                          spectral_cluster_model_count(model));
+    write_labels(cmd, &data.in, result, &asked);
+    write_extras(cmd, &data.in, result);
+    describe(cmd, &data, result);
+}
+
+const verb cluster_verb = {
+    .name = "cluster",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Give each point, text or vertex a cluster",
+    .description =
+        "Clusters the rows of a table, the lines of a text or the vertices of a graph, and writes "
+        "id,cluster,stray. A stray is an outlier, or is hardly joined to the rest; it has the "
+        "nearest cluster. What no flag sets is chosen from the data, and named in the summary.",
+    .examples = "spectral cluster customers.csv --id name --profile segments.csv\n"
+                "spectral cluster titles.txt -k 20 --save titles.model --report titles.html\n"
+                "spectral cluster citations.tsv --as edges -k 2-10 -o communities.csv\n"
+                "spectral cluster cells.npy -k 5 --method ward --save-dendrogram tree.npy",
+    .flags =
+        (const flag[]){
+            {"clusters", "N|auto|LIST",
+             "How many clusters; auto by default. Of a list such as 2-10 or 3,5,8 each count gets "
+             "a "
+             "column, and the cluster column has the best from the first to the last.",
+             .letter = 'k'},
+            {"method", .option = "method"},
+            {"preset", .option = "preset"},
+            {"profile", "FILE",
+             "Describe each cluster: its size, telling columns or terms, typical rows and centre.",
+             .writes = true},
+            {"save", "MODEL", "Save a model, with which predict labels new rows.", .writes = true},
+            {"like", "MODEL", .help = "Number the clusters to agree with an earlier model's."},
+            {"save-graph", "FILE", "Save the graph as source,target,weight.", .writes = true},
+            {"save-embedding", "FILE", "Save the coordinates that were clustered.", .writes = true},
+            {"save-dendrogram", "FILE", "Save a linkage's merges, laid out as SciPy does.",
+             .writes = true},
+            {"within", "FILE",
+             .help = "An earlier result for this input, of which --part is split."},
+            {"part", "N",
+             .help = "Cluster only the rows, or the subgraph, of this earlier cluster."},
+            {0}},
+    .topics = "text kmeans neighbors graph laplacian eigen linkage cluster",
+    .input_kinds = READS_DATA,
+    .without = "label group each-count keep-model keep-embedding keep-graph",
+    .run = run_cluster};

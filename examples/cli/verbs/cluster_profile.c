@@ -1,0 +1,114 @@
+/* Clusters as a person reads them. */
+#include "frame/buffer.h"
+#include "verbs/dataset.h"
+
+/* A centre of more columns is no longer for reading. */
+enum { MOST_CENTER_COLUMNS = 1000, REPORTED_ROWS = 3, REPORTED_CLUSTERS = 1000 };
+
+static const spectral_profile *make_profile(command *cmd, const dataset *data,
+                                            const int32_t *labels, int64_t clusters)
+{
+    const input *in = &data->in;
+    spectral_profile *profile = NULL;
+    if (data->graph)
+        must(cmd, spectral_profile_graph(cmd->ctx, data->graph, labels, clusters, cmd->options,
+                                         &profile));
+    else if (in->kind == INPUT_TEXT)
+        must(cmd,
+             spectral_profile_texts(cmd->ctx, in->texts, labels, clusters, cmd->options, &profile));
+    else
+        must(cmd, spectral_profile_points(cmd->ctx, in->matrix, labels, clusters, cmd->options,
+                                          &profile));
+    OWN(profile, spectral_profile_free);
+    return profile;
+}
+
+static const char *column_name(const spectral_matrix *centers, int64_t column)
+{
+    const spectral_texts *names = spectral_matrix_names(centers);
+    return names ? spectral_texts_at(names, column) : text_of("column %" PRId64, column + 1);
+}
+
+/* "age (+1.6), visits (-0.9)", in standard deviations; or just the terms. */
+static const char *telling_columns(const spectral_profile *profile, int64_t cluster, bool terms)
+{
+    buffer list = {0};
+    int64_t column = 0;
+    for (int64_t rank = 0; (column = spectral_profile_column(profile, cluster, rank)) >= 0;
+         rank++) {
+        put_format(&list, "%s%s", rank ? ", " : "",
+                   column_name(spectral_profile_centers(profile), column));
+        if (!terms)
+            put_format(&list, " (%+.1f)", spectral_profile_contrast(profile, cluster, rank));
+    }
+    return list.bytes;
+}
+
+static const char *typical_rows(const spectral_profile *profile, int64_t cluster, const input *in,
+                                int64_t most)
+{
+    buffer list = {0};
+    char number[INPUT_ID_SIZE];
+    int64_t row = 0;
+    for (int64_t rank = 0; rank < most && (row = spectral_profile_row(profile, cluster, rank)) >= 0;
+         rank++)
+        put_format(&list, "%s%s", rank ? ", " : "", input_id(in, row, number));
+    return list.bytes;
+}
+
+static table profile_table(const spectral_profile *profile, const input *in, int64_t clusters,
+                           int64_t most_rows)
+{
+    int64_t *sizes = allocate(clusters, sizeof *sizes);
+    const char **telling = allocate(clusters, sizeof *telling);
+    const char **typical = allocate(clusters, sizeof *typical);
+    int32_t *examples = allocate(clusters, sizeof *examples);
+    for (int64_t i = 0; i < clusters; i++) {
+        sizes[i] = spectral_profile_size(profile, i);
+        telling[i] = telling_columns(profile, i, in->texts);
+        typical[i] = typical_rows(profile, i, in, most_rows);
+        examples[i] = (int32_t)spectral_profile_row(profile, i, 0);
+    }
+    table rows = {.rows = clusters};
+    table_add(&rows, (table_column){.name = "cluster"});
+    table_add(&rows, (table_column){"size", .int64s = sizes});
+    if (spectral_profile_centers(profile))
+        table_add(&rows, (table_column){"telling", .strings = telling});
+    table_add(&rows, (table_column){"typical", .strings = typical});
+    if (in->texts)
+        table_add(&rows, (table_column){"example", .int32s = examples, .texts = in->texts});
+    return rows;
+}
+
+static void add_centers(command *cmd, table *rows, const spectral_matrix *centers)
+{
+    int64_t first = rows->count;
+    table_add_matrix(cmd, rows, "", centers);
+    for (int64_t i = first; i < rows->count; i++)
+        rows->columns[i].name = column_name(centers, i - first);
+}
+
+void report_profile(command *cmd, const dataset *data, const int32_t *labels, int64_t clusters)
+{
+    const input *in = &data->in;
+    const char *path = flag_text(cmd, "profile");
+    bool distances = !data->graph && in->kind == INPUT_MATRIX;
+    if (path && distances)
+        die("--profile needs points, texts or a graph, not distances");
+    bool reported = wants_report(cmd) && !distances && clusters <= REPORTED_CLUSTERS;
+    if (!path && !reported)
+        return;
+    const spectral_profile *profile = make_profile(cmd, data, labels, clusters);
+    if (reported) {
+        table rows = profile_table(profile, in, clusters, REPORTED_ROWS);
+        report_table(cmd, "Profile", &rows);
+    }
+    if (path) {
+        table rows = profile_table(profile, in, clusters, INT64_MAX);
+        const spectral_matrix *centers = spectral_profile_centers(profile);
+        if (in->kind == INPUT_POINTS &&
+            (spectral_matrix_columns(centers) <= MOST_CENTER_COLUMNS || has_suffix(path, ".npy")))
+            add_centers(cmd, &rows, centers);
+        write_table(cmd, path, &rows);
+    }
+}

@@ -1,0 +1,49 @@
+/* What cluster, embed and spectrum work on. */
+#ifndef CLI_VERBS_DATASET_H
+#define CLI_VERBS_DATASET_H
+
+#include "report.h"
+
+/* The rows of `in` are those of the results. */
+typedef struct dataset {
+    input in;
+    const spectral_graph *graph; /* NULL for points, texts and distances */
+} dataset;
+
+/* Reads the verb's last operand. A matrix of distances becomes a graph unless `keep_distances`. */
+dataset read_dataset(command *cmd, bool keep_distances);
+
+/* Leaves only the rows that an earlier result, in the file `labels`, puts into `cluster`. */
+void restrict_dataset(command *cmd, dataset *data, const char *labels, int64_t cluster);
+
+typedef struct sparse_copy {
+    int64_t *starts;
+    int32_t *columns;
+    double *values;
+} sparse_copy;
+sparse_copy sparse_copy_of(command *cmd, const spectral_matrix *matrix);
+
+/* Scores labels against the column of --truth, if there is one. */
+void report_truth(command *cmd, const input *in, const int32_t *labels, int64_t clusters);
+
+/* `residuals` may be NULL. A gap is marked after the first `mark` values, unless that is 0. */
+void report_eigenvalues(command *cmd, int64_t count, const double *values, const double *residuals,
+                        int64_t mark);
+
+void report_sizes(command *cmd, const int32_t *labels, int64_t rows, int64_t clusters);
+
+/* A picture of the clusters. Either matrix may be NULL. */
+void report_picture(command *cmd, const spectral_matrix *points, const spectral_matrix *embedding,
+                    const int32_t *labels, int64_t clusters);
+
+/* Describes the clusters in the file of --profile and in the report. */
+void report_profile(command *cmd, const dataset *data, const int32_t *labels, int64_t clusters);
+
+void write_embedding(command *cmd, const char *path, const input *in,
+                     const spectral_matrix *embedding);
+
+const spectral_cluster_model *read_cluster_model(command *cmd, const char *path);
+const spectral_prediction *predict_rows(command *cmd, const spectral_cluster_model *model,
+                                        const input *in);
+
+#endif

@@ -1,0 +1,71 @@
+#include "verbs/dataset.h"
+
+void write_embedding(command *cmd, const char *path, const input *in,
+                     const spectral_matrix *embedding)
+{
+    table rows = {.rows = in->rows};
+    table_add(&rows, (table_column){"id", .ids = in});
+    table_add_matrix(cmd, &rows, "e", embedding);
+    table_add_kept(&rows, in);
+    write_table(cmd, path, &rows);
+}
+
+static void show_embedding(command *cmd, const input *in, const spectral_matrix *vectors)
+{
+    int64_t shown = in->rows < PLOT_POINTS ? in->rows : PLOT_POINTS;
+    bool flat = spectral_matrix_columns(vectors) == 1;
+    double *x = allocate(shown, sizeof *x);
+    double *y = allocate(shown, sizeof *y);
+    int32_t *groups = allocate(shown, sizeof *groups);
+    for (int64_t i = 0; i < shown; i++) {
+        int64_t row = plot_sample(i, in->rows);
+        x[i] = spectral_matrix_at(vectors, row, 0);
+        y[i] = flat ? (double)row : spectral_matrix_at(vectors, row, 1);
+        groups[i] = in->truth.codes ? in->truth.codes[row] : 0;
+    }
+    report_scatter(cmd, (plot_titles){"Embedding", "e1", flat ? "row" : "e2"}, shown, x, y,
+                   in->truth.codes ? groups : NULL, in->truth.names);
+}
+
+static void run_embed(command *cmd)
+{
+    int64_t dimensions = flag_int(cmd, "dimensions", 1, INT32_MAX, 2);
+    dataset data = read_dataset(cmd, false);
+    const input *in = &data.in;
+    spectral_eigenpairs *pairs = NULL;
+    spectral_status status = SPECTRAL_OK;
+    if (data.graph)
+        status = spectral_embed_graph(cmd->ctx, data.graph, dimensions, cmd->options, &pairs);
+    else if (in->texts)
+        status = spectral_embed_texts(cmd->ctx, in->texts, dimensions, cmd->options, &pairs);
+    else
+        status = spectral_embed_points(cmd->ctx, in->matrix, dimensions, cmd->options, &pairs);
+    must_for(cmd, in->name, status);
+    OWN(pairs, spectral_eigenpairs_free);
+    report_notes(cmd);
+
+    write_embedding(cmd, cmd->output, in, spectral_eigenpairs_vectors(pairs));
+    show_embedding(cmd, in, spectral_eigenpairs_vectors(pairs));
+    report_eigenvalues(cmd, spectral_eigenpairs_count(pairs), spectral_eigenpairs_values(pairs),
+                       spectral_eigenpairs_residuals(pairs), 0);
+}
+
+const verb embed_verb = {
+    .name = "embed",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Give each row coordinates from the graph's eigenvectors",
+    .description = "Writes id,e1,e2,...: the lowest eigenvectors after the trivial one, of the "
+                   "graph that cluster would use. Rows are not scaled to length 1. The labels of "
+                   "--truth colour the plot of --report.",
+    .examples = "spectral embed digits.csv --truth label --report digits.html -o plane.csv\n"
+                "spectral embed network.edges --dimensions 16 -o vectors.npy",
+    .flags =
+        (const flag[]){{"dimensions", "N", "How many coordinates; 2 by default.", .letter = 'd'},
+                       {0}},
+    .topics = "text neighbors graph laplacian eigen",
+    .options = "scaling svd kernel kernel-time damping",
+    .input_kinds = READS_DATA,
+    .without = "label group",
+    .run = run_embed};

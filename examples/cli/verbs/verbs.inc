@@ -1,0 +1,5 @@
+VERB(cluster)
+VERB(predict)
+VERB(embed)
+VERB(spectrum)
+VERB(generate)
