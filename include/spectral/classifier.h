@@ -8,6 +8,7 @@
 #define SPECTRAL_CLASSIFIER_H
 
 #include <spectral/curve.h>
+#include <spectral/model.h>
 
 SPECTRAL_BEGIN_DECLS
 
@@ -77,6 +78,17 @@ SPECTRAL_API spectral_status spectral_classifier_add(spectral_context *ctx,
                                                      const spectral_options *options,
                                                      spectral_classifier **out);
 
+/** Saves a classifier. If it serves the centroid method, the bytes reveal each class's terms and
+ * their mean weights; otherwise they hold no term but the stop words. */
+SPECTRAL_API spectral_status spectral_classifier_save(spectral_context *ctx,
+                                                      const spectral_classifier *classifier,
+                                                      spectral_bytes **out);
+
+/** Loads what spectral_classifier_save() made. */
+SPECTRAL_API spectral_status spectral_classifier_load(spectral_context *ctx,
+                                                      const spectral_bytes *bytes,
+                                                      spectral_classifier **out);
+
 /** Frees a classifier. */
 SPECTRAL_API void spectral_classifier_free(spectral_classifier *classifier);
 
@@ -85,6 +97,10 @@ SPECTRAL_API const spectral_texts *spectral_classifier_names(const spectral_clas
 
 /** What the classifier was trained on: a `SPECTRAL_GROUPS_` constant. */
 SPECTRAL_API int32_t spectral_classifier_input(const spectral_classifier *classifier);
+
+/** The names of the columns of points that the centroid method needs, or NULL. */
+SPECTRAL_API const spectral_texts *
+spectral_classifier_columns(const spectral_classifier *classifier);
 
 /** 1 if the classifier can be asked for this method. */
 SPECTRAL_API int32_t spectral_classifier_serves(const spectral_classifier *classifier,
@@ -167,7 +183,7 @@ SPECTRAL_API const double *spectral_evaluation_sizes(const spectral_evaluation *
 /** Each row's share of groups whose nearest class was not their own. */
 SPECTRAL_API const double *spectral_evaluation_errors(const spectral_evaluation *evaluation);
 
-/** Each row's macro F1, over the classes that groups were drawn from. */
+/** Each row's macro F1, over the classes that groups were drawn from or given. */
 SPECTRAL_API const double *spectral_evaluation_f1(const spectral_evaluation *evaluation);
 
 /** Each row's expected calibration error: the mean gap between the nearest class's probability and

@@ -112,7 +112,6 @@ spectral_status spectral_curve_create(spectral_context *ctx, const spectral_grou
         return status;
 
     stage_begin(ctx, "curves");
-    source->curves = (int32_t)option_int(ctx, options, SPECTRAL_OPT_CURVES);
     spectrum_pair spectra;
     status = spectra_find(&scratch, source, alone, 1U << method, &spectra);
     if (status)

@@ -1,18 +1,26 @@
 #include "spectrum/groups.h"
 
-quoted_name group_name(const spectral_groups *groups, int64_t group)
+quoted_name quote_name(const spectral_texts *names, int64_t index)
 {
     quoted_name name;
-    if (!groups->names) {
-        write_message(name.text, "%" PRId64, group);
+    if (!names) {
+        write_message(name.text, "%" PRId64, index);
         return name;
     }
-    const char *text = text_at(groups->names, group);
-    int length = (int)MIN(text_length(groups->names, group), 80);
+    const char *text = text_at(names, index);
+    int length = (int)MIN(text_length(names, index), 80);
     while (length > 0 && (text[length] & 0xC0) == 0x80)
         length--;
     write_message(name.text, "\"%.*s\"", length, text);
     return name;
+}
+
+void *pool_extend(pool *owner, const void *old, int64_t kept, int64_t count, int64_t size)
+{
+    void *array = pool_zeros(owner, count, size);
+    if (array && kept > 0)
+        memcpy(array, old, (size_t)(kept * size));
+    return array;
 }
 
 const char *member_noun(const spectral_groups *groups, int64_t count)

@@ -31,11 +31,16 @@ struct spectral_groups {
     const spectral_graph **graphs;
 };
 
-/* A group's name for a message, in quotes and cut short. Use it as group_name(...).text. */
+/* A name for a message, in quotes and cut short, or the index if there are no names. */
 typedef struct quoted_name {
     char text[MESSAGE_SIZE];
 } quoted_name;
-quoted_name group_name(const spectral_groups *groups, int64_t group);
+quoted_name quote_name(const spectral_texts *names, int64_t index);
+
+static inline quoted_name group_name(const spectral_groups *groups, int64_t group)
+{
+    return quote_name(groups->names, group);
+}
 
 /* "document", "row" or "vertex", in the number that suits `count`. */
 const char *member_noun(const spectral_groups *groups, int64_t count);
@@ -45,6 +50,9 @@ static inline sample_list sample_list_open(pool *owner, int64_t capacity)
 {
     return (sample_list){pool_array(owner, capacity, sizeof(sample)), 0};
 }
+
+/* `count` elements, of which the first `kept` are copied from `old` and the rest are zero. */
+void *pool_extend(pool *owner, const void *old, int64_t kept, int64_t count, int64_t size);
 
 /* Appends `draws` random samples of `size` of the rows of `from`. Without replacement they are
  * dealt like cards, so that every row is used about as often. */

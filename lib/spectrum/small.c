@@ -19,7 +19,6 @@ typedef struct visit {
     /* For the plain cosine, which each task computes. */
     term_table *tables;
     term_use *postings;
-    int64_t most_postings;
 
     /* For other similarities. */
     int64_t first;
@@ -81,8 +80,7 @@ static void visit_range(void *job, int64_t begin, int64_t end, int worker)
         if (!work->batch) {
             term_table *table = &work->tables[worker];
             term_table_fill(table, work->source->rows, &work->samples[group.index]);
-            fill_cosines(table, work->postings + worker * work->most_postings, group.n,
-                         group.matrix);
+            fill_cosines(table, work->postings + worker * table->capacity, group.n, group.matrix);
         }
         sum_degrees(&group);
         work->task(work->job, &group);
@@ -131,10 +129,10 @@ spectral_status visit_small_groups(spectral_context *ctx, const group_source *so
     if (!source->plain_cosine)
         return visit_in_batches(&scratch, &work, samples.count, nanos);
 
-    work.most_postings = most_entries(source->rows, samples);
-    work.postings = pool_array(&scratch, workers * work.most_postings, sizeof *work.postings);
     work.tables = term_tables_allocate(&scratch, source->rows, samples, 2 * sizeof(int64_t));
-    if (!work.postings || !work.tables)
+    if (work.tables)
+        work.postings = pool_array(&scratch, workers * work.tables->capacity, sizeof(term_use));
+    if (!work.postings)
         return SPECTRAL_ERR_MEMORY;
     return parallel_for(ctx, samples.count, nanos, visit_range, &work);
 }

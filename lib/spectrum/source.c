@@ -27,6 +27,7 @@ static spectral_status source_fill(spectral_context *ctx, group_source *source,
     const recipe *rules = &source->recipe;
     source->groups = handle_hold(&source->handle, groups);
     source->seed = option_seed(ctx, options);
+    source->curves = (int32_t)option_int(ctx, options, SPECTRAL_OPT_CURVES);
     source->factored =
         rules->term_counts && recipe_setting(rules, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL &&
         recipe_setting(rules, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_COSINE &&

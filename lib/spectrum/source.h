@@ -42,7 +42,7 @@ typedef struct group_source {
     int32_t curves; /* the value of SPECTRAL_OPT_CURVES, or 0 */
 } group_source;
 
-/* Refuses groups of another kind than the recipe's. The caller sets `curves` if it has a use. */
+/* Refuses groups of another kind than the recipe's. */
 spectral_status source_create(spectral_context *ctx, const spectral_groups *groups,
                               const recipe *rules, const spectral_options *options,
                               group_source **out);

@@ -8,7 +8,7 @@ static int64_t sample_entries(const spectral_matrix *counts, const sample *part)
     return entries;
 }
 
-int64_t most_entries(const spectral_matrix *counts, sample_list samples)
+static int64_t most_entries(const spectral_matrix *counts, sample_list samples)
 {
     int64_t most = 0;
     for (int64_t i = 0; i < samples.count; i++) {
@@ -34,7 +34,7 @@ term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sam
     for (int worker = 0; tables && worker < workers; worker++) {
         term_table *table = &tables[worker];
         table->extra_size = extra_size;
-        table->columns = counts->columns;
+        table->capacity = entries;
         int64_t slots = INT64_C(1) << slot_bits(terms);
         table->uses = pool_array(owner, entries, sizeof *table->uses);
         table->slots = pool_array(owner, slots + 2 * terms, sizeof *table->slots);
@@ -50,7 +50,7 @@ term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sam
 void term_table_fill(term_table *table, const spectral_matrix *counts, const sample *part)
 {
     int64_t entries = sample_entries(counts, part);
-    int bits = slot_bits(MIN(entries, table->columns));
+    int bits = slot_bits(MIN(entries, counts->columns));
     uint64_t mask = (UINT64_C(1) << bits) - 1;
     int32_t *slots = table->slots;
     memset(slots, -1, (mask + 1) * sizeof *slots);

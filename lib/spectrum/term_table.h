@@ -20,13 +20,10 @@ typedef struct term_table {
     int32_t *users;  /* how many rows use each term */
     void *extra;     /* the caller's bytes for each term, zeroed */
 
+    int64_t capacity; /* the entries of the largest sample */
     int64_t extra_size;
-    int64_t columns;
     int32_t *slots;
 } term_table;
-
-/* The stored entries of the largest sample. */
-int64_t most_entries(const spectral_matrix *counts, sample_list samples);
 
 /* One table a worker, with room for any of the samples. NULL is SPECTRAL_ERR_MEMORY. */
 term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sample_list samples,

@@ -1,0 +1,258 @@
+/* Besides the distance between means, each row votes for its own nearest centroid. The votes tell a
+ * mixed group, and how well the rows fit tells one that is unlike every class. */
+#include "spectrum/centroid.h"
+#include "spectrum/term_table.h"
+
+/* The mean of this many rows is as good as that of all, and a task stays short. */
+enum { ENOUGH_ROWS = 16384 };
+
+typedef struct survey_job {
+    const centroids *model;
+    const group_source *source;
+    sample_list samples;
+    int32_t *place;
+    term_table *tables;
+    double *memory;
+    int64_t worker_doubles;
+
+    const inquiry *asked;  /* when comparing */
+    const sample *classes; /* when observing habits: whose rows the samples are */
+} survey_job;
+
+typedef struct survey {
+    int64_t own; /* the class that the rows were part of, or -1 */
+    double own_size;
+    double *distances;
+    double *row_distances;
+    double *votes;
+    double voters;
+    double fit;
+    double fit_square;
+    double familiarity;
+} survey;
+
+static void count_vote(survey *found, int64_t nearest, double fit)
+{
+    found->votes[nearest]++;
+    found->voters++;
+    found->fit += fit;
+    found->fit_square += fit * fit;
+}
+
+/* Scores the uses from `first` to `end`, which are one row's. */
+static void survey_document(const survey_job *work, const term_table *table, int64_t first,
+                            int64_t end, survey *found)
+{
+    const centroids *model = work->model;
+    const spectral_matrix *means = model->means;
+    double *score = found->row_distances;
+    memset(score, 0, (size_t)model->class_count * sizeof *score);
+    double square = 0;
+    for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
+        ((double *)table->extra)[use->term] += use->count;
+        int32_t term = work->place[table->column[use->term]];
+        double weighted = use->count * (term < 0 ? model->unknown_weight : model->weight[term]);
+        square += weighted * use->count;
+        for (int64_t entry = term < 0 ? 0 : means->start[term];
+             term >= 0 && entry < means->start[term + 1]; entry++)
+            score[means->column[entry]] -= weighted * ((const double *)means->values)[entry];
+    }
+    if (found->own >= 0)
+        score[found->own] = (score[found->own] * found->own_size + square) / (found->own_size - 1);
+    for (int64_t c = 0; c < model->class_count; c++)
+        found->distances[c] += score[c] /= model->length[c];
+    int64_t nearest = least_index(score, model->class_count, -1);
+    double fit = -score[nearest] / sqrt(square);
+    if (fit > 1e-9)
+        count_vote(found, nearest, MIN(fit, 1));
+}
+
+static void survey_terms(const survey_job *work, const sample *part, int worker, survey *found)
+{
+    const centroids *model = work->model;
+    term_table *table = &work->tables[worker];
+    term_table_fill(table, work->source->rows, part);
+    term_table_normalize(table);
+    for (int64_t first = 0, end = 0; first < table->use_count; first = end)
+        survey_document(work, table, first, end = row_end(table, first), found);
+
+    const double *sum = table->extra;
+    double square = 0;
+    for (int64_t i = 0; i < table->terms; i++) {
+        int32_t term = work->place[table->column[i]];
+        square += sum[i] * sum[i] * (term < 0 ? model->unknown_weight : model->weight[term]);
+        if (term >= 0 && part->count > 1)
+            found->familiarity +=
+                log(1.0 + model->users[term]) * table->users[i] / (double)table->use_count;
+    }
+    for (int64_t c = 0; c < model->class_count; c++)
+        found->distances[c] = square > 0 ? MAX(1 + found->distances[c] / sqrt(square), 0) : 1;
+}
+
+static void square_gaps(const centroids *model, const double *point, double *restrict squares)
+{
+    memset(squares, 0, (size_t)model->class_count * sizeof *squares);
+    for (int64_t j = 0; j < model->means->rows; j++) {
+        const double *mean = row_values(model->means, j);
+        for (int64_t c = 0; c < model->class_count; c++)
+            squares[c] += model->weight[j] * (point[j] - mean[c]) * (point[j] - mean[c]);
+    }
+}
+
+static void survey_points(const survey_job *work, const sample *part, survey *found)
+{
+    const centroids *model = work->model;
+    int64_t columns = model->means->rows;
+    double *point = found->votes + model->class_count;
+    double *mean = point + columns;
+    for (int64_t i = 0; i < part->count; i++) {
+        read_point(work->source, part->rows[i], point);
+        for (int64_t j = 0; j < columns; j++)
+            mean[j] += point[j] / (double)part->count;
+        square_gaps(model, point, found->row_distances);
+        if (found->own >= 0)
+            found->row_distances[found->own] *= pow(found->own_size / (found->own_size - 1), 2);
+        int64_t nearest = least_index(found->row_distances, model->class_count, -1);
+        count_vote(found, nearest, exp(-0.5 * found->row_distances[nearest]));
+    }
+    square_gaps(model, mean, found->distances);
+    for (int64_t c = 0; c < model->class_count; c++)
+        found->distances[c] = sqrt(found->distances[c]);
+}
+
+static class_habit habit_of(const survey *found, double rows)
+{
+    double fit = found->fit / rows;
+    return (class_habit){fit, sqrt(MAX(found->fit_square / rows - fit * fit, 0)),
+                         (found->voters - found->votes[found->own]) / rows};
+}
+
+/* Whether the rows fit their classes clearly less well than those classes' own rows do. */
+static bool fits_none(const centroids *model, const survey *found, int64_t nearest, double rows)
+{
+    const class_habit *usual = &model->habit[nearest];
+    double expected = (rows - found->voters) * usual->fit;
+    for (int64_t c = 0; c < model->class_count; c++)
+        expected += found->votes[c] * MIN(model->habit[c].fit, usual->fit);
+    return found->voters == 0 || found->fit < 0.01 * expected ||
+           found->fit + 3 * usual->fit_deviation * sqrt(rows) < 0.8 * expected;
+}
+
+/* Whether clearly more rows vote for other classes than the nearest class's own rows do. */
+static bool is_mixed(const centroids *model, const survey *found, int64_t nearest, double rows)
+{
+    double usual = CLAMP(model->habit[nearest].stray, 0.02, 0.98);
+    double strays = (found->voters - found->votes[nearest]) / rows;
+    return rows > 2 && strays > usual + 0.1 + 3 * sqrt(usual * (1 - usual) / rows);
+}
+
+/* Words that were shuffled, or are of another language, are on average as rare in the training data
+ * as a word picked from its vocabulary, or rarer. Where all words are about as common, only the
+ * rows' fit can tell. */
+static bool is_foreign(const centroids *model, const survey *found, bool fits_no_class)
+{
+    double lead = model->usual_familiarity - model->chance_familiarity;
+    if (lead < 0.5 * model->chance_familiarity)
+        return fits_no_class;
+    return found->familiarity < model->chance_familiarity + 0.2 * lead;
+}
+
+static void write_verdict(const survey_job *work, int64_t index, const survey *found)
+{
+    const centroids *model = work->model;
+    spectral_verdicts *verdicts = work->asked->verdicts[SPECTRAL_CLASSIFIER_CENTROID];
+    int64_t place = inquiry_place(work->asked, index);
+    int64_t rows = work->samples.items[index].count;
+    memcpy(verdict_distances(verdicts, place), found->distances,
+           (size_t)model->class_count * sizeof(double));
+    int64_t nearest = least_index(found->distances, model->class_count, -1);
+    double judged = (double)(rows - source_empty_rows(work->source, &work->samples.items[index]));
+    bool none = fits_none(model, found, nearest, judged);
+    verdicts->flags[place] = none                                      ? SPECTRAL_VERDICT_NONE
+                             : is_mixed(model, found, nearest, judged) ? SPECTRAL_VERDICT_MIXED
+                                                                       : 0;
+    if (model->users && rows > 1 && is_foreign(model, found, none))
+        verdicts->flags[place] |= VERDICT_FOREIGN;
+    verdicts->certainties[place] = rows < work->asked->samples.items[index].count
+                                       ? SPECTRAL_VERDICT_ESTIMATED
+                                       : SPECTRAL_VERDICT_EXACT;
+}
+
+static void survey_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const survey_job *work = job;
+    int64_t classes = work->model->class_count;
+    double *memory = work->memory + worker * work->worker_doubles;
+    for (int64_t i = begin; i < end; i++) {
+        const sample *part = &work->samples.items[i];
+        memset(memory, 0, (size_t)work->worker_doubles * sizeof *memory);
+        survey found = {.own = -1, .distances = memory, .row_distances = memory + classes};
+        found.votes = memory + 2 * classes;
+        if (work->classes) {
+            found.own = classes - work->samples.count + i;
+            found.own_size = (double)work->classes[i].count;
+            if (found.own_size < 2)
+                continue;
+        }
+        if (work->tables)
+            survey_terms(work, part, worker, &found);
+        else
+            survey_points(work, part, &found);
+        int64_t judged = part->count - source_empty_rows(work->source, part);
+        if (work->classes)
+            work->model->habit[found.own] = habit_of(&found, (double)MAX(judged, 1));
+        else
+            write_verdict(work, i, &found);
+    }
+}
+
+/* Surveys at most `enough` rows of each sample. */
+static spectral_status run_survey(spectral_context *ctx, survey_job *work, sample_list samples,
+                                  int64_t enough)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const group_source *source = work->source;
+    work->samples = sample_list_open(&scratch, samples.count);
+    spectral_status status = work->samples.items ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    double rows = 0;
+    for (int64_t i = 0; i < samples.count && !status; i++) {
+        random_stream stream = random_open(source->seed, 0);
+        rows += (double)MIN(samples.items[i].count, enough);
+        if (samples.items[i].count <= enough)
+            work->samples.items[work->samples.count++] = samples.items[i];
+        else
+            status = samples_draw(&scratch, &samples.items[i], enough, 1, false, &stream,
+                                  &work->samples);
+    }
+    bool terms = source->recipe.term_counts;
+    if (!status && terms)
+        status = centroids_match(&scratch, work->model, source, &work->place);
+    if (status)
+        return status;
+
+    int64_t classes = work->model->class_count;
+    work->worker_doubles = round_up(3 * classes + (terms ? 0 : 2 * source->rows->columns), 8);
+    work->memory = pool_array(&scratch, parallel_workers(ctx) * work->worker_doubles, 8);
+    if (terms)
+        work->tables = term_tables_allocate(&scratch, source->rows, work->samples, sizeof(double));
+    if (!work->memory || (terms && !work->tables))
+        return SPECTRAL_ERR_MEMORY;
+    double row_nanos = mean_row_length(source->rows) * (15 + 0.5 * (double)classes);
+    return parallel_for(ctx, samples.count, 100 + row_nanos * rows / (double)samples.count,
+                        survey_range, work);
+}
+
+spectral_status centroids_observe(spectral_context *ctx, const centroids *model,
+                                  const group_source *source, sample_list classes)
+{
+    survey_job work = {.model = model, .source = source, .classes = classes.items};
+    return run_survey(ctx, &work, classes, CLAMP(65536 / model->class_count, 64, 2048));
+}
+
+spectral_status centroids_compare(spectral_context *ctx, const centroids *model,
+                                  const inquiry *asked)
+{
+    survey_job work = {.model = model, .source = asked->source, .asked = asked};
+    bool exact = asked->source->curves == SPECTRAL_CURVES_EXACT;
+    return run_survey(ctx, &work, asked->samples, exact ? INT64_MAX : ENOUGH_ROWS);
+}

@@ -1,0 +1,214 @@
+#include "spectrum/group_features.h"
+
+#include "core/sort.h"
+#include "spectrum/small.h"
+#include "spectrum/term_table.h"
+
+/* Writes the mean and the standard deviation, and returns the place after them. */
+static double *put_moments(double *features, const double *values, int64_t count)
+{
+    double mean = 0;
+    double square = 0;
+    for (int64_t i = 0; i < count; i++)
+        mean += values[i];
+    mean /= (double)count;
+    for (int64_t i = 0; i < count; i++)
+        square += (values[i] - mean) * (values[i] - mean);
+    features[0] = mean;
+    features[1] = sqrt(square / (double)count);
+    return features + 2;
+}
+
+/* Term counts. The degrees stand for the combinatorial spectrum, so eight weightings of the terms
+ * cost O(nonzeros) in all. Roots make the values near normal. */
+
+enum { COSINES = 3 }; /* of the counts, of rare terms above all, and of common terms above all */
+enum {
+    SELF_BINARY = COSINES, /* a row's dot product with itself, and so its length */
+    SELF_COUNTED,
+    SHARED_TERMS, /* degrees where a term weighs 1, or by how many rows use it, or use it again */
+    COMMON_TERMS,
+    REPEATED_TERMS,
+    CHANNELS
+};
+static const int LEADING_RANKS[] = {0, 1, 2, 3, 5, 7, 11, 15, 23, 31};
+_Static_assert(2 * (int64_t)CHANNELS + COUNT_OF(LEADING_RANKS) == FEATURES, "each has its place");
+
+typedef struct term_job {
+    const group_source *source;
+    const sample *samples;
+    term_table *tables;
+    double *features;
+    double logarithm[LARGEST_FEATURE_SAMPLE + 2];
+} term_job;
+
+typedef struct term_rows {
+    double channel[CHANNELS][LARGEST_FEATURE_SAMPLE];
+    double scale[LARGEST_FEATURE_SAMPLE][COSINES];
+} term_rows;
+
+static inline void weigh_use(const term_job *work, const term_table *table, int64_t n,
+                             const term_use *use, double weight[COSINES])
+{
+    int32_t users = table->users[use->term];
+    weight[0] = use->count;
+    weight[1] = use->count * (work->logarithm[n + 1] - work->logarithm[users]);
+    weight[2] = users;
+}
+
+/* Finds a row's lengths and what needs no other row, and adds it to the terms' sums. */
+static void measure_row(const term_job *work, const term_table *table, int64_t n, int64_t first,
+                        int64_t end, term_rows *rows)
+{
+    double(*column_sum)[COSINES] = table->extra;
+    double sum[CHANNELS] = {0};
+    double weight[COSINES];
+    double share_unit = 1 / (double)(n - 1);
+    for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
+        weigh_use(work, table, n, use, weight);
+        for (int k = 0; k < COSINES; k++)
+            sum[k] += weight[k] * weight[k];
+        double share = (table->users[use->term] - 1) * share_unit;
+        sum[SELF_COUNTED] += use->count;
+        sum[SHARED_TERMS] += table->users[use->term] > 1;
+        sum[COMMON_TERMS] += share * share;
+        sum[REPEATED_TERMS] += share * share * MAX(use->count - 1, 0);
+    }
+    int32_t row = table->uses[first].row;
+    for (int k = 0; k < COSINES; k++)
+        rows->scale[row][k] = 1 / sqrt(sum[k]);
+    for (int k = SELF_COUNTED; k < CHANNELS; k++)
+        rows->channel[k][row] = sqrt(sum[k]);
+    rows->channel[SELF_BINARY][row] = log((double)(end - first + 1));
+    for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
+        weigh_use(work, table, n, use, weight);
+        for (int k = 0; k < COSINES; k++)
+            column_sum[use->term][k] += weight[k] * rows->scale[row][k];
+    }
+}
+
+static void measure_degrees(const term_job *work, const term_table *table, int64_t n, int64_t first,
+                            int64_t end, term_rows *rows)
+{
+    double(*column_sum)[COSINES] = table->extra;
+    int32_t row = table->uses[first].row;
+    double degree[COSINES] = {0};
+    double weight[COSINES];
+    for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
+        weigh_use(work, table, n, use, weight);
+        for (int k = 0; k < COSINES; k++) {
+            double own = weight[k] * rows->scale[row][k];
+            degree[k] += own * (column_sum[use->term][k] - own);
+        }
+    }
+    for (int k = 0; k < COSINES; k++)
+        rows->channel[k][row] = sqrt(MAX(degree[k], 0) / (double)(n - 1));
+}
+
+/* The binary dot products XXᵀ have the eigenvalues of XᵀX, whose diagonal holds the terms' numbers
+ * of users. The greatest of those stand for the leading eigenvalues. */
+static void put_leading_values(const term_table *table, int64_t n, double *features)
+{
+    int64_t terms_with[LARGEST_FEATURE_SAMPLE + 1];
+    memset(terms_with, 0, (size_t)(n + 1) * sizeof *terms_with);
+    for (int64_t term = 0; term < table->terms; term++)
+        terms_with[table->users[term]]++;
+    int64_t users = n;
+    int64_t passed = terms_with[n];
+    for (int i = 0; i < COUNT_OF(LEADING_RANKS); i++) {
+        while (users > 0 && passed <= LEADING_RANKS[i])
+            passed += terms_with[--users];
+        features[i] = sqrt((double)users / (double)n);
+    }
+}
+
+static void find_term_features(void *job, int64_t begin, int64_t end, int worker)
+{
+    const term_job *work = job;
+    term_table *table = &work->tables[worker];
+    term_rows rows;
+    for (int64_t i = begin; i < end; i++) {
+        int64_t n = work->samples[i].count;
+        term_table_fill(table, work->source->rows, &work->samples[i]);
+        for (int k = 0; k < CHANNELS; k++)
+            memset(rows.channel[k], 0, (size_t)n * sizeof(double));
+        for (int64_t first = 0, stop = 0; first < table->use_count; first = stop)
+            measure_row(work, table, n, first, stop = row_end(table, first), &rows);
+        for (int64_t first = 0, stop = 0; first < table->use_count; first = stop)
+            measure_degrees(work, table, n, first, stop = row_end(table, first), &rows);
+        double *features = work->features + i * FEATURES;
+        for (int k = 0; k < CHANNELS; k++)
+            features = put_moments(features, rows.channel[k], n);
+        put_leading_values(table, n, features);
+    }
+}
+
+/* Points and graphs have one similarity, whose normalized spectrum is solved. */
+
+enum { DEGREE_QUANTILES = 7, EIGENVALUE_QUANTILES = 11 };
+_Static_assert(4 * 2 + DEGREE_QUANTILES + EIGENVALUE_QUANTILES == FEATURES, "each has its place");
+
+typedef struct similarity_job {
+    double typical_weight;
+    double *features;
+} similarity_job;
+
+static double *put_quantiles(double *features, int count, const double *sorted, int64_t n)
+{
+    for (int i = 0; i < count; i++) {
+        double place = (double)(n - 1) * i / (count - 1);
+        int64_t below = (int64_t)place;
+        int64_t above = MIN(below + 1, n - 1);
+        features[i] = sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+    }
+    return features + count;
+}
+
+static void find_similarity_features(void *job, const small_group *group)
+{
+    const similarity_job *work = job;
+    int64_t n = group->n;
+    double *features = work->features + group->index * FEATURES;
+    double *square = group->spare;
+    double *nearest = group->spare + n;
+    memset(group->spare, 0, 2 * (size_t)n * sizeof(double));
+    for (int64_t i = 0; i < n; i++) {
+        for (int64_t j = i + 1; j < n; j++) {
+            double weight = MIN(group->matrix[i * n + j] / work->typical_weight, 1e50);
+            square[i] += weight * weight;
+            square[j] += weight * weight;
+            nearest[i] = MAX(nearest[i], weight);
+            nearest[j] = MAX(nearest[j], weight);
+        }
+        square[i] = sqrt(sqrt(square[i] / (double)(n - 1)));
+        nearest[i] = sqrt(nearest[i]);
+    }
+    features = put_moments(put_moments(features, square, n), nearest, n);
+
+    double *values = group->spare;
+    for (int64_t i = 0; i < n; i++)
+        values[i] = sqrt(MIN(group->degree[i] / work->typical_weight, 1e50) / (double)(n - 1));
+    sort_double(values, n);
+    features = put_quantiles(put_moments(features, values, n), DEGREE_QUANTILES, values, n);
+
+    small_eigenvalues(group, true, values);
+    put_quantiles(put_moments(features, values + 1, n - 1), EIGENVALUE_QUANTILES, values + 1,
+                  n - 1);
+}
+
+spectral_status features_find(spectral_context *ctx, const group_source *source,
+                              sample_list samples, double *features)
+{
+    if (!source->recipe.term_counts)
+        return visit_small_groups(ctx, source, samples, find_similarity_features,
+                                  &(similarity_job){source->recipe.typical_weight, features});
+    SCOPED pool scratch = scratch_open(ctx);
+    term_job work = {.source = source, .samples = samples.items, .features = features};
+    work.tables = term_tables_allocate(&scratch, source->rows, samples, COSINES * sizeof(double));
+    if (!work.tables)
+        return SPECTRAL_ERR_MEMORY;
+    for (int i = 1; i < COUNT_OF(work.logarithm); i++)
+        work.logarithm[i] = log(i);
+    return parallel_for(ctx, samples.count, 300 + 15.0 * (double)work.tables->capacity,
+                        find_term_features, &work);
+}

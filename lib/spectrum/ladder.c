@@ -1,0 +1,111 @@
+#include "spectrum/ladder.h"
+
+/* Samples that hold nearly all of a class are too alike to show its scatter. */
+static const double LARGEST_SHARE = 0.8;
+
+static int32_t rungs_for(int64_t class_size)
+{
+    int32_t rungs = 1;
+    while (rungs < RUNGS && (double)rung_size(rungs) <= LARGEST_SHARE * (double)class_size)
+        rungs++;
+    return rungs;
+}
+
+/* Many classes share the work of showing the scatter. Small samples are cheap and far from normal.
+ */
+static int64_t draws_for(int64_t class_count, int64_t size)
+{
+    return CLAMP(2048 / class_count, 12, 64) * CLAMP(16 / size, 1, 4);
+}
+
+/* Samples of a share f of a class scatter by 1 - f of what new groups would, and the class's mean
+ * is itself off by f of that. */
+static void add_class(ladder *steps, int64_t class_index, int rung, int64_t class_size,
+                      const double *features, int64_t draws)
+{
+    double *mean = steps->mean + (class_index * RUNGS + rung) * FEATURES;
+    for (int64_t draw = 0; draw < draws; draw++)
+        for (int i = 0; i < FEATURES; i++)
+            mean[i] += features[draw * FEATURES + i] / (double)draws;
+    double share = (double)rung_size(rung) / (double)class_size;
+    if (share >= 1)
+        return;
+    double weight = MIN((double)(draws - 1), 8 * (1 / share - 1));
+    double factor = weight * (1 + share) / (1 - share) / (double)(draws - 1);
+    double *scatter = steps->scatter + rung * FEATURE_PAIRS;
+    for (int64_t draw = 0; draw < draws; draw++, features += FEATURES) {
+        double gap[FEATURES];
+        for (int i = 0; i < FEATURES; i++)
+            gap[i] = features[i] - mean[i];
+        for (int i = 0; i < FEATURES; i++)
+            for (int j = 0; j < FEATURES; j++)
+                scatter[i * FEATURES + j] += factor * (gap[i] * gap[j]);
+    }
+    steps->weight[rung] += weight;
+}
+
+static spectral_status climb(spectral_context *ctx, ladder *steps, int rung,
+                             const group_source *source, sample_list classes)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t first = steps->class_count - classes.count;
+    int64_t draws = draws_for(classes.count, rung_size(rung));
+    sample_list samples = sample_list_open(&scratch, classes.count * draws);
+    double *features = pool_array(&scratch, classes.count * draws, FEATURES * sizeof *features);
+    spectral_status status = samples.items && features ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    for (int64_t c = 0; c < classes.count && !status; c++) {
+        random_stream stream = random_open(source->seed, (uint64_t)((first + c) * RUNGS + rung));
+        if (rung < steps->rungs[first + c])
+            status = samples_draw(&scratch, &classes.items[c], rung_size(rung), draws, false,
+                                  &stream, &samples);
+    }
+    if (!status)
+        status = features_find(ctx, source, samples, features);
+    for (int64_t c = 0; c < classes.count && !status; c++)
+        if (rung < steps->rungs[first + c]) {
+            add_class(steps, first + c, rung, classes.items[c].count, features, draws);
+            features += draws * FEATURES;
+            status = checkpoint(ctx);
+        }
+    return status;
+}
+
+spectral_status ladder_extend(pool *owner, const ladder *old, const group_source *source,
+                              sample_list classes, ladder *out)
+{
+    int64_t known = old->class_count;
+    int64_t count = out->class_count = known + classes.count;
+    out->rungs = pool_extend(owner, old->rungs, known, count, sizeof *out->rungs);
+    out->mean = pool_extend(owner, old->mean, known, count, sizeof(double[RUNGS][FEATURES]));
+    out->scatter =
+        pool_extend(owner, old->scatter, known ? RUNGS : 0, RUNGS, sizeof(double[FEATURE_PAIRS]));
+    out->weight = pool_extend(owner, old->weight, known ? RUNGS : 0, RUNGS, sizeof(double));
+    if (!out->rungs || !out->mean || !out->scatter || !out->weight)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t c = 0; c < classes.count; c++)
+        out->rungs[known + c] = rungs_for(classes.items[c].count);
+    spectral_status status = SPECTRAL_OK;
+    for (int rung = 0; rung < RUNGS && !status; rung++)
+        status = climb(owner->ctx, out, rung, source, classes);
+    return status;
+}
+
+void ladder_put(archive_writer *to, const ladder *steps)
+{
+    archive_put_array(to, SPECTRAL_INT32, steps->rungs, steps->class_count);
+    archive_put_array(to, SPECTRAL_FLOAT64, steps->mean, steps->class_count * RUNGS * FEATURES);
+    archive_put_array(to, SPECTRAL_FLOAT64, steps->scatter, RUNGS * FEATURE_PAIRS);
+    archive_put_array(to, SPECTRAL_FLOAT64, steps->weight, RUNGS);
+}
+
+ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count)
+{
+    ladder steps = {.class_count = class_count};
+    steps.rungs = archive_get_array(from, owner, SPECTRAL_INT32, class_count, 1, RUNGS);
+    steps.mean = archive_get_array(from, owner, SPECTRAL_FLOAT64, class_count * RUNGS * FEATURES,
+                                   -1e50, 1e50);
+    steps.scatter =
+        archive_get_array(from, owner, SPECTRAL_FLOAT64, RUNGS * FEATURE_PAIRS, -1e120, 1e120);
+    steps.weight = archive_get_array(from, owner, SPECTRAL_FLOAT64, RUNGS, 0, 1e15);
+    return steps;
+}

@@ -1,0 +1,177 @@
+/* A group is compared with each class at its own size, or at the class's top rung if that is less:
+ * there, by the mean features of some of its parts. Each such size is a level. */
+#include "eigen/dense.h"
+#include "spectrum/ladder.h"
+
+/* Features that never varied in training would otherwise weigh without end. */
+static const double LEAST_DEVIATION = 2e-3;
+
+typedef struct comparison {
+    const spectral_context *ctx;
+    const ladder *steps;
+    const inquiry *asked;
+    unsigned top_rungs; /* a bit for each rung that is some class's top */
+    const int64_t *first_part;
+    const double *features;
+} comparison;
+
+/* The size of the next level below `size`, which starts above the group's; 0 after the last. */
+static int64_t next_level(const comparison *work, int64_t group_size, int64_t size)
+{
+    for (int rung = RUNGS - 1; rung >= 0; rung--) {
+        int64_t level = MIN(rung_size(rung), group_size);
+        if (work->top_rungs >> rung & 1 && level < size)
+            return level;
+    }
+    return 0;
+}
+
+static int64_t parts_at(int64_t group_size, int64_t level)
+{
+    return level == group_size ? 1 : CLAMP(2 * group_size / level, 4, 32);
+}
+
+/* What lies between two rungs. */
+typedef struct discriminant {
+    int below;
+    int above;
+    double share; /* of the rung above */
+    double factor[FEATURE_PAIRS];
+} discriminant;
+
+/* Correlations shrink toward 0, and more so the fewer samples showed them. */
+static bool factor_covariance(const comparison *work, double least_shrinkage, discriminant *rule)
+{
+    const ladder *steps = work->steps;
+    const double *below = steps->scatter + rule->below * FEATURE_PAIRS;
+    const double *above = steps->scatter + rule->above * FEATURE_PAIRS;
+    double below_factor = (1 - rule->share) / MAX(steps->weight[rule->below], 1);
+    double above_factor = rule->share / MAX(steps->weight[rule->above], 1);
+    double shrinkage = least_shrinkage + 4 / MAX(steps->weight[rule->above], 1);
+    for (int pair = 0; pair < FEATURE_PAIRS; pair++) {
+        double covariance = below_factor * below[pair] + above_factor * above[pair];
+        rule->factor[pair] = pair % (FEATURES + 1)
+                                 ? covariance * MAX(1 - shrinkage, 0)
+                                 : fabs(covariance) + LEAST_DEVIATION * LEAST_DEVIATION;
+    }
+    return dense_cholesky(work->ctx, rule->factor, FEATURES, FEATURES, 1e-6);
+}
+
+static void discriminant_at(const comparison *work, int64_t size, discriminant *rule)
+{
+    rule->above = 0;
+    while (rung_size(rule->above) < size)
+        rule->above++;
+    rule->below = MAX(rule->above - 1, 0);
+    double lower = (double)rung_size(rule->below);
+    rule->share =
+        rule->above ? log((double)size / lower) / log((double)rung_size(rule->above) / lower) : 1;
+    if (!factor_covariance(work, 0.04, rule)) /* only a forged scatter is not positive */
+        factor_covariance(work, 1, rule);
+}
+
+static double square_distance(const comparison *work, const discriminant *rule, int64_t class_index,
+                              const double *features)
+{
+    const double *below = work->steps->mean + (class_index * RUNGS + rule->below) * FEATURES;
+    const double *above = work->steps->mean + (class_index * RUNGS + rule->above) * FEATURES;
+    double gap[FEATURES];
+    double solved[FEATURES];
+    for (int i = 0; i < FEATURES; i++)
+        solved[i] = gap[i] = features[i] - below[i] - rule->share * (above[i] - below[i]);
+    dense_cholesky_solve(work->ctx, rule->factor, FEATURES, FEATURES, solved);
+    double square = 0;
+    for (int i = 0; i < FEATURES; i++)
+        square += gap[i] * solved[i];
+    return MAX(square, 0);
+}
+
+/* Distances of two levels do not compare, so the nearest class so far is measured again at each
+ * level, and the level's classes are scaled by how it fares. */
+static void compare_sample(const comparison *work, int64_t index, double *distances)
+{
+    const ladder *steps = work->steps;
+    int64_t n = work->asked->samples.items[index].count;
+    const double *features = work->features + work->first_part[index] * FEATURES;
+    int64_t anchor = -1;
+    for (int64_t level = next_level(work, n, n + 1); level; level = next_level(work, n, level)) {
+        double mean[FEATURES] = {0};
+        int64_t parts = parts_at(n, level);
+        for (int64_t part = 0; part < parts; part++, features += FEATURES)
+            for (int i = 0; i < FEATURES; i++)
+                mean[i] += features[i] / (double)parts;
+        discriminant rule;
+        discriminant_at(work, level, &rule);
+        double scale =
+            anchor < 0 ? 1 : distances[anchor] / (1 + square_distance(work, &rule, anchor, mean));
+        for (int64_t c = 0; c < steps->class_count; c++)
+            if (MIN(rung_size(steps->rungs[c] - 1), n) == level) {
+                distances[c] = scale * (1 + square_distance(work, &rule, c, mean));
+                anchor = anchor < 0 || distances[c] < distances[anchor] ? c : anchor;
+            }
+    }
+    for (int64_t c = 0; c < steps->class_count; c++)
+        distances[c] = sqrt(MIN(distances[c], 1e200) / (FEATURES + 1));
+}
+
+static void compare_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const comparison *work = job;
+    (void)worker;
+    spectral_verdicts *verdicts = work->asked->verdicts[SPECTRAL_CLASSIFIER_CALIBRATED];
+    for (int64_t i = begin; i < end; i++) {
+        int64_t place = inquiry_place(work->asked, i);
+        int64_t n = work->asked->samples.items[i].count;
+        compare_sample(work, i, verdict_distances(verdicts, place));
+        bool whole = work->first_part[i + 1] - work->first_part[i] == 1;
+        verdicts->certainties[place] = whole ? SPECTRAL_VERDICT_EXACT : SPECTRAL_VERDICT_ESTIMATED;
+        verdicts->flags[place] =
+            next_level(work, n, n + 1) < n ? SPECTRAL_VERDICT_BEYOND_LADDER : 0;
+    }
+}
+
+static spectral_status draw_parts(pool *scratch, const comparison *work, const sample *whole,
+                                  sample_list *parts)
+{
+    int64_t n = whole->count;
+    random_stream stream = random_open(work->asked->source->seed, 0);
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t level = next_level(work, n, n + 1); level && !status;
+         level = next_level(work, n, level)) {
+        if (level == n)
+            parts->items[parts->count++] = *whole;
+        else
+            status = samples_draw(scratch, whole, level, parts_at(n, level), false, &stream, parts);
+    }
+    return status;
+}
+
+spectral_status ladder_compare(spectral_context *ctx, const ladder *steps, const inquiry *asked)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t count = asked->samples.count;
+    int64_t *first_part = pool_zeros(&scratch, count + 1, sizeof *first_part);
+    if (!first_part)
+        return SPECTRAL_ERR_MEMORY;
+    comparison work = {.ctx = ctx, .steps = steps, .asked = asked, .first_part = first_part};
+    for (int64_t c = 0; c < steps->class_count; c++)
+        work.top_rungs |= 1U << (steps->rungs[c] - 1);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t n = asked->samples.items[i].count;
+        for (int64_t level = next_level(&work, n, n + 1); level;
+             level = next_level(&work, n, level))
+            first_part[i] += parts_at(n, level);
+    }
+
+    int64_t total = counts_to_starts(first_part, count);
+    sample_list parts = sample_list_open(&scratch, total);
+    double *features = pool_array(&scratch, total, FEATURES * sizeof *features);
+    spectral_status status = parts.items && features ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < count && !status; i++)
+        status = draw_parts(&scratch, &work, &asked->samples.items[i], &parts);
+    if (!status)
+        status = features_find(ctx, asked->source, parts, features);
+    work.features = features;
+    double nanos = 5e3 + 400 * (double)steps->class_count;
+    return status ? status : parallel_for(ctx, count, nanos, compare_range, &work);
+}

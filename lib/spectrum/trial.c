@@ -1,0 +1,206 @@
+#include "spectrum/classifier.h"
+
+static const int64_t TRIAL_SIZE[TRIAL_SIZES] = {1, 2, 5, 12, 32, 100};
+static const double TRIAL_SHARE = 1.0 / 3;
+enum {
+    TRIAL_GROUPS = 400, /* of each size, over all classes; single rows are cheap, and get more */
+    MOST_TRIED_CLASSES = 128,
+    /* Groups this much smaller than their class hardly shape its curve, so it need not be redone.
+     */
+    NEGLIGIBLE_OVERLAP = 50
+};
+
+trial_record trial_lookup(const trial_table *trials, spectral_classifier_method method,
+                          int64_t size)
+{
+    const trial_record *record = trials->of[method];
+    int below = -1;
+    int above = -1;
+    for (int i = 0; i < TRIAL_SIZES; i++)
+        if (record[i].groups > 0 && above < 0)
+            *(TRIAL_SIZE[i] < size ? &below : &above) = i;
+    if (below < 0 || above < 0)
+        return record[MAX(MAX(below, above), 0)];
+    double lower = (double)TRIAL_SIZE[below];
+    double share = log((double)size / lower) / log((double)TRIAL_SIZE[above] / lower);
+    const trial_record *a = &record[below];
+    const trial_record *b = &record[above];
+    return (trial_record){MIN(a->groups, b->groups), a->error + share * (b->error - a->error),
+                          pow(a->sharpness, 1 - share) * pow(b->sharpness, share),
+                          a->reach + share * (b->reach - a->reach)};
+}
+
+/* Gaps in units of a spread have heavy tails, as in Student's distribution. */
+static double penalty(const recipe *rules, spectral_classifier_method method, double distance)
+{
+    bool standardized = method == SPECTRAL_CLASSIFIER_CALIBRATED ||
+                        (method == SPECTRAL_CLASSIFIER_CENTROID && !rules->term_counts);
+    return standardized ? log1p(distance * distance) : distance;
+}
+
+void weigh_classes(const recipe *rules, spectral_classifier_method method, double sharpness,
+                   const double *distances, int64_t count, double *probabilities)
+{
+    double least = penalty(rules, method, distances[least_index(distances, count, -1)]);
+    double sum = 0;
+    for (int64_t c = 0; c < count; c++)
+        sum += probabilities[c] = exp(sharpness * (least - penalty(rules, method, distances[c])));
+    for (int64_t c = 0; c < count; c++)
+        probabilities[c] = sharpness > 0 ? probabilities[c] / sum : NAN;
+}
+
+typedef struct scoring {
+    const recipe *rules;
+    spectral_classifier_method method;
+    const spectral_verdicts *verdicts;
+    const int32_t *truth;
+    double sharpness;
+} scoring;
+
+/* The slope of the log loss in the sharpness. As in Platt's scaling, each group keeps a little
+ * doubt in its strongest rival, so that a trial without errors does not end in certainty. */
+static void add_slope(void *job, int64_t begin, int64_t end, int worker, double *slope)
+{
+    const scoring *work = job;
+    (void)worker;
+    int64_t count = work->verdicts->class_count;
+    double doubt = 1 / (double)(work->verdicts->count + 2);
+    for (int64_t i = begin; i < end; i++) {
+        const double *distances = verdict_distances(work->verdicts, i);
+        double *probabilities = work->verdicts->probabilities + i * count;
+        weigh_classes(work->rules, work->method, work->sharpness, distances, count, probabilities);
+        probabilities[work->truth[i]] -= 1 - doubt;
+        probabilities[least_index(distances, count, work->truth[i])] -= doubt;
+        for (int64_t c = 0; c < count; c++)
+            *slope -= probabilities[c] * penalty(work->rules, work->method, distances[c]);
+    }
+}
+
+/* The log loss is convex, so bisection on its slope finds the least. */
+static spectral_status fit_sharpness(spectral_context *ctx, scoring *work, double typical_gap)
+{
+    const spectral_verdicts *verdicts = work->verdicts;
+    work->sharpness = 1 / MAX(typical_gap, 1e-100);
+    spectral_status status = SPECTRAL_OK;
+    for (int halving = 0; halving < 10 && verdicts->class_count > 1 && !status; halving++) {
+        double slope = 0;
+        status = parallel_sum(ctx, verdicts->count, 30 * (double)verdicts->class_count, add_slope,
+                              work, 1, &slope);
+        work->sharpness *= exp(ldexp(slope < 0 ? 4 : -4, -halving));
+    }
+    return status;
+}
+
+static spectral_status score_method(spectral_context *ctx, scoring *work, trial_record *record)
+{
+    const spectral_verdicts *verdicts = work->verdicts;
+    *record = (trial_record){.groups = (double)verdicts->count};
+    double gap = 0;
+    for (int64_t i = 0; i < verdicts->count; i++) {
+        const double *distances = verdict_distances(verdicts, i);
+        double nearest = distances[verdicts->nearest[i]];
+        record->error += verdicts->nearest[i] != work->truth[i];
+        record->reach = MAX(record->reach, distances[work->truth[i]]);
+        if (verdicts->class_count > 1)
+            gap += penalty(work->rules, work->method, nearest + verdicts->margins[i]) -
+                   penalty(work->rules, work->method, nearest);
+    }
+    record->error /= record->groups;
+    spectral_status status = fit_sharpness(ctx, work, gap > 0 ? gap / record->groups : 1);
+    record->sharpness = work->sharpness;
+    return status;
+}
+
+/* The old classes' record stands for most groups, so the new classes' only counts by their share.
+ */
+static trial_record merge_records(trial_record old, trial_record added, double share)
+{
+    if (old.groups == 0 || added.groups == 0)
+        return old.groups > 0 ? old : added;
+    return (trial_record){old.groups, old.error + share * (added.error - old.error),
+                          pow(old.sharpness, 1 - share) * pow(added.sharpness, share),
+                          MAX(old.reach, added.reach)};
+}
+
+typedef struct trial {
+    const group_source *source;
+    const spectral_classifier *rehearsal; /* trained without the test rows */
+    sample_list test;
+    int64_t draws;
+    spectral_classifier *model;
+} trial;
+
+static spectral_status try_size(spectral_context *ctx, const trial *work, int step)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_classifier *rehearsal = work->rehearsal;
+    int64_t size = TRIAL_SIZE[step];
+    int64_t draws = work->draws * (size == 1 ? 8 : 1);
+    int64_t known = rehearsal->class_count - work->test.count;
+    inquiry asked = {.source = work->source};
+    asked.methods = rehearsal->methods & (size == 1 ? METHOD(CENTROID) : EVERY_METHOD);
+    asked.samples = sample_list_open(&scratch, work->test.count * draws);
+    int32_t *truth = pool_array(&scratch, work->test.count * draws, sizeof *truth);
+    OWNED handle *keeper = handle_create(ctx, sizeof *keeper);
+    spectral_status status =
+        asked.samples.items && truth && keeper ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    for (int32_t c = 0; c < work->test.count && !status; c++) {
+        const sample *held = &work->test.items[c];
+        if (held->count < size)
+            continue;
+        /* Groups from few rows are nearly the same group, and would pass for much evidence. */
+        int64_t count = MIN(draws, 8 * held->count / size - 7);
+        random_stream stream = random_open(~work->source->seed, (uint64_t)(step + 1) << 32 | c);
+        for (int64_t i = 0; i < count; i++)
+            truth[asked.samples.count + i] = (int32_t)known + c;
+        status = samples_draw(&scratch, held, size, count, false, &stream, &asked.samples);
+    }
+    if (status || asked.samples.count < MIN(work->draws, 8) || !asked.methods)
+        return status;
+
+    status = classifier_judge(ctx, keeper, rehearsal, &asked);
+    for (spectral_classifier_method method = 1; method < METHOD_LIMIT && !status; method++) {
+        if (!has_method(asked.methods, method))
+            continue;
+        trial_record record;
+        scoring scores = {&rehearsal->recipe, method, asked.verdicts[method], truth, 0};
+        status = score_method(ctx, &scores, &record);
+        trial_record *kept = &work->model->trials.of[method][step];
+        *kept = merge_records(*kept, record, 1 - (double)known / (double)work->model->class_count);
+    }
+    return status;
+}
+
+spectral_status trial_run(spectral_context *ctx, const spectral_classifier *old,
+                          const group_source *source, sample_list classes, int64_t draws,
+                          spectral_classifier *model)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t count = MIN(classes.count, MOST_TRIED_CLASSES);
+    sample_list tried = sample_list_open(&scratch, count);
+    const spectrum_pair **known_spectra = pool_zeros(&scratch, count, sizeof(void *));
+    if (!tried.items || !known_spectra)
+        return SPECTRAL_ERR_MEMORY;
+    for (; tried.count < count; tried.count++) {
+        int64_t c = tried.count * classes.count / count;
+        tried.items[tried.count] = classes.items[c];
+        if (model->spectra &&
+            classes.items[c].count >= NEGLIGIBLE_OVERLAP * TRIAL_SIZE[TRIAL_SIZES - 1])
+            known_spectra[tried.count] = &model->spectra[old->class_count + c];
+    }
+
+    trial work = {.source = source, .model = model};
+    work.draws = draws > 0 ? draws : CLAMP(TRIAL_GROUPS / count, 2, 100);
+    sample_list train;
+    OWNED spectral_classifier *rehearsal = NULL;
+    spectral_status status =
+        split_classes(&scratch, source, tried, TRIAL_SHARE, &train, &work.test);
+    mute_begin(ctx);
+    if (!status)
+        status = classifier_extend(ctx, old, source, train, known_spectra, &rehearsal);
+    work.rehearsal = rehearsal;
+    for (int step = 0; step < TRIAL_SIZES && !status; step++)
+        status = try_size(ctx, &work, step);
+    mute_end(ctx);
+    return status;
+}

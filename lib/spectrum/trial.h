@@ -1,0 +1,40 @@
+/* Trying the methods on held-out training rows, to learn how far each can be trusted. */
+#ifndef SPECTRUM_TRIAL_H
+#define SPECTRUM_TRIAL_H
+
+#include "spectrum/verdicts.h"
+
+enum { TRIAL_SIZES = 6 };
+
+/* One method's record with groups of one size. Every number is 0 if it was not tried. */
+typedef struct trial_record {
+    double groups;
+    double error;
+    double sharpness; /* a class's probability falls as exp(-sharpness x penalty) */
+    double reach;     /* the farthest that a group was from its own class */
+} trial_record;
+
+typedef struct trial_table {
+    trial_record of[METHOD_LIMIT][TRIAL_SIZES];
+} trial_table;
+
+/* A method's record for any size, interpolated. */
+trial_record trial_lookup(const trial_table *trials, spectral_classifier_method method,
+                          int64_t size);
+
+/* Turns a group's distances to the classes into their probabilities. */
+void weigh_classes(const recipe *rules, spectral_classifier_method method, double sharpness,
+                   const double *distances, int64_t count, double *probabilities);
+
+/* Splits each class at random into rows to train on and about `test_share` to test on. Equal rows
+ * stay on one side. At least 2 rows are kept for training, so a test may be empty. */
+spectral_status split_classes(pool *owner, const group_source *source, sample_list classes,
+                              double test_share, sample_list *train, sample_list *test);
+
+/* Tries the classes that `model` has beyond those of `old`, and sets the model's records from that
+ * and from the old ones. `draws` is the groups for each class and size, or -1 to choose. */
+spectral_status trial_run(spectral_context *ctx, const spectral_classifier *old,
+                          const group_source *source, sample_list classes, int64_t draws,
+                          spectral_classifier *model);
+
+#endif

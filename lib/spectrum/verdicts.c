@@ -1,0 +1,89 @@
+#include "spectrum/verdicts.h"
+
+spectral_status verdicts_allocate(spectral_context *ctx, int64_t count, int64_t class_count,
+                                  spectral_verdicts **out)
+{
+    spectral_status status =
+        memory_require(ctx, (double)count * (16 * (double)class_count + 28),
+                       "comparing %" PRId64 " groups with %" PRId64 " classes", count, class_count);
+    if (status)
+        return status;
+    spectral_verdicts *verdicts = *out = handle_create(ctx, sizeof *verdicts);
+    if (!verdicts)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t *labels = pool_zeros(&verdicts->handle.pool, 5 * count, sizeof *labels);
+    double *reals =
+        pool_array(&verdicts->handle.pool, count * (2 * class_count + 1), sizeof *reals);
+    if (!labels || !reals)
+        return SPECTRAL_ERR_MEMORY;
+    verdicts->count = count;
+    verdicts->class_count = class_count;
+    verdicts->classes = labels;
+    verdicts->nearest = labels + count;
+    verdicts->methods = labels + 2 * count;
+    verdicts->certainties = labels + 3 * count;
+    verdicts->flags = labels + 4 * count;
+    verdicts->distances = reals;
+    verdicts->probabilities = reals + count * class_count;
+    verdicts->margins = reals + 2 * count * class_count;
+    return SPECTRAL_OK;
+}
+
+int32_t least_index(const double *values, int64_t count, int64_t skipped)
+{
+    int32_t least = -1;
+    for (int32_t i = 0; i < count; i++)
+        if (i != skipped && (least < 0 || values[i] < values[least]))
+            least = i;
+    return least;
+}
+
+void spectral_verdicts_free(spectral_verdicts *verdicts)
+{
+    handle_release(verdicts);
+}
+
+int64_t spectral_verdicts_count(const spectral_verdicts *verdicts)
+{
+    return verdicts->count;
+}
+
+const int32_t *spectral_verdicts_classes(const spectral_verdicts *verdicts)
+{
+    return verdicts->classes;
+}
+
+const int32_t *spectral_verdicts_nearest(const spectral_verdicts *verdicts)
+{
+    return verdicts->nearest;
+}
+
+const double *spectral_verdicts_distances(const spectral_verdicts *verdicts)
+{
+    return verdicts->distances;
+}
+
+const double *spectral_verdicts_probabilities(const spectral_verdicts *verdicts)
+{
+    return verdicts->probabilities;
+}
+
+const double *spectral_verdicts_margins(const spectral_verdicts *verdicts)
+{
+    return verdicts->margins;
+}
+
+const int32_t *spectral_verdicts_methods(const spectral_verdicts *verdicts)
+{
+    return verdicts->methods;
+}
+
+const int32_t *spectral_verdicts_certainties(const spectral_verdicts *verdicts)
+{
+    return verdicts->certainties;
+}
+
+const int32_t *spectral_verdicts_flags(const spectral_verdicts *verdicts)
+{
+    return verdicts->flags;
+}
