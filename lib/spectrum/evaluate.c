@@ -156,7 +156,8 @@ static spectral_status evaluate_size(spectral_context *ctx, const protocol *plan
     unsigned methods = plan->classifier->methods;
     inquiry asked = {.source = plan->source, .methods = methods};
     asked.methods |= methods & (methods - 1) ? METHOD(AUTO) : 0;
-    asked.methods &= size == 1 ? ~SPECTRUM_METHODS : ~0U;
+    if (size == 1)
+        asked.methods &= METHOD(CENTROID) | METHOD(AUTO);
     asked.samples = sample_list_open(&scratch, plan->test.count * plan->draws);
     int32_t *truth = pool_array(&scratch, plan->test.count * plan->draws, sizeof *truth);
     OWNED handle *keeper = handle_create(ctx, sizeof *keeper);
