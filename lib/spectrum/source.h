@@ -6,6 +6,8 @@
 #include "data/vectorizer.h"
 #include "spectrum/groups.h"
 
+#include <spectral/curve.h>
+
 enum { RECIPE_SETTINGS = 10 };
 
 typedef struct recipe {
