@@ -4,8 +4,6 @@
 
 /* An edge is strong if it has this share of the heaviest edge at both of its ends. */
 static const double STRONG_SHARE = 0.2;
-/* A loner's degree over its mass is under this share of the whole graph's. */
-static const double LONER_SHARE = 0.2;
 
 enum { OPEN, ROOT, COVERED, LONER };
 
@@ -31,16 +29,6 @@ static uint32_t priority(int64_t vertex)
 {
     uint32_t bits = (uint32_t)vertex * 0x9E3779B1U;
     return (bits ^ bits >> 15) * 0x85EBCA6BU;
-}
-
-static void sum_totals(void *job, int64_t begin, int64_t end, int worker, double *sums)
-{
-    const eigenproblem *fine = ((const election *)job)->fine;
-    (void)worker;
-    for (int64_t i = begin; i < end; i++) {
-        sums[0] += fine->degree[i];
-        sums[1] += fine->degree[i] > 0 ? fine->mass[i] : 0;
-    }
 }
 
 static void open_vertices(void *job, int64_t begin, int64_t end, int worker)
@@ -162,7 +150,7 @@ static spectral_status list_groups(pool *owner, int64_t n, int32_t *root, groupi
     return SPECTRAL_OK;
 }
 
-spectral_status aggregate(pool *owner, const eigenproblem *fine, bool spare_loners,
+spectral_status aggregate(pool *owner, const eigenproblem *fine, double loner_ratio,
                           grouping *groups)
 {
     spectral_context *ctx = owner->ctx;
@@ -170,6 +158,7 @@ spectral_status aggregate(pool *owner, const eigenproblem *fine, bool spare_lone
     int64_t n = fine->n;
     election vote = {.fine = fine,
                      .edges = fine->edges,
+                     .loner_ratio = loner_ratio,
                      .least_strong = pool_array(&scratch, n, sizeof(double)),
                      .state = pool_array(&scratch, n, 1),
                      .wins = pool_zeros(&scratch, n, 1),
@@ -179,10 +168,8 @@ spectral_status aggregate(pool *owner, const eigenproblem *fine, bool spare_lone
         return SPECTRAL_ERR_MEMORY;
     double row_nanos = 3 + 1.5 * (double)fine->edges.start[n] / (double)n;
 
-    double totals[2];
-    spectral_status status = parallel_sum(ctx, n, 2, sum_totals, &vote, 2, totals);
-    vote.loner_ratio = spare_loners && !status ? LONER_SHARE * totals[0] / totals[1] : 0;
-    if (status || (status = parallel_for(ctx, n, row_nanos, open_vertices, &vote)))
+    spectral_status status = parallel_for(ctx, n, row_nanos, open_vertices, &vote);
+    if (status)
         return status;
     for (double winners = 1; winners > 0;)
         if ((status = parallel_sum(ctx, n, row_nanos / 2, find_winners, &vote, 1, &winners)) ||

@@ -9,9 +9,9 @@ typedef struct grouping {
     sparse_rows members; /* each group's vertices */
 } grouping;
 
-/* With `spare_loners`, a vertex that is loosely tied for its mass stays alone: it may carry one of
- * the lowest eigenvectors. Without it, every vertex that has an edge gets company. */
-spectral_status aggregate(pool *owner, const eigenproblem *fine, bool spare_loners,
+/* A vertex whose degree over its mass is at most `loner_ratio` stays alone: it may carry one of the
+ * lowest eigenvectors. */
+spectral_status aggregate(pool *owner, const eigenproblem *fine, double loner_ratio,
                           grouping *groups);
 
 /* The problem among the groups: weights, masses and grounds are summed. */

@@ -31,7 +31,7 @@ static double most_log_spread(const subspace *space)
 
 static void keep_open(filter *shape, const subspace *space)
 {
-    shape->upper = MAX(shape->upper, shape->cut + 1e-3 * space->norm + DBL_MIN);
+    shape->upper = MAX(shape->upper, shape->cut + (space->norm > 0 ? 1e-3 * space->norm : 1));
 }
 
 /* Noise holds a share 1/√n of each eigenvector; this degree lets the extreme ones take over. */

@@ -2,18 +2,23 @@
 #include "eigen/multigrid.h"
 
 enum { DIRECT_UP_TO = 48 };
+/* A loner is tied with less than this share of its level's stiffness. */
+static const double LONER_SHARE = 0.2;
 
 static int64_t level_work(const level *grid)
 {
     return grid->problem.edges.start[grid->problem.n] + 4 * grid->problem.n;
 }
 
-static int64_t count_linked(const eigenproblem *problem)
+static void sum_linked(void *job, int64_t begin, int64_t end, int worker, double *sums)
 {
-    int64_t linked = 0;
-    for (int64_t i = 0; i < problem->n; i++)
-        linked += problem->degree[i] > 0;
-    return linked;
+    const eigenproblem *problem = job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        sums[0] += problem->degree[i] > 0;
+        sums[1] += problem->degree[i];
+        sums[2] += problem->degree[i] > 0 ? problem->mass[i] : 0;
+    }
 }
 
 static spectral_status prepare_direct_solve(pool *owner, level *grid, int64_t width)
@@ -57,18 +62,24 @@ static spectral_status allocate_workspace(pool *owner, level *grid, const block 
 static spectral_status choose_groups(pool *owner, hierarchy *levels, level *grid)
 {
     const eigenproblem *problem = &grid->problem;
-    int64_t linked = count_linked(problem);
-    grid->is_last = problem->n <= DIRECT_UP_TO || linked == 0 || levels->count == MOST_LEVELS;
+    double sums[3];
+    spectral_status status =
+        parallel_sum(owner->ctx, problem->n, 2, sum_linked, &grid->problem, 3, sums);
+    if (status)
+        return status;
+    grid->linked = (int64_t)sums[0];
+    grid->stiffness = grid->linked ? sums[1] / sums[2] : 0;
+    grid->is_last = problem->n <= DIRECT_UP_TO || grid->linked == 0 || levels->count == MOST_LEVELS;
     if (grid->is_last)
         return SPECTRAL_OK;
     if (levels->faithful == levels->count) {
-        spectral_status status = aggregate(owner, problem, true, &grid->groups);
-        if (status || problem->n - grid->groups.members.rows >= linked / 4 + 1) {
+        status = aggregate(owner, problem, LONER_SHARE * grid->stiffness, &grid->groups);
+        if (status || problem->n - grid->groups.members.rows >= grid->linked / 4 + 1) {
             levels->faithful++;
             return status;
         }
     }
-    return aggregate(owner, problem, false, &grid->groups);
+    return aggregate(owner, problem, 0, &grid->groups);
 }
 
 spectral_status hierarchy_build(pool *owner, const eigenproblem *problem, const block *shape,

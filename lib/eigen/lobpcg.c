@@ -200,7 +200,7 @@ static spectral_status assess_by_error(spectral_context *ctx, const search *stat
     subspace *space = state->space;
     double *errors = state->products.at;
     spectral_status status = block_dots(ctx, state->problem->mass, &state->w, &state->w, errors);
-    double end = space->values[state->width - 1] + shift;
+    double end = subspace_top(space) + shift;
     space->excess = 0;
     for (int64_t j = 0; j < space->required; j++) {
         double target = space->goal.tolerance * (subspace_label_gap(space, j) + shift) / end;
@@ -231,11 +231,11 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
 
         /* The shift keeps the inverse from blowing up along nearly null vectors. */
         double least_shift = (space->x.type == SPECTRAL_FLOAT32 ? 1e-11 : 1e-14) * space->norm;
-        double shift = MAX(0.1 * space->values[state->width - 1], least_shift);
+        double shift = MAX(0.1 * subspace_top(space), least_shift);
         if (helper && (status = helper->apply(ctx, helper->state, shift, &state->w, &state->aw)))
             return status;
-        if (by_error &&
-            ((status = assess_by_error(ctx, state, shift)) || space->excess <= 1 || spent))
+        if (by_error && ((status = assess_by_error(ctx, state, shift)) ||
+                         (space->excess <= 1 && taken >= space->goal.least_iterations) || spent))
             return status;
 
         bool stuck = false;

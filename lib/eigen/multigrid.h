@@ -10,7 +10,9 @@ enum { MOST_LEVELS = 40, DOT_ROWS = 5 };
 
 typedef struct level {
     eigenproblem problem;
-    grouping groups; /* the way to the next level */
+    grouping groups;  /* the way to the next level */
+    int64_t linked;   /* the vertices that have an edge */
+    double stiffness; /* their degrees over their masses, in all */
     bool is_last;
     bool accelerated; /* small enough beside the levels above to be visited twice */
     double *relaxation;

@@ -4,7 +4,8 @@
 #include "eigen/multigrid.h"
 
 /* A coarse graph stands in for the fine one if it has this many vertices for each column. */
-enum { VERTICES_A_COLUMN = 12, COARSE_ITERATIONS = 30 };
+enum { VERTICES_A_COLUMN = 12, COARSE_ITERATIONS = 30, PROBE_ITERATIONS = 3 };
+static const double CLUMPS_FROM = 1e-3;
 static const double COARSE_TOLERANCE = 0.05;
 
 static spectral_status refine(spectral_context *ctx, level *grid, subspace *space)
@@ -52,7 +53,16 @@ static spectral_status start_from_below(spectral_context *ctx, hierarchy *levels
     mute_begin(ctx);
     status = refine(ctx, grid + 1, &below);
     mute_end(ctx);
-    return status ? status : interpolate(ctx, grid, &below.x, &space->x);
+    if (status || (status = interpolate(ctx, grid, &below.x, &space->x)))
+        return status;
+
+    /* A group that straddles a bottleneck hides its eigenvector from the coarse graph. A column of
+     * noise finds it again. The fine levels of a large mesh are spared that: no clump small enough
+     * to be hidden there has so low an eigenvalue. */
+    if (subspace_top(&below) < CLUMPS_FROM * grid->stiffness)
+        return SPECTRAL_OK;
+    space->goal.least_iterations = PROBE_ITERATIONS;
+    return subspace_randomize(ctx, &grid->problem, space, space->x.width - 1);
 }
 
 spectral_status multilevel_solve(spectral_context *ctx, const eigenproblem *problem, bool has_start,

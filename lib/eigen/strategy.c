@@ -10,7 +10,7 @@
 static const double MULTILEVEL_PRODUCTS = 100;
 static const double MULTILEVEL_NANOS = 4e6;
 static const double FILTER_PRODUCTS = 8;
-enum { MESH_TEST_FROM = 8000 };
+enum { MESH_TEST_FROM = 15000 };
 
 static int64_t choose_width(int64_t wanted, bool for_labels, spectral_type type)
 {

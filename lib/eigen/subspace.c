@@ -69,7 +69,7 @@ static spectral_status check_symmetric(spectral_context *ctx, small projection)
                 fmax(skew, fabs(*small_entry(projection, i, j) - *small_entry(projection, j, i)));
         }
     if (skew > 1e-5 * largest)
-        return fail(ctx, SPECTRAL_ERR_CALLBACK,
+        return fail(ctx, SPECTRAL_ERR_DATA,
                     "the operator is not symmetric: xᵀAy and yᵀAx differ by %.3g of its size",
                     skew / largest);
     return SPECTRAL_OK;
@@ -88,7 +88,7 @@ spectral_status subspace_project(spectral_context *ctx, const eigenproblem *prob
     block_list x = {1, {&space->x}};
     block_list ax = {1, {image}};
 
-    bool untried = problem->op->product_nanos == 0 && space->products == 0;
+    bool untried = problem->op->product_nanos == 0 && space->iterations == 0;
     space->products++;
     spectral_status status = condition(ctx, problem, space, products, whitener);
     if (status || (status = problem_multiply(ctx, problem, &space->x, image)) ||
@@ -122,7 +122,7 @@ spectral_status subspace_measure(spectral_context *ctx, const eigenproblem *prob
 double subspace_label_gap(const subspace *space, int64_t j)
 {
     double value = space->values[j];
-    return fmax(space->values[space->x.width - 1] - value, 0.25 * fmin(value, fabs(1 - value)));
+    return fmax(subspace_top(space) - value, 0.25 * fmin(value, fabs(1 - value)));
 }
 
 static int64_t count_required(const subspace *space)

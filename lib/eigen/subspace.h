@@ -10,6 +10,7 @@ typedef struct eigen_goal {
     bool for_labels;
     bool from_caller; /* the start is the caller's, and may lack a low eigenvector */
     double tolerance;
+    int64_t least_iterations;
     int64_t most_iterations;
     uint64_t seed;
 } eigen_goal;
@@ -50,6 +51,12 @@ spectral_status subspace_project(spectral_context *ctx, const eigenproblem *prob
 /* Sets `residual`, which may be `image` itself, to A x - x values, and measures it. */
 spectral_status subspace_measure(spectral_context *ctx, const eigenproblem *problem,
                                  subspace *space, const block *image, const block *residual);
+
+/* The top of the block's eigenvalues. The last column is left out: it may be a probe of noise. */
+static inline double subspace_top(const subspace *space)
+{
+    return space->values[space->x.width - 2];
+}
 
 /* What a rough solve measures the error of column j against. */
 double subspace_label_gap(const subspace *space, int64_t j);

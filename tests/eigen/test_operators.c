@@ -1,0 +1,192 @@
+#include "support/edge_list.h"
+
+enum { N = 200 };
+
+/* The second difference with fixed ends, less `shift`: eigenvalues 2 - 2cos(jπ/(n+1)) - shift. */
+typedef struct string {
+    double shift;
+    double skew;
+    int32_t result;
+} string;
+
+static int32_t multiply_string(void *user, int64_t columns, const double *x, double *y)
+{
+    const string *model = user;
+    for (int64_t e = 0; e < N * columns; e++)
+        y[e] = (2 - model->shift) * x[e] - (e >= columns ? x[e - columns] : 0) -
+               (1 + model->skew) * (e + columns < N * columns ? x[e + columns] : 0);
+    return model->result;
+}
+
+static int32_t invert_string(void *user, int64_t columns, const double *x, double *y)
+{
+    (void)user;
+    for (int64_t e = 0; e < N * columns; e++) {
+        int64_t i = e / columns;
+        y[e] = (x[e] + (i ? y[e - columns] : 0)) * (double)(i + 1) / (double)(i + 2);
+    }
+    for (int64_t e = (N - 1) * columns - 1; e >= 0; e--) {
+        int64_t i = e / columns;
+        y[e] += y[e + columns] * (double)(i + 1) / (double)(i + 2);
+    }
+    return 0;
+}
+
+static spectral_operator *string_operator(string *model, spectral_multiply_fn *precondition)
+{
+    spectral_operator *op = NULL;
+    assert_ok(spectral_operator_create(ctx, N, multiply_string, precondition, model, &op));
+    return keep(op, spectral_operator_free);
+}
+
+TEST(the_callers_operator_may_be_indefinite)
+{
+    string model = {.shift = 1};
+    double values[6];
+    for (int solver = 1; solver <= SPECTRAL_SOLVER_LOBPCG; solver++) {
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, solver));
+        assert_ok(spectral_eigenvalues(ctx, string_operator(&model, NULL), 6, options, values));
+        for (int j = 0; j < 6; j++)
+            assert_near(values[j], 1 - 2 * cos((j + 1) * M_PI / (N + 1)), 1e-12);
+    }
+}
+
+TEST(a_preconditioner_saves_iterations)
+{
+    string model = {0};
+    double value = 0;
+    set_options("solver=lobpcg");
+    assert_ok(
+        spectral_eigenvalues(ctx, string_operator(&model, invert_string), 1, options, &value));
+    assert_near(value, 2 - 2 * cos(M_PI / (N + 1)), 1e-14);
+    assert_at_most(strtod(noted("solver_iterations"), NULL), 10);
+}
+
+TEST(a_faulty_operator_is_named)
+{
+    double value = 0;
+    for (int solver = 1; solver <= SPECTRAL_SOLVER_LOBPCG; solver++) {
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, solver));
+        assert_fails(spectral_eigenvalues(ctx, string_operator(&(string){.result = 7}, NULL), 1,
+                                          options, &value),
+                     SPECTRAL_ERR_CALLBACK, "returned 7");
+        assert_fails(spectral_eigenvalues(ctx, string_operator(&(string){.shift = NAN}, NULL), 1,
+                                          options, &value),
+                     SPECTRAL_ERR_CALLBACK, "row 0, column 0 is NaN");
+        assert_fails(spectral_eigenvalues(ctx, string_operator(&(string){.skew = 0.1}, NULL), 1,
+                                          options, &value),
+                     SPECTRAL_ERR_DATA, "not symmetric");
+    }
+    set_options("solver=multilevel");
+    assert_fails(spectral_eigenvalues(ctx, string_operator(&(string){0}, NULL), 1, options, &value),
+                 SPECTRAL_ERR_ARGUMENT, "needs the Laplacian of a sparse graph");
+    spectral_operator *op = NULL;
+    assert_fails(spectral_operator_create(ctx, 0, multiply_string, NULL, NULL, &op),
+                 SPECTRAL_ERR_ARGUMENT, "not 0");
+    assert_fails(spectral_operator_create(ctx, 5, NULL, NULL, NULL, &op), SPECTRAL_ERR_ARGUMENT,
+                 "callback");
+}
+
+TEST(matrices_agree_with_lapack)
+{
+    double *entries = test_array(N * N, sizeof *entries);
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j <= i; j++)
+            entries[i * N + j] = entries[j * N + i] = uniform() < 0.2 ? (float)normal() : 0;
+    const double *truth = reference_eigenvalues(N, entries);
+    spectral_matrix *forms[] = {dense_matrix(N, N, entries), float_matrix(N, N, entries),
+                                sparse_matrix(N, N, entries)};
+    for (int run = 0; run < 9; run++) {
+        spectral_operator *op = NULL;
+        double values[4];
+        assert_ok(spectral_operator_from_matrix(ctx, forms[run % 3], &op));
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, 1 + run / 3));
+        assert_ok(spectral_eigenvalues(ctx, op, 4, options, values));
+        for (int j = 0; j < 4; j++)
+            assert_near(values[j], truth[j], 1e-11);
+        spectral_operator_free(op);
+    }
+}
+
+TEST(the_zero_matrix_has_eigenvectors_too)
+{
+    spectral_operator *op = NULL;
+    assert_ok(spectral_operator_from_matrix(
+        ctx, sparse_matrix(N, N, test_array(N * N, sizeof(double))), &op));
+    keep(op, spectral_operator_free);
+    for (int solver = 1; solver <= SPECTRAL_SOLVER_LOBPCG; solver++) {
+        double values[2] = {1, 1};
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, solver));
+        assert_ok(spectral_eigenvalues(ctx, op, 2, options, values));
+        assert_near(values[1], 0, 0);
+    }
+}
+
+TEST(a_bad_matrix_is_refused)
+{
+    spectral_operator *op = NULL;
+    assert_fails(
+        spectral_operator_from_matrix(ctx, dense_matrix(2, 2, (double[]){1, 2, 3, 4}), &op),
+        SPECTRAL_ERR_DATA, "row 1, column 0 is 3");
+    assert_fails(
+        spectral_operator_from_matrix(ctx, sparse_matrix(2, 2, (double[]){1, 2, 0, 4}), &op),
+        SPECTRAL_ERR_DATA, "row 0, column 1 is 2");
+    assert_fails(spectral_operator_from_matrix(ctx, dense_matrix(1, 2, (double[]){1, 2}), &op),
+                 SPECTRAL_ERR_ARGUMENT, "1 by 2");
+    assert_fails(spectral_operator_from_matrix(ctx, dense_matrix(1, 1, (double[]){1e200}), &op),
+                 SPECTRAL_ERR_LIMIT, "1e+200");
+}
+
+static spectral_status find_all_values(void *laplacian)
+{
+    double values[400];
+    return spectral_eigenvalues(ctx, spectral_laplacian_operator(laplacian),
+                                spectral_laplacian_size(laplacian), NULL, values);
+}
+
+TEST(all_eigenvalues_of_many_components)
+{
+    enum { RING = 320, TRIANGLES = 20, VERTICES = RING + 3 * TRIANGLES };
+    edge_list edges = edges_open(VERTICES, VERTICES);
+    edges_add_ring(&edges, 0, RING);
+    for (int t = 0; t < TRIANGLES; t++)
+        edges_add_clique(&edges, RING + 3 * t, 3);
+    for (int form = 0; form < 2; form++) {
+        double values[VERTICES];
+        set_options(form ? "graph-form=dense" : "graph-form=sparse");
+        spectral_laplacian *laplacian = edges_to_laplacian(&edges);
+        assert_ok(spectral_eigenvalues(ctx, spectral_laplacian_operator(laplacian), VERTICES, NULL,
+                                       values));
+        double squares = 0;
+        for (int i = 0; i < VERTICES; i++)
+            squares += values[i] * values[i];
+        assert_near(squares, 1.5 * RING + 4.5 * TRIANGLES, 1e-10);
+        assert_near(values[TRIANGLES], 0, 0);
+        assert_near(values[TRIANGLES + 1], 1 - cos(2 * M_PI / RING), 1e-14);
+        fail_each_allocation(find_all_values, laplacian);
+    }
+}
+
+TEST(a_dense_solve_past_the_limit_is_refused_with_its_bytes)
+{
+    const int64_t sizes[] = {32767, 46341};
+    assert_ok(spectral_context_set_memory_limit(ctx, 1 << 30));
+    set_options("solver=dense");
+    for (int run = 0; run < 2; run++) {
+        edge_list ring = edges_open(sizes[run], sizes[run]);
+        edges_add_ring(&ring, 0, sizes[run]);
+        const spectral_operator *op = spectral_laplacian_operator(edges_to_laplacian(&ring));
+        spectral_eigenpairs *pairs = NULL;
+        double values[2];
+        assert_fails(spectral_eigenpairs_solve(ctx, op, 2, options, &pairs), SPECTRAL_ERR_MEMORY,
+                     "GB");
+        assert_fails(spectral_eigenvalues(ctx, op, 2, options, values), SPECTRAL_ERR_MEMORY, "GB");
+        assert_at_most((double)spectral_context_peak_memory(ctx), 5e7);
+    }
+}
+
+SUITE(CASE(the_callers_operator_may_be_indefinite), CASE(a_preconditioner_saves_iterations),
+      CASE(a_faulty_operator_is_named), CASE(matrices_agree_with_lapack),
+      CASE(the_zero_matrix_has_eigenvectors_too), CASE(a_bad_matrix_is_refused),
+      CASE(all_eigenvalues_of_many_components),
+      CASE(a_dense_solve_past_the_limit_is_refused_with_its_bytes))
