@@ -34,12 +34,21 @@ static void keep_open(filter *shape, const subspace *space)
     shape->upper = MAX(shape->upper, shape->cut + (space->norm > 0 ? 1e-3 * space->norm : 1));
 }
 
+/* Rounding puts a trace of the null vectors back, which must not outgrow what grows at `rate`. */
+static double most_degree_beside_nulls(const filter *shape, const eigenproblem *problem,
+                                       const subspace *space, double rate)
+{
+    double lead = problem->null_count ? growth_rate(shape, 0) - rate : 0;
+    return lead > 0 ? -log(subspace_epsilon(space)) / lead : INFINITY;
+}
+
 /* Noise holds a share 1/√n of each eigenvector; this degree lets the extreme ones take over. */
-static void set_blind_degree(filter *shape, const subspace *space)
+static void set_blind_degree(filter *shape, const eigenproblem *problem, const subspace *space)
 {
     keep_open(shape, space);
     double rate = fmax(growth_rate(shape, shape->lowest), growth_rate(shape, shape->highest));
-    shape->degree = clamp_degree((log(1e5) + 0.5 * log((double)space->x.rows)) / rate);
+    shape->degree = clamp_degree(fmin((log(1e5) + 0.5 * log((double)space->x.rows)) / rate,
+                                      most_degree_beside_nulls(shape, problem, space, rate)));
 }
 
 /* The last column is noise, so its Rayleigh quotient and residual are the spectrum's mean and
@@ -54,7 +63,7 @@ static filter guess_filter(const eigenproblem *problem, const subspace *space)
                     .highest = fmin(problem->upper_bound, mean + reach)};
     shape.cut = MAX(mean - 2 * deviation, shape.lowest + 0.25 * (mean - shape.lowest));
     shape.upper = MIN(mean + 2.4 * deviation, shape.highest);
-    set_blind_degree(&shape, space);
+    set_blind_degree(&shape, problem, space);
     return shape;
 }
 
@@ -82,9 +91,7 @@ static void refine_filter(filter *shape, const eigenproblem *problem, const subs
     double fastest = growth_rate(shape, space->values[0] - space->residuals[0]);
     most = fmin(most, most_log_spread(space) / MAX(fastest - rate, 0));
     most = fmin(most, 2 * most_log_spread(space) / fastest);
-    /* Rounding puts a trace of the null vectors back. */
-    if (problem->null_count)
-        most = fmin(most, -log(subspace_epsilon(space)) / MAX(growth_rate(shape, 0) - rate, 0));
+    most = fmin(most, most_degree_beside_nulls(shape, problem, space, rate));
     shape->degree = clamp_degree(fmin(needed, most));
 }
 
@@ -165,7 +172,7 @@ static spectral_status iterate(spectral_context *ctx, const eigenproblem *proble
             refine_filter(&shape, problem, space);
         } else if (!(status = subspace_randomize(ctx, problem, space, escaped))) {
             status = survey(ctx, problem, space, residual);
-            set_blind_degree(&shape, space);
+            set_blind_degree(&shape, problem, space);
         }
     }
     return status;
