@@ -58,6 +58,19 @@ spectral_status shared_scale(spectral_context *ctx, const spectral_matrix *point
     return status;
 }
 
+/* The least squared length of a centre off the origin. */
+static double shortest_center(const row_space *space, const center_set *centers)
+{
+    double shortest = INFINITY;
+    for (int64_t c = 0; c < centers->count; c++) {
+        double square = 0;
+        for (int64_t j = 0; j < space->points->columns; j++)
+            square += center_at(space, centers, c)[j] * center_at(space, centers, c)[j];
+        shortest = square > 0 ? MIN(shortest, square) : shortest;
+    }
+    return shortest;
+}
+
 static spectral_status assign_plain(spectral_context *ctx, const spectral_matrix *points,
                                     const spectral_matrix *centers, int32_t *labels,
                                     double *nearest, double *second)
@@ -71,6 +84,11 @@ static spectral_status assign_plain(spectral_context *ctx, const spectral_matrix
         (status = centers_allocate(&scratch, &space, centers->rows, &set)) ||
         (status = centers_load(&space, centers, &set)))
         return status;
+    if (space_underflows(&space, shortest_center(&space, &set) * FLT_EPSILON)) {
+        OWNED spectral_matrix *wide = NULL;
+        status = matrix_select_rows(ctx, points, NULL, points->rows, SPECTRAL_FLOAT64, &wide);
+        return status ? status : assign_plain(ctx, wide, centers, labels, nearest, second);
+    }
     return space_assign(&space, &set, 1 / scale, labels, nearest, second);
 }
 

@@ -103,6 +103,14 @@ static spectral_status keep_result(pool *scratch, const spectral_matrix *points,
     return SPECTRAL_OK;
 }
 
+static double total_mass(const partition *part)
+{
+    double mass = 0;
+    for (int64_t c = 0; c < part->centers.count; c++)
+        mass += partition_totals(part, c)[TOTAL_MASS];
+    return mass;
+}
+
 /* `request` speaks of the `listed` rows of `points`, or of them all. */
 static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *request,
                                   const spectral_matrix *points, const int32_t *listed,
@@ -119,6 +127,14 @@ static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *r
         (status = partition_allocate(&scratch, &space, request->clusters, &part)) ||
         (status = search_partition(request, &part)))
         return status;
+    if (part.inertia > 0 && space_underflows(&space, part.inertia / total_mass(&part))) {
+        OWNED spectral_matrix *wide = NULL;
+        status = matrix_select_rows(ctx, request->points, NULL, request->points->rows,
+                                    SPECTRAL_FLOAT64, &wide);
+        kmeans_request again = *request;
+        again.points = wide;
+        return status ? status : fit_listed(ctx, &again, points, listed, result);
+    }
     note_number(ctx, "kmeans_passes", (double)part.passes);
     note_text(ctx, "kmeans_converged", part.converged ? "yes" : "no");
     return keep_result(&scratch, points, &part, listed, result);

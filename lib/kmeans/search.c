@@ -12,7 +12,7 @@ static const double TRIAL_TOLERANCE = 1e-4;
 static const double FINAL_TOLERANCE = 1e-5;
 
 /* Restarts whose passes together take less than this are not worth saving. */
-static const double CHEAP_PASS_NANOS = 1e7;
+static const double CHEAP_PASS_NANOS = 5e6;
 
 typedef struct search {
     const kmeans_request *request;
@@ -68,13 +68,19 @@ static spectral_status run_trial(search *plan, partition *part, champion *best, 
     return status;
 }
 
+static double pass_nanos(const row_space *space, int64_t clusters)
+{
+    double center_nanos = (space->points->start ? 8 : 2) * (double)space->points->columns;
+    return (double)space->tiles * space_tile_nanos(space, clusters) +
+           (double)clusters * center_nanos;
+}
+
 /* Restarts may cost about as much as finishing on all the rows does. */
 static int64_t affordable_restarts(const row_space *trial, const row_space *whole, int64_t clusters)
 {
-    double pass_nanos = (double)trial->tiles * space_tile_nanos(trial, clusters);
-    double budget =
-        MAX(CHEAP_PASS_NANOS, (double)whole->tiles * space_tile_nanos(whole, clusters) / 4);
-    return clusters == 1 ? 1 : (int64_t)CLAMP(budget / pass_nanos, 1, MOST_RESTARTS);
+    double budget = MAX(CHEAP_PASS_NANOS, pass_nanos(whole, clusters) / 4);
+    double restarts = budget / pass_nanos(trial, clusters);
+    return clusters == 1 ? 1 : (int64_t)CLAMP(restarts, 1, MOST_RESTARTS);
 }
 
 /* Leaves the best centres for `points` in `whole`. */

@@ -55,6 +55,13 @@ static inline double *center_at(const row_space *space, const center_set *center
     return centers->values + index * space->points->columns;
 }
 
+/* Whether a distance is so small beside the largest value that float may have lost it, as it does
+ * beside an outlier near FLT_MAX. The work is then done again in double. */
+static inline bool space_underflows(const row_space *space, double distance)
+{
+    return !space->points->start && space->points->type == SPECTRAL_FLOAT32 && distance < 1e-25;
+}
+
 long_sum center_norm(const row_space *space, const double *center);
 
 void space_read_row(const row_space *space, int64_t row, double *center);

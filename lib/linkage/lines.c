@@ -1,13 +1,32 @@
 #include "linkage/lines.h"
 
-/* Measuring several lines at once pays where reading the points takes longer than the rest. */
-enum { FEW_CACHED = 16, MANY_CACHED = 256, BATCHED_COLUMNS = 12 };
+enum { LEAST_CACHED = 16, TREE_CACHED = 64, MOST_CACHED = 4096, CACHED_PER_COLUMN = 6 };
+
+/* Measuring several lines at once pays from this many columns on. The tree's next lines are easier
+ * to guess than the chain's. A sparse entry takes as long as several dense ones. */
+enum { TREE_BATCH_COLUMNS = 12, CHAIN_BATCH_COLUMNS = 32, SPARSE_COST = 8 };
 
 /* Ward's distances follow from the clusters' centres, if those can be stored. */
 static bool moves_centers(const spectral_matrix *data, spectral_distance kind,
                           spectral_linkage linkage)
 {
     return linkage == SPECTRAL_LINKAGE_WARD && kind != SPECTRAL_DISTANCE_GIVEN && !data->start;
+}
+
+/* Each merge writes to every cached line, so the cache grows with what measuring a line costs. */
+static void size_cache(const spectral_matrix *data, spectral_distance kind, line_store *store)
+{
+    bool single = store->linkage == SPECTRAL_LINKAGE_SINGLE;
+    double columns = data->start ? CHAIN_BATCH_COLUMNS + SPARSE_COST * mean_row_length(data)
+                                 : (double)data->columns;
+    store->batch = 1;
+    store->most_cached = LEAST_CACHED;
+    if (kind == SPECTRAL_DISTANCE_GIVEN ||
+        columns < (single ? TREE_BATCH_COLUMNS : CHAIN_BATCH_COLUMNS))
+        return;
+    store->batch = DISTANCE_BATCH;
+    store->most_cached =
+        single ? TREE_CACHED : (int64_t)MIN(CACHED_PER_COLUMN * columns, MOST_CACHED);
 }
 
 static spectral_status allocate_lines(pool *owner, int64_t items, int64_t most_pinned,
@@ -35,12 +54,8 @@ spectral_status lines_open(handle *owner, const spectral_matrix *data, int64_t i
 {
     pool *memory = &owner->pool;
     bool single = linkage == SPECTRAL_LINKAGE_SINGLE;
-    bool batched =
-        kind != SPECTRAL_DISTANCE_GIVEN && (data->start || data->columns >= BATCHED_COLUMNS);
-    *store = (line_store){.kernels = agglomerate_kernels_for(memory->ctx),
-                          .linkage = linkage,
-                          .most_cached = batched ? MANY_CACHED : FEW_CACHED,
-                          .batch = batched ? DISTANCE_BATCH : 1};
+    *store = (line_store){.kernels = agglomerate_kernels_for(memory->ctx), .linkage = linkage};
+    size_cache(data, kind, store);
     /* A pinned cluster has two leaves at least. */
     int64_t most_pinned = single || moves_centers(data, kind, linkage) ? 0 : items / 2;
     spectral_status status = allocate_lines(memory, items, most_pinned, store);

@@ -45,13 +45,15 @@ static void normalize_rows(void *job, int64_t begin, int64_t end, int worker)
             largest = MAX(largest, fabs(real_at(values, type, e)));
         if (largest == 0)
             continue;
-        double scale = distance_scale(largest, SPECTRAL_FLOAT64);
+        /* Dividing by the largest value cannot overflow, and makes multiples of one row equal. */
         double square = 0;
+        for (int64_t e = 0; e < length; e++) {
+            double value = real_at(values, type, e) / largest;
+            square += value * value;
+        }
+        double stretch = 1 / sqrt(square);
         for (int64_t e = 0; e < length; e++)
-            square += (real_at(values, type, e) * scale) * (real_at(values, type, e) * scale);
-        double norm = sqrt(square);
-        for (int64_t e = 0; e < length; e++)
-            real_put(values, type, e, real_at(values, type, e) * scale / norm);
+            real_put(values, type, e, real_at(values, type, e) / largest * stretch);
     }
 }
 
