@@ -98,7 +98,7 @@ SPECTRAL_API const spectral_texts *spectral_classifier_names(const spectral_clas
 /** What the classifier was trained on: a `SPECTRAL_GROUPS_` constant. */
 SPECTRAL_API int32_t spectral_classifier_input(const spectral_classifier *classifier);
 
-/** The names of the columns of points that the centroid method needs, or NULL. */
+/** The names of the training points' columns; NULL if they had none, or counted terms. */
 SPECTRAL_API const spectral_texts *
 spectral_classifier_columns(const spectral_classifier *classifier);
 

@@ -28,9 +28,9 @@ static bool same_texts(const spectral_texts *a, const spectral_texts *b)
 bool centroids_fit_source(const centroids *model, const group_source *source)
 {
     const spectral_texts *names = source->rows->names;
-    return source->recipe.term_counts ||
-           (source->rows->columns == model->means->rows &&
-            (!names || !model->names || same_texts(names, model->names)));
+    const spectral_texts *known = source->recipe.columns;
+    return source->recipe.term_counts || (source->rows->columns == model->means->rows &&
+                                          (!names || !known || same_texts(names, known)));
 }
 
 spectral_status centroids_match(pool *owner, const centroids *model, const group_source *source,
@@ -234,7 +234,6 @@ static spectral_status extend_points(spectral_context *ctx, handle *owner, const
     if (status)
         return status;
     out->means = handle_hold(owner, means);
-    out->names = handle_hold(owner, known ? old->names : source->rows->names);
     for (int64_t j = 0; j < columns; j++) {
         if (known)
             memcpy(row_values(means, j), row_values(old->means, j), (size_t)known * sizeof(double));

@@ -28,7 +28,7 @@ typedef struct centroids {
     int64_t rows; /* that training saw */
     /* One row a term or a column, and one column a class: sparse for terms, and dense otherwise. */
     const spectral_matrix *means;
-    const spectral_texts *names; /* of the terms or columns, or NULL */
+    const spectral_texts *names; /* of the terms, or NULL */
     int32_t *users;              /* of each term */
     column_summary *summary;     /* of each column of points */
     class_habit *habit;

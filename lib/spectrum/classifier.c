@@ -18,7 +18,7 @@ int32_t spectral_classifier_input(const spectral_classifier *classifier)
 
 const spectral_texts *spectral_classifier_columns(const spectral_classifier *classifier)
 {
-    return classifier->recipe.term_counts ? NULL : classifier->centroids.names;
+    return classifier->recipe.columns;
 }
 
 int32_t spectral_classifier_serves(const spectral_classifier *classifier,

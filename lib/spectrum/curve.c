@@ -116,7 +116,7 @@ spectral_status spectral_curve_create(spectral_context *ctx, const spectral_grou
     status = spectra_find(&scratch, source, alone, 1U << method, &spectra);
     if (status)
         return status;
-    options_warn_unused(ctx, options, TOPIC(CLASSIFIER));
+    source_warn_unused(ctx, source, options);
     curve_view view = view_curve(&spectra, method);
     return curve_from_view(ctx, &view, out);
 }

@@ -237,7 +237,7 @@ spectral_status spectral_classifier_evaluate(spectral_context *ctx, const spectr
     status = evaluate_sizes(ctx, &plan, result);
     if (status)
         return status;
-    options_warn_unused(ctx, options, EVERY_TOPIC);
+    source_warn_unused(ctx, source, options);
     *out = handle_retain(result);
     return SPECTRAL_OK;
 }

@@ -262,7 +262,7 @@ spectral_status spectral_classify(spectral_context *ctx, const spectral_classifi
     if (status)
         return status;
     note_verdicts(ctx, groups, asked.verdicts[method]);
-    options_warn_unused(ctx, options, TOPIC(CLASSIFIER) | TOPIC(TEXT) | TOPIC(GRAPH));
+    source_warn_unused(ctx, source, options);
     *out = handle_retain(asked.verdicts[method]);
     return SPECTRAL_OK;
 }

@@ -103,13 +103,20 @@ static spectral_status suggest_graph(spectral_context *ctx, const spectral_group
     return status;
 }
 
+void recipe_hold(const recipe *rules, handle *owner)
+{
+    handle_hold(owner, rules->rules.stop_words);
+    handle_hold(owner, rules->columns);
+}
+
 spectral_status recipe_choose(spectral_context *ctx, const spectral_groups *groups,
                               const spectral_options *options, handle *owner, recipe *out)
 {
     *out = (recipe){.input = groups->input, .typical_weight = 1};
     out->term_counts = groups->documents || (groups->points && counts_terms(groups->points));
     out->rules = term_rules_from_options(ctx, groups->documents ? options : NULL);
-    handle_hold(owner, out->rules.stop_words);
+    out->columns = groups->points && !out->term_counts ? groups->points->names : NULL;
+    recipe_hold(out, owner);
 
     spectral_options derived = options_derive(groups->graphs ? NULL : options);
     if (out->term_counts) {
@@ -139,6 +146,7 @@ void recipe_put(archive_writer *to, const recipe *rules)
     archive_put_int(to, rules->input);
     archive_put_int(to, rules->term_counts);
     term_rules_put(to, &rules->rules);
+    archive_put_texts(to, rules->columns);
     archive_put_real(to, rules->typical_weight);
     for (int i = 0; i < RECIPE_SETTINGS; i++)
         archive_put_real(to, isnan(rules->setting[i]) ? -1 : rules->setting[i]);
@@ -164,6 +172,7 @@ recipe recipe_get(archive_reader *from, handle *owner)
     rules.term_counts = archive_get_int(from, rules.input == SPECTRAL_GROUPS_TEXTS,
                                         rules.input != SPECTRAL_GROUPS_GRAPHS);
     rules.rules = term_rules_get(from, owner);
+    rules.columns = archive_get_texts(from, owner);
     rules.typical_weight = archive_get_real(from, 1e-150, 1e150);
     for (int i = 0; i < RECIPE_SETTINGS; i++) {
         double value = archive_get_real(from, -1, DBL_MAX);

@@ -118,6 +118,13 @@ spectral_status source_graph(spectral_context *ctx, const group_source *source, 
     return status;
 }
 
+void source_warn_unused(spectral_context *ctx, const group_source *source,
+                        const spectral_options *options)
+{
+    unsigned building = TOPIC(TEXT) | TOPIC(NEIGHBORS) | TOPIC(GRAPH);
+    options_warn_unused(ctx, options, TOPIC(CLASSIFIER) | (source->rows ? building : 0));
+}
+
 int64_t source_empty_rows(const group_source *source, const sample *part)
 {
     int64_t empty = 0;

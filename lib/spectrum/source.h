@@ -14,6 +14,7 @@ typedef struct recipe {
     int32_t input;    /* a SPECTRAL_GROUPS_ constant */
     bool term_counts; /* whether rows count terms: those of text, or sparse and not negative */
     term_rules rules;
+    const spectral_texts *columns;   /* the names of the points' columns, or NULL */
     double typical_weight;           /* of given graphs' edges, to make features free of units */
     double setting[RECIPE_SETTINGS]; /* text and graph options; NaN if unset */
 } recipe;
@@ -21,9 +22,10 @@ typedef struct recipe {
 /* Whether a matrix is sparse, and has no negative value. */
 bool counts_terms(const spectral_matrix *points);
 
-/* Takes the options' rules, and derives the rest from the groups. `owner` holds the stop words. */
+/* Takes the options' rules, and derives the rest from the groups. `owner` holds its texts. */
 spectral_status recipe_choose(spectral_context *ctx, const spectral_groups *groups,
                               const spectral_options *options, handle *owner, recipe *out);
+void recipe_hold(const recipe *rules, handle *owner);
 void recipe_put(archive_writer *to, const recipe *rules);
 recipe recipe_get(archive_reader *from, handle *owner);
 
@@ -56,6 +58,10 @@ spectral_status source_choose(spectral_context *ctx, const spectral_groups *grou
 /* The graph of a sample. Weights that have to be computed get `type`. It takes no notes. */
 spectral_status source_graph(spectral_context *ctx, const group_source *source, const sample *part,
                              spectral_type type, spectral_graph **out);
+
+/* Warns of options that nothing read. Given graphs may have been built with the same options. */
+void source_warn_unused(spectral_context *ctx, const group_source *source,
+                        const spectral_options *options);
 
 /* How many of the sample's documents have no term; 0 for points and graphs. */
 int64_t source_empty_rows(const group_source *source, const sample *part);

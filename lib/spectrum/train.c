@@ -51,7 +51,7 @@ spectral_status classifier_extend(spectral_context *ctx, const spectral_classifi
     if (!model)
         return SPECTRAL_ERR_MEMORY;
     model->recipe = old->recipe;
-    handle_hold(&model->handle, model->recipe.rules.stop_words);
+    recipe_hold(&model->recipe, &model->handle);
     model->methods = old->methods;
     model->class_count = old->class_count + classes.count;
     model->trials = old->trials;
@@ -233,7 +233,7 @@ static spectral_status learn_groups(pool *scratch, const spectral_classifier *ol
         status = classifier_learn(ctx, old, source, classes, draws, &model);
     if (status)
         return status;
-    options_warn_unused(ctx, options, EVERY_TOPIC);
+    source_warn_unused(ctx, source, options);
     *out = handle_retain(model);
     return SPECTRAL_OK;
 }
