@@ -4,8 +4,8 @@
 #include "graph/correlation.h"
 
 #include "core/sort.h"
-#include "graph/form.h"
 #include "kernels/gemm.h"
+#include "metrics/geometry.h"
 
 enum { CHUNK_ROWS = 64, WIDE_CHUNK_ROWS = 256, ORIGIN_SAMPLE = 15 };
 /* Up to here each task keeps its own sums; past it they share each product. */
@@ -162,7 +162,8 @@ spectral_status correlate_columns(spectral_context *ctx, const spectral_matrix *
     bool narrow = p <= NARROW_COLUMNS;
     spectral_status status = memory_require(ctx, 8 * (double)(p + q) * (double)(p + q),
                                             "the correlation of %" PRId64 " columns", p);
-    if (status)
+    double largest = data->largest;
+    if (status || (!data->has_gaps && (status = matrix_largest(ctx, data, &largest))))
         return status;
     correlating work = {ctx,
                         data,
@@ -170,7 +171,7 @@ spectral_status correlate_columns(spectral_context *ctx, const spectral_matrix *
                         count,
                         p,
                         q,
-                        unit_factor(data->largest),
+                        distance_scale(largest, SPECTRAL_FLOAT64),
                         .stride = round_up(2 * p + q, 8),
                         .correlation = correlation,
                         .overlap = overlap};

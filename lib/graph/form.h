@@ -59,13 +59,6 @@ static inline int32_t choice_or(spectral_context *ctx, const spectral_options *o
     return value ? value : fallback;
 }
 
-/* A power of two that brings a magnitude near 1, so that squares stay in range and nothing rounds.
- */
-static inline double unit_factor(double magnitude)
-{
-    return magnitude > 0 ? ldexp(1, -CLAMP(ilogb(magnitude), -1000, 1000)) : 1;
-}
-
 static inline double pair_mass(const spectral_graph *graph, int64_t a, int64_t b)
 {
     return graph->mass ? graph->mass[a] * graph->mass[b] : 1;

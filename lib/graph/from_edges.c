@@ -9,6 +9,7 @@
 #include "kernels/adjacency.h"
 
 enum { MOST_BUCKETS = 256, MOST_CHUNKS = 256, LEAST_CHUNK = 1 << 15, LEAST_BUCKET = 1 << 14 };
+enum { LOOKAHEAD = 64 };
 enum { WIDEST_SHIFT = 16 }; /* a row within its bucket takes 16 bits */
 
 typedef struct edge_list {
@@ -224,8 +225,10 @@ static int64_t first_arc(const dealing *deal, int64_t row)
 static void merge_repeats(const dealing *deal, int64_t row, row_writer *out)
 {
     int64_t end = deal->row_end[row];
+    int64_t last_arc = deal->bucket_start[deal->buckets] - 1;
     for (int64_t arc = first_arc(deal, row); arc < end;) {
         uint64_t column = deal->key[arc] >> 33;
+        __builtin_prefetch(&deal->weight[(uint32_t)deal->key[MIN(arc + LOOKAHEAD, last_arc)]]);
         double sum[2] = {0, 0};
         for (; arc < end && deal->key[arc] >> 33 == column; arc++)
             sum[deal->key[arc] >> 32 & 1] += deal->weight[(uint32_t)deal->key[arc]];
@@ -240,9 +243,10 @@ static int64_t sort_arcs(const dealing *deal, int64_t row)
     if (!deal->key)
         return deal->kernels->sort_distinct(deal->column + first, deal->row_end[row] - first);
     sort_uint64(deal->key + first, deal->row_end[row] - first);
-    row_writer counter = {0};
-    merge_repeats(deal, row, &counter);
-    return counter.count;
+    int64_t count = 0;
+    for (int64_t arc = first; arc < deal->row_end[row]; arc++)
+        count += arc == first || deal->key[arc] >> 33 != deal->key[arc - 1] >> 33;
+    return count;
 }
 
 /* The range is one bucket's rows. */

@@ -6,6 +6,7 @@
 #include "graph/sparsify.h"
 #include "graph/symmetry.h"
 #include "graph/tiles.h"
+#include "metrics/geometry.h"
 
 /* Storing a full graph pays where it stays in the cache, or where a weight costs more to compute
  * than to fetch from memory. */
@@ -131,13 +132,18 @@ static spectral_status from_products(spectral_context *ctx, const request *ask,
     bool centers_lazily = ask->center && points->start;
     bool searches = ask->kind != SPECTRAL_GRAPH_FULL && !centers_lazily &&
                     (ask->non_negative || graph->similarity.negatives == SPECTRAL_NEGATIVES_CLAMP);
-    OWNED spectral_matrix *prepared = NULL;
+    OWNED spectral_matrix *centered = NULL;
+    OWNED spectral_matrix *unit = NULL;
     spectral_status status = choose_product_type(ctx, ask, graph);
-    if (!status && !centers_lazily && (ask->center || (cosine && !searches)))
-        status = prepare_rows(ctx, points, ask->center, cosine, graph->type, &prepared);
+    spectral_type wider = graph->type == SPECTRAL_FLOAT64 ? SPECTRAL_FLOAT64 : points->type;
+    if (!status && ask->center && !centers_lazily)
+        status = center_rows(ctx, points, wider, &centered);
+    points = centered ? centered : points;
+    if (!status && cosine && !searches && !centers_lazily)
+        status = matrix_unit_rows(ctx, points, NULL, points->rows, wider, &unit);
     if (status)
         return status;
-    points = prepared ? prepared : points;
+    points = unit ? unit : points;
     if (searches) {
         pair_source pairs = {points, NULL, cosine ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_DOT,
                              ask->options};
@@ -176,9 +182,13 @@ static spectral_status from_rows(spectral_context *ctx, const spectral_matrix *p
                                  const spectral_options *options, spectral_graph *graph,
                                  spectral_graph **out)
 {
-    request ask = {.points = points, .options = options};
-    bool by_product = is_product(graph->similarity.kind);
+    OWNED spectral_matrix *measured = NULL;
     spectral_status status = matrix_check_complete(ctx, points);
+    if (status || (status = matrix_alias(ctx, points, &measured)))
+        return status;
+    status = matrix_largest(ctx, points, &measured->largest);
+    request ask = {.points = measured, .options = options};
+    bool by_product = is_product(graph->similarity.kind);
     ask.center = by_product && option_int(ctx, options, SPECTRAL_OPT_CENTER);
     if (!status && by_product && !ask.center) {
         int64_t first = 0;

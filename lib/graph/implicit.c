@@ -2,6 +2,7 @@
 #include "graph/rows.h"
 #include "graph/similarity.h"
 #include "graph/tiles.h"
+#include "metrics/geometry.h"
 
 typedef struct implicit_weights {
     packed_points points;
@@ -157,10 +158,10 @@ spectral_status graph_set_implicit(spectral_context *ctx, spectral_graph *graph,
     if (!origin)
         return SPECTRAL_ERR_MEMORY;
     packing pack = {graph, points->columns, .matrix = points, .origin = origin, .factor = 1};
-    if (!is_product(graph->similarity.kind))
-        pack.factor = unit_factor(points->largest);
     if (is_gaussian(graph->similarity.kind) && graph->type == SPECTRAL_FLOAT32)
         fit_float(graph, points, origin);
+    if (!is_product(graph->similarity.kind))
+        pack.factor = distance_scale(points->largest, graph->type);
     spectral_status status =
         allocate_points(graph, strip_kernels_of(strip_kernels_for(ctx), graph->type), &pack);
     return status ? status

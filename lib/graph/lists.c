@@ -5,97 +5,98 @@
 #include "graph/rows.h"
 #include "kernels/adjacency.h"
 
+enum { OUTBOX = 256, LOOKAHEAD = 128 };
+
 typedef struct joining {
     const adjacency_kernels *kernels;
     spectral_neighbors lists;
     const void *weights;
     spectral_type type;
     int32_t asymmetry;
-    int32_t *place; /* for each worker, room for one list */
-    int64_t room;
+    int8_t *place;     /* for each entry of short lists: where its reply is, or -1 */
     int32_t *incoming; /* the edges that each row gets from other lists */
     int64_t *start;
-    row_writer all;
+    row_writer all; /* has no arrays while the edges are counted */
 } joining;
 
 /* Long lists are sorted by vertex, and searched by halving. */
-static void search_replies(const spectral_neighbors *lists, int64_t row, int32_t *place)
+static int64_t search_list(const spectral_neighbors *lists, int64_t list, int64_t vertex)
 {
-    const int32_t *list = lists->index + list_start(lists, row);
-    for (int64_t e = 0; e < list_length(lists, row); e++) {
-        const int32_t *other = lists->index + list_start(lists, list[e]);
-        int64_t count = list_length(lists, list[e]);
-        int64_t low = 0;
-        for (; count > 1; count -= count / 2)
-            low += other[low + count / 2] <= row ? count / 2 : 0;
-        place[e] = count > 0 && other[low] == row ? (int32_t)low : -1;
-    }
-}
-
-static const int32_t *find_replies(const joining *join, int64_t row, int worker)
-{
-    const spectral_neighbors *lists = &join->lists;
-    int32_t *place = join->place + worker * join->room;
-    if (lists->count > LONGEST_SCANNED_LIST)
-        search_replies(lists, row, place);
-    else
-        join->kernels->find_replies(lists->index, lists->start, lists->count, row, place);
-    return place;
+    const int32_t *index = lists->index + list_start(lists, list);
+    int64_t count = list_length(lists, list);
+    int64_t low = 0;
+    for (; count > 1; count -= count / 2)
+        low += index[low + count / 2] <= vertex ? count / 2 : 0;
+    return count > 0 && index[low] == vertex ? low : -1;
 }
 
 /* The weight of the edge that an entry stands for, as the graph will hold it. */
-static inline double joint_weight(const joining *join, int64_t entry, int32_t place)
+static inline double joint_weight(const joining *join, int64_t entry, int64_t place)
 {
     if (!join->weights)
         return place >= 0 || join->asymmetry != SPECTRAL_ASYMMETRY_MIN;
-    int64_t reply = place >= 0 ? list_start(&join->lists, join->lists.index[entry]) + place : entry;
-    double weight =
-        mend_asymmetry(real_at(join->weights, join->type, entry),
-                       real_at(join->weights, join->type, reply) * (place >= 0), join->asymmetry);
+    int64_t missing = place >> 63; /* all ones or none, so that nothing branches */
+    int64_t reply = (list_start(&join->lists, join->lists.index[entry]) + place) & ~missing;
+    double weight = mend_asymmetry(
+        real_at(join->weights, join->type, entry),
+        real_at(join->weights, join->type, reply) * (double)(missing + 1), join->asymmetry);
     return join->type == SPECTRAL_FLOAT32 ? (float)weight : weight;
 }
 
-static void count_edges(void *job, int64_t begin, int64_t end, int worker)
+typedef struct message {
+    int32_t from;
+    int32_t to;
+    double weight;
+} message;
+
+/* A row fills up from its end with the edges that it is sent. */
+static void send_edges(const joining *join, const message *outbox, int count)
 {
-    const joining join = *(joining *)job;
-    for (int64_t i = begin; i < end; i++) {
-        const int32_t *place = find_replies(&join, i, worker);
-        int64_t first = list_start(&join.lists, i);
-        int64_t length = list_length(&join.lists, i);
-        int64_t own = 0;
-        for (int64_t e = 0; e < length; e++) {
-            if (joint_weight(&join, first + e, place[e]) == 0)
-                continue;
-            own++;
-            if (place[e] < 0)
-                __atomic_fetch_add(&join.incoming[join.lists.index[first + e]], 1,
-                                   __ATOMIC_RELAXED);
+    for (const message *edge = outbox; edge < outbox + count; edge++) {
+        int32_t before = __atomic_fetch_add(&join->incoming[edge->to], join->all.column ? -1 : 1,
+                                            __ATOMIC_RELAXED);
+        if (join->all.column) {
+            row_writer row = writer_at(&join->all, join->start[edge->to + 1] - before);
+            edge_put(&row, edge->from, edge->weight);
         }
-        join.start[i] = own;
     }
 }
 
-static void write_edges(void *job, int64_t begin, int64_t end, int worker)
+/* Runs twice, to count and to write. */
+static void pass_lists(void *job, int64_t begin, int64_t end, int worker)
 {
     const joining join = *(joining *)job;
+    const spectral_neighbors *lists = &join.lists;
+    int64_t entries = list_start(lists, lists->rows);
+    message outbox[OUTBOX];
+    int waiting = 0;
+    (void)worker;
+    if (join.place && !join.all.column)
+        join.kernels->find_replies(lists->index, lists->start, lists->count, begin, end,
+                                   join.place);
     for (int64_t i = begin; i < end; i++) {
-        const int32_t *place = find_replies(&join, i, worker);
-        int64_t first = list_start(&join.lists, i);
-        int64_t length = list_length(&join.lists, i);
-        row_writer own = writer_at(&join.all, join.start[i]);
-        for (int64_t e = 0; e < length; e++) {
-            double weight = joint_weight(&join, first + e, place[e]);
-            int32_t j = join.lists.index[first + e];
-            if (weight == 0)
+        row_writer own = join.all.column ? writer_at(&join.all, join.start[i]) : join.all;
+        for (int64_t e = list_start(lists, i), last = list_start(lists, i + 1); e < last; e++) {
+            int32_t j = lists->index[e];
+            int64_t place = join.place ? join.place[e] : search_list(lists, j, i);
+            int64_t ahead = list_start(lists, lists->index[MIN(e + LOOKAHEAD, entries - 1)]);
+            if (join.weights)
+                __builtin_prefetch((const char *)join.weights + ahead * type_size(join.type));
+            double weight = joint_weight(&join, e, place);
+            if (!(weight > 0))
                 continue;
             edge_put(&own, j, weight);
-            if (place[e] < 0) {
-                int32_t left = __atomic_fetch_sub(&join.incoming[j], 1, __ATOMIC_RELAXED);
-                row_writer other = writer_at(&join.all, join.start[j + 1] - left);
-                edge_put(&other, i, weight);
+            outbox[waiting] = (message){(int32_t)i, j, weight};
+            waiting += place < 0;
+            if (waiting == OUTBOX) {
+                send_edges(job, outbox, waiting);
+                waiting = 0;
             }
         }
+        if (!join.all.column)
+            join.start[i] = own.count;
     }
+    send_edges(job, outbox, waiting);
 }
 
 static spectral_status sort_long_lists(pool *scratch, joining *join)
@@ -111,6 +112,7 @@ static spectral_status sort_long_lists(pool *scratch, joining *join)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i <= lists->rows; i++)
         start[i] = list_start(lists, i);
+    join->place = NULL;
     lists->index = copy.column;
     join->weights = copy.values;
     return sort_rows(scratch->ctx, lists->rows, start, &copy);
@@ -121,27 +123,26 @@ spectral_status join_lists(spectral_context *ctx, const spectral_neighbors *list
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t n = graph->n;
+    bool long_lists = lists->count > LONGEST_SCANNED_LIST;
     joining join = {
         adjacency_kernels_for(ctx),
         {.rows = n, .count = lists->count, .start = lists->start, .index = lists->index},
         weights,
         graph->type,
         asymmetry,
-        .room = round_up(lists->count, 32)};
-    join.place = pool_array(&scratch, parallel_workers(ctx) * join.room, sizeof *join.place);
+        .place = pool_array(&scratch, long_lists ? 0 : list_start(lists, n), sizeof(int8_t))};
     join.incoming = pool_zeros(&scratch, n, sizeof *join.incoming);
     join.start = pool_array(&graph->handle.pool, n + 1, sizeof *join.start);
     if (!join.place || !join.incoming || !join.start)
         return SPECTRAL_ERR_MEMORY;
     double row_nanos = 10 + 5 * (double)list_start(lists, n) / (double)n;
-    spectral_status status =
-        lists->count > LONGEST_SCANNED_LIST ? sort_long_lists(&scratch, &join) : SPECTRAL_OK;
-    if (status || (status = parallel_for(ctx, n, row_nanos, count_edges, &join)))
+    spectral_status status = long_lists ? sort_long_lists(&scratch, &join) : SPECTRAL_OK;
+    if (status || (status = parallel_for(ctx, n, row_nanos, pass_lists, &join)))
         return status;
     for (int64_t i = 0; i < n; i++)
         join.start[i] += join.incoming[i];
     if ((status = sparse_allocate(graph, join.start, weights != NULL, &join.all)) ||
-        (status = parallel_for(ctx, n, row_nanos, write_edges, &join)))
+        (status = parallel_for(ctx, n, row_nanos, pass_lists, &join)))
         return status;
     return sort_rows(ctx, n, join.start, &join.all);
 }

@@ -1,7 +1,11 @@
 #include "graph/row_products.h"
 
+#include "metrics/geometry.h"
+
 /* A square that is less than this share of its terms has lost too many digits to cancellation. */
 static const double CANCELLED_SHARE = 1e-6;
+/* And a difference that is less than this share is nothing but rounding. */
+static const double NOISE_SHARE = 1e-14;
 
 static int64_t column_at(const spectral_matrix *matrix, int64_t row, int64_t entry)
 {
@@ -35,79 +39,37 @@ static spectral_status mean_row(spectral_context *ctx, const spectral_matrix *po
                         points->columns, mean);
 }
 
-typedef struct preparation {
+typedef struct centering {
     const spectral_matrix *from;
     const spectral_matrix *to;
     const double *mean;
-    bool normalize;
-} preparation;
+} centering;
 
-static inline double centered(const preparation *prepare, const void *row, int64_t entry)
+/* A row that is the mean but for rounding must get no direction from that noise. */
+static void subtract_mean(void *job, int64_t begin, int64_t end, int worker)
 {
-    return real_at(row, prepare->from->type, entry) - (prepare->mean ? prepare->mean[entry] : 0);
-}
-
-/* What gives a row unit length, as two factors, since their product may be out of range. */
-static double length_factor(const preparation *prepare, const void *row, int64_t count,
-                            double *unit)
-{
-    double largest = 0;
-    double noise = 0;
-    for (int64_t e = 0; e < count; e++) {
-        largest = MAX(largest, fabs(centered(prepare, row, e)));
-        noise = prepare->mean ? MAX(noise, 1e-13 * fabs(prepare->mean[e])) : 0;
-    }
-    *unit = unit_factor(largest);
-    double square = 0;
-    for (int64_t e = 0; e < count; e++) {
-        double value = centered(prepare, row, e) * *unit;
-        square += value * value;
-    }
-    /* A row that is the mean, but for rounding, has no direction. */
-    return largest > noise ? 1 / sqrt(square) : 0;
-}
-
-static void prepare_some_rows(void *job, int64_t begin, int64_t end, int worker)
-{
-    const preparation prepare = *(preparation *)job;
+    const centering shift = *(centering *)job;
     (void)worker;
-    for (int64_t i = begin; i < end; i++) {
-        const void *row = row_values(prepare.from, i);
-        void *to = row_values(prepare.to, i);
-        int64_t count = row_length(prepare.from, i);
-        double unit = 1;
-        double factor = prepare.normalize ? length_factor(&prepare, row, count, &unit) : 1;
-        for (int64_t e = 0; e < count; e++)
-            real_put(to, prepare.to->type, e, centered(&prepare, row, e) * unit * factor);
-    }
+    for (int64_t i = begin; i < end; i++)
+        for (int64_t t = 0; t < shift.from->columns; t++) {
+            double value = real_at(row_values(shift.from, i), shift.from->type, t) - shift.mean[t];
+            real_put(row_values(shift.to, i), shift.to->type, t,
+                     fabs(value) > NOISE_SHARE * fabs(shift.mean[t]) ? value : 0);
+        }
 }
 
-/* A matrix with the same pattern and weights, whose values are not set. */
-static spectral_status allocate_like(spectral_context *ctx, const spectral_matrix *matrix,
-                                     spectral_type type, spectral_matrix **out)
-{
-    spectral_status status = matrix_alias(ctx, matrix, out);
-    if (status)
-        return status;
-    spectral_matrix *copy = *out;
-    copy->type = type;
-    copy->stride = copy->columns;
-    copy->values = pool_array(&copy->handle.pool, spectral_matrix_entries(matrix), type_size(type));
-    return copy->values ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
-}
-
-spectral_status prepare_rows(spectral_context *ctx, const spectral_matrix *points, bool center,
-                             bool normalize, spectral_type type, spectral_matrix **out)
+spectral_status center_rows(spectral_context *ctx, const spectral_matrix *points,
+                            spectral_type type, spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *copy = NULL;
-    double *mean = center ? pool_array(&scratch, points->columns, sizeof *mean) : NULL;
-    if (center && !mean)
+    double *mean = pool_array(&scratch, points->columns, sizeof *mean);
+    if (!mean)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = center ? mean_row(ctx, points, mean) : SPECTRAL_OK;
-    if (status || (status = allocate_like(ctx, points, type, &copy)) ||
-        (status = parallel_for(ctx, points->rows, 15 + 2 * mean_row_length(points),
-                               prepare_some_rows, &(preparation){points, copy, mean, normalize})) ||
+    spectral_status status = mean_row(ctx, points, mean);
+    if (status || (status = matrix_allocate(ctx, points->rows, points->columns, type, &copy)) ||
+        (status = parallel_for(ctx, points->rows, 5 + (double)points->columns, subtract_mean,
+                               &(centering){points, copy, mean})) ||
         (status = matrix_inspect(ctx, copy, false)))
         return status;
     *out = handle_retain(copy);
@@ -197,8 +159,8 @@ static void measure_rows(const spectral_graph *graph, const double *mean, sparse
         if (graph->holds_distances)
             points->size[i] = square;
         else if (graph->similarity.kind == SPECTRAL_SIMILARITY_DOT)
-            points->size[i] = 1 / points->unit;
-        else if (about_mean > 1e-13 * (square + points->mean_square))
+            points->size[i] = 1;
+        else if (about_mean > NOISE_SHARE * (square + points->mean_square))
             points->size[i] = 1 / sqrt(about_mean);
     }
 }
@@ -216,12 +178,14 @@ spectral_status graph_set_sparse_points(spectral_context *ctx, spectral_graph *g
     if (!form || !mean || !(form->along_mean = pool_zeros(owner, graph->n, sizeof(double))) ||
         !(form->size = pool_zeros(owner, graph->n, sizeof(double))))
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = allocate_like(ctx, points, SPECTRAL_FLOAT64, &rows);
+    spectral_status status =
+        matrix_select_rows(ctx, points, NULL, points->rows, SPECTRAL_FLOAT64, &rows);
     if (status)
         return status;
-    form->unit = unit_factor(points->largest);
-    for (int64_t e = 0; e < points->start[points->rows]; e++)
-        ((double *)rows->values)[e] = real_at(points->values, points->type, e) * form->unit;
+    bool dot = graph->similarity.kind == SPECTRAL_SIMILARITY_DOT;
+    form->unit = dot ? 1 : distance_scale(points->largest, SPECTRAL_FLOAT64);
+    for (int64_t e = 0; e < rows->start[rows->rows]; e++)
+        ((double *)rows->values)[e] *= form->unit;
     if ((center && (status = mean_row(ctx, rows, mean))) ||
         (status = matrix_transpose(ctx, rows, &terms)))
         return status;

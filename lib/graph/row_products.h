@@ -4,10 +4,9 @@
 
 #include "graph/form.h"
 
-/* A copy, as `type`, whose rows have the weighted mean taken off (only if they are dense), or have
- * unit length, or both. */
-spectral_status prepare_rows(spectral_context *ctx, const spectral_matrix *points, bool center,
-                             bool normalize, spectral_type type, spectral_matrix **out);
+/* A copy of dense points, as `type`, less their weighted mean. */
+spectral_status center_rows(spectral_context *ctx, const spectral_matrix *points,
+                            spectral_type type, spectral_matrix **out);
 
 /* The dot products of one sparse row with all rows; `terms` is their transpose. */
 void multiply_by_all_rows(const spectral_matrix *rows, const spectral_matrix *terms, int64_t row,

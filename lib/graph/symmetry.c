@@ -62,6 +62,11 @@ static void survey_tile(const spectral_matrix *matrix, int64_t top, int64_t left
     double largest = found->largest;
     int64_t entries = 0;
     bool faulty = false;
+    /* The next tile's mirror image is short pieces of many rows, which no prefetcher foresees. */
+    for (int64_t j = left + BAND; j < MIN(left + 2 * BAND, matrix->rows); j++)
+        for (int64_t byte = 0; byte <= BAND * type_size(matrix->type); byte += 64)
+            __builtin_prefetch((char *)row_values(matrix, j) + top * type_size(matrix->type) +
+                               byte);
     for (int64_t i = top; i < MIN(top + BAND, matrix->rows); i++)
         for (int64_t j = MAX(left, i + 1); j < MIN(left + BAND, matrix->rows); j++) {
             double a = real_at(matrix->values, matrix->type, i * matrix->stride + j);

@@ -4,6 +4,7 @@
 
 /* Up to here, comparing all pairs without a branch beats any clever sort. */
 enum { SHORT_ROW = FLOAT_LANES > 4 ? 64 : 32 };
+enum { LOOKAHEAD = 128 };
 
 INLINE ints load_ints(const int32_t *from)
 {
@@ -134,20 +135,34 @@ INLINE uint64_t equal_bits(ints numbers, int32_t wanted)
     return less_bits((floats)((numbers == wanted) & (ints)splat_floats(-1)), (floats){0});
 }
 
-static void find_replies(const int32_t *index, const int64_t *start, int64_t length, int64_t row,
-                         int32_t *place)
+INLINE int8_t find_in_list(const int32_t *list, int64_t count, int32_t wanted)
 {
-    const int32_t *list = index + (start ? start[row] : row * length);
-    int64_t count = start ? start[row + 1] - start[row] : length;
-    for (int64_t e = 0; e < count; e++) {
-        const int32_t *other = index + (start ? start[list[e]] : list[e] * length);
-        int64_t other_count = start ? start[list[e] + 1] - start[list[e]] : length;
-        uint64_t found = (uint64_t)1 << other_count;
-        for (int64_t i = 0; i < other_count; i += FLOAT_LANES)
-            found |= equal_bits(load_ints(other + i), (int32_t)row) << i;
-        int first = __builtin_ctzll(found);
-        place[e] = first < other_count ? first : -1;
-    }
+    uint64_t found = equal_bits(load_ints(list), wanted);
+    for (int64_t i = FLOAT_LANES; i < count; i += FLOAT_LANES)
+        found |= equal_bits(load_ints(list + i), wanted) << i;
+    int first = __builtin_ctzll(found | (uint64_t)1 << count);
+    return (int8_t)(first | -(first == count));
+}
+
+static void find_replies(const int32_t *index, const int64_t *start, int64_t length, int64_t begin,
+                         int64_t end, int8_t *restrict place)
+{
+    int64_t last = (start ? start[end] : end * length) - 1;
+    for (int64_t row = begin; row < end; row++)
+        if (start) {
+            for (int64_t e = start[row]; e < start[row + 1]; e++) {
+                __builtin_prefetch(index + start[index[MIN(e + LOOKAHEAD, last)]]);
+                place[e] = find_in_list(index + start[index[e]],
+                                        start[index[e] + 1] - start[index[e]], (int32_t)row);
+            }
+        } else {
+            for (int64_t e = row * length; e < (row + 1) * length; e++) {
+                const int32_t *ahead = index + index[MIN(e + LOOKAHEAD, last)] * length;
+                __builtin_prefetch(ahead);
+                __builtin_prefetch(ahead + FLOAT_LANES - 1);
+                place[e] = find_in_list(index + index[e] * length, length, (int32_t)row);
+            }
+        }
 }
 
 KERNEL_TABLE(adjacency_kernels) = {sort_row, sort_distinct, find_replies};
