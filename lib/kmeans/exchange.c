@@ -1,5 +1,5 @@
 /* Lloyd's iteration cannot carry a centre from a group that has two to a pair of groups that share
- * one. An exchange does: it merges two clusters and splits a third, where Ward's formula says that
+ * one. An exchange does: it splits a cluster and merges two, where Ward's formula says that
  * the split gains more than the merge costs. */
 #include "core/sort.h"
 #include "kmeans/steps.h"
@@ -24,6 +24,7 @@ typedef struct exchange {
     int64_t *starts;
     int32_t *members;
     double *halves; /* for each cluster two centres, then their sums */
+    double *half_masses;
 } exchange;
 
 static double mass_of(const partition *part, int64_t cluster)
@@ -95,7 +96,8 @@ static double move_halves(const exchange *trade, int64_t cluster)
     double *half[2] = {half_at(trade, cluster, 0), half_at(trade, cluster, 1)};
     double *sums = half_at(trade, cluster, 2);
     long_sum norm[2] = {center_norm(space, half[0]), center_norm(space, half[1])};
-    double mass[2] = {0};
+    double *mass = trade->half_masses + 2 * cluster;
+    mass[0] = mass[1] = 0;
     memset(sums, 0, (size_t)(2 * columns) * sizeof *sums);
     for (int64_t m = trade->starts[cluster]; m < trade->starts[cluster + 1]; m++) {
         int64_t row = trade->members[m];
@@ -155,7 +157,9 @@ static spectral_status find_splits(pool *scratch, exchange *trade)
     trade->starts = pool_array(scratch, count + 1, sizeof *trade->starts);
     trade->members = pool_array(scratch, points->rows, sizeof *trade->members);
     trade->halves = pool_array(scratch, count * points->columns, SPLIT_VECTORS * sizeof(double));
-    if (!trade->splits || !trade->starts || !trade->members || !trade->halves)
+    trade->half_masses = pool_array(scratch, 2 * count, sizeof *trade->half_masses);
+    if (!trade->splits || !trade->starts || !trade->members || !trade->halves ||
+        !trade->half_masses)
         return SPECTRAL_ERR_MEMORY;
     labels_group(part->labels, points->rows, count, trade->starts, trade->members);
     double nanos = 20 * ((double)points->rows / (double)count * space_row_nanos(part->space) +
@@ -163,22 +167,46 @@ static spectral_status find_splits(pool *scratch, exchange *trade)
     return parallel_for(scratch->ctx, count, nanos, split_clusters, trade);
 }
 
-static void apply(const exchange *trade, int64_t kept, int64_t freed, int64_t split)
+static void place_center(const partition *part, int64_t cluster, const double *values)
+{
+    double *center = center_at(part->space, &part->centers, cluster);
+    memcpy(center, values, (size_t)part->space->points->columns * sizeof *center);
+    center_round(part->space, center);
+}
+
+/* Merges a group with this centre and mass into a cluster, if that costs less than `gain`. */
+static bool absorb(const partition *part, int64_t cluster, const double *group, double mass,
+                   double gain)
+{
+    const row_space *space = part->space;
+    double *center = center_at(space, &part->centers, cluster);
+    if (gain <= (1 + LEAST_PROFIT) * ward_cost(space, center, mass_of(part, cluster), group, mass))
+        return false;
+    double share = mass / (mass_of(part, cluster) + mass);
+    for (int64_t j = 0; j < space->points->columns; j++)
+        center[j] += share * (group[j] - center[j]);
+    center_round(space, center);
+    return true;
+}
+
+/* Merges a and b, and splits c. If c is one of the two, then only a half of it merges. */
+static bool try_exchange(const exchange *trade, int64_t a, int64_t b, int64_t c, double gain)
 {
     const partition *part = trade->part;
-    const row_space *space = part->space;
-    double *merged = center_at(space, &part->centers, kept);
-    double *first = center_at(space, &part->centers, freed);
-    double *second = center_at(space, &part->centers, split);
-    double share = mass_of(part, freed) / (mass_of(part, kept) + mass_of(part, freed));
-    for (int64_t j = 0; j < space->points->columns; j++) {
-        merged[j] += share * (first[j] - merged[j]);
-        first[j] = half_at(trade, split, 0)[j];
-        second[j] = half_at(trade, split, 1)[j];
+    if (c != a && c != b) {
+        if (!absorb(part, a, center_at(part->space, &part->centers, b), mass_of(part, b), gain))
+            return false;
+        place_center(part, b, half_at(trade, c, 0));
+        place_center(part, c, half_at(trade, c, 1));
+        return true;
     }
-    center_round(space, merged);
-    center_round(space, first);
-    center_round(space, second);
+    for (int64_t half = 0; half < 2; half++)
+        if (absorb(part, a + b - c, half_at(trade, c, half), trade->half_masses[2 * c + half],
+                   gain)) {
+            place_center(part, c, half_at(trade, c, 1 - half));
+            return true;
+        }
+    return false;
 }
 
 /* Pairs the cheapest merges with the best splits; no cluster takes part twice. */
@@ -196,11 +224,11 @@ static int64_t apply_all(const exchange *trade, bool *used)
             best++;
         for (int64_t s = best; s < count; s++) {
             int64_t c = trade->splits[s].index;
-            if (-trade->splits[s].key <= (1 + LEAST_PROFIT) * trade->merges[m].key)
+            double gain = -trade->splits[s].key;
+            if (gain <= (1 + LEAST_PROFIT) * trade->merges[m].key)
                 break;
-            if (used[c] || c == a || c == b)
+            if (used[c] || !try_exchange(trade, a, b, c, gain))
                 continue;
-            apply(trade, a, b, c);
             used[a] = used[b] = used[c] = true;
             exchanges++;
             break;
@@ -215,7 +243,7 @@ spectral_status exchange_centers(partition *part, random_stream *random, int64_t
     int64_t count = part->centers.count;
     double comparison = (double)count * (double)space->points->columns;
     *exchanges = 0;
-    if (count < 3 || comparison > MOST_COMPARISON * (double)spectral_matrix_entries(space->points))
+    if (count < 2 || comparison > MOST_COMPARISON * (double)spectral_matrix_entries(space->points))
         return SPECTRAL_OK;
 
     SCOPED pool scratch = scratch_open(space->ctx);

@@ -14,7 +14,7 @@ typedef struct kmeans_request {
     int64_t restarts;
     int64_t passes; /* the most in one run */
     bool spherical;
-    /* Cells of even size matter, not the least inertia: one cheap seeding and a few passes on a
+    /* Speed matters, not the least inertia: one cheap seeding and a few passes on a
      * sample, then one pass to label every row. For quantizers and partitioners. */
     bool rough;
     /* Either of these replaces seeding and restarts. A negative label is no cluster's. */

@@ -25,44 +25,49 @@ static double chance_of(const sampling *sample, int64_t row)
     return MIN(density * row_weight(sample->points, row), 1);
 }
 
-/* The first sum is the inertia, and the rest are the clusters' masses. */
+/* Two sums for each cluster: its mass and its inertia. */
 static void weigh_rows(void *job, int64_t begin, int64_t end, int worker, double *sums)
 {
     const sampling *sample = job;
-    double inertia = 0;
     (void)worker;
     for (int64_t row = begin; row < end; row++) {
         double weight = row_weight(sample->points, row);
-        sums[1 + (sample->labels ? sample->labels[row] : 0)] += weight;
+        int64_t cluster = sample->labels ? sample->labels[row] : 0;
+        sums[2 * cluster] += weight;
         if (sample->labels)
-            inertia += weight * sample->distances[row] * sample->distances[row];
+            sums[2 * cluster + 1] += weight * sample->distances[row] * sample->distances[row];
     }
-    sums[0] += inertia;
 }
 
-/* A third of the sample each goes by weight, by distance, and evenly to the clusters. */
+/* A quarter of the sample each goes by weight, evenly to the clusters, by a row's distance, and by
+ * its cluster's mean distance. The last keeps a small group that has a pilot centre, but shares it
+ * with far rows. */
 static spectral_status set_chances(pool *scratch, sampling *sample, int64_t clusters)
 {
-    double *sums = pool_array(scratch, 1 + clusters, sizeof *sums);
-    if (!sums)
+    double *sums = pool_array(scratch, 2 * clusters, sizeof *sums);
+    sample->bases = pool_array(scratch, clusters, sizeof *sample->bases);
+    if (!sums || !sample->bases)
         return SPECTRAL_ERR_MEMORY;
-    sample->bases = sums + 1;
     if (!sample->labels && !sample->points->weights) {
         sample->bases[0] = sample->size / (double)sample->points->rows;
         return SPECTRAL_OK;
     }
     spectral_status status =
-        parallel_sum(scratch->ctx, sample->points->rows, 1, weigh_rows, sample, 1 + clusters, sums);
+        parallel_sum(scratch->ctx, sample->points->rows, 1, weigh_rows, sample, 2 * clusters, sums);
     if (status)
         return status;
     double mass = 0;
-    for (int64_t c = 0; c < clusters; c++)
-        mass += sample->bases[c];
-    double share = sample->size / (sums[0] > 0 ? 3 : 2);
-    sample->slope = sums[0] > 0 ? share / sums[0] : 0;
-    for (int64_t c = 0; c < clusters; c++)
-        sample->bases[c] =
-            share / mass + share / ((double)clusters * MAX(sample->bases[c], DBL_MIN));
+    double inertia = 0;
+    for (int64_t c = 0; c < clusters; c++) {
+        mass += sums[2 * c];
+        inertia += sums[2 * c + 1];
+    }
+    double share = sample->size / (inertia > 0 ? 4 : 2);
+    sample->slope = inertia > 0 ? share / MAX(inertia, 1e-290) : 0;
+    for (int64_t c = 0; c < clusters; c++) {
+        double expected = share / (double)clusters + sample->slope * sums[2 * c + 1];
+        sample->bases[c] = share / mass + (sums[2 * c] > 0 ? expected / sums[2 * c] : 0);
+    }
     return SPECTRAL_OK;
 }
 

@@ -59,7 +59,7 @@ spectral_status seed_centers(const row_space *space, int64_t wanted, bool greedy
 
 /* exchange.c */
 
-/* Merges two clusters and splits a third, wherever that lowers the inertia, and counts how often.
+/* Splits one cluster and merges two, wherever that lowers the inertia, and counts how often.
  * Only the centres change. */
 spectral_status exchange_centers(partition *part, random_stream *random, int64_t *exchanges);
 

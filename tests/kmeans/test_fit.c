@@ -151,6 +151,25 @@ TEST(a_few_far_rows_among_many_keep_their_cluster)
     }
 }
 
+/* The seeding nearly always halves the large cluster, and the small one lies in one of the halves.
+ */
+TEST(a_small_cluster_wins_its_center_from_a_halved_one)
+{
+    enum { ROWS = 2000, COLUMNS = 40 };
+    double *values = random_values(ROWS * COLUMNS, 0);
+    int32_t *truth = cyclic_labels(ROWS, 1);
+    for (int64_t row = 0; row < 4; row++) {
+        truth[row] = 1;
+        values[row * COLUMNS] += 35;
+    }
+    const spectral_matrix *points = float_matrix(ROWS, COLUMNS, values);
+    set_options("restarts=1");
+    for (int seed = 0; seed < 5; seed++) {
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SEED, seed));
+        assert_finds(points, 2, truth);
+    }
+}
+
 TEST(scale_and_offset_do_not_matter)
 {
     enum { ROWS = 120, COUNT = 3 * ROWS };
@@ -383,7 +402,8 @@ TEST(each_allocation_may_fail)
 SUITE(CASE(worked_example), CASE(every_form_and_path_ends_at_a_fixed_point),
       CASE(centers_too_wide_to_copy), CASE(a_sample_is_finished_on_all_rows),
       CASE(one_seeding_separates_many_blobs), CASE(a_few_far_rows_among_many_keep_their_cluster),
-      CASE(scale_and_offset_do_not_matter), CASE(an_outlier_at_the_end_of_the_range_hides_nothing),
+      CASE(a_small_cluster_wins_its_center_from_a_halved_one), CASE(scale_and_offset_do_not_matter),
+      CASE(an_outlier_at_the_end_of_the_range_hides_nothing),
       CASE(padding_between_rows_is_not_read), CASE(weights_count_as_repeats),
       CASE(heavy_rows_are_not_lost_in_a_sample), CASE(given_centers_are_the_start),
       CASE(passes_can_be_limited), CASE(few_distinct_points_give_fewer_clusters),
