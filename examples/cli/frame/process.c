@@ -80,21 +80,19 @@ void deliver_signals(void)
         on_signal(pending_signal);
 }
 
-/* Calls a function of the BLAS or of OpenMP, if the one that is loaded has it. */
-static void call_runtime(const char *name, int argument)
-{
-    void (*function)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, name);
-    if (function)
-        function(argument);
-}
-
+/* OpenBLAS starts its threads when it is loaded, and they spin for their first tenth of a second,
+ * on the CPUs that ours need. So they are ended, as OpenBLAS does itself before a fork; it starts
+ * them again for a call that has use for them. Another BLAS has neither function. */
 static void limit_threads(command *cmd)
 {
     int asked = (int)flag_int(cmd, "threads", 1, 1024, 0);
     must(cmd, spectral_context_set_threads(cmd->ctx, asked));
-    int threads = spectral_context_threads(cmd->ctx);
-    if (asked || !getenv("OPENBLAS_NUM_THREADS"))
-        call_runtime("openblas_set_num_threads", threads);
+    void (*set_threads)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
+    int (*end_threads)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "blas_thread_shutdown_");
+    if (set_threads && (asked || !getenv("OPENBLAS_NUM_THREADS")))
+        set_threads(spectral_context_threads(cmd->ctx));
+    if (end_threads)
+        end_threads();
 }
 
 static int64_t parse_size(const command *cmd, const char *text)

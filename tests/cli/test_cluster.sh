@@ -1,0 +1,152 @@
+# shellcheck shell=bash
+# The verbs cluster, predict, embed, spectrum and generate.
+
+distinct() { tr ' ' '\n' | sort -u | wc -l; }
+
+test_each_generated_kind_is_recovered() {
+    for kind in moons:2 rings:3 blobs:4 blk:4; do
+        ok generate "${kind%:*}" -o in.tsv
+        ok cluster in.tsv --truth label -k "${kind#*:}"
+        holds "$(fact ari) > 0.99"
+    done
+    ok generate graph -o edges.csv --save-labels groups.csv
+    ok cluster edges.csv --vertices groups.csv --truth label -k 4
+    holds "$(fact ari) > 0.95"
+    refuses 2 "generate makes moons|" generate stars
+    refuses 2 "--degree is for a graph" generate moons --degree 4
+}
+
+test_the_count_is_chosen_with_its_evidence() {
+    ok generate blobs -k 5 -n 400 -o in.csv
+    ok cluster in.csv --ignore label --report r.json
+    same "$(fact clusters)" 5
+    same "$(fact sizes)" "80, 80, 80, 80, 80"
+    same "$(json r.json candidates 0 clusters)" 5
+    holds "$(json r.json eigenvalues 0 y 5) > 10 * $(json r.json eigenvalues 0 y 4)"
+    holds "$(json r.json facts modularity) > 0.7"
+}
+
+test_several_counts_get_a_column_each() {
+    ok generate blobs -n 200 -o in.csv
+    ok cluster in.csv --ignore label -k 2,4-5
+    same "$(head -1 out)" id,cluster,stray,k2,k4,k5
+    same "$(column 4 | distinct) $(column 6 | distinct)" "2 5"
+    same "$(column 2)" "$(column 5)"
+}
+
+test_a_model_labels_new_rows_by_column_name() {
+    ok generate moons -o old.csv
+    ok cluster old.csv --ignore label -k 2 --save model
+    spectral generate moons -n 200 --seed 1 --noise 0.05 -q |
+        awk -F, -v OFS=, '{ print $3, $2, $1 } END { print 0, 90, 90 }' >new.csv
+    ok predict model new.csv --truth label --keep label --save-embedding e.csv --report r.html
+    same "$(head -1 out)" id,cluster,confidence,outlier,label
+    holds "$(fact ari) > 0.97"
+    same "$(tail -1 out | cut -d, -f4)" 1
+    same "$(wc -l <e.csv)" 202
+    cut -d, -f1,2 new.csv >narrow.csv
+    refuses 1 x1 predict model narrow.csv
+    refuses 1 "new.csv: this is no model" predict new.csv new.csv
+}
+
+test_a_model_labels_new_texts() {
+    ok generate blk -n 200 -o old.tsv
+    ok generate blk -n 100 --seed 1 -o new.tsv
+    ok cluster old.tsv --ignore label -k 4 --save model
+    ok predict model new.tsv --truth label
+    same "$(fact ari)" 1
+}
+
+test_a_rerun_is_numbered_like_the_earlier_model() {
+    ok generate blobs -n 200 -o old.csv
+    ok cluster old.csv --ignore label -k 4 --save model
+    (head -1 old.csv && tail -n +2 old.csv | sort -r) >new.csv
+    ok cluster new.csv --ignore label --keep label -k 4 --like model --save model
+    same "$(column 2)" "$(column 4)"
+    same "$(fact 'rows that moved')" 0
+}
+
+test_a_profile_describes_each_cluster() {
+    printf 'name,age,visits\nann,20,5\nbo,22,5\ncy,24,5\ndi,60,5\ned,62,5\n' >in.csv
+    ok cluster in.csv --id name -k 2 --method kmeans --profile p.csv --profile-length 1
+    same "$(head -1 p.csv)" cluster,size,telling,typical,age,visits
+    same "$(sed -n 2p p.csv)" "0,3,age (-0.8),bo,22,5"
+
+    printf 'the %s\n' "red apple" "green apple" "apple pie" "fast car" "old car" "car park" >in.txt
+    echo THE >stop.txt
+    ok cluster in.txt --as text --header no -k 2 --stop-words stop.txt --profile - -o labels.csv \
+        --profile-length 1
+    same "$(column 3)" "apple car"
+}
+
+test_a_saved_graph_gives_the_same_clusters() {
+    ok generate moons -n 400 -o in.csv
+    ok cluster in.csv --ignore label -k 2 --save-graph graph.npy --save-embedding e.npy -o points.csv
+    ok cluster in.csv --ignore label -k 2 --save-graph graph.csv -o points.csv
+    same "$(head -1 graph.csv)" source,target,weight
+    ok cluster graph.csv --vertices points.csv --truth cluster -k 2
+    same "$(fact ari)" 1
+    refuses 1 "--save needs points or texts" cluster graph.csv --save model
+    refuses 2 "no graph" cluster in.csv --method kmeans --save-graph g.csv
+}
+
+test_a_dendrogram_is_saved_as_scipy_lays_it_out() {
+    printf 'x\n0\n1\n10\n12\n' >in.csv
+    ok cluster in.csv -k 2 --method single --save-dendrogram tree.csv
+    same "$(paste -sd' ' tree.csv)" "first,second,distance,size 0,1,1,2 2,3,2,2 4,5,9,4"
+    printf '0,1,10,12\n1,0,9,11\n10,9,0,2\n12,11,2,0\n' >distances.csv
+    ok cluster distances.csv --distances -k 2 --method single --save-dendrogram again.csv
+    cmp tree.csv again.csv
+    refuses 2 "--save-dendrogram needs" cluster in.csv --save-dendrogram tree.csv
+}
+
+test_one_cluster_is_split_again() {
+    printf 'x\n0\n100\n1\n101\n110\n111\n' >in.csv
+    ok cluster in.csv -k 2 --method ward -o top.csv
+    ok cluster in.csv -k 2 --method ward --within top.csv --part 1 --keep x -o part.csv
+    same "$(paste -sd' ' part.csv)" "id,cluster,stray,x 1,0,0,100 3,0,0,101 4,1,0,110 5,1,0,111"
+    ok cluster in.csv -k 2 --method ward --within part.csv --part 1
+    same "$(column 1)" "4 5"
+    refuses 1 "no row is in the cluster 7" cluster in.csv --within top.csv --part 7
+
+    printf '0 1:0\n0 1:100 2:1\n0 1:1\n0 1:101\n0 1:110\n0 1:111 2:1\n' >in.svm
+    ok cluster in.svm -k 2 --method kmeans --within top.csv --part 1
+    same "$(column 1,2)" "1,0 3,0 4,1 5,1"
+
+    printf '%s %s\n' a b b c c a c d d e e f f d x y y z z x >in.edges
+    ok cluster in.edges -k 2 -o top.csv
+    ok cluster in.edges -k 2 --within top.csv --part 0
+    same "$(column 1,2)" "a,0 b,0 c,0 d,1 e,1 f,1"
+    refuses 1 'the id "a" is not in' cluster in.csv --within top.csv --part 0
+}
+
+test_threads_do_not_change_the_result() {
+    ok generate blobs -n 20000 --noise 0.2 -o in.npy
+    ok cluster in.npy -k 4 --threads 1 -o one.csv
+    ok cluster in.npy -k 4 --threads 3 -o three.csv
+    cmp one.csv three.csv
+}
+
+test_the_spectrum_of_a_path() {
+    printf 'a b\nb c\n' >in.edges
+    rounded() { tail -n +2 out | awk '{ printf "%.12g ", ($1 ^ 2 < 1e-24 ? 0 : $1) }'; }
+    ok spectrum in.edges --laplacian combinatorial --report r.html
+    same "$(head -1 out) $(rounded)" "eigenvalue 0 1 3 "
+    ok spectrum in.edges --count 2
+    same "$(rounded)" "0 1 "
+    refuses 1 "only 3 eigenvalues" spectrum in.edges --count 4
+}
+
+test_the_embedding_of_a_path() {
+    printf 'a b\nb c\n' >in.edges
+    ok embed in.edges --dimensions 1 --laplacian combinatorial --report r.html
+    same "$(head -1 out) $(column 1)" "id,e1 a b c"
+    read -r a b c <<<"$(column 2)"
+    holds "(($a) * ($c) + 0.5) ^ 2 < 1e-20 && ($b) ^ 2 < 1e-20"
+}
+
+test_correlation_makes_the_columns_the_vertices() {
+    printf 'p,q,r,s\n1,2,1,3\n2,3,-1,0\n3,5,-1,1\n4,5,1,4\n' >in.csv
+    ok cluster in.csv --as points --similarity correlation -k 2
+    same "$(column 1,2)" "p,0 q,0 r,1 s,1"
+}

@@ -1,0 +1,157 @@
+# shellcheck shell=bash
+# Flags, help, outputs and signals: what all verbs share.
+
+verbs() { spectral --help | sed -n '/^Verbs:/,/^$/s/^  \([a-z]*\) .*/\1/p'; }
+
+two_pairs() { printf 'name,x\n%s,0\n%s,1\n%s,10\n%s,11\n' "$@" >in.csv; }
+
+test_version_and_help() {
+    ok --version
+    has out "spectral 1."
+    refuses 2 "Usage: spectral VERB"
+    holds "$(verbs | wc -l) >= 5"
+    for verb in $(verbs); do
+        ok "$verb" --help
+        has out "Examples:"
+        has out "--threads N"
+        same "$(spectral help "$verb")" "$(<out)"
+    done
+}
+
+# With --help a flag is parsed and nothing runs.
+test_the_examples_use_real_flags() {
+    for verb in $(verbs); do
+        spectral help "$verb" | sed -n '/^Examples:/,/^$/s/^  spectral //p' | sed 's/[|<>].*//' >examples
+        xargs -L1 -a examples sh -c 'spectral "$@" --help >/dev/null' sh
+    done
+}
+
+test_mistakes_get_a_suggestion() {
+    refuses 2 "did you mean cluster?" clsuter in.csv
+    refuses 2 "is no verb" in.csv
+    refuses 2 "did you mean --neighbors?" cluster in.csv --neighbours 5
+    refuses 2 "did you mean --neighbors?" cluster in.csv --neigh=5
+    refuses 2 "did you mean --seed?" cluster in.csv -seed 5
+    refuses 2 "did you mean -k?" cluster in.csv --k 5
+    refuses 2 "spectrum has no flag --profile" spectrum in.csv --profile p.csv
+    refuses 2 "--quiet takes no value" cluster in.csv --quiet=1
+    refuses 2 "-k needs a value" cluster in.csv -k
+    refuses 2 "cluster needs FILE" cluster
+    refuses 2 '"b" is one too many' cluster a b
+}
+
+test_bad_values_are_bad_usage() {
+    refuses 2 "--method takes spectral|kmeans|" cluster in.csv --method best
+    refuses 2 "--neighbors" cluster in.csv --neighbors 0
+    refuses 2 "--as takes points|" cluster in.csv --as dots
+    refuses 2 "--threads takes a whole number" cluster in.csv --threads 1.5
+    refuses 2 "a size such as" cluster in.csv --memory-limit lots
+    refuses 2 ".json or .html" cluster in.csv --report r.pdf
+    for k in 0 -1 x "" 3, 5-2 3,2 2.5 1-99999; do
+        refuses 2 "-k takes" cluster in.csv -k "$k"
+    done
+    refuses 1 "absent.csv" cluster absent.csv
+}
+
+test_the_memory_limit_holds() {
+    ok generate blobs -n 3000 -o in.npy
+    refuses 1 "bytes" spectrum in.npy --graph full --memory-limit 8MiB
+}
+
+test_an_input_is_never_overwritten() {
+    two_pairs a b c d
+    cp in.csv copy.csv
+    ln -s in.csv link.csv
+    refuses 2 "would overwrite the input" cluster in.csv -o ./link.csv
+    refuses 2 "would overwrite the input" cluster - --profile link.csv <in.csv
+    refuses 2 "the file of --stop-words" cluster copy.csv --stop-words in.csv -o in.csv
+    refuses 2 "would overwrite" cluster in.csv -o new.csv --profile ./new.csv
+    refuses 2 "shares standard output" cluster in.csv --profile -
+    cmp in.csv copy.csv
+}
+
+test_a_failed_run_leaves_no_file() {
+    two_pairs a b c d
+    echo old >old.csv
+    refuses 1 "in.csv" cluster in.csv -k 9 -o old.csv --report new.json
+    refuses 1 'cannot write "absent/p.csv"' cluster in.csv -o old.csv --profile absent/p.csv
+    refuses 1 "it is a folder" cluster in.csv -o .
+    (ulimit -f 1 && refuses 1 "too large" generate moons -o old.csv)
+    same "$(<old.csv)" old
+    same "$(find . -type f | sort | paste -sd' ')" "./err ./in.csv ./old.csv ./out"
+}
+
+test_a_signal_stops_the_run() {
+    mkfifo in.csv
+    spectral cluster in.csv -o new.csv &
+    local status=0 writer
+    exec {writer}>in.csv # returns once the command is reading
+    kill -TERM $!
+    wait $! || status=$?
+    exec {writer}>&-
+    same $status 143
+    [[ ! -e new.csv ]]
+}
+
+test_formulas_stay_text() {
+    two_pairs '=1+1' -5.5 '"@a,""b"' -x
+    ok cluster in.csv --id name -k 2 --method kmeans --quiet
+    same "$(<out)" $'id,cluster,stray\n\'=1+1,0,0\n-5.5,0,0\n"\'@a,""b",1,0\n\'-x,1,0'
+    [[ ! -s err ]]
+    ok cluster in.csv --id name -k 2 --method kmeans --verbatim -o out.tsv
+    has out.tsv $'=1+1\t0\t0'
+    lacks out.tsv "'"
+}
+
+test_npy_holds_the_values_alone() {
+    two_pairs a b c d
+    ok cluster in.csv --id name -k 2 --method kmeans -o labels.npy
+    has labels.npy "{'descr': '<i4', 'fortran_order': False, 'shape': (4,), }"
+    same "$(od -An -j128 -td4 labels.npy | xargs)" "0 0 1 1"
+
+    ok generate rings -n 300 -o rings.npy
+    ok generate rings -n 300 -o rings.csv
+    same "$(spectral spectrum -q rings.npy)" "$(spectral spectrum -q rings.csv --ignore label)"
+}
+
+test_reports_escape_their_text() {
+    printf 'name,<b>x,kind\n<script>,0,"a""\\"\nb,1,"a""\\"\nc,10,<i>\nd,11,<i>\n' >$'in\xff&.csv'
+    ok cluster in*.csv --id name --truth kind -k 2 --method ward --report r.html
+    has r.html "&#60;script&#62;"
+    for tag in "<script" "<b>x" "<i>" $'\xff' "http"; do lacks r.html "$tag"; done
+    for title in Clusters Dendrogram "Cluster sizes" "Confusion matrix" Profile; do
+        has r.html "<h2>$title</h2>"
+    done
+    ok cluster in*.csv --id name --truth kind -k 2 --method ward --report r.json
+    same "$(json r.json facts ari)" 1
+    same "$(json r.json confusion_matrix rows 0)" "a\"\\"
+    same "$(json r.json confusion_matrix values 1 1)" 2
+}
+
+test_a_page_stays_small() {
+    ok generate blobs -n 100000 -o in.npy
+    ok cluster in.npy -k 60 --method kmeans --report r.html -o labels.npy
+    holds "$(wc -c <r.html) < 150000"
+}
+
+test_completion_knows_verbs_flags_and_choices() {
+    # shellcheck disable=SC1090
+    source <(spectral help bash)
+    offered() {
+        COMP_WORDS=(spectral "$@") COMP_CWORD=$#
+        _spectral spectral "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        echo "${COMPREPLY[*]}"
+    }
+    same "$(offered pre)" predict
+    same "$(offered cluster --no-cent)" --no-center
+    same "$(offered cluster --graph m)" mutual
+    same "$(offered generate ri)" rings
+    same "$(offered cluster data)" ""
+}
+
+test_the_manual_is_current() {
+    ok help man
+    has out '.B \&\-\-memory\-limit SIZE'
+    ok help options
+    diff "$PROJECT/docs/options.md" out || fail "build the target options_page to renew it"
+}
