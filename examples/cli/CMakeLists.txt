@@ -33,6 +33,7 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
   set_target_properties(spectral_command PROPERTIES OUTPUT_NAME spectral
                         INSTALL_RPATH "$ORIGIN/${library_from_command}")
   install(TARGETS spectral_command COMPONENT tools)
+  include(manual.cmake OPTIONAL)
 endif()
 # Makes the build configure itself again when main.c appears.
 file(GLOB command_entry CONFIGURE_DEPENDS main.c)

@@ -135,10 +135,14 @@ static sheet_column *claim_cells(sheet *s, const char *flag, const char *name, c
 /* pandas and R write an index without a heading, which pandas reads back as "Unnamed: 0". */
 static void claim_unnamed(sheet *s)
 {
+    input_kind kind = s->r->in->kind;
+    bool may_be_matrix = s->rows > SAMPLE_ROWS && (kind == INPUT_AUTO || kind == INPUT_POINTS);
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++) {
-        bool empty = !c->sample.numbers && !c->sample.words;
-        if (c->unnamed && empty && (s->has_header || s->rows <= SAMPLE_ROWS) &&
-            !s->r->options->numbers_only) {
+
+        /* A column of a matrix may yet have values further down; any other is a stray separator's.
+         */
+        bool stray = s->has_header || (c == s->columns + s->width - 1 && !may_be_matrix);
+        if (c->unnamed && !c->sample.filled && stray) {
             c->fate = "left out: empty";
         } else if (s->has_header && s->width > 1 && !c->sample.fractions &&
                    ((c->unnamed && c == s->columns) || span_starts(c->name, "Unnamed: 0"))) {

@@ -61,7 +61,11 @@ static void add_categories(const sheet *s, sheet_column *c, const lexicon *found
         gaps += codes[row] < 0;
     for (int32_t k = 0; k < found->count; k++)
         features_add(s->r, list, (feature){c, codes, k, found->names[k]});
-    c->fate = with_gaps(s, reader_print(s->r, "%" PRId64 " categories", found->count), gaps);
+    const char *noun = found->count == 1 ? "category" : "categories";
+    c->fate = with_gaps(s, reader_print(s->r, "%" PRId64 " %s", found->count, noun), gaps);
+    if (gaps)
+        reader_warn(s->r, "column %s has %s, filled as none of its categories",
+                    reader_quote(s->r, c->name), reader_count(s->r, gaps, "gap"));
 }
 
 /* Numbers with a few words among them are numbers with slips, unless the words come as often as
@@ -96,13 +100,14 @@ static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, w
         return false;
     bool few =
         found.count <= MOST_CATEGORIES && 3 * found.count <= 2 * (tally->numbers + tally->words);
-    if (wanted == WISH_CATEGORIES || (few && found.count > 1 && !numbers_only)) {
+    bool constant = found.count == 1 && tally->numbers + tally->words == s->rows;
+    if (wanted == WISH_CATEGORIES || (few && !constant && !numbers_only)) {
         add_categories(s, c, &found, codes, list);
     } else {
-        c->fate = found.count == 1 ? "left out: one value throughout"
-                  : few            ? "left out: not numbers"
-                                   : reader_print(r, "left out: %s, as names or ids have",
-                                                  reader_count(r, found.count, "different value"));
+        c->fate = constant ? "left out: one value throughout"
+                  : few    ? "left out: not numbers"
+                           : reader_print(r, "left out: %s, as names, ids and dates have",
+                                          reader_count(r, found.count, "different value"));
         s->names = s->names || few ? s->names : c;
         reader_release(r, codes);
     }
@@ -113,42 +118,81 @@ static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, w
     return true;
 }
 
-/* "store_id", "Order No" or "userId", but not "paid". */
+/* "store_id" or "userId", but not "paid". */
 static bool has_id_heading(const sheet *s, const sheet_column *c)
 {
-    if (c->unnamed)
-        return false;
-    span name = c->name;
-    span_take_last(&name, ".");
-    if (name.length > 2) {
-        span tail = span_after(name, name.length - 2);
+    if (!c->unnamed && c->name.length > 2) {
+        span tail = span_after(c->name, c->name.length - 2);
         char before = tail.at[-1];
-        if (span_among(tail, "id|no|nr") &&
-            (strchr("_ .-", before) || (is_letter(before) && before >= 'a' && *tail.at < 'a')))
+        bool camel = before >= 'a' && before <= 'z' && *tail.at == 'I';
+        if (span_among(tail, "id") && (camel || strchr("_ .-", before)))
             return true;
     }
-    return column_is_called(s, c, ID_HEADINGS "|customerid|userid|itemid|productid|orderid|no|nr");
+    return column_is_called(s, c, ID_HEADINGS);
 }
 
-/* Whether every value is whole and, if `counting`, one more than the one above. */
-static bool is_whole(const sheet *s, const sheet_column *c, bool counting)
+/* "Order No" or "Kundennummer"; but so are "kids_no" and "paid". */
+static bool may_have_id_heading(const sheet *s, const sheet_column *c)
 {
-    for (int64_t row = 0; row < s->rows; row++) {
-        double value = c->numbers[row * c->stride];
-        if (counting ? value != floor(c->numbers[0]) + (double)row : value > floor(value))
+    if (column_is_called(s, c, "index|idx|row|#|phone|telephone|mobile") || c->unnamed)
+        return !c->unnamed;
+    span key = key_of_heading(s->r, c->name);
+    bool first = c == s->columns + (s->index != NULL);
+    return span_ends(key, "no") || span_ends(key, "nr") || span_ends(key, "number") ||
+           span_ends(key, "nummer") || span_ends(key, "key") || (first && span_ends(key, "id"));
+}
+
+static double number_at(const sheet_column *c, int64_t row)
+{
+    return c->numbers[row * c->stride];
+}
+
+static bool is_whole(const sheet *s, const sheet_column *c)
+{
+    for (int64_t row = 0; row < s->rows; row++)
+        if (number_at(c, row) > floor(number_at(c, row)))
             return false;
-    }
     return true;
 }
 
-static bool is_id(const sheet *s, const sheet_column *c, int64_t other_columns)
+static bool rises_by(const sheet *s, const sheet_column *c, double step)
 {
-    if (s->array || !other_columns)
+    for (int64_t row = 1; row < s->rows; row++)
+        if (number_at(c, row) != number_at(c, row - 1) + step)
+            return false;
+    return true;
+}
+
+static bool never_repeats(const sheet *s, const sheet_column *c)
+{
+    lexicon seen = {0};
+    int64_t row = 0;
+    for (; row < s->rows && seen.count == row; row++)
+        lexicon_add(s->r, &seen,
+                    (span){(const char *)&c->numbers[row * c->stride], sizeof(double)});
+    bool distinct = seen.count == s->rows;
+    lexicon_release(s->r, &seen);
+    return distinct;
+}
+
+/* A column that counts the rows is an id, unless the points may be on a line or a curve. */
+static bool is_counter(const sheet *s, const sheet_column *c)
+{
+    if (s->rows < SHORTEST_COUNTER || column_is_called(s, c, "x|x0|x1|t") || !rises_by(s, c, 1))
         return false;
-    if (has_id_heading(s, c))
-        return is_whole(s, c, false);
-    return s->rows >= SHORTEST_COUNTER && other_columns >= 2 &&
-           !column_is_called(s, c, "x|x0|x1") && is_whole(s, c, true);
+    int varying = 0;
+    for (const sheet_column *other = s->columns; other < s->columns + s->width && varying < 2;
+         other++)
+        varying += other != c && other->numbers && !rises_by(s, other, 0) && !rises_by(s, other, 1);
+    return varying == 2;
+}
+
+static bool is_id(const sheet *s, const sheet_column *c)
+{
+    return !s->array &&
+           (has_id_heading(s, c) || is_counter(s, c) ||
+            (may_have_id_heading(s, c) && never_repeats(s, c))) &&
+           is_whole(s, c);
 }
 
 static int64_t *count_block_gaps(const sheet *s, const feature_list *list)
@@ -189,7 +233,7 @@ static void settle_column(sheet *s, sheet_column *c, wish wanted, int64_t gaps, 
     }
     if (wanted == WISH_NONE && gaps == s->rows && (c->unnamed || !s->r->options->numbers_only)) {
         c->fate = "left out: empty";
-    } else if (wanted == WISH_NONE && is_id(s, c, free_count - 1)) {
+    } else if (wanted == WISH_NONE && free_count > 1 && is_id(s, c)) {
         c->fate = "left out: ids (--numbers takes it in)";
         s->names = s->names ? s->names : c;
     } else {

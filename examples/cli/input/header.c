@@ -2,22 +2,24 @@
 #include "headings.h"
 #include "sheet.h"
 
-enum { MOST_TITLE_LINES = 30, LONGEST_HEADING = 80 };
+enum { MOST_TITLE_LINES = 30, LONGEST_HEADING = 80, SUREST_COUNT = 8 };
 
 typedef struct top_line {
     span text;
     span *cells;
     int64_t count, filled;
     bool after_empty_line;
+    span remark; /* the comment just above it */
 } top_line;
 
 typedef struct top {
     sheet *s;
     top_line lines[SAMPLE_ROWS];
     int count;
-    span remark;              /* the last comment above the first line */
+
     column_profile *profiles; /* of the later lines, which are data */
     bool has_numbers;
+    bool complete; /* the file has no more lines */
 } top;
 
 /* How a line's cells sit in the columns below them. */
@@ -47,20 +49,24 @@ static void read_top(top *t)
     const sheet *s = t->s;
     bool after_empty_line = false, has_remarks = s->width > 1 || s->r->options->kind != INPUT_TEXT;
     int64_t bytes = 0;
-    for (span rest = s->body;
-         rest.length && t->count < SAMPLE_ROWS && (t->count < 4 || bytes < SAMPLE_BYTES);) {
+    span remark = span_of("");
+    span rest = s->body;
+    while (rest.length && t->count < SAMPLE_ROWS && (t->count < 4 || bytes < SAMPLE_BYTES)) {
         span text = span_take_line(&rest);
         if (sheet_line_is_empty(s, text)) {
             after_empty_line = true;
         } else if (has_remarks && line_is_remark(text)) {
-            t->remark = t->count ? t->remark : text;
+            remark = text;
         } else {
             t->lines[t->count] = split_line(s, text);
+            t->lines[t->count].remark = remark;
             t->lines[t->count++].after_empty_line = after_empty_line;
+            remark.length = 0;
             after_empty_line = false;
             bytes += MAX(text.length, s->width);
         }
     }
+    t->complete = !rest.length;
     t->profiles = reader_array(s->r, s->width, sizeof *t->profiles);
     for (int64_t j = 0; j < s->width; j++) {
         for (int i = t->count / 2; i < t->count; i++)
@@ -98,13 +104,23 @@ static evidence weigh(const top *t, const span *row)
     return seen;
 }
 
-/* Whether a cell of line `index` comes again below it: in its column, or in any of the first. */
+/* "node7" is of a kind with "node12". */
+static span stem_of(span cell)
+{
+    if (cell.length && is_letter(*cell.at) && is_digit(span_end(cell)[-1]))
+        while (is_digit(span_end(cell)[-1]))
+            cell.length--;
+    return cell;
+}
+
+/* Whether a cell comes again below its line: in its column, or across the two ends of an edge. */
 static bool recurs(const top *t, int index, int64_t j)
 {
-    span cell = t->lines[index].cells[j];
+    span cell = stem_of(t->lines[index].cells[j]);
     for (int i = index + 1; cell.length && i < t->count; i++) {
         const span *row = t->lines[i].cells;
-        if (span_equal(cell, row[j]) || (j < 2 && t->s->width > 1 && span_equal(cell, row[1 - j])))
+        if (span_equal(cell, stem_of(row[j])) ||
+            (j < 2 && t->s->width > 1 && span_equal(cell, stem_of(row[1 - j]))))
             return true;
     }
     return false;
@@ -118,32 +134,75 @@ static bool any_recurs(const top *t, int index)
     return false;
 }
 
-/* Years, or the numbers that pandas gives to columns without names. */
-static bool numbers_are_headings(const top *t, const top_line *line, const evidence *seen)
+static bool lists_links(const sheet *s)
 {
+    input_kind kind = s->r->options->kind;
+    return kind == INPUT_EDGES || kind == INPUT_RATINGS || kind == INPUT_PAIRS;
+}
+
+/* Whether a line is 0, 1, 2 and so on, or the same from 1, and the next does not count as well. */
+static bool numbers_the_columns(const top *t, int index, const evidence *seen)
+{
+    return seen->counting && seen->numbers == t->lines[index].filled && seen->numbers > 1 &&
+           seen->first_number <= 1 && index + 2 < t->count && t->s->separator != ' ' &&
+           !lists_links(t->s) && !weigh(t, t->lines[index + 1].cells).counting;
+}
+
+static bool first_cells_differ(const top *t, int from)
+{
+    lexicon names = {0};
+    lexicon_add(t->s->r, &names, span_of(""));
+    for (int i = from; i < t->count; i++)
+        lexicon_add(t->s->r, &names, t->lines[i].cells[0]);
+    return names.count == 1 + t->count - from;
+}
+
+/* A line of numbers whose first cell is empty, or says "user", over a column of names or ids. */
+static bool heads_row_names(const top *t, int index, const evidence *seen)
+{
+    const top_line *line = &t->lines[index];
     input_kind kind = t->s->r->options->kind;
-    if (!seen->counting || !seen->numbers)
+    if (kind == INPUT_EDGES &&
+        !(seen->counting && seen->first_number == 0 && !line->cells[0].length))
         return false;
-    if (seen->words || seen->known ||
-        (!line->cells[0].length && seen->first_number <= 1 && line->filled == t->s->width - 1 &&
-         seen->numbers > 1))
-        return seen->numbers > 1;
-    if (kind == INPUT_EDGES || kind == INPUT_RATINGS || kind == INPUT_PAIRS || t->count < 4)
+    if (line->cells[0].length)
+        return seen->known && seen->numbers == line->filled - 1 && !recurs(t, index, 0);
+    return line->filled == t->s->width - 1 && first_cells_differ(t, index + 1) &&
+           (t->profiles[0].words || kind == INPUT_RATINGS || kind == INPUT_MATRIX ||
+            (seen->counting && seen->first_number == 0));
+}
+
+static bool is_year(int64_t number)
+{
+    return number >= 1900 && number <= 2100;
+}
+
+/* Years, or the numbers that pandas gives to columns without names. */
+static bool numbers_are_headings(const top *t, int index, const evidence *seen)
+{
+    const top_line *line = &t->lines[index];
+    int64_t width = t->s->width, fractional = 0;
+    if (seen->numbers < 2 || index + 1 == t->count)
         return false;
-    if (seen->numbers >= 3 && seen->first_number >= 1900 && seen->first_number <= 2100)
+    if (heads_row_names(t, index, seen) || (seen->counting && seen->words))
         return true;
-    bool all_fractions = seen->first_number == 0 && line->filled == seen->numbers;
-    for (int64_t j = 0; j < t->s->width; j++)
-        all_fractions &= t->profiles[j].fractions == t->profiles[j].numbers;
-    return all_fractions && t->s->width > 1;
+    if (seen->counting && is_year(seen->first_number))
+        return !lists_links(t->s) && !is_year(weigh(t, t->lines[index + 1].cells).first_number);
+    if (!numbers_the_columns(t, index, seen))
+        return false;
+    if (t->s->r->options->kind == INPUT_MATRIX && t->complete)
+        return t->count - index - 1 == line->filled;
+    for (int64_t j = 0; j < width; j++)
+        fractional += t->profiles[j].fractions > 0 && !t->profiles[j].counts;
+    return line->filled >= SUREST_COUNT ||
+           (seen->first_number == 0 && t->count > 3 && fractional >= (width == 2 ? 2 : 1));
 }
 
 /* Without numbers: short words over phrases, or over categories that do not take them up. */
 static bool stands_out(const top *t, int index)
 {
     const sheet *s = t->s;
-    input_kind kind = s->r->options->kind;
-    if (kind == INPUT_EDGES || kind == INPUT_PAIRS || kind == INPUT_TABLE || t->count < 4 ||
+    if (lists_links(s) || s->r->options->kind == INPUT_TABLE || t->count < 4 ||
         (s->width == 1 && !source_has_extension(s->r, "csv|tsv")))
         return false;
     bool over_phrases = false, over_categories = true;
@@ -169,12 +228,15 @@ static int64_t header_score(const top *t, int index)
         return 0;
     evidence seen = weigh(t, line->cells);
     int64_t score = 1 + seen.words + seen.known + 2 * seen.named;
-    if (seen.named || seen.words > seen.numbers || numbers_are_headings(t, line, &seen))
+    if (seen.named || seen.words > seen.numbers || numbers_are_headings(t, index, &seen))
         return score;
-    if (seen.numbers || index + 1 == MOST_TITLE_LINES)
+    if (seen.numbers || (lists_links(t->s) && seen.known < 2))
         return 0;
     if (t->count == 1)
-        return seen.known ? score : 0;
+        return seen.known || (t->s->width > 1 && t->s->separator != ' ' &&
+                              t->s->r->options->kind != INPUT_TEXT)
+                   ? score
+                   : 0;
     if (index + 1 == t->count || any_recurs(t, index))
         return 0;
     if (seen.known > weigh(t, t->lines[index + 1].cells).known)
@@ -228,20 +290,17 @@ static bool lacks_index_heading(const top *t, int index)
     if (line->count != t->s->width - 1 || line->count < 2 || line->filled < line->count ||
         t->lines[index + 1].after_empty_line || weigh(t, line->cells).numbers)
         return false;
-    lexicon names = {0};
-    for (int i = index + 1; i < t->count; i++)
-        lexicon_add(t->s->r, &names, t->lines[i].cells[0]);
-    return names.count == t->count - index - 1 && !t->profiles[0].fractions;
+    return first_cells_differ(t, index + 1) && !t->profiles[0].fractions;
 }
 
 /* NumPy and SNAP write the header as a comment. */
-static span *headings_in_remark(const top *t)
+static span *headings_in_remark(const top *t, const top_line *below)
 {
     const sheet *s = t->s;
-    if (!t->remark.length || s->width == 1)
+    if (!below->remark.length || s->width == 1)
         return NULL;
-    top_line line = split_line(s, span_after(t->remark, 1));
-    if (line.count != s->width || line.filled != s->width)
+    top_line line = split_line(s, span_after(below->remark, 1));
+    if (line.count != s->width || line.filled < MAX(below->filled, s->width - 1))
         return NULL;
     evidence seen = weigh(t, line.cells);
     bool proven = seen.known || seen.named || (seen.words && s->separator != ' ');
@@ -253,8 +312,13 @@ static void skip_titles(const top *t, int count, bool has_header)
     const sheet *s = t->s;
     for (int i = 0; !has_header && i < count; i++) {
         const top_line *line = &t->lines[i];
-        bool like_header = i == count - 1 && line->filled > 1 && s->separator != ' ' &&
-                           !t->lines[count].after_empty_line && *line->text.at != '#';
+        /* One word over "1,5" may head a column with decimal commas. */
+        span rest = span_trim(line->text);
+        span_take_word(&rest);
+        bool one_heading = s->width == 2 && s->separator == ',' && line->count == 1 && !rest.length;
+        bool like_header = i == count - 1 && (line->filled > 1 || one_heading) &&
+                           s->separator != ' ' && !t->lines[count].after_empty_line &&
+                           *line->text.at != '#';
         if (like_header || 2 * weigh(t, line->cells).numbers > line->filled)
             reader_refuse(s->r,
                           "line %" PRId64 " has %s, but the lines below it have %" PRId64
@@ -267,12 +331,33 @@ static void skip_titles(const top *t, int count, bool has_header)
                     reader_count(s->r, count, "line"), reader_quote(s->r, t->lines[0].text));
 }
 
+/* Words over numbers ("cm"), or a dash for each column that has no unit. */
 static bool is_units_line(const top *t, int index)
 {
     if (index + 2 >= t->count)
         return false;
+    const top_line *line = &t->lines[index];
+    int64_t dashes = 0, bracketed = 0;
+    for (int64_t j = 0; j < t->s->width; j++) {
+        dashes += span_among(line->cells[j], "-");
+        bracketed += span_starts(line->cells[j], "[") || span_starts(line->cells[j], "(");
+    }
+    evidence seen = weigh(t, line->cells);
+    if (seen.numbers || !t->has_numbers)
+        return false;
+    if (dashes == line->filled)
+        return !t->s->r->options->numbers_only;
+    return seen.words > 1 ||
+           (seen.words && seen.words + dashes == line->filled && (dashes || bracketed));
+}
+
+static void warn_of_counting_row(const top *t, int index)
+{
     evidence seen = weigh(t, t->lines[index].cells);
-    return seen.words > 1 && !seen.numbers && !any_recurs(t, index);
+    if (seen.numbers > 2 && seen.first_number == 0 && numbers_the_columns(t, index, &seen) &&
+        t->s->r->options->kind != INPUT_MATRIX)
+        reader_warn(t->s->r, "took %s as a row; if it numbers the columns, add --header yes",
+                    reader_quote(t->s->r, t->lines[index].text));
 }
 
 /* A separator at the end of each row makes no column. */
@@ -308,10 +393,12 @@ void sheet_find_header(sheet *s)
         memmove(row + 1, row, (size_t)(s->width - 1) * sizeof *row);
         row[0] = span_of("");
     } else if (header < 0 && wish >= 0) {
-        headings = headings_in_remark(t);
+        headings = headings_in_remark(t, &t->lines[first]);
         header = wish > 0 && !headings ? first : -1;
     }
     skip_titles(t, header < 0 ? first : header, header >= 0);
+    if (header < 0 && !headings && !wish)
+        warn_of_counting_row(t, first);
     const char *start = t->lines[first].text.at;
     if (header >= 0) {
         headings = t->lines[header].cells;

@@ -15,8 +15,10 @@
 #define RATING_HEADINGS "rating|ratings|score|stars"
 #define TEXT_HEADINGS "text|texts|document|sentence|tweet|content|body|message|review"
 #define LABEL_HEADINGS "label|labels|truth|cluster"
-#define ID_HEADINGS \
-    "id|index|idx|row|rowid|rownames|rownumber|#|uuid|zip|zipcode|postcode|postalcode|phone"
-#define OTHER_HEADINGS "name|title|class|category|group|topic|node|vertex|gene|barcode|description"
+#define ID_HEADINGS                                                                           \
+    "id|rowid|rownames|uuid|customerid|userid|itemid|productid|orderid|zip|zipcode|postcode|" \
+    "postalcode"
+#define OTHER_HEADINGS \
+    "index|name|title|class|category|group|topic|node|vertex|gene|barcode|description"
 
 #endif

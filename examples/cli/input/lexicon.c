@@ -203,7 +203,7 @@ span key_of_heading(const reader *r, span name)
     char *key = reader_array(r, folded.length + 1, 1);
     int64_t length = 0;
     for (int64_t i = 0; i < folded.length; i++)
-        if (!is_blank(folded.at[i]) && !strchr("_-.", folded.at[i]))
+        if (!is_blank(folded.at[i]) && !strchr(folded.length > 1 ? "_-.#" : "_-.", folded.at[i]))
             key[length++] = folded.at[i];
     return (span){key, length};
 }

@@ -38,6 +38,12 @@ typedef struct numeral {
 } numeral;
 
 bool numeral_recognize(span cell, numeral *out);
+
+static inline bool numeral_has_mark(const numeral *number)
+{
+    return span_find(number->digits, '.') || span_find(number->digits, ',');
+}
+
 /* Infinite if it is too large. `mark` is one of its readings. */
 double numeral_value(const numeral *number, unsigned mark);
 

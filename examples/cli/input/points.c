@@ -20,7 +20,7 @@ static void assemble_rows(void *argument, int64_t index)
             if (!item->codes)
                 *value = item->column->numbers[row * item->column->stride];
             else
-                *value = item->codes[row] < 0 ? NAN : (double)(item->codes[row] == item->category);
+                *value = item->codes[row] == item->category;
         }
 }
 
@@ -90,6 +90,19 @@ static void name_transposed(sheet *s, const feature_list *list)
         r->in->ids = feature_names(r, list);
 }
 
+/* By the first column, or else by the header. R heads the columns "V1" to "Vn" and counts the rows
+ * from 1, and neither is a name. */
+static void name_vertices(sheet *s, const feature_list *list)
+{
+    if (!s->id && span_equal(list->items[0].column->name, span_of("V1")))
+        return;
+    s->id = row_names(s);
+    if (s->id)
+        s->id->fate = "the names of the vertices";
+    else if (s->has_header)
+        s->r->in->ids = feature_names(s->r, list);
+}
+
 void read_points(sheet *s)
 {
     const reader *r = s->r;
@@ -114,10 +127,6 @@ void read_points(sheet *s)
             name_matrix(r, by_model ? options->features : feature_names(r, &list));
     }
     settle_matrix_kind(r);
-    if (r->in->kind == INPUT_MATRIX && !options->transpose) {
-        const sheet_column *index = s->index;
-        bool counts_rows = !s->id && index && column_is_numeric(index);
-        if (!counts_rows && (s->id = row_names(s)))
-            s->id->fate = "the names of the vertices";
-    }
+    if (r->in->kind == INPUT_MATRIX && !options->transpose)
+        name_vertices(s, &list);
 }

@@ -33,7 +33,7 @@ void reader_check(const reader *r, spectral_status status)
         reader_refuse(r, "%s", spectral_context_error(r->ctx));
 }
 
-/* A message is cut at this length; a column's name never passes through here. */
+/* A message is cut at this length. */
 typedef char message[1024];
 
 static char *keep_message(const reader *r, const char *text)

@@ -127,9 +127,17 @@ static bool fits(const reader *r, const candidate *c)
     return !may_be_lines || !is_prose(c);
 }
 
+/* A table whose lines disagree is refused by line, and not mistaken for a column of texts. */
+static bool is_ragged_table(const reader *r, const candidate *c)
+{
+    input_kind kind = r->options->kind;
+    return c->lines == c->total && !is_prose(c) && kind != INPUT_TEXT && kind != INPUT_TABLE &&
+           (kind != INPUT_AUTO || source_has_extension(r, "csv|tsv"));
+}
+
 static candidate best_candidate(const sheet *s)
 {
-    candidate best = {.separator = '\n', .width = 1};
+    candidate best = {.separator = '\n', .width = 1}, ragged = best;
     span head = {s->body.at, MIN(s->body.length, SAMPLE_BYTES)};
     for (const char *mark = "\t;|,"; *mark; mark++) {
         if (!span_find(head, *mark))
@@ -137,6 +145,8 @@ static candidate best_candidate(const sheet *s)
         candidate c = try_separator(s->body, *mark);
         if (c.agreeing > best.agreeing && fits(s->r, &c))
             best = c;
+        if (c.agreeing > ragged.agreeing && is_ragged_table(s->r, &c))
+            ragged = c;
     }
     if (best.width > 1 && best.separator != ',' && best.separator != '\t')
         return best;
@@ -148,7 +158,9 @@ static candidate best_candidate(const sheet *s)
     bool better =
         best.width == 1 || (all_numbers && blanks.agreeing >= best.agreeing &&
                             (best.separator == '\t' || count_numbers(best.last, ',') < best.width));
-    return better && fits(s->r, &blanks) ? blanks : best;
+    if (better && fits(s->r, &blanks))
+        return blanks;
+    return best.width > 1 ? best : ragged;
 }
 
 void sheet_choose_separator(sheet *s)

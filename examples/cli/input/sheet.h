@@ -14,7 +14,7 @@ enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 18 };
 
 /* What some cells of a column hold. Gaps are counted as neither numbers nor words. */
 typedef struct column_profile {
-    int32_t numbers, words;
+    int32_t filled, numbers, words;
     int32_t counts;    /* numbers that are whole and not negative */
     int32_t fractions; /* numbers that are written with a decimal mark */
     int32_t phrases;   /* words with blanks among them, or too long for a name */

@@ -6,12 +6,13 @@ enum { LONGEST_NAME = 40 };
 void profile_add(column_profile *profile, span cell)
 {
     numeral number;
+    profile->filled += cell.length > 0;
     if (numeral_count(cell) >= 0) {
         profile->numbers++;
         profile->counts++;
     } else if (numeral_recognize(cell, &number)) {
         profile->numbers++;
-        profile->fractions += span_find(number.digits, '.') || span_find(number.digits, ',');
+        profile->fractions += numeral_has_mark(&number);
     } else if (!cell_is_gap(cell)) {
         span rest = cell;
         span_take_word(&rest);
@@ -188,6 +189,7 @@ sheet *sheet_from_array(reader *r, const npy_array *array)
     s->rows = array->rows;
     sheet_make_columns(s, NULL);
     for (int64_t j = 0; j < s->width; j++)
-        s->columns[j].sample = (column_profile){.numbers = 1, .counts = array->kind != 'f'};
+        s->columns[j].sample =
+            (column_profile){.filled = 1, .numbers = 1, .counts = array->kind != 'f'};
     return s;
 }

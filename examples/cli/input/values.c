@@ -11,11 +11,6 @@ typedef struct survey {
         needs[READS_EITHER_WAY + 1]; /* the first row with a mark that has just these readings */
 } survey;
 
-static bool has_mark(const numeral *number)
-{
-    return span_find(number->digits, '.') || span_find(number->digits, ',');
-}
-
 static void note_first(int64_t *first, int64_t row)
 {
     *first = *first < 0 ? row : *first;
@@ -34,10 +29,8 @@ static void survey_number(survey *found, const numeral *number, int64_t row)
     if (number->worded) {
         found->worded++;
         note_first(&found->first_worded, row);
-    } else if (has_mark(number)) {
-        note_first(&found->needs[number->readings], row);
     }
-    if (number->worded && found->one_unit && has_mark(number))
+    if (numeral_has_mark(number))
         note_first(&found->needs[number->readings], row);
 }
 

@@ -1,0 +1,159 @@
+/* .npy, Matrix Market and LIBSVM. */
+#include <stdio.h>
+
+#include "reading.h"
+
+static const char *read_npy(const char *command, int version, const char *type, const char *shape,
+                            bool fortran, const void *values, size_t size)
+{
+    enum { HEADER = 128 };
+    char *file = test_array((int64_t)(HEADER + size), 1);
+    int start = version == 1 ? 10 : 12;
+    snprintf(file, HEADER, "\x93NUMPY%c%c%c", version, 0, HEADER - start);
+    const char *header = printed("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }", type,
+                                 fortran ? "True" : "False", shape);
+    snprintf(file + start, (size_t)(HEADER - start + 1), "%-*s\n", HEADER - start - 1, header);
+    memcpy(file + HEADER, values, size);
+    return read_path(printed("%s%s", temporary_file(file, HEADER + size), command));
+}
+
+#define NPY(command, type, shape, bytes) \
+    read_npy(command, 1, type, shape, false, bytes, sizeof(bytes) - 1)
+
+TEST(every_dtype_is_read_in_either_byte_order)
+{
+    static const struct {
+        const char *type, *little, *value;
+    } cases[] = {
+        {"f2", "\x00\xbe", "-1.5"},
+        {"f2", "\x01\x00", "5.96046447754e-08"},
+        {"f4", "\x00\x00\xc0\xbf", "-1.5"},
+        {"f8", "\0\0\0\0\0\0\xf8\xbf", "-1.5"},
+        {"i1", "\xfe", "-2"},
+        {"i2", "\x00\xff", "-256"},
+        {"i4", "\x00\xff\xff\xff", "-256"},
+        {"i8", "\x00\xff\xff\xff\xff\xff\xff\xff", "-256"},
+        {"u1", "\xfe", "254"},
+        {"u2", "\x00\xff", "65280"},
+        {"u4", "\x01\x00\x00\xff", "4278190081"},
+        {"u8", "\0\0\0\0\0\0\0\x80", "9.22337203685e+18"},
+        {"b1", "\x01", "1"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        size_t size = (size_t)(cases[i].type[1] - '0');
+        char big[8];
+        for (size_t k = 0; k < size; k++)
+            big[k] = cases[i].little[size - 1 - k];
+        int version = 1 + (int)i % 3;
+        assert_string_equal(read_npy("", version, printed("<%s", cases[i].type), "1,", false,
+                                     cases[i].little, size),
+                            cases[i].value);
+        assert_string_equal(
+            read_npy("", version, printed(">%s", cases[i].type), "1, 1", false, big, size),
+            cases[i].value);
+    }
+}
+
+TEST(arrays_have_any_order_and_shape)
+{
+    const float values[] = {1, 2, 3, 4, NAN, 6};
+    assert_string_equal(read_npy("", 1, "=f4", "2, 3", false, values, 24), "1 2 3; 4 nan 6");
+    assert_int_equal(last->gaps, 1);
+    assert_int_equal(spectral_matrix_type(last->matrix), SPECTRAL_FLOAT32);
+    assert_string_equal(read_npy("", 1, "=f4", "2, 2", true, values, 16), "1 3; 2 4");
+    assert_string_equal(read_npy(" --transpose", 1, "=f4", "2, 2", true, values, 16), "1 2; 3 4");
+    assert_string_equal(read_npy(" --transpose", 1, "=f4", "4, 1", false, values, 16), "1 2 3 4");
+    assert_string_equal(read_npy("", 1, "=f4", "1, 2, 2", false, values, 16), "1 2 3 4");
+    assert_string_equal(read_npy(" --truth 3 --id 1", 1, "=f4", "2, 3", false, values, 24),
+                        "1: 2 [3]; 4: nan [6]");
+    assert_string_equal(NPY("", "|u1", "3, 3", "\5\1\2\1\5\3\2\3\5"), "5 1 2; 1 5 3; 2 3 5");
+    assert_int_equal(last->kind, INPUT_MATRIX);
+}
+
+TEST(arrays_of_edges_number_their_vertices)
+{
+    const int32_t narrow[] = {0, 3, 3, 1}, negative[] = {0, 1, 2, -1};
+    const int64_t wide[] = {0, 3, 3, 1};
+    const double weighted[] = {0, 3, 0.5, 3, 1, 2};
+    const char *wanted = "0; 1; 2; 3 | 0-3 3-1";
+    assert_string_equal(read_npy(" --as edges", 1, "=i4", "2, 2", false, narrow, 16), wanted);
+    assert_null(last->ids);
+    assert_string_equal(read_npy(" --as edges", 1, "=i8", "2, 2", false, wide, 32), wanted);
+    assert_string_equal(NPY(" --as edges", "|u1", "2, 2", "\0\3\3\1"), wanted);
+    assert_string_equal(read_npy(" --as edges", 1, "=f8", "2, 3", false, weighted, 48),
+                        "0; 1; 2; 3 | 0-3=0.5 3-1=2");
+    assert_string_equal(
+        NPY(printed(" --vertices %s", temporary_file("2\n", 2)), "|u1", "1, 2", "\0\1"),
+        "0; 1; 2 | 0-1");
+    assert_holds(read_npy(" --as edges", 1, "=i4", "2, 2", false, negative, 16),
+                 "row 1, column 2 is -1");
+    assert_holds(read_npy("", 1, "=i4", "2, 2", false, narrow, 16), "--as edges or --as points");
+}
+
+TEST(bad_arrays_are_refused)
+{
+    const double infinite[] = {1, INFINITY};
+    assert_holds(read_npy("", 1, "=f8", "2,", false, infinite, 16), "row 1");
+    assert_holds(NPY("", "<f8", "2, 2", "12345678"), "cut short: it has 1 of its 4 values");
+    assert_holds(NPY("", "<c8", "1,", "12345678"), "dtype is \"<c8\"");
+    assert_holds(NPY("", "<U1", "1,", "1234"), "dtype");
+    assert_holds(NPY("", "<f8", "0, 2", ""), "no rows");
+    assert_holds(NPY("", "<f8", "2, 2000000000, 2000000000", ""), "limit");
+    assert_holds(NPY("", "<f8", "-1,", ""), "damaged");
+    assert_holds(NPY(" --as text", "<f8", "1,", "12345678"), "cannot be read as text");
+    assert_holds(read_npy("", 4, "<f8", "1,", false, infinite, 8), "version 4");
+}
+
+#define MARKET(kind) "%%MatrixMarket matrix " kind "\n% a remark\n\n"
+
+TEST(matrix_market_is_read_in_every_variant)
+{
+    assert_reads("a", MARKET("coordinate real general") "2 3 3\n2 3 1.5\n1 1 2\n1 1 1\n",
+                 "3 0 0; 0 0 1.5");
+    assert_int_equal(last->kind, INPUT_POINTS);
+    assert_true(spectral_matrix_is_sparse(last->matrix));
+    assert_reads("a --transpose", MARKET("coordinate integer general") "1 2 1\n1 2 7\n", "0; 7");
+    assert_reads("a", MARKET("coordinate pattern symmetric") "2 2 2\n2 1\n2 2\n", "1: 0 1; 2: 1 1");
+    assert_int_equal(last->kind, INPUT_MATRIX);
+    assert_reads("a", MARKET("coordinate real skew-symmetric") "2 2 1\n2 1 4\n", "1: 0 -4; 2: 4 0");
+    assert_reads("a", MARKET("coordinate complex hermitian") "2 2 1\n2 1 4 0\n", "1: 0 4; 2: 4 0");
+    assert_reads("a", MARKET("array real general") "2 3\n1\n2\n3\n4\n5\n6\n", "1 3 5; 2 4 6");
+    assert_reads("a", MARKET("ARRAY Real Symmetric") "2 2\r\n1\r\n2\r\n3\r\n", "1 2; 2 3");
+    assert_reads("a", MARKET("array real skew-symmetric") "3 3\n1\n2\n3\n",
+                 "0 -1 -2; 1 0 -3; 2 3 0");
+    assert_reads("a --as edges", MARKET("coordinate real general") "3 3 1\n1 2 5\n",
+                 "1; 2; 3 | 1-2=5");
+    preset.kind = INPUT_RATINGS;
+    assert_reads("a", MARKET("coordinate real general") "2 3 1\n2 3 0\n", "[2][3] 0");
+}
+
+TEST(bad_matrix_market_is_refused)
+{
+    assert_refused("a", MARKET("coordinate real general") "2 2 2\n1 1 1\n", "promises 2 entries");
+    assert_refused("a", MARKET("coordinate real general") "2 2 1\n0 1 1\n", "line 5: the row is 0");
+    assert_refused("a", MARKET("coordinate real general") "2 2 1\n1 1 inf\n", "line 5, column 3");
+    assert_refused("a", MARKET("coordinate complex general") "2 2 1\n1 1 1 2\n", "not a real");
+    assert_refused("a", MARKET("coordinate real symmetric") "2 3 0\n", "square");
+    assert_refused("a", MARKET("coordinate real general") "2 2\n", "line 4 should give");
+    assert_refused("a", MARKET("array pattern general") "1 1\n", "line 1");
+    assert_refused("a", MARKET("array real general") "2000000000 2000000000\n1\n", "promises");
+}
+
+TEST(libsvm_rows_are_sparse)
+{
+    const char *file = "# a remark\n+1 qid:4 3:0.5 1:2\n-1\n1 2:-1 # another\n";
+    assert_reads("a.txt --truth label", file, "2 0 0.5 [1]; 0 0 0 [-1]; 0 -1 0 [1]");
+    assert_reads("a.txt", "1 0:5 1:6\n", "5 6");
+    preset.features = spectral_matrix_names(last->matrix);
+    assert_reads("a.txt", "1 1:6\n", "0 6");
+    preset.feature_count = 3;
+    assert_reads("a.txt", "1 1:6 9:1\n", "6 0 0");
+    assert_holds(last_remarks(), "dropped 1 value");
+    assert_refused("a.txt", "1 1:6\n2 1:x\n", "line 2: \"1:x\"");
+    assert_refused("a.txt --label kind", file, "only \"label\"");
+}
+
+SUITE(CASE(every_dtype_is_read_in_either_byte_order), CASE(arrays_have_any_order_and_shape),
+      CASE(arrays_of_edges_number_their_vertices), CASE(bad_arrays_are_refused),
+      CASE(matrix_market_is_read_in_every_variant), CASE(bad_matrix_market_is_refused),
+      CASE(libsvm_rows_are_sparse))

@@ -1,0 +1,99 @@
+/* Edge lists and ratings. */
+#include "reading.h"
+
+TEST(every_form_gives_the_same_edges)
+{
+    static const char *const forms[] = {
+        "7 3\n3 10\n7 7\n",
+        "# Nodes: 3\r\n# FromNodeId\tToNodeId\r\n7\t3\r\n3\t10\r\n7 7\r\n",
+        "% sym unweighted\n% 3 3\n7 3\n#1 2\n  3   10\n7 7",
+        "from,to\n7,3\n3,10\n7,7\n",
+        "Target;Source;Type\n3;7;x\n10;3;y\n7;7;x\n",
+        ",a,b\n0,7,3\n1,3.0,10\n2,7,7.0\n",
+        "a,b,timestamp\n7,3,100\n3,10,200\n7,7,300\n",
+        "7 3 {}\n3 10 {}\n7 7 {}\n",
+        "7,3,\n3,10,\n7,7,\n",
+    };
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        assert_reads("g.txt --as edges", forms[i], "7; 3; 10 | 7-3 3-10 7-7");
+}
+
+TEST(vertices_are_named_as_the_file_spells_them)
+{
+    assert_reads("g.edges", "007 7\n#tag 7\n", "007; 7; #tag | 007-7 #tag-7");
+    assert_reads("g.csv --as edges", "\"Lee, Ann\",NA\nBo Chan,NA\n",
+                 "Lee, Ann; NA; Bo Chan | Lee, Ann-NA Bo Chan-NA");
+    assert_reads("g.edges", "user1 user2\nuser3 user4\n",
+                 "user1; user2; user3; user4 | user1-user2 user3-user4");
+    assert_reads("g.edges", "to be\nor not\n", "to; be; or; not | to-be or-not");
+    read_bytes("g.edges", "Wer Wen\na b\nb c\nc a\n", 20);
+    assert_holds(last_remarks(), "if that is a header, add --header yes");
+}
+
+TEST(weights_come_from_the_column_that_is_named)
+{
+    const char *wanted = "a; b; c | a-b=0.5 b-c=2";
+    assert_reads("g.edges", "a b 0.5\nb c 2\n", wanted);
+    assert_holds(last_remarks(), "column 3: weights");
+    assert_reads("g.csv", "Weight;Source;Target;Id\n0,5;a;b;1\n2;b;c;2\n", wanted);
+    assert_reads("g.edges", "a b {'weight': 0.5}\nb c {'weight': 2}\n", wanted);
+    assert_reads("g.csv --source p --target q --weight w", "w,q,z,p\n.5,b,1,a\n2,c,1,b\n", wanted);
+    assert_reads("g.txt --weight none", "a b 0.5\nb c 2\n", "a; b; c | a-b b-c");
+    assert_refused("g.edges", "1 2 1 99\n2 3 1 98\n", "--source, --target and --weight");
+    assert_refused("g.edges", "a,b,1\nb,c,\nc,d,1\n", "line 2, column 3 has no weight");
+}
+
+TEST(what_is_no_edge_list_is_refused)
+{
+    assert_refused("g.txt", "1 2\n2 3\n3 1\n", "--as edges or --as points");
+    assert_refused("g.edges", "1\n2\n", "two columns");
+    assert_refused("g.edges", "1 2\n2 3\n4\n5 6\n", "line 3");
+    assert_refused("g.edges", "3 2\n1 2 1\n2 3 1\n", "--skip 1");
+    assert_refused("g.csv", "source,target\na,b\nc,\n", "line 3, column 2 (\"target\") names no");
+    assert_refused("g.edges --truth kind", "a b\n", "--vertices FILE");
+    assert_refused("g.gml", "graph [\n]\n", "export an edge list");
+}
+
+TEST(a_list_adds_vertices_and_their_labels)
+{
+    const char *list = "id,kind\nz,lone\nb,x\n", *numbers = "5 x\n1 y\n";
+    const char *path = temporary_file(list, strlen(list));
+    assert_reads(printed("g.txt --vertices %s --truth kind --keep kind", path), "a b\n",
+                 "a [] <>; b [x] <x>; z [lone] <lone> | a-b");
+    path = temporary_file(numbers, strlen(numbers));
+    assert_reads(printed("g.txt --vertices %s", path), "1 2\n", "1; 2; 5 | 1-2");
+}
+
+TEST(ratings_come_as_a_list_or_a_grid)
+{
+    static const char *const forms[] = {
+        "user,item,rating\n1,20,0\n1,30,4.5\n2,20,3\n",
+        "rating;movieId;userId;timestamp\n0;20;1;9\n4,5;30;1;9\n3;20;2;9\nNA;30;2;9\n",
+        "1\t20\t0\t881\n1\t30\t4.5\t882\n2\t20\t3\t883\n",
+        "1::20::0::881\n1::30::4.5::882\n2::20::3::883\n",
+        "user,20,30\n1,0,4.5\n2,3,\n",
+    };
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        preset.kind = INPUT_RATINGS;
+        assert_reads("r.csv", forms[i], "[1][20] 0; [1][30] 4.5; [2][20] 3");
+    }
+    preset.kind = INPUT_RATINGS;
+    assert_reads("r.csv", "a,b\n1,\n,2\n3,4\n", "[0][a] 1; [1][b] 2; [2][a] 3; [2][b] 4");
+    preset.kind = INPUT_PAIRS;
+    assert_reads("p.csv", "item,user\nx,ann\n", "[ann][x]");
+    preset.kind = INPUT_RATINGS;
+    assert_refused("r.csv", "user,item\n1,2\n", "no column of ratings");
+    assert_refused("r.csv", forms[0], "spectral complete");
+}
+
+TEST(a_plain_table_gives_the_columns_that_are_named)
+{
+    preset.kind = INPUT_TABLE;
+    assert_reads("t.csv --id 1 --label 2", "item,topic\nA1,sums\nA2,long division\n",
+                 "A1 [sums]; A2 [long division]");
+}
+
+SUITE(CASE(every_form_gives_the_same_edges), CASE(vertices_are_named_as_the_file_spells_them),
+      CASE(weights_come_from_the_column_that_is_named), CASE(what_is_no_edge_list_is_refused),
+      CASE(a_list_adds_vertices_and_their_labels), CASE(ratings_come_as_a_list_or_a_grid),
+      CASE(a_plain_table_gives_the_columns_that_are_named))
