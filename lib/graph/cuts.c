@@ -41,8 +41,9 @@ static spectral_status cut_by_products(pool *scratch, const spectral_graph *grap
                                        int64_t clusters, double *cut)
 {
     int64_t columns = MIN(clusters, CLUSTERS_AT_ONCE);
-    block members = block_allocate(scratch, graph->n, columns, graph->type);
-    work->reach = block_allocate(scratch, graph->n, columns, graph->type);
+    spectral_type type = graph_takes_float(graph) ? graph->type : SPECTRAL_FLOAT64;
+    block members = block_allocate(scratch, graph->n, columns, type);
+    work->reach = block_allocate(scratch, graph->n, columns, type);
     spectral_status status =
         members.values && work->reach.values ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
     for (; !status && work->first < clusters; work->first += members.width) {

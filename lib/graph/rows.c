@@ -19,7 +19,8 @@ graph_row gather_row(const row_reader *reader, int64_t row, int worker)
     int32_t *column = reader->column + worker * n;
     double *values = reader->values + worker * n;
     graph->form->read_row(graph, row, values);
-    double absent = graph->holds_distances ? -1 : 0;
+    /* What would round to 0 in the graph's type is no edge. */
+    double absent = graph->holds_distances ? -1 : graph->type == SPECTRAL_FLOAT32 ? 0x1p-150 : 0;
     values[row] = absent;
     int64_t count = 0;
     for (int64_t j = 0; j < n; j++) {
