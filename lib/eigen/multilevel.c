@@ -2,6 +2,7 @@
 
 #include "eigen/lobpcg.h"
 #include "eigen/multigrid.h"
+#include "eigen/reorder.h"
 
 /* A coarse graph stands in for the fine one if it has this many vertices for each column. */
 enum { VERTICES_A_COLUMN = 12, COARSE_ITERATIONS = 30, PROBE_ITERATIONS = 3 };
@@ -65,8 +66,8 @@ static spectral_status start_from_below(spectral_context *ctx, hierarchy *levels
     return subspace_randomize(ctx, &grid->problem, space, space->x.width - 1);
 }
 
-spectral_status multilevel_solve(spectral_context *ctx, const eigenproblem *problem, bool has_start,
-                                 subspace *space)
+static spectral_status solve_in_order(spectral_context *ctx, const eigenproblem *problem,
+                                      bool has_start, subspace *space)
 {
     SCOPED pool scratch = scratch_open(ctx);
     hierarchy *levels = pool_array(&scratch, 1, sizeof *levels);
@@ -77,4 +78,24 @@ spectral_status multilevel_solve(spectral_context *ctx, const eigenproblem *prob
         return status;
     note_number(ctx, "solver_levels", levels->count);
     return refine(ctx, levels->level, space);
+}
+
+spectral_status multilevel_solve(spectral_context *ctx, const eigenproblem *problem, bool has_start,
+                                 subspace *space)
+{
+    /* A rough solve of one cache line of columns is over before a new order would pay. */
+    bool brief = space->goal.for_labels && space->x.width == block_width(1, space->x.type);
+    if (brief || !is_scattered(problem, &space->x))
+        return solve_in_order(ctx, problem, has_start, space);
+
+    SCOPED pool scratch = scratch_open(ctx);
+    grouping order;
+    eigenproblem ordered;
+    note_text(ctx, "solver_order", "nested");
+    spectral_status status = nested_order(&scratch, problem, &order);
+    if (status || (status = contract(&scratch, problem, &order, space->x.type, &ordered)) ||
+        (has_start && (status = permute_rows(ctx, &space->x, order.members.column))) ||
+        (status = solve_in_order(ctx, &ordered, has_start, space)))
+        return status;
+    return permute_rows(ctx, &space->x, order.group);
 }

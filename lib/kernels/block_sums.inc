@@ -11,9 +11,11 @@ INLINE void TYPED(add_fixed_terms)(const block_term *shared, int count, int64_t 
         const real *row[MOST_TERMS];
         UNROLL
         for (int t = 0; t < count; t++) {
-            double product = terms[t].by_row ? terms[t].factor * terms[t].by_row[i] : terms[t].factor;
+            double product =
+                terms[t].by_row ? terms[t].factor * terms[t].by_row[i] : terms[t].factor;
             factor[t] = (real)(terms[t].over_row ? product / terms[t].over_row[i] : product);
-            row[t] = (const real *)terms[t].values + (terms[t].row_map ? terms[t].row_map[i] : i) * width;
+            row[t] = (const real *)terms[t].values +
+                     (terms[t].row_map ? terms[t].row_map[i] : i) * width;
         }
         for (int64_t j = 0; j < width; j += LANES) {
             reals sum = {0};
@@ -21,7 +23,8 @@ INLINE void TYPED(add_fixed_terms)(const block_term *shared, int count, int64_t 
             for (int t = 0; t < count; t++) {
                 reals value = VECTOR(load)(row[t] + j);
                 if (terms[t].by_column)
-                    value *= __builtin_convertvector(*(const TYPED(wide) *)(terms[t].by_column + j), reals);
+                    value *= __builtin_convertvector(*(const TYPED(wide) *)(terms[t].by_column + j),
+                                                     reals);
                 sum += factor[t] * value;
             }
             VECTOR(store)(to + j, sum);
@@ -55,10 +58,12 @@ static void TYPED(add_columns)(const void *x, const void *y, const double *by_ro
         for (int64_t j = 0; j < width; j += LANES) {
             reals sum = {0};
             for (int64_t i = first; i < last; i++) {
-                reals value = VECTOR(load)((const real *)x + i * width + j) * (real)(by_row ? by_row[i] : 1);
+                reals value =
+                    VECTOR(load)((const real *)x + i * width + j) * (real)(by_row ? by_row[i] : 1);
                 sum += y ? value * VECTOR(load)((const real *)y + i * width + j) : value;
             }
-            *(TYPED(wide) *)(sums + target * width + j) += __builtin_convertvector(sum, TYPED(wide));
+            *(TYPED(wide) *)(sums + target * width + j) +=
+                __builtin_convertvector(sum, TYPED(wide));
         }
     }
 }

@@ -8,7 +8,8 @@ typedef struct TYPED(row_plan) {
 
 INLINE TYPED(row_plan) TYPED(plan_row)(const sparse_step *step, int64_t row)
 {
-    TYPED(row_plan) plan = {.row = row, .of_product = -1, .out = (real *)step->y + row * step->width};
+    TYPED(row_plan)
+    plan = {.row = row, .of_product = -1, .out = (real *)step->y + row * step->width};
     if (step->kind == SPARSE_MULTIPLY)
         return plan;
     double own = (step->ground ? step->ground[row] : 0) + step->sigma * step->mass[row];
@@ -30,7 +31,7 @@ INLINE TYPED(row_plan) TYPED(plan_row)(const sparse_step *step, int64_t row)
     return plan;
 }
 
-INLINE void TYPED(run_lines)(const sparse_step *step, const TYPED(row_plan) *plan, int64_t offset,
+INLINE void TYPED(run_lines)(const sparse_step *step, const TYPED(row_plan) * plan, int64_t offset,
                              int lines, int value_bytes)
 {
     const int vectors = lines * LINE_VECTORS;
@@ -41,7 +42,8 @@ INLINE void TYPED(run_lines)(const sparse_step *step, const TYPED(row_plan) *pla
     reals sum[MOST_LINES * LINE_VECTORS];
     UNROLL
     for (int v = 0; v < vectors; v++) {
-        centre[v] = plan->centred != 0 ? VECTOR(load)(x + plan->row * width + v * LANES) : (reals){0};
+        centre[v] =
+            plan->centred != 0 ? VECTOR(load)(x + plan->row * width + v * LANES) : (reals){0};
         sum[v] = plan->own * centre[v];
     }
 
@@ -49,7 +51,8 @@ INLINE void TYPED(run_lines)(const sparse_step *step, const TYPED(row_plan) *pla
         if (plan->ahead) {
             UNROLL
             for (int line = 0; line < lines; line++)
-                __builtin_prefetch((const char *)(x + step->column[e + plan->ahead] * width) + 64 * line, 0, 2);
+                __builtin_prefetch(
+                    (const char *)(x + step->column[e + plan->ahead] * width) + 64 * line, 0, 2);
         }
         const real *other = x + step->column[e] * width;
         real weight = value_bytes == 0   ? 1

@@ -154,6 +154,25 @@ TEST(a_long_line_does_not_converge_falsely)
         assert_near(entry(pairs, i, 1) / entry(pairs, 0, 1), cos(M_PI * (i + 0.5) / LENGTH), 1e-5);
 }
 
+TEST(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order)
+{
+    enum { SIDE = 130, STRIDE = 6007 };
+    edge_list torus = edges_of_torus(SIDE);
+    for (int64_t end = 0; end < 2 * torus.count; end++)
+        torus.ends[end] = (int32_t)((int64_t)torus.ends[end] * STRIDE % (SIDE * SIDE));
+    double wanted[21] = {0};
+    const int waves[][2] = {{0, 1}, {1, 1}, {0, 2}, {1, 2}, {1, 2}};
+    for (int j = 0; j < 20; j++)
+        wanted[j + 1] =
+            1 -
+            (cos(2 * M_PI * waves[j / 4][0] / SIDE) + cos(2 * M_PI * waves[j / 4][1] / SIDE)) / 2;
+    set_options("tolerance=1e-5");
+    spectral_laplacian *laplacian = edges_to_laplacian(&torus);
+    const spectral_eigenpairs *pairs = solve_with(0, laplacian, 21);
+    assert_string_equal(noted("solver_order"), "nested");
+    assert_pairs(laplacian, pairs, wanted, 1e-11);
+}
+
 TEST(barely_linked_rings_are_told_apart)
 {
     enum { RINGS = 30, SIZE = 200 };
@@ -292,7 +311,9 @@ SUITE(CASE(a_ring_keeps_its_double_eigenvalues), CASE(a_torus_keeps_its_eightfol
       CASE(a_complete_graph_meets_a_tolerance_under_the_floor), CASE(a_tie_may_run_past_the_block),
       CASE(solvers_agree_with_lapack_on_awkward_graphs),
       CASE(the_basis_of_a_tie_is_the_same_for_every_solver),
-      CASE(a_long_line_does_not_converge_falsely), CASE(barely_linked_rings_are_told_apart),
-      CASE(threads_and_vector_paths_agree), CASE(a_start_saves_work_and_cannot_hide_an_eigenvalue),
+      CASE(a_long_line_does_not_converge_falsely),
+      CASE(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order),
+      CASE(barely_linked_rings_are_told_apart), CASE(threads_and_vector_paths_agree),
+      CASE(a_start_saves_work_and_cannot_hide_an_eigenvalue),
       CASE(an_unconverged_result_never_passes), CASE(every_tiny_problem_is_solved_or_refused),
       CASE(the_weights_scale_does_not_matter), CASE(each_allocation_may_fail))
