@@ -154,10 +154,10 @@ spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral
         return status;
     *value = 0;
     note_text(ctx, "silhouette", "exact");
-    if (all.clusters == 1)
+    int64_t count = all.starts[all.clusters];
+    if (all.clusters == 1 || count < 2)
         return SPECTRAL_OK;
 
-    int64_t count = all.starts[all.clusters];
     int64_t scored = MIN(count, MAX((int64_t)EXACT_ROWS * EXACT_ROWS / count, LEAST_SCORED));
     if (scored < items)
         note_text(ctx, "silhouette",
