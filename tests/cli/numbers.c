@@ -21,7 +21,7 @@ static void check_real(double value)
     int digits = 0;
     for (const char *at = text + strspn(text, "-0."); *at && *at != 'e'; at++)
         digits += *at != '.';
-    char shorter[64];
+    char shorter[400];
     (void)snprintf(shorter, sizeof shorter, "%.*g", digits - 1, value);
     if (digits > 1 && strtod(shorter, NULL) == value)
         fail_msg("%s would do for %s", shorter, text);

@@ -195,7 +195,7 @@ buffer bash_completion(void)
     for (const verb *const *action = verbs; *action; action++)
         put_verb_completion(&script, *action);
     put(&script, "    esac fi\n    [[ $word == -* ]] && words=$flags\n"
-                 "    mapfile -t COMPREPLY < <(compgen -W \"${words//|/ }\" -- \"$word\")\n}\n"
+                 "    mapfile -t COMPREPLY < <(compgen -W \"${words//|/ }\" -- \"$word\" || :)\n}\n"
                  "complete -o default -F _spectral spectral\n");
     return script;
 }

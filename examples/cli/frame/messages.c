@@ -108,6 +108,8 @@ void consider(suggestion *guess, const char *name)
     int typed = (int)strnlen(guess->typed, LONGEST_NAME);
     int distance = edit_distance(guess->typed, typed, name, (int)strnlen(name, LONGEST_NAME));
     bool abbreviates = typed >= 3 && strstr(name, guess->typed);
+    if (abbreviates && !strncmp(name, guess->typed, (size_t)typed))
+        distance = 1;
     if ((abbreviates || distance <= (typed + 1) / 3) &&
         (!guess->best || distance < guess->distance)) {
         guess->best = name;
