@@ -108,15 +108,20 @@ static spectral_status reduce(reduction *job, double *workspace)
     return SPECTRAL_OK;
 }
 
+spectral_status dense_check_range(spectral_context *ctx, int64_t count, const double *values)
+{
+    if (isfinite(values[0]) && isfinite(values[count - 1]))
+        return SPECTRAL_OK;
+    if (ctx)
+        set_error(ctx, "an eigenvalue is too large for a double; scale the matrix down");
+    return SPECTRAL_ERR_DATA;
+}
+
 static spectral_status restore_scale(const reduction *job, int64_t count, double *values)
 {
     for (int64_t i = 0; i < count; i++)
         values[i] = ldexp(values[i], job->exponent);
-    if (isfinite(values[0]) && isfinite(values[count - 1]))
-        return SPECTRAL_OK;
-    return job->caller ? fail(job->caller, SPECTRAL_ERR_DATA,
-                              "an eigenvalue is too large for a double; scale the matrix down")
-                       : SPECTRAL_ERR_DATA;
+    return dense_check_range(job->caller, count, values);
 }
 
 static spectral_status solve_values(reduction *job, int64_t count, double *values,
@@ -203,6 +208,13 @@ spectral_status dense_eigenpairs(spectral_context *ctx, const double *a, int64_t
     delivery out = {&job, &found, count, vectors, vectors_stride};
     spectral_status status = reduce(&job, workspace);
     status = status ? status : tridiagonal_pairs(&job, count, values, &found);
+    if (status == SPECTRAL_ERR_CONVERGENCE) {
+        double *copy = pool_array(&scratch, n * n, sizeof *copy);
+        for (int64_t i = 0; copy && i < n; i++)
+            memcpy(copy + i * n, a + i * stride, (size_t)(i + 1) * sizeof *copy);
+        return copy ? dense_lapack(ctx, copy, n, count, values, vectors, vectors_stride)
+                    : SPECTRAL_ERR_MEMORY;
+    }
     status = status ? status : restore_scale(&job, count, values);
     status = status ? status : transform_back(&out);
     return status ? status : parallel_for(ctx, n, (double)count, deliver_rows, &out);

@@ -22,6 +22,14 @@ MUST_CHECK spectral_status dense_eigenpairs(spectral_context *ctx, const double 
 /* The most bytes that those two allocate, for memory_require; `vectors` is 0 for values alone. */
 double dense_eigen_bytes(int64_t n, int64_t vectors);
 
+/* The same by LAPACK's drivers, which use the BLAS's threads and cannot be cancelled. The matrix
+ * has a stride of n, and is overwritten. `vectors` is NULL for values alone, and is not `a`. */
+MUST_CHECK spectral_status dense_lapack(spectral_context *ctx, double *a, int64_t n, int64_t count,
+                                        double *values, double *vectors, int64_t vectors_stride);
+
+/* Refuses, before the matrix is made, a size that is past LAPACK's 32-bit integers. */
+MUST_CHECK spectral_status dense_lapack_check(spectral_context *ctx, int64_t n, int64_t vectors);
+
 /* All n eigenvalues, ascending, for tasks: it reads nothing of the context but the vector path.
  * `workspace` has dense_serial_workspace(n) doubles, a multiple of 8 that grows with n, and starts
  * on a cache line. False if a value is not finite. */

@@ -55,6 +55,9 @@ MUST_CHECK static inline spectral_status reduction_loop(const reduction *job, in
     return SPECTRAL_OK;
 }
 
+/* Refuses ascending eigenvalues that have overflowed. `ctx` is NULL inside a task. */
+spectral_status dense_check_range(spectral_context *ctx, int64_t count, const double *values);
+
 /* The *_size functions count doubles. */
 int64_t band_tiles_size(int64_t n);
 int64_t band_work_size(int64_t n);

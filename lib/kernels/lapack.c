@@ -2,13 +2,65 @@
 
 #include "core/numbers.h"
 
+#include <cblas.h>
+
+/* Fortran passes the length of each string after the other arguments. Its matrices are the
+ * transposes of ours, so its lower triangle is our upper one. */
+void dsyevd_(const char *job, const char *triangle, const int32_t *n, double *a,
+             const int32_t *stride, double *values, double *reals, const int32_t *real_count,
+             int32_t *integers, const int32_t *integer_count, int32_t *info, size_t, size_t);
+void dsyevr_(const char *job, const char *range, const char *triangle, const int32_t *n, double *a,
+             const int32_t *stride, const double *least, const double *most, const int32_t *first,
+             const int32_t *last, const double *tolerance, int32_t *found, double *values,
+             double *vectors, const int32_t *vectors_stride, int32_t *supports, double *reals,
+             const int32_t *real_count, int32_t *integers, const int32_t *integer_count,
+             int32_t *info, size_t, size_t, size_t);
 void dlagtf_(const int32_t *n, double *diagonal, const double *shift, double *above, double *below,
              const double *tolerance, double *fill, int32_t *swaps, int32_t *info);
 void dlagts_(const int32_t *job, const int32_t *n, const double *diagonal, const double *above,
              const double *below, const double *fill, const int32_t *swaps, double *x,
              double *tolerance, int32_t *info);
 
-/* Both routines set `info` only for a negative n or an unknown job. */
+lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs)
+{
+    enum { BLOCK = 64 };
+    int64_t reals = (6 + BLOCK) * n + (BLOCK + 1) * BLOCK + (all_pairs ? 2 * n * n : 0);
+    return (lapack_workspace){.real_count = MIN(reals, INT32_MAX), .integer_count = 12 * n};
+}
+
+bool lapack_solve_all(double *a, int64_t n, bool with_vectors, double *values,
+                      const lapack_workspace *work)
+{
+    const int32_t rows = (int32_t)n;
+    int32_t info = 0;
+    dsyevd_(with_vectors ? "V" : "N", "L", &rows, a, &rows, values, work->reals,
+            &(int32_t){(int32_t)work->real_count}, work->integers,
+            &(int32_t){(int32_t)work->integer_count}, &info, 1, 1);
+    return info == 0;
+}
+
+bool lapack_solve_lowest(double *a, int64_t n, int64_t count, double *values, double *vectors,
+                         const lapack_workspace *work)
+{
+    const int32_t rows = (int32_t)n;
+    const double zero = 0; /* for the bounds, which are not read, and the default tolerance */
+    int32_t found = 0;
+    int32_t info = 0;
+    dsyevr_("V", "I", "U", &rows, a, &rows, &zero, &zero, &(int32_t){1}, &(int32_t){(int32_t)count},
+            &zero, &found, values, vectors, &rows, work->integers + 10 * n, work->reals,
+            &(int32_t){(int32_t)work->real_count}, work->integers, &(int32_t){10 * rows}, &info, 1,
+            1, 1);
+    return info == 0 && found == count;
+}
+
+void lapack_multiply_symmetric(const double *a, int64_t n, int64_t count, const double *vectors,
+                               double *products)
+{
+    cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, (int)n, (int)count, 1, a, (int)n, vectors,
+                (int)n, 0, products, (int)n);
+}
+
+/* The next two routines set `info` only for a negative n or an unknown job. */
 
 void lapack_factor_shifted(const tridiagonal_factors *factors, const double *diagonal,
                            const double *subdiagonal, double shift)

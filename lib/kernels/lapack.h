@@ -1,9 +1,41 @@
-/* The library's calls of LAPACK. These routines call no BLAS, so they start no threads, and tasks
- * may use them. Their input must be finite, and n in [1, 2^31). */
+/* The library's calls of LAPACK and CBLAS. Input must be finite, and n at least 1: LAPACK may stop
+ * the process on a wrong size, and hang on NaN. */
 #ifndef KERNELS_LAPACK_H
 #define KERNELS_LAPACK_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+/* The drivers may start the BLAS's threads, so tasks must not call them. Matrices are n x n and
+ * row-major, and each row of `vectors` is an eigenvector. */
+
+/* The greatest n for which n², and for which dsyevd's workspace for vectors, fit in 32 bits. */
+enum { LAPACK_MOST_ROWS = 46340, LAPACK_MOST_ROWS_FOR_ALL_PAIRS = 32766 };
+
+typedef struct lapack_workspace {
+    int64_t real_count;
+    int64_t integer_count;
+    double *reals;
+    int32_t *integers;
+} lapack_workspace;
+
+/* Sizes from the documented least, with room for blocking; the arrays are NULL. */
+lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs);
+
+/* dsyevd on the upper triangle: all n values and, if asked, the vectors in place of `a`. */
+bool lapack_solve_all(double *a, int64_t n, bool with_vectors, double *values,
+                      const lapack_workspace *work);
+
+/* dsyevr on the lower triangle, which it spoils with the diagonal. `values` has room for n. False
+ * also if it finds too few, which it may do without complaint where eigenvalues tie. */
+bool lapack_solve_lowest(double *a, int64_t n, int64_t count, double *values, double *vectors,
+                         const lapack_workspace *work);
+
+/* Each of `count` rows times the symmetric matrix in the upper triangle of `a`. */
+void lapack_multiply_symmetric(const double *a, int64_t n, int64_t count, const double *vectors,
+                               double *products);
+
+/* The rest call no BLAS. */
 
 /* The pivoted LU factors of a tridiagonal matrix. */
 typedef struct tridiagonal_factors {

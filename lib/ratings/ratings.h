@@ -1,0 +1,132 @@
+#ifndef RATINGS_RATINGS_H
+#define RATINGS_RATINGS_H
+
+#include "data/matrix.h"
+
+#include <spectral/ratings.h>
+
+enum { SIDES = 2, MOST_RANK = 1024 };
+#define LARGEST_RATING 1e100
+
+struct spectral_ratings {
+    handle handle;
+    const spectral_matrix *by[SIDES]; /* sparse doubles: users x items, and the transpose */
+    const spectral_texts *ids[SIDES];
+    double mean;
+    double spread; /* the standard deviation, or where that is 0 some positive unit */
+    double least;
+    double most;
+};
+
+static inline bool is_side(spectral_side side)
+{
+    return side == SPECTRAL_USERS || side == SPECTRAL_ITEMS;
+}
+
+/* Whether this user or item has any rating. */
+static inline bool is_known(const spectral_ratings *ratings, spectral_side side, int64_t number)
+{
+    const spectral_matrix *rows = ratings->by[side];
+    return number >= 0 && number < rows->rows && row_length(rows, number) > 0;
+}
+
+/* Works out all but the ids from by[SPECTRAL_USERS], which has an entry. */
+spectral_status ratings_finish(spectral_context *ctx, spectral_ratings *ratings);
+
+/* Ratings that are kept out of the trials, in the order of their users. */
+typedef struct holdout {
+    int64_t count;
+    int32_t *users;
+    int32_t *items;
+    double *values;
+    double *predictions; /* room for them */
+} holdout;
+
+/* Holds out about `share` of the ratings, and never the first. */
+spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, double share,
+                              uint64_t seed, holdout *held, spectral_ratings **rest);
+
+typedef struct completion_settings {
+    int32_t method;
+    int64_t rank;
+    int64_t neighbors;
+    double lambda;
+    double bias_penalty; /* infinite: no biases and no intercept */
+} completion_settings;
+
+struct spectral_completion {
+    handle handle;
+    const spectral_ratings *ratings;
+    completion_settings settings;
+    double intercept;
+    double *bias[SIDES];
+    const spectral_matrix *factors[SIDES]; /* NULL at rank 0 */
+    const spectral_notes *notes;
+
+    /* For neighbours: what the biases leave of each rating, laid out as ratings->by[ITEMS] is. */
+    double *residuals;
+    double *inverse_norms; /* of each user's residuals; 0 where they are rounding noise */
+    double pair_count;     /* the sum of the items' squared counts of ratings */
+};
+
+static inline bool uses_neighbors(const completion_settings *settings)
+{
+    return settings->method == SPECTRAL_COMPLETION_NEIGHBORS ||
+           settings->method == SPECTRAL_COMPLETION_TEXTBOOK;
+}
+
+static inline double *factors_of(const spectral_completion *model, spectral_side side, int64_t row)
+{
+    return (double *)model->factors[side]->values + row * model->factors[side]->stride;
+}
+
+/* The prediction without factors and neighbours, for a user and an item that are both known. */
+static inline double baseline(const spectral_completion *model, int64_t user, int64_t item)
+{
+    bool by_user_alone = model->settings.method == SPECTRAL_COMPLETION_TEXTBOOK;
+    return model->intercept + model->bias[SPECTRAL_USERS][user] +
+           (by_user_alone ? 0 : model->bias[SPECTRAL_ITEMS][item]);
+}
+
+/* A model that is yet to be fitted. It takes what it can from `start`, which may be NULL. */
+spectral_status completion_create(spectral_context *ctx, const spectral_ratings *ratings,
+                                  const completion_settings *settings,
+                                  const spectral_completion *start, uint64_t seed,
+                                  spectral_completion **out);
+
+/* Notes the settings, and keeps the call's notes. */
+spectral_status completion_keep_notes(spectral_context *ctx, spectral_completion *model);
+
+/* Alternating least squares, until a sweep lowers the objective by less than `least_gain` of it. */
+typedef struct sweep_limits {
+    int64_t most;
+    double least_gain;
+} sweep_limits;
+spectral_status completion_alternate(spectral_context *ctx, spectral_completion *model,
+                                     sweep_limits limits);
+
+/* Of all factors with the same products, takes the shortest. They are orthogonal, and each is as
+ * long on both sides. */
+spectral_status factors_balance(spectral_context *ctx, spectral_completion *model);
+
+/* Takes the users' means for their biases. */
+spectral_status textbook_fit(spectral_context *ctx, spectral_completion *model);
+
+/* Works out the residuals, once the biases are there. */
+spectral_status neighborhood_prepare(spectral_context *ctx, spectral_completion *model);
+
+/* One worker's view from one user. */
+typedef struct neighborhood {
+    int64_t user;
+    double *similarity; /* to each user, but for the factor of that one's inverse norm */
+    struct ranked *candidates;
+} neighborhood;
+
+/* One for each worker. NULL is SPECTRAL_ERR_MEMORY. */
+neighborhood *neighborhoods_open(pool *owner, const spectral_completion *model);
+
+/* What the neighbours add to the baseline. It is cheap while the user stays the same. */
+double neighborhood_offset(neighborhood *view, const spectral_completion *model, int64_t user,
+                           int64_t item);
+
+#endif
