@@ -4,6 +4,7 @@
 #include "core/random.h"
 #include "core/sort.h"
 #include "graph/rows.h"
+#include "graph/tiles.h"
 
 enum { SAMPLE = 31 };
 
@@ -75,20 +76,31 @@ static bool is_settled(const spectral_graph *graph, double share, const int32_t 
     return sets <= MAX(graph->component_count, 1);
 }
 
+/* Reads the rows outside the largest set or, where that is cheaper, every tile. */
+static spectral_status join_rest(spectral_context *ctx, const spectral_graph *graph, double share,
+                                 int32_t *parent)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    joining join = {.share = share, .parent = parent, .giant = find_giant(parent, graph->n)};
+    if (graph->form->read_strip) {
+        double outsiders = 0;
+        for (int64_t i = 0; i < graph->n; i++)
+            outsiders += graph->degree[i] > 0 && sets_find(parent, (int32_t)i) != join.giant;
+        if (outsiders * graph->row_nanos > graph->product_nanos)
+            return tiles_join(ctx, graph, share, parent);
+    }
+    spectral_status status = row_reader_open(&scratch, graph, &join.reader);
+    return status ? status : parallel_for(ctx, graph->n, graph->row_nanos, join_outsiders, &join);
+}
+
 spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,
                                         double share, int32_t *component, int64_t *count)
 {
-    SCOPED pool scratch = scratch_open(ctx);
     for (int64_t i = 0; i < graph->n; i++)
         component[i] = (int32_t)i;
     spectral_status status = graph->form->join_some(ctx, graph, share, component);
-    if (!status && !is_settled(graph, share, component)) {
-        joining join = {.share = share, .parent = component};
-        join.giant = find_giant(component, graph->n);
-        status = row_reader_open(&scratch, graph, &join.reader);
-        if (!status)
-            status = parallel_for(ctx, graph->n, graph->row_nanos, join_outsiders, &join);
-    }
+    if (!status && !is_settled(graph, share, component))
+        status = join_rest(ctx, graph, share, component);
     *count = number_sets(component, graph->n);
     return status;
 }

@@ -5,6 +5,8 @@
  * row gets its sums in the same order on any number of threads. */
 #include "graph/tiles.h"
 
+#include "core/disjoint_sets.h"
+
 typedef struct tile_pass tile_pass;
 struct tile_pass {
     const spectral_graph *graph;
@@ -12,6 +14,7 @@ struct tile_pass {
     void (*visit)(const tile_pass *pass, strip_place place, const void *strip);
     const block *x;
     void *result;
+    double share; /* below which an edge is weak */
     double nanos; /* of the whole pass */
 
     const typed_strip_kernels *kernels;
@@ -88,6 +91,32 @@ spectral_status tiles_sum_degrees(spectral_context *ctx, const spectral_graph *g
 {
     return run_pass(ctx, (tile_pass){graph, graph->type, sum_strip, .result = degree,
                                      .nanos = graph->product_nanos});
+}
+
+static void join_strip(const tile_pass *pass, strip_place place, const void *strip)
+{
+    int32_t *parent = pass->result;
+    int32_t root[STRIP_COLUMNS];
+    for (int64_t j = 0; j < place.columns; j++)
+        root[j] = sets_find(parent, (int32_t)(place.column + j));
+    for (int64_t r = 0; r < place.rows; r++) {
+        const void *weights = (const char *)strip + r * STRIP_STRIDE * type_size(pass->type);
+        int32_t vertex = (int32_t)(place.row + r);
+        if (!pass->kernels->leaves_set(weights, root, place.columns, sets_find(parent, vertex)))
+            continue;
+        for (int64_t j = 0; j < place.columns; j++) {
+            double weight = real_at(weights, pass->type, j);
+            if (weight > 0 && !is_weak(pass->graph, vertex, place.column + j, weight, pass->share))
+                sets_join(parent, vertex, root[j]);
+        }
+    }
+}
+
+spectral_status tiles_join(spectral_context *ctx, const spectral_graph *graph, double share,
+                           int32_t *parent)
+{
+    return run_pass(ctx, (tile_pass){graph, graph->type, join_strip, .result = parent,
+                                     .share = share, .nanos = graph->product_nanos});
 }
 
 static void store_strip(const tile_pass *pass, strip_place place, const void *strip)

@@ -14,6 +14,10 @@ spectral_status tiles_multiply(spectral_context *ctx, const spectral_graph *grap
 spectral_status tiles_sum_degrees(spectral_context *ctx, const spectral_graph *graph,
                                   double *degree);
 
+/* Joins the ends of every edge that is not weak. */
+spectral_status tiles_join(spectral_context *ctx, const spectral_graph *graph, double share,
+                           int32_t *parent);
+
 /* An unfinished dense copy, for half the work of graph_densify(). */
 spectral_status tiles_store(spectral_context *ctx, const spectral_graph *graph,
                             spectral_graph **out);

@@ -53,6 +53,8 @@ typedef struct typed_strip_kernels {
                            void *y);
     /* Adds their row sums to `degree`. */
     void (*sum_strip)(const void *strip, strip_place place, double *degree);
+    /* Whether a weight above 0 leads to a vertex of another set than `own`. */
+    bool (*leaves_set)(const void *weights, const int32_t *set, int64_t count, int32_t own);
     /* Replaces each value, which is at most 0, by 2 to its power; by 0 if below `least`. */
     void (*exponentiate)(void *values, int64_t count, double least);
 } typed_strip_kernels;

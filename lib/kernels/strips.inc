@@ -42,9 +42,10 @@ INLINE void TYPED(weigh)(const packed_points points, bool gaussian, strip_place 
         for (int r = 0; r < rows; r++) {
             UNROLL
             for (int v = 0; v < WEIGHED_VECTORS; v++)
-                VECTOR(store)(strip + r * STRIP_STRIDE + j + v * LANES,
-                              TYPED(weight_from_sum)(&points, gaussian, place.row + r,
-                                                     place.column + j + v * LANES, sum[r][v]));
+                VECTOR(store)
+                (strip + r * STRIP_STRIDE + j + v * LANES,
+                 TYPED(weight_from_sum)(&points, gaussian, place.row + r,
+                                        place.column + j + v * LANES, sum[r][v]));
         }
     }
 }
@@ -82,8 +83,8 @@ static void TYPED(copy_strip)(const void *from, spectral_type type, int64_t stri
 }
 
 /* One vector of the blocks' columns. Each weight is read once, and used in both directions. */
-INLINE void TYPED(multiply_rows)(const real *strip, strip_place place, int64_t width,
-                                 const real *x, real *y)
+INLINE void TYPED(multiply_rows)(const real *strip, strip_place place, int64_t width, const real *x,
+                                 real *y)
 {
     reals own[MULTIPLIED_ROWS];
     reals sum[MULTIPLIED_ROWS];
@@ -118,8 +119,9 @@ static void TYPED(multiply_strip)(const void *strip, strip_place place, int64_t 
     for (int64_t r = 0; r < place.rows; r += MULTIPLIED_ROWS) {
         strip_place part = {place.row + r, place.rows - r, place.column, place.columns};
         for (int64_t c = 0; c < width; c += LANES)
-            TYPED(multiply_rows)((const real *)strip + r * STRIP_STRIDE, part, width,
-                                 (const real *)x + c, (real *)y + c);
+            TYPED(multiply_rows)
+            ((const real *)strip + r * STRIP_STRIDE, part, width, (const real *)x + c,
+             (real *)y + c);
     }
 }
 
@@ -153,6 +155,14 @@ static void TYPED(sum_strip)(const void *strip, strip_place place, double *degre
         }
         degree[place.row + r] += across;
     }
+}
+
+static bool TYPED(leaves_set)(const void *weights, const int32_t *set, int64_t count, int32_t own)
+{
+    int leaves = 0;
+    for (int64_t j = 0; j < count; j++)
+        leaves |= (((const real *)weights)[j] > 0) & (set[j] != own);
+    return leaves;
 }
 
 static void TYPED(exponentiate)(void *values, int64_t count, double least)

@@ -47,7 +47,7 @@ POWER_OF_TWO(double, doubles, double_bits, DBL_MANT_DIG - 1, 12)
 
 KERNEL_TABLE(strip_kernels) = {
     {weigh_strip_float, weigh_row_float, copy_strip_float, multiply_strip_float, sum_strip_float,
-     exponentiate_float},
+     leaves_set_float, exponentiate_float},
     {weigh_strip_double, weigh_row_double, copy_strip_double, multiply_strip_double,
-     sum_strip_double, exponentiate_double},
+     sum_strip_double, leaves_set_double, exponentiate_double},
 };

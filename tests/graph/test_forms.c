@@ -101,6 +101,21 @@ TEST(forms_agree_on_every_path)
     }
 }
 
+TEST(components_agree_however_many_there_are)
+{
+    enum { N = 300 };
+    double *values = make_blobs(N, 1, 1, 0);
+    for (int i = 0; i < 4; i++)
+        values[7 * i] = 1e3 + i;
+    const char *const cases[] = {"graph-form=implicit sigma=1", "graph=full sigma=0.02",
+                                 "graph-form=implicit sigma=0.001 graph-precision=single"};
+    for (int i = 0; i < 3; i++) {
+        const spectral_graph *graph = graph_of_points(dense_matrix(N, 1, values), cases[i]);
+        assert_graph_is(graph, weights_of(graph), 1e-6);
+        assert_true(spectral_graph_component_count(graph) > 1 + 4 * i);
+    }
+}
+
 TEST(a_ratio_cut_counts_the_masses)
 {
     spectral_matrix *points = NULL;
@@ -210,6 +225,7 @@ TEST(every_allocation_may_fail)
     fail_each_allocation(use_lists, keep(lists, spectral_neighbors_free));
 }
 
-SUITE(CASE(forms_agree_on_every_path), CASE(a_ratio_cut_counts_the_masses),
-      CASE(threads_change_nothing), CASE(a_full_graph_is_not_stored_unless_it_fits),
-      CASE(a_long_pass_can_be_cancelled), CASE(every_allocation_may_fail))
+SUITE(CASE(components_agree_however_many_there_are), CASE(forms_agree_on_every_path),
+      CASE(a_ratio_cut_counts_the_masses), CASE(threads_change_nothing),
+      CASE(a_full_graph_is_not_stored_unless_it_fits), CASE(a_long_pass_can_be_cancelled),
+      CASE(every_allocation_may_fail))
