@@ -16,13 +16,13 @@ static const double ROUND_SECONDS = 0.03;
 enum { MOST_RANGES = 512, MOST_SUMS = 512, SUM_BYTES = 64 << 20 };
 
 typedef struct loop {
+    _Alignas(64) atomic_int_fast64_t next;
     spectral_context *ctx;
     range_task *task;
     void *job;
     int64_t count;
     int64_t grain;
     double deadline;
-    _Alignas(64) atomic_int_fast64_t next;
 } loop;
 
 int parallel_default_threads(void)

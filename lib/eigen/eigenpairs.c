@@ -120,7 +120,7 @@ static spectral_status assemble(pool *scratch, const eigenproblem *problem, cons
     pairs->residuals = pool_zeros(&pairs->handle.pool, pairs->count, sizeof *pairs->residuals);
     if (!signs || !pairs->values || !pairs->residuals)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t j = 0; j < pairs->count - nulls; j++) {
+    for (int64_t j = 0; j < space->goal.wanted + space->goal.spare; j++) {
         pairs->values[nulls + j] = problem->mass ? MAX(space->values[j], 0) : space->values[j];
         pairs->residuals[nulls + j] = space->residuals[j];
     }

@@ -23,10 +23,10 @@ static spectral_status list_nested(spectral_context *ctx, const eigenproblem *pr
                                    int32_t *listed)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    grouping groups = {.members.rows = problem->n};
+    grouping groups = {0};
     spectral_status status =
         problem->n < ORDERED_FROM ? SPECTRAL_OK : aggregate(&scratch, problem, 0, &groups);
-    if (status || groups.members.rows > problem->n - problem->n / 8 - 1) {
+    if (status || !groups.group || groups.members.rows > problem->n - problem->n / 8 - 1) {
         for (int32_t i = 0; i < problem->n; i++)
             listed[i] = i;
         return status;

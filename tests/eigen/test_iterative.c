@@ -162,13 +162,13 @@ TEST(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order)
         torus.ends[end] = (int32_t)((int64_t)torus.ends[end] * STRIDE % (SIDE * SIDE));
     double wanted[21] = {0};
     const int waves[][2] = {{0, 1}, {1, 1}, {0, 2}, {1, 2}, {1, 2}};
-    for (int j = 0; j < 20; j++)
-        wanted[j + 1] =
-            1 -
-            (cos(2 * M_PI * waves[j / 4][0] / SIDE) + cos(2 * M_PI * waves[j / 4][1] / SIDE)) / 2;
+    for (int j = 0; j < 20; j++) {
+        const int *wave = waves[j / 4];
+        wanted[j + 1] = 1 - (cos(2 * M_PI * wave[0] / SIDE) + cos(2 * M_PI * wave[1] / SIDE)) / 2;
+    }
     set_options("tolerance=1e-5");
     spectral_laplacian *laplacian = edges_to_laplacian(&torus);
-    const spectral_eigenpairs *pairs = solve_with(0, laplacian, 21);
+    const spectral_eigenpairs *pairs = solve_with(SPECTRAL_SOLVER_MULTILEVEL, laplacian, 21);
     assert_string_equal(noted("solver_order"), "nested");
     assert_pairs(laplacian, pairs, wanted, 1e-11);
 }
