@@ -51,7 +51,7 @@ static void read_top(top *t)
     int64_t bytes = 0;
     span remark = span_of("");
     span rest = s->body;
-    while (rest.length && t->count < SAMPLE_ROWS && (t->count < 4 || bytes < SAMPLE_BYTES)) {
+    while (rest.length && sample_has_room(t->count, bytes)) {
         span text = span_take_line(&rest);
         if (sheet_line_is_empty(s, text)) {
             after_empty_line = true;

@@ -86,27 +86,28 @@ void deliver_ratings(const reader *r, const triplets *rated, spectral_texts *use
     r->in->rows = rated->count;
 }
 
-/* A list has up to four columns, counting a time, and no gap among its users and items. */
+static bool has_many_gaps(const sheet *s, const sheet_column *c)
+{
+    for (int64_t row = 0; s->array && row < MIN(s->rows, SAMPLE_ROWS); row++)
+        if (isnan(npy_at(s->array, row, c - s->columns)))
+            return true;
+
+    return 10 * (c->sample.numbers + c->sample.words) < 9 * s->sampled;
+}
+
+/* A list has up to four columns, counting a time, and names a user and an item in each row. */
 static bool is_grid(const sheet *s)
 {
     const input_options *options = s->r->options;
+    int64_t count = sheet_free_count(s);
     if (s->r->in->kind != INPUT_RATINGS || options->user || options->item || options->rating ||
-        sheet_find_free(s, RATING_HEADINGS) || sheet_find_free(s, ITEM_HEADINGS))
+        sheet_find_free(s, RATING_HEADINGS) || sheet_find_free(s, ITEM_HEADINGS) || count < 2)
         return false;
-    int64_t count = sheet_free_count(s), seen = 0, sampled = 0;
-    for (int64_t j = 0; j < s->width; j++)
-        sampled = MAX(sampled, s->columns[j].sample.numbers + s->columns[j].sample.words);
-    for (const sheet_column *c = s->columns; seen < MIN(count, 2); c++) {
-        if (c->fate)
-            continue;
-        seen++;
-        if (count > 1 && 10 * (c->sample.numbers + c->sample.words) < 9 * sampled)
-            return true;
-        for (int64_t row = 0; s->array && row < MIN(s->rows, SAMPLE_ROWS); row++)
-            if (isnan(npy_at(s->array, row, c - s->columns)))
-                return true;
-    }
-    return count > 4;
+    const sheet_column *first = sheet_first_free(s), *second = first + 1;
+    while (second->fate)
+        second++;
+    bool items_head_columns = numeral_count(second->name) > 1;
+    return count > 4 || items_head_columns || has_many_gaps(s, first) || has_many_gaps(s, second);
 }
 
 static void choose_columns(sheet *s, int count, sheet_column *chosen[ROLES])

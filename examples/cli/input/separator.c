@@ -50,8 +50,7 @@ static candidate try_separator(span text, char separator)
     int64_t widths[SAMPLE_ROWS];
     span lines[SAMPLE_ROWS];
     int count = 0;
-    for (int64_t bytes = 0;
-         text.length && count < SAMPLE_ROWS && (count < 4 || bytes < SAMPLE_BYTES);) {
+    for (int64_t bytes = 0; text.length && sample_has_room(count, bytes);) {
         span rest = text, line = span_take_line(&rest);
         if (!span_trim(line).length || line_is_remark(line)) {
             text = rest;

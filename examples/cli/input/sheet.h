@@ -12,6 +12,11 @@
 
 enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 18 };
 
+static inline bool sample_has_room(int rows, int64_t bytes)
+{
+    return rows < SAMPLE_ROWS && (rows < 4 || bytes < SAMPLE_BYTES);
+}
+
 /* What some cells of a column hold. Gaps are counted as neither numbers nor words. */
 typedef struct column_profile {
     int32_t filled, numbers, words;
@@ -37,6 +42,7 @@ typedef struct sheet_column {
 typedef struct sheet {
     reader *r;
     int64_t rows, width;
+    int sampled; /* the rows that the columns' samples are of */
     sheet_column *columns;
     bool has_header;
     const npy_array *array; /* NULL for text, to which the next fields belong */

@@ -108,9 +108,8 @@ static void profile_sample(sheet *s)
     span *row = reader_array(s->r, s->width, sizeof *row), rest = s->body, line;
     unsigned *readings = reader_array(s->r, s->width, sizeof *readings);
     memset(readings, 0xff, (size_t)s->width * sizeof *readings);
-    for (int i = 0; i < SAMPLE_ROWS && (i < 4 || rest.at - s->body.at < SAMPLE_BYTES) &&
-                    sheet_take_row(s, &rest, &line);
-         i++) {
+    while (sample_has_room(s->sampled, rest.at - s->body.at) && sheet_take_row(s, &rest, &line)) {
+        s->sampled++;
         sheet_split(s, line, row);
         for (int64_t j = 0; j < s->width; j++) {
             numeral number;
