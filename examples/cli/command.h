@@ -22,12 +22,12 @@ typedef struct flag {
     const char *help;
     char letter;
     bool writes;        /* it names an output, which is checked before the work starts */
+    bool negatable;     /* the frame sets this */
     const char *option; /* it is this library option, under another name; the rest is filled in */
 
     /* Set by the frame. */
     const char *section;
     const input_flag *reader;
-    bool negatable;
 } flag;
 
 /* Lists of names have spaces between them. Of two flags with one name, the verb's own counts. */

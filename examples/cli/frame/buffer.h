@@ -18,7 +18,7 @@ void buffer_grow(buffer *text, int64_t more);
 /* The end of the text, with room for `more` bytes. Add what was written there to `size`. */
 static inline char *buffer_room(buffer *text, int64_t more)
 {
-    if (text->room - text->size <= more)
+    if (!text->bytes || text->room - text->size <= more)
         buffer_grow(text, more);
     return text->bytes + text->size;
 }

@@ -22,7 +22,7 @@ static const flag common_flags[] = {
 static bool is_listed(const char *list, const char *name)
 {
     size_t length = strlen(name);
-    for (const char *at = list; at && (at = strstr(at, name)); at++)
+    for (const char *at = list ? list : ""; (at = strstr(at, name)); at++)
         if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
     return false;

@@ -116,9 +116,9 @@ static void put_row(csv_writer *csv, const table *results, int64_t row)
     char *at = buffer_room(&csv->text, numbers);
     for (const table_column *column = results->columns; column < results->columns + results->count;
          column++) {
-        if (row < 0 || column->texts || column->strings) {
-            int64_t length = row < 0 ? (int64_t)strlen(column->name) : 0;
-            const char *text = row < 0 ? column->name : cell_text(column, row, &length);
+        int64_t length = row < 0 ? (int64_t)strlen(column->name) : 0;
+        const char *text = row < 0 ? column->name : cell_text(column, row, &length);
+        if (text) {
             csv->text.size = at - csv->text.bytes;
             at = format_text(csv, buffer_room(&csv->text, 2 * length + numbers), text, length);
         } else if (!column->reals) {
