@@ -103,6 +103,11 @@ test_formulas_stay_text() {
     lacks out.tsv "'"
 }
 
+test_a_long_table_keeps_its_order() {
+    ok generate graph -n 150001 --degree 2 --threads 3
+    same "$(column 1)" "$(seq -s' ' 0 150000)"
+}
+
 test_npy_holds_the_values_alone() {
     two_pairs a b c d
     ok cluster in.csv --id name -k 2 --method kmeans -o labels.npy

@@ -132,6 +132,32 @@ static void put_row(csv_writer *csv, const table *results, int64_t row)
     csv->text.size = at - csv->text.bytes;
 }
 
+/* Threads format a stretch of rows each, which are then joined in order. */
+static void put_rows(csv_writer *csv, const table *results, int threads)
+{
+    enum { STRETCH_CELLS = 1 << 15, SERIAL_STRETCHES = 8 };
+    int64_t stretch = STRETCH_CELLS / results->count + 1;
+    threads = results->rows > SERIAL_STRETCHES * stretch ? threads : 1;
+    buffer *parts = allocate(threads, sizeof *parts);
+    for (int i = 0; i < threads; i++)
+        buffer_room(&parts[i], 0); /* a buffer's first allocation is not for threads */
+    for (int64_t first = 0; first < results->rows; first += threads * stretch) {
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(threads)
+#endif
+        for (int i = 0; i < threads; i++) {
+            csv_writer part = {parts[i], csv->separator, csv->verbatim};
+            part.text.size = 0;
+            int64_t end = first + (i + 1) * stretch;
+            for (int64_t row = end - stretch; row < end && row < results->rows; row++)
+                put_row(&part, results, row);
+            parts[i] = part.text;
+        }
+        for (int i = 0; i < threads; i++)
+            put_bytes(&csv->text, parts[i].bytes, parts[i].size);
+    }
+}
+
 /* Version 1.0 of NumPy's format: the header is padded, so that the values start at byte 128. */
 static void put_npy_header(buffer *bytes, const char *type, int64_t rows, int64_t columns)
 {
@@ -176,11 +202,12 @@ void write_table(command *cmd, const char *path, const table *results)
     double start = seconds_now();
     csv_writer csv = {.separator = has_suffix(path, ".tsv") ? '\t' : ',',
                       .verbatim = flag_on(cmd, "verbatim")};
-    if (has_suffix(path, ".npy"))
+    if (has_suffix(path, ".npy")) {
         csv.text = npy_of(results);
-    else
-        for (int64_t row = -1; row < results->rows; row++)
-            put_row(&csv, results, row);
+    } else {
+        put_row(&csv, results, -1);
+        put_rows(&csv, results, spectral_context_threads(cmd->ctx));
+    }
     write_bytes(cmd, path, csv.text.bytes, csv.text.size);
     report_seconds(cmd, "write", seconds_now() - start);
 }
