@@ -1,0 +1,243 @@
+#include "kernels/screen.h"
+
+#include "kernels/transpose.h"
+
+#define REAL_TEMPLATE "kernels/screen.inc"
+#include "kernels/each_real.h"
+
+/* Within a panel, each vector's worth of slots is contiguous, column after column. */
+static void pack(const panels *to, int64_t slot, const float *const rows[PANEL], float factor)
+{
+    int64_t depth = to->depth;
+    for (int first = 0; first < PANEL; first += FLOAT_LANES) {
+        float *out = to->values + (slot + first) * depth;
+        for (int64_t column = 0; column < depth; column += FLOAT_LANES) {
+            floats square[FLOAT_LANES];
+            UNROLL
+            for (int i = 0; i < FLOAT_LANES; i++)
+                square[i] = load_floats(rows[first + i] + column);
+            transpose_floats(square);
+            UNROLL
+            for (int i = 0; i < FLOAT_LANES; i++)
+                if (column + i < depth)
+                    store_floats(out + (column + i) * FLOAT_LANES, square[i] * factor);
+        }
+    }
+}
+
+enum { MOST_ROWS = 6, MOST_VECTORS = VECTOR_REGISTERS / 8 };
+
+INLINE void score_tile(const panels *from, int64_t slot, int vectors, const float *const *rows,
+                       int count, float *scores, int64_t stride)
+{
+    int64_t depth = from->depth;
+    const float *values = from->values + slot * depth;
+    floats sum[MOST_ROWS][MOST_VECTORS];
+    UNROLL
+    for (int r = 0; r < count; r++) {
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            sum[r][v] = load_floats(from->offset + slot + v * FLOAT_LANES);
+    }
+    for (int64_t column = 0; column < depth; column++) {
+        floats packed[MOST_VECTORS];
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            packed[v] = load_floats(values + (v * depth + column) * FLOAT_LANES);
+        UNROLL
+        for (int r = 0; r < count; r++) {
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sum[r][v] += rows[r][column] * packed[v];
+        }
+    }
+    UNROLL
+    for (int r = 0; r < count; r++) {
+        UNROLL
+        for (int v = 0; v < vectors; v++)
+            store_floats(scores + r * stride + v * FLOAT_LANES, sum[r][v]);
+    }
+}
+
+INLINE void score_strip(const panels *from, int64_t slot, int vectors, const float *const *rows,
+                        int64_t count, float *scores, int64_t stride)
+{
+    int64_t r = 0;
+    for (; r + MOST_ROWS <= count; r += MOST_ROWS)
+        score_tile(from, slot, vectors, rows + r, MOST_ROWS, scores + r * stride, stride);
+    if ((count - r) & 4) {
+        score_tile(from, slot, vectors, rows + r, 4, scores + r * stride, stride);
+        r += 4;
+    }
+    if ((count - r) & 2) {
+        score_tile(from, slot, vectors, rows + r, 2, scores + r * stride, stride);
+        r += 2;
+    }
+    if (r < count)
+        score_tile(from, slot, vectors, rows + r, 1, scores + r * stride, stride);
+}
+
+static void score(const panels *from, int64_t first, int64_t slots, const float *const *rows,
+                  int64_t count, float *scores)
+{
+    int64_t done = 0;
+    UNROLL
+    for (int vectors = MOST_VECTORS; vectors > 0; vectors--)
+        for (; done + vectors * FLOAT_LANES <= slots; done += vectors * FLOAT_LANES)
+            score_strip(from, first + done, vectors, rows, count, scores + done, slots);
+}
+
+INLINE ints lane_numbers(void)
+{
+    ints numbers;
+    for (int lane = 0; lane < FLOAT_LANES; lane++)
+        numbers[lane] = lane;
+    return numbers;
+}
+
+/* Writes the lanes named by `bits` from `length` on, and returns the new length. */
+INLINE int64_t append(const shortlist *list, int64_t length, unsigned bits, floats scores,
+                      ints slots)
+{
+#ifdef __AVX512F__
+    store_floats(list->score + length, _mm512_maskz_compress_ps((__mmask16)bits, scores));
+    _mm512_storeu_si512(list->slot + length,
+                        _mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)slots));
+    return length + __builtin_popcount(bits);
+#else
+    for (; bits; bits &= bits - 1, length++) {
+        list->score[length] = scores[__builtin_ctz(bits)];
+        list->slot[length] = slots[__builtin_ctz(bits)];
+    }
+    return length;
+#endif
+}
+
+/* The list must be padded with infinities to a whole vector. */
+INLINE int64_t count_below(const shortlist *list, float bound)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < list->length; i += FLOAT_LANES)
+        count += __builtin_popcount(less_bits(load_floats(list->score + i), splat_floats(bound)));
+    return count;
+}
+
+static void score_range(const shortlist *list, float *least, float *most)
+{
+    floats low = splat_floats(list->score[0]);
+    floats high = low;
+    for (int64_t i = 0; i < list->length; i += FLOAT_LANES) {
+        floats scores = load_floats(list->score + i);
+        low = min_floats(low, scores);
+        high = max_floats(high, pick_floats(scores < INFINITY, scores, high));
+    }
+    *least = low[0];
+    *most = high[0];
+    for (int lane = 1; lane < FLOAT_LANES; lane++) {
+        *least = MIN(*least, low[lane]);
+        *most = MAX(*most, high[lane]);
+    }
+}
+
+/* Keeps the scores below `bound`, and the first `ties` that equal it. */
+static void keep_with_ties(shortlist *list, float bound, int64_t ties)
+{
+    int64_t length = 0;
+    for (int64_t i = 0; i < list->length; i++)
+        if (list->score[i] < bound || (list->score[i] == bound && ties-- > 0)) {
+            list->score[length] = list->score[i];
+            list->slot[length++] = list->slot[i];
+        }
+}
+
+/* Bisects for a bound with just `wanted` scores below it: counting needs no branches. */
+static void trim(shortlist *list)
+{
+    if (list->length <= list->wanted)
+        return;
+    store_floats(list->score + list->length, splat_floats(INFINITY));
+    float low, high;
+    score_range(list, &low, &high);
+    high += fabsf(high) * 0x1p-20F + FLT_MIN;
+    float bound = low;
+    for (int64_t count = 0; count != list->wanted;) {
+        bound = 0.5F * low + 0.5F * high;
+        if (bound <= low || bound >= high) {
+            keep_with_ties(list, low, list->wanted - count_below(list, low));
+            list->length = list->wanted;
+            list->bound = low;
+            return;
+        }
+        count = count_below(list, bound);
+        low = count < list->wanted ? bound : low;
+        high = count < list->wanted ? high : bound;
+    }
+    int64_t length = 0;
+    for (int64_t i = 0; i < list->length; i += FLOAT_LANES) {
+        floats scores = load_floats(list->score + i);
+        ints slots;
+        memcpy(&slots, list->slot + i, sizeof slots);
+        length = append(list, length, less_bits(scores, splat_floats(bound)), scores, slots);
+    }
+    list->length = length;
+    list->bound = bound;
+}
+
+static void admit(shortlist *list, const float *scores, int64_t first, int64_t slots)
+{
+    enum { RUN = 4 * PANEL };
+    int64_t full = shortlist_capacity(list->wanted) - RUN - PANEL;
+    for (int64_t begin = 0; begin < slots; begin += RUN) {
+        int64_t end = MIN(begin + RUN, slots);
+        floats bound = splat_floats(list->bound);
+        floats least = bound;
+        for (int64_t i = begin; i < end; i += FLOAT_LANES)
+            least = min_floats(least, load_floats(scores + i));
+        if (!less_bits(least, bound))
+            continue;
+        shortlist copy = *list;
+        for (int64_t i = begin; i < end; i += FLOAT_LANES) {
+            floats offered = load_floats(scores + i);
+            copy.length = append(&copy, copy.length, less_bits(offered, bound), offered,
+                                 lane_numbers() + (int32_t)(first + i));
+        }
+        list->length = copy.length;
+        if (list->length >= full)
+            trim(list);
+    }
+}
+
+static void add_scaled(double *restrict sums, double factor, const double *restrict values,
+                       int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        sums[i] += factor * values[i];
+}
+
+static int64_t next_at_most(const double *values, int64_t from, int64_t count, double bound)
+{
+    enum { RUN = 4 * DOUBLE_LANES };
+    for (; from + RUN <= count; from += RUN) {
+        doubles least = load_doubles(values + from);
+        UNROLL
+        for (int i = DOUBLE_LANES; i < RUN; i += DOUBLE_LANES)
+            least = min_doubles(least, load_doubles(values + from + i));
+        /* A lane that compares true is -1 in both of its halves. */
+        if (less_bits(__builtin_convertvector((ints)(least <= bound), floats), (floats){0}))
+            break;
+    }
+    while (from < count && values[from] > bound)
+        from++;
+    return from;
+}
+
+KERNEL_TABLE(screen_kernels) = {
+    .of_float = {squared_distance_float, product_float, narrow_float, widen_float},
+    .of_double = {squared_distance_double, product_double, narrow_double, widen_double},
+    .pack = pack,
+    .score = score,
+    .admit = admit,
+    .trim = trim,
+    .add_scaled = add_scaled,
+    .next_at_most = next_at_most,
+};

@@ -1,0 +1,36 @@
+/* The ways to search. Each fills the collector's lists. Their costs are estimates in nanoseconds of
+ * one thread for one query, the same on every machine so that the choice is too. */
+#ifndef NEIGHBORS_SEARCHES_H
+#define NEIGHBORS_SEARCHES_H
+
+#include "kernels/tree_walk.h"
+#include "neighbors/collector.h"
+
+/* A tree over rows of at most TREE_MOST_COLUMNS columns. */
+spectral_status tree_build(spectral_context *ctx, const scaled_rows *rows, pool *owner,
+                           kd_tree *tree);
+
+/* Gives up, with *done false, if trial queries show that it would cost more than `rival_nanos`. */
+spectral_status search_tree(collector *into, bool may_renumber, double rival_nanos, bool *done);
+
+/* Exact, over all pairs. The space needs its centre. */
+spectral_status search_tiles(collector *into);
+
+/* The cost of screening one point. */
+static inline double screen_nanos(int64_t depth)
+{
+    return 0.06 + (double)depth / 100;
+}
+
+/* Approximate, for the nearest alone. The space needs its centre. Gives up, with *done false, if
+ * reaching the recall would cost more than `rival_nanos`. */
+spectral_status search_cells(collector *into, bool may_renumber, double recall, uint64_t seed,
+                             double rival_nanos, bool *done);
+
+/* What search_cells() costs on data that suits it. */
+double cells_nanos(const collector *into);
+
+/* Exact, for sparse points and queries of either kind. */
+spectral_status search_sparse(collector *into);
+
+#endif
