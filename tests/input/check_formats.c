@@ -12,7 +12,7 @@ static const char *read_npy(const char *command, int version, const char *type, 
     snprintf(file, HEADER, "\x93NUMPY%c%c%c", version, 0, HEADER - start);
     const char *header = printed("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }", type,
                                  fortran ? "True" : "False", shape);
-    snprintf(file + start, (size_t)(HEADER - start + 1), "%-*s\n", HEADER - start - 1, header);
+    snprintf(file + start, HEADER + 1 - (size_t)start, "%-*s\n", HEADER - start - 1, header);
     memcpy(file + HEADER, values, size);
     return read_path(printed("%s%s", temporary_file(file, HEADER + size), command));
 }

@@ -12,6 +12,8 @@ TEST(every_form_gives_the_same_edges)
         ",a,b\n0,7,3\n1,3.0,10\n2,7,7.0\n",
         "a,b,timestamp\n7,3,100\n3,10,200\n7,7,300\n",
         "7 3 {}\n3 10 {}\n7 7 {}\n",
+        "Edge list\ntarget source\n3 7\n10 3\n7 7\n",
+        "Graph\n7,3\n3,10\n7,7\n",
         "7,3,\n3,10,\n7,7,\n",
     };
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
@@ -25,6 +27,7 @@ TEST(vertices_are_named_as_the_file_spells_them)
                  "Lee, Ann; NA; Bo Chan | Lee, Ann-NA Bo Chan-NA");
     assert_reads("g.edges", "user1 user2\nuser3 user4\n",
                  "user1; user2; user3; user4 | user1-user2 user3-user4");
+    assert_reads("g.edges", "Team A,Team B\nx,y\ny,z\nz,x\n", "x; y; z | x-y y-z z-x");
     assert_reads("g.edges", "to be\nor not\n", "to; be; or; not | to-be or-not");
     read_bytes("g.edges", "Wer Wen\na b\nb c\nc a\n", 20);
     assert_holds(last_remarks(), "if that is a header, add --header yes");

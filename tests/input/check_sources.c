@@ -67,6 +67,12 @@ TEST(text_is_utf8_unless_a_flag_says_otherwise)
     assert_refused("a.txt --encoding klingon", "a\n", "unknown");
 }
 
+static void plant(char *text, size_t size, int at, const char *bytes)
+{
+    memset(text, 'a', size);
+    *stpcpy(text + at, bytes) = 'a';
+}
+
 TEST(bad_utf8_is_found_wherever_it_lies)
 {
     static const char *const faults[] = {
@@ -75,10 +81,10 @@ TEST(bad_utf8_is_found_wherever_it_lies)
     char *text = test_array(SIZE, 1);
     for (int at = 4090; at < 4110; at++) {
         for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
-            memcpy((char *)memset(text, 'a', SIZE) + at, faults[i], strlen(faults[i]));
+            plant(text, SIZE, at, faults[i]);
             assert_holds(read_bytes("a.txt", text, SIZE), "not UTF-8");
         }
-        memcpy((char *)memset(text, 'a', SIZE) + at, "\U0001f600", strlen("\U0001f600"));
+        plant(text, SIZE, at, "\U0001f600");
         read_bytes("a.txt", text, SIZE);
         assert_non_null(last);
     }

@@ -80,8 +80,11 @@ TEST(ids_and_labels_are_no_features)
     assert_reads("a.csv", "Order No,kids_no,x\n70,1,5\n31,1,6\n55,2,7\n", "1 5; 1 6; 2 7");
 }
 
-TEST(numbers_and_words_can_be_categories)
+TEST(numbers_and_words_can_be_codes_or_categories)
 {
+    assert_reads("a.csv", "x,ticket\n1,113\n2,PC 17\n5,A/5 2\n7,349\n8,W 6\n9,37\n3,5\n",
+                 "1; 2; 5; 7; 8; 9; 3");
+    assert_holds(last_remarks(), "\"ticket\" has words among its numbers");
     assert_reads("a.csv", "kids\n0\n3+\n0\n3+\n0\n3+\n0\n", "1 0; 0 1; 1 0; 0 1; 1 0; 0 1; 1 0");
 }
 
@@ -157,6 +160,6 @@ TEST(numbers_are_rounded_correctly)
 SUITE(CASE(a_customer_table_works_as_it_is), CASE(gaps_are_filled_on_request),
       CASE(answers_keep_their_empty_rows_and_columns), CASE(numbers_are_read_in_any_dress),
       CASE(doubt_is_refused_with_the_place_and_the_flag), CASE(ids_and_labels_are_no_features),
-      CASE(numbers_and_words_can_be_categories), CASE(a_model_gets_its_own_columns),
+      CASE(numbers_and_words_can_be_codes_or_categories), CASE(a_model_gets_its_own_columns),
       CASE(genes_by_cells_are_transposed), CASE(a_symmetric_table_is_a_matrix),
       CASE(numbers_are_rounded_correctly))

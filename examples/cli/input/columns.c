@@ -52,7 +52,8 @@ static sheet_column *find_column(const sheet *s, const char *flag, span name)
     span key = key_of_heading(s->r, name);
     for (int exact = 1; exact >= 0; exact--) {
         sheet_column *found = NULL;
-        for (sheet_column *c = s->columns; c < s->columns + s->width; c++) {
+        for (int64_t j = 0; j < s->width; j++) {
+            sheet_column *c = &s->columns[j];
             if (!(exact ? span_equal(c->name, name) : span_equal(heading_key(s, c), key)))
                 continue;
             if (found)

@@ -80,11 +80,9 @@ static bool has_slips(const column_tally *tally, const lexicon *found)
     }
     if (tally->words > tally->numbers)
         return false;
-    if (10 * tally->words <= tally->numbers && found->count > MOST_NUMBERED_CATEGORIES)
-        return true;
-    if (found->count <= MOST_NUMBERED_CATEGORIES)
-        return tally->words < 3 * distinct_words;
-    return distinct_words <= MOST_NUMBERED_CATEGORIES;
+    if (found->count <= MOST_NUMBERED_CATEGORIES && tally->words >= 3 * distinct_words)
+        return false;
+    return 10 * tally->words <= tally->numbers || distinct_words < 3;
 }
 
 /* False if the column should hold numbers after all. */

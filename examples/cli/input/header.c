@@ -1,160 +1,14 @@
 /* Tells titles, comments, the header and a row of units from the first row of data. */
-#include "headings.h"
-#include "sheet.h"
+#include "top.h"
 
-enum { MOST_TITLE_LINES = 30, LONGEST_HEADING = 80, SUREST_COUNT = 8 };
-
-typedef struct top_line {
-    span text;
-    span *cells;
-    int64_t count, filled;
-    bool after_empty_line;
-    span remark; /* the comment just above it */
-} top_line;
-
-typedef struct top {
-    sheet *s;
-    top_line lines[SAMPLE_ROWS];
-    int count;
-
-    column_profile *profiles; /* of the later lines, which are data */
-    bool has_numbers;
-    bool complete; /* the file has no more lines */
-} top;
-
-/* How a line's cells sit in the columns below them. */
-typedef struct evidence {
-    int64_t words, numbers; /* over columns of numbers */
-    int64_t known, named;   /* usual headings, and those that the options name */
-    bool counting;          /* the numbers go up by one, and have no decimal mark */
-    int64_t first_number;
-} evidence;
-
-static top_line split_line(const sheet *s, span text)
-{
-    top_line line = {.text = text, .cells = reader_array(s->r, s->width, sizeof(span))};
-    line.count = sheet_split(s, text, line.cells);
-    for (int64_t j = 0; j < s->width; j++)
-        line.filled += line.cells[j].length > 0;
-    return line;
-}
-
-static bool is_numeric(const top *t, int64_t j)
-{
-    return t->profiles[j].numbers > t->profiles[j].words;
-}
-
-static void read_top(top *t)
-{
-    const sheet *s = t->s;
-    bool after_empty_line = false, has_remarks = s->width > 1 || s->r->options->kind != INPUT_TEXT;
-    int64_t bytes = 0;
-    span remark = span_of("");
-    span rest = s->body;
-    while (rest.length && sample_has_room(t->count, bytes)) {
-        span text = span_take_line(&rest);
-        if (sheet_line_is_empty(s, text)) {
-            after_empty_line = true;
-        } else if (has_remarks && line_is_remark(text)) {
-            remark = text;
-        } else {
-            t->lines[t->count] = split_line(s, text);
-            t->lines[t->count].remark = remark;
-            t->lines[t->count++].after_empty_line = after_empty_line;
-            remark.length = 0;
-            after_empty_line = false;
-            bytes += MAX(text.length, s->width);
-        }
-    }
-    t->complete = !rest.length;
-    t->profiles = reader_array(s->r, s->width, sizeof *t->profiles);
-    for (int64_t j = 0; j < s->width; j++) {
-        for (int i = t->count / 2; i < t->count; i++)
-            profile_add(&t->profiles[j], t->lines[i].cells[j]);
-        t->has_numbers |= is_numeric(t, j);
-    }
-}
-
-static evidence weigh(const top *t, const span *row)
-{
-    const reader *r = t->s->r;
-    evidence seen = {.counting = true};
-    for (int64_t j = 0; j < t->s->width; j++) {
-        span cell = row[j];
-        numeral number;
-        bool is_number = numeral_recognize(cell, &number);
-        if (is_number && is_numeric(t, j) && (!number.worded || !t->profiles[j].counts)) {
-            int64_t count = numeral_count(cell);
-            seen.first_number = seen.numbers ? seen.first_number : count;
-            seen.counting &= count >= 0 && count == seen.first_number + seen.numbers;
-            seen.numbers++;
-        } else if (!cell_is_gap(cell)) {
-            seen.words += is_numeric(t, j);
-            /* Where many words stand over numbers, no more proof is needed. */
-            if (cell.length > LONGEST_HEADING || seen.words > SAMPLE_ROWS)
-                continue;
-            span key = key_of_heading(r, cell);
-            seen.named += !is_number && options_name_heading(r, key);
-            seen.known += span_among(key, SOURCE_HEADINGS
-                                     "|" TARGET_HEADINGS "|" WEIGHT_HEADINGS "|" USER_HEADINGS
-                                     "|" ITEM_HEADINGS "|" RATING_HEADINGS "|" TEXT_HEADINGS
-                                     "|" LABEL_HEADINGS "|" ID_HEADINGS "|" OTHER_HEADINGS);
-        }
-    }
-    return seen;
-}
-
-/* "node7" is of a kind with "node12". */
-static span stem_of(span cell)
-{
-    if (cell.length && is_letter(*cell.at) && is_digit(span_end(cell)[-1]))
-        while (is_digit(span_end(cell)[-1]))
-            cell.length--;
-    return cell;
-}
-
-/* Whether a cell comes again below its line: in its column, or across the two ends of an edge. */
-static bool recurs(const top *t, int index, int64_t j)
-{
-    span cell = stem_of(t->lines[index].cells[j]);
-    for (int i = index + 1; cell.length && i < t->count; i++) {
-        const span *row = t->lines[i].cells;
-        if (span_equal(cell, stem_of(row[j])) ||
-            (j < 2 && t->s->width > 1 && span_equal(cell, stem_of(row[1 - j]))))
-            return true;
-    }
-    return false;
-}
-
-static bool any_recurs(const top *t, int index)
-{
-    for (int64_t j = 0; j < t->s->width; j++)
-        if (recurs(t, index, j))
-            return true;
-    return false;
-}
-
-static bool lists_links(const sheet *s)
-{
-    input_kind kind = s->r->options->kind;
-    return kind == INPUT_EDGES || kind == INPUT_RATINGS || kind == INPUT_PAIRS;
-}
+enum { MOST_TITLE_LINES = 30, SUREST_COUNT = 8 };
 
 /* Whether a line is 0, 1, 2 and so on, or the same from 1, and the next does not count as well. */
 static bool numbers_the_columns(const top *t, int index, const evidence *seen)
 {
     return seen->counting && seen->numbers == t->lines[index].filled && seen->numbers > 1 &&
            seen->first_number <= 1 && index + 2 < t->count && t->s->separator != ' ' &&
-           !lists_links(t->s) && !weigh(t, t->lines[index + 1].cells).counting;
-}
-
-static bool first_cells_differ(const top *t, int from)
-{
-    lexicon names = {0};
-    lexicon_add(t->s->r, &names, span_of(""));
-    for (int i = from; i < t->count; i++)
-        lexicon_add(t->s->r, &names, t->lines[i].cells[0]);
-    return names.count == 1 + t->count - from;
+           !sheet_lists_links(t->s) && !top_weigh(t, t->lines[index + 1].cells).counting;
 }
 
 /* A line of numbers whose first cell is empty, or says "user", over a column of names or ids. */
@@ -166,8 +20,8 @@ static bool heads_row_names(const top *t, int index, const evidence *seen)
         !(seen->counting && seen->first_number == 0 && !line->cells[0].length))
         return false;
     if (line->cells[0].length)
-        return seen->known && seen->numbers == line->filled - 1 && !recurs(t, index, 0);
-    return line->filled == t->s->width - 1 && first_cells_differ(t, index + 1) &&
+        return seen->known && seen->numbers == line->filled - 1 && !top_recurs(t, index, 0);
+    return line->filled == t->s->width - 1 && top_first_cells_differ(t, index + 1) &&
            (t->profiles[0].words || kind == INPUT_RATINGS || kind == INPUT_MATRIX ||
             (seen->counting && seen->first_number == 0));
 }
@@ -187,7 +41,8 @@ static bool numbers_are_headings(const top *t, int index, const evidence *seen)
     if (heads_row_names(t, index, seen) || (seen->counting && seen->words))
         return true;
     if (seen->counting && is_year(seen->first_number))
-        return !lists_links(t->s) && !is_year(weigh(t, t->lines[index + 1].cells).first_number);
+        return !sheet_lists_links(t->s) &&
+               !is_year(top_weigh(t, t->lines[index + 1].cells).first_number);
     if (!numbers_the_columns(t, index, seen))
         return false;
     if (t->s->r->options->kind == INPUT_MATRIX && t->complete)
@@ -202,7 +57,7 @@ static bool numbers_are_headings(const top *t, int index, const evidence *seen)
 static bool stands_out(const top *t, int index)
 {
     const sheet *s = t->s;
-    if (lists_links(s) || s->r->options->kind == INPUT_TABLE || t->count < 4 ||
+    if (sheet_lists_links(s) || s->r->options->kind == INPUT_TABLE || t->count < 4 ||
         (s->width == 1 && !source_has_extension(s->r, "csv|tsv")))
         return false;
     bool over_phrases = false, over_categories = true;
@@ -212,9 +67,26 @@ static bool stands_out(const top *t, int index)
         if (own.phrases)
             return false;
         over_phrases |= 4 * t->profiles[j].phrases > 3 * t->profiles[j].words;
-        over_categories &= !t->profiles[j].words || recurs(t, index + 1, j);
+        over_categories &= !t->profiles[j].words || top_recurs(t, index + 1, j);
     }
     return over_phrases || over_categories;
+}
+
+/* "Person A" and "Person B", over names that start otherwise. */
+static bool heads_two_ends(const top *t, int index)
+{
+    const span *row = t->lines[index].cells;
+    if (t->s->width < 2 || row[0].length < 4 || row[0].length != row[1].length || t->count < 4)
+        return false;
+    span stem = {row[0].at, row[0].length - 1};
+    char endings[] = {row[0].at[stem.length], row[1].at[stem.length]};
+    bool heads =
+        span_equal(stem, (span){row[1].at, stem.length}) && span_among((span){endings, 2}, "ab|12");
+    for (int i = index + 1; i < t->count; i++)
+        for (int j = 0; j < 2; j++)
+            heads &= !span_equal(stem, (span){t->lines[i].cells[j].at,
+                                              MIN(stem.length, t->lines[i].cells[j].length)});
+    return heads;
 }
 
 /* Above 0 if the line can be the header, and higher with more proof. */
@@ -226,22 +98,47 @@ static int64_t header_score(const top *t, int index)
         used += t->profiles[j].numbers + t->profiles[j].words > 0;
     if (line->count != t->s->width || (2 * line->filled <= used && line->cells[0].length))
         return 0;
-    evidence seen = weigh(t, line->cells);
+    evidence seen = top_weigh(t, line->cells);
     int64_t score = 1 + seen.words + seen.known + 2 * seen.named;
     if (seen.named || seen.words > seen.numbers || numbers_are_headings(t, index, &seen))
         return score;
-    if (seen.numbers || (lists_links(t->s) && seen.known < 2))
+    if (sheet_lists_links(t->s) && !seen.numbers && heads_two_ends(t, index))
+        return score;
+    if (seen.numbers || (sheet_lists_links(t->s) && seen.known < 2))
         return 0;
     if (t->count == 1)
         return seen.known || (t->s->width > 1 && t->s->separator != ' ' &&
                               t->s->r->options->kind != INPUT_TEXT)
                    ? score
                    : 0;
-    if (index + 1 == t->count || any_recurs(t, index))
+    if (index + 1 == t->count || top_any_recurs(t, index))
         return 0;
-    if (seen.known > weigh(t, t->lines[index + 1].cells).known)
+    if (seen.known > top_weigh(t, t->lines[index + 1].cells).known)
         return score;
     return !t->has_numbers && stands_out(t, index);
+}
+
+static bool looks_like_units(const top *t, const top_line *line)
+{
+    for (int64_t j = 0; j < t->s->width; j++) {
+        span cell = line->cells[j];
+        if (span_starts(cell, "[") || span_starts(cell, "(") || span_find(cell, '/') ||
+            span_among(cell, "-|%|€|$|eur|usd|mm|cm|m|km|mg|g|kg|ml|l|ms|s|min|h|days|years|°c|hz"))
+            return true;
+    }
+    return false;
+}
+
+/* Whether line `index` is a better header than a full line of words above it, which is then a
+ * title. */
+static bool outdoes_full_title(const top *t, int index)
+{
+    const top_line *line = &t->lines[index];
+    if (index != 1 || line->filled < t->s->width || !top_weigh(t, t->lines[0].cells).words)
+        return false;
+    evidence seen = top_weigh(t, line->cells);
+    return seen.named || seen.known ||
+           (seen.words > 1 && !seen.numbers && !looks_like_units(t, line));
 }
 
 /* The header is the best of the lines that only titles stand above. A title leaves cells empty,
@@ -253,17 +150,18 @@ static int choose_header(const top *t)
     bool only_titles = true;
     for (int i = 0; i < MIN(t->count, MOST_TITLE_LINES); i++) {
         const top_line *line = &t->lines[i];
-        if (only_titles || (t->s->width <= 2 && line->after_empty_line && i < 8)) {
+        bool under_title = !only_titles && outdoes_full_title(t, i);
+        if (only_titles || under_title || (t->s->width <= 2 && line->after_empty_line && i < 8)) {
             int64_t score = header_score(t, i);
-            bool fuller =
-                best >= 0 && line->filled + line->after_empty_line > t->lines[best].filled;
+            bool fuller = best >= 0 && line->filled + (line->after_empty_line || under_title) >
+                                           t->lines[best].filled;
             if (score > best_score || (score == best_score && fuller)) {
                 best = i;
                 best_score = score;
             }
         }
         only_titles &= line->count != t->s->width ||
-                       (line->filled < t->s->width && 2 * weigh(t, line->cells).numbers <= 2);
+                       (line->filled < t->s->width && 2 * top_weigh(t, line->cells).numbers <= 2);
     }
     return best;
 }
@@ -274,9 +172,10 @@ static int first_data_line(const top *t)
     for (; i < t->count - 1; i++) {
         const top_line *line = &t->lines[i];
         bool lone_word = t->s->width > 1 && line->filled == 1 && line->cells[0].length &&
-                         !weigh(t, line->cells).numbers &&
-                         (is_numeric(t, 0) || t->lines[i + 1].after_empty_line);
-        bool is_comment = *line->text.at == '#' && is_numeric(t, 0) && !cell_is_gap(line->cells[0]);
+                         !top_weigh(t, line->cells).numbers &&
+                         (top_is_numeric(t, 0) || t->lines[i + 1].after_empty_line);
+        bool is_comment =
+            *line->text.at == '#' && top_is_numeric(t, 0) && !cell_is_gap(line->cells[0]);
         if (line->count == t->s->width && !lone_word && !is_comment)
             break;
     }
@@ -288,9 +187,9 @@ static bool lacks_index_heading(const top *t, int index)
 {
     const top_line *line = &t->lines[index];
     if (line->count != t->s->width - 1 || line->count < 2 || line->filled < line->count ||
-        t->lines[index + 1].after_empty_line || weigh(t, line->cells).numbers)
+        t->lines[index + 1].after_empty_line || top_weigh(t, line->cells).numbers)
         return false;
-    return first_cells_differ(t, index + 1) && !t->profiles[0].fractions;
+    return top_first_cells_differ(t, index + 1) && !t->profiles[0].fractions;
 }
 
 /* NumPy and SNAP write the header as a comment. */
@@ -299,10 +198,10 @@ static span *headings_in_remark(const top *t, const top_line *below)
     const sheet *s = t->s;
     if (!below->remark.length || s->width == 1)
         return NULL;
-    top_line line = split_line(s, span_after(below->remark, 1));
+    top_line line = top_split(s, span_after(below->remark, 1));
     if (line.count != s->width || line.filled < MAX(below->filled, s->width - 1))
         return NULL;
-    evidence seen = weigh(t, line.cells);
+    evidence seen = top_weigh(t, line.cells);
     bool proven = seen.known || seen.named || (seen.words && s->separator != ' ');
     return proven && !seen.numbers ? line.cells : NULL;
 }
@@ -315,11 +214,12 @@ static void skip_titles(const top *t, int count, bool has_header)
         /* One word over "1,5" may head a column with decimal commas. */
         span rest = span_trim(line->text);
         span_take_word(&rest);
-        bool one_heading = s->width == 2 && s->separator == ',' && line->count == 1 && !rest.length;
+        bool one_heading = !sheet_lists_links(s) && s->width == 2 && s->separator == ',' &&
+                           line->count == 1 && !rest.length;
         bool like_header = i == count - 1 && (line->filled > 1 || one_heading) &&
                            s->separator != ' ' && !t->lines[count].after_empty_line &&
                            *line->text.at != '#';
-        if (like_header || 2 * weigh(t, line->cells).numbers > line->filled)
+        if (like_header || 2 * top_weigh(t, line->cells).numbers > line->filled)
             reader_refuse(s->r,
                           "line %" PRId64 " has %s, but the lines below it have %" PRId64
                           "; mend it, check --separator, or drop it with --skip %" PRId64,
@@ -337,23 +237,20 @@ static bool is_units_line(const top *t, int index)
     if (index + 2 >= t->count)
         return false;
     const top_line *line = &t->lines[index];
-    int64_t dashes = 0, bracketed = 0;
-    for (int64_t j = 0; j < t->s->width; j++) {
+    int64_t dashes = 0;
+    for (int64_t j = 0; j < t->s->width; j++)
         dashes += span_among(line->cells[j], "-");
-        bracketed += span_starts(line->cells[j], "[") || span_starts(line->cells[j], "(");
-    }
-    evidence seen = weigh(t, line->cells);
+    evidence seen = top_weigh(t, line->cells);
     if (seen.numbers || !t->has_numbers)
         return false;
     if (dashes == line->filled)
         return !t->s->r->options->numbers_only;
-    return seen.words > 1 ||
-           (seen.words && seen.words + dashes == line->filled && (dashes || bracketed));
+    return seen.words > 1 || (seen.words + dashes == line->filled && looks_like_units(t, line));
 }
 
 static void warn_of_counting_row(const top *t, int index)
 {
-    evidence seen = weigh(t, t->lines[index].cells);
+    evidence seen = top_weigh(t, t->lines[index].cells);
     if (seen.numbers > 2 && seen.first_number == 0 && numbers_the_columns(t, index, &seen) &&
         t->s->r->options->kind != INPUT_MATRIX)
         reader_warn(t->s->r, "took %s as a row; if it numbers the columns, add --header yes",
@@ -380,7 +277,7 @@ void sheet_find_header(sheet *s)
 {
     top *t = reader_array(s->r, 1, sizeof *t);
     t->s = s;
-    read_top(t);
+    top_read(t);
     if (!t->count)
         reader_refuse(s->r, "it is empty, or has nothing but comments");
     drop_empty_last_columns(t);
@@ -402,7 +299,7 @@ void sheet_find_header(sheet *s)
     const char *start = t->lines[first].text.at;
     if (header >= 0) {
         headings = t->lines[header].cells;
-        if (weigh(t, headings).words)
+        if (top_weigh(t, headings).words)
             s->header_line = t->lines[header].text;
         if (is_units_line(t, header + 1))
             reader_warn(s->r, "skipped a row of units below the header: %s",
@@ -410,6 +307,6 @@ void sheet_find_header(sheet *s)
         start = span_end(t->lines[header].text);
     }
     s->body = span_between(start, span_end(s->body));
-    s->numeric_start = is_numeric(t, 0);
+    s->numeric_start = top_is_numeric(t, 0);
     sheet_make_columns(s, headings);
 }

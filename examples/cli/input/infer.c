@@ -54,9 +54,10 @@ static bool may_be_edges(const sheet *s)
     int64_t count = sheet_free_count(s);
     if (count < 2 || count > 3 || b->fate || s->id || s->truth || s->label || s->group)
         return false;
+    bool may_be_square = count == 3 && s->rows == 3 && b[1].sample.counts == b[1].sample.numbers;
     if (a->sample.counts && b->sample.counts)
         return !s->has_header && a->sample.counts == a->sample.numbers &&
-               b->sample.counts == b->sample.numbers && (count == 2 || s->rows != count);
+               b->sample.counts == b->sample.numbers && !may_be_square;
     if (!a->sample.words || !b->sample.words)
         return false;
     lexicon firsts = {0};

@@ -38,12 +38,13 @@ spectral_texts *text_list_finish(const reader *r, text_list *list)
 
 spectral_texts *cells_texts(const reader *r, const cells *list, int64_t count)
 {
-    int64_t total = 0;
+    int64_t *offsets = reader_array(r, count + 1, sizeof *offsets);
     for (int64_t i = 0; i < count; i++)
-        total += cells_at(list, i).length;
-    text_list texts = {reader_array(r, total, 1), reader_array(r, count + 1, sizeof(int64_t)), 0};
+        offsets[i + 1] = offsets[i] + cells_at(list, i).length;
+    text_list texts = {reader_array(r, offsets[count], 1), offsets, count};
     for (int64_t i = 0; i < count; i++)
-        text_list_add(r, &texts, cells_at(list, i));
+        memcpy(texts.bytes + offsets[i], cells_at(list, i).at,
+               (size_t)(offsets[i + 1] - offsets[i]));
     return text_list_finish(r, &texts);
 }
 

@@ -8,6 +8,8 @@
 
 /* No rounding depends on digits past the first 768, except on whether any is not zero. */
 enum { DECIDING_DIGITS = 768, EXACT_DIGITS = 19, MOST_DRESSED_BYTES = 100 };
+/* No unit, and no word for a gap or a number, is longer. */
+enum { LONGEST_WORD = 9 };
 
 static double round_by_library(span digits, int64_t exponent)
 {
@@ -116,7 +118,7 @@ bool cell_is_missing(span cell)
 
 bool cell_is_gap(span cell)
 {
-    if (cell.length && is_digit(cell.at[cell.length - 1]))
+    if (cell.length > LONGEST_WORD || (cell.length && is_digit(cell.at[cell.length - 1])))
         return false;
     return cell_is_missing(cell) ||
            span_among(cell, "?|-|--|.|\u2013|\u2014|-nan|n.a.|none|nil|missing|unknown|#na|#nv|"
@@ -163,9 +165,10 @@ static int64_t measure_digits(span text, unsigned mark)
 
 static bool is_symbol(span unit)
 {
-    return span_among(unit, "%|$|€|£|¥|₹|₽|₩|₺|₪|₴|₫|₱|฿|us$|r$|a$|c$|zł|kr|kr.|kč|chf|eur|usd|"
-                            "gbp|"
-                            "pln|jpy|inr|cad|aud");
+    return unit.length <= LONGEST_WORD && span_among(unit, "%|$|€|£|¥|₹|₽|₩|₺|₪|₴|₫|₱|฿|us$|r$|a$"
+                                                           "|c$|zł|kr|kr.|kč|chf|eur|usd|"
+                                                           "gbp|"
+                                                           "pln|jpy|inr|cad|aud");
 }
 
 static bool take_sign(span *text, numeral *number)
@@ -205,7 +208,8 @@ static bool accept_suffix(span suffix, numeral *number)
     for (int64_t i = 0; i < unit.length; i++)
         if (is_digit(unit.at[i]) || is_blank(unit.at[i]))
             return false;
-    return unit.length <= 8 && (is_letter(*unit.at) || *unit.at & 0x80 || !number->worded);
+    return unit.length <= LONGEST_WORD &&
+           (is_letter(*unit.at) || *unit.at & 0x80 || !number->worded);
 }
 
 static bool recognize_word(span cell, numeral *out)
@@ -226,7 +230,8 @@ bool numeral_recognize(span cell, numeral *out)
     *out = (numeral){.unit = span_of(""), .readings = READS_EITHER_WAY};
     if (!cell.length || cell.length > MOST_DRESSED_BYTES)
         return false;
-    if (!is_digit(cell.at[cell.length - 1]) && recognize_word(cell, out))
+    if (cell.length <= LONGEST_WORD && !is_digit(cell.at[cell.length - 1]) &&
+        recognize_word(cell, out))
         return true;
     if (span_ends(cell, ")") && span_take(&cell, "(")) {
         cell.length--;

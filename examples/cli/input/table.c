@@ -1,7 +1,7 @@
 /* Opens a sheet: its layout, its columns, and what a sample of its rows holds. */
 #include "sheet.h"
 
-enum { LONGEST_NAME = 40 };
+enum { LONGEST_NAME = 40, MOST_FOOTNOTES = 5 };
 
 void profile_add(column_profile *profile, span cell)
 {
@@ -86,6 +86,29 @@ static span replace_double_colons(const reader *r, span text)
     return (span){copy, text.length};
 }
 
+/* A note is one cell of words, set off by an empty line or in brackets as "(4 rows)" is. */
+static void drop_footnotes(sheet *s)
+{
+    span whole = s->body;
+    for (int count = 1; count <= MOST_FOOTNOTES && s->width > 1 && s->separator != ' '; count++) {
+        span line = trim_to_last_line(s), rest = line, cell = line_take_cell(&rest, s->divider);
+        column_profile seen = {0};
+        profile_add(&seen, cell);
+        if (line.at == s->body.at || !seen.words || !span_find(cell, ' ') ||
+            !sheet_line_is_empty(s, rest))
+            break;
+        s->body.length -= line.length + 1;
+        int64_t length = s->body.length;
+        trim_to_last_line(s);
+        if (s->body.length < length || *cell.at == '(') {
+            reader_warn(s->r, "skipped %s below the table, starting with %s",
+                        reader_count(s->r, count, "line"), reader_quote(s->r, cell));
+            return;
+        }
+    }
+    s->body = whole;
+}
+
 static void drop_total_row(sheet *s)
 {
     span line = trim_to_last_line(s), rest = line, first = span_of("");
@@ -157,6 +180,7 @@ sheet *sheet_from_text(reader *r, span text)
     trim_body(s);
     sheet_choose_separator(s);
     sheet_remove_quotes(s);
+    drop_footnotes(s);
     sheet_find_header(s);
     drop_total_row(s);
     sheet_count_rows(s);
