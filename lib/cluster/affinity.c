@@ -1,0 +1,216 @@
+/* The default graph of points: nearest neighbours, with Gaussian weights of a local width.
+ *
+ * A point's width is its mean distance to its three nearest, averaged in turn over all of its
+ * neighbours. Widths then follow the density, but not the luck of single points: a point in a gap
+ * between clusters, or far outside, keeps the narrow width of those around it. */
+#include "cluster/subject.h"
+#include "neighbors/neighbors.h"
+
+enum { USUAL_NEIGHBORS = 12, LINE_NEIGHBORS = 30, CLOSEST = 3, SAMPLE = 512 };
+
+static const double WIDTH = 1.25;
+/* Choosing k compares eigenvalues, and needs smoother ones. */
+static const double WIDTH_FOR_CHOOSING = 1.5;
+/* A weight below e to minus this, about 1e-9, is no edge. */
+static const float LAST_EXPONENT = 20.7F;
+static const double MOST_WIDENING = 4;
+static const double MOST_SHARPENING = 4;
+
+typedef struct weighing {
+    const spectral_neighbors *lists;
+    const double *mass;
+    double mass_unit;
+    double unit;      /* a usual distance, which keeps the rest within the range of float */
+    float *log_width; /* before smoothing */
+    float *sharpness; /* 1 / width, after it */
+    /* An edge weighs exp(-gain (q - offset)), where q is its squared length in its ends' widths. */
+    float gain;
+    float offset;
+    float *weights;
+} weighing;
+
+static double length_at(const weighing *work, int64_t row, int64_t rank)
+{
+    return chord(work->lists->metric, work->lists->distance[row * work->lists->count + rank]);
+}
+
+static void measure_widths(void *job, int64_t begin, int64_t end, int worker)
+{
+    const weighing *work = job;
+    int64_t closest = MIN(CLOSEST, work->lists->count);
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        double width = 0;
+        for (int64_t rank = 0; rank < closest; rank++)
+            width += length_at(work, row, rank) / (work->unit * (double)closest);
+        work->log_width[row] = logf((float)CLAMP(width, 1e-18, 1e18));
+    }
+}
+
+static void smooth_widths(void *job, int64_t begin, int64_t end, int worker)
+{
+    const weighing *work = job;
+    int64_t count = work->lists->count;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        const int32_t *near = work->lists->index + row * count;
+        float sum = work->log_width[row];
+        for (int64_t rank = 0; rank < count; rank++)
+            sum += work->log_width[near[rank]];
+        work->sharpness[row] = expf(-sum / (float)(count + 1));
+    }
+}
+
+static float squared_length(const weighing *work, int64_t row, int64_t rank)
+{
+    float length = (float)MIN(length_at(work, row, rank) * (1 / work->unit), 1e30);
+    int32_t other = work->lists->index[row * work->lists->count + rank];
+    return (length * work->sharpness[row]) * (length * work->sharpness[other]);
+}
+
+static void weigh_edges(void *job, int64_t begin, int64_t end, int worker)
+{
+    const weighing work = *(const weighing *)job;
+    int64_t count = work.lists->count;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        float *weights = work.weights + row * count;
+        for (int64_t rank = 0; rank < count; rank++) {
+            float exponent = work.gain * (squared_length(&work, row, rank) - work.offset);
+            weights[rank] = exponent < LAST_EXPONENT ? expf(-MAX(exponent, 0)) : 0;
+        }
+        for (int64_t rank = 0; work.mass && rank < count; rank++) {
+            double other = work.mass[work.lists->index[row * count + rank]];
+            double masses = work.mass[row] * work.mass_unit * (other * work.mass_unit);
+            weights[rank] *= (float)MAX(masses, 1e-24);
+        }
+    }
+}
+
+typedef double list_statistic(const weighing *work, int64_t row);
+
+static double median_of(const weighing *work, list_statistic *statistic)
+{
+    double values[SAMPLE];
+    int64_t count = MIN(work->lists->rows, SAMPLE);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = statistic(work, i * work->lists->rows / count);
+    select_double(values, count, count / 2);
+    return values[count / 2];
+}
+
+static double last_length(const weighing *work, int64_t row)
+{
+    return length_at(work, row, work->lists->count - 1);
+}
+
+static double first_step(const weighing *work, int64_t row)
+{
+    double first = length_at(work, row, 0);
+    return first > 0 ? length_at(work, row, MIN(1, work->lists->count - 1)) / first : 1;
+}
+
+static double first_squared(const weighing *work, int64_t row)
+{
+    return squared_length(work, row, 0);
+}
+
+static double last_squared(const weighing *work, int64_t row)
+{
+    return squared_length(work, row, work->lists->count - 1);
+}
+
+/* Fits the Gaussian to how distances grow along the lists. */
+static void shape_kernel(weighing *work, double width)
+{
+    /* Random points on a line leave gaps of many times their spacing, which must not cut it. They
+     * show in the step from the first neighbour to the second: its median logarithm is ln 2 over
+     * the dimension. */
+    width *= CLAMP(pow(log(median_of(work, first_step)) / 0.45, 3), 1, MOST_WIDENING);
+    /* In many dimensions all neighbours are about equally far, and small differences matter. */
+    double first = median_of(work, first_squared);
+    double growth = median_of(work, last_squared) - first;
+    double sharpening = growth * MOST_SHARPENING > 2 ? MAX(2 / growth, 1) : MOST_SHARPENING;
+    work->gain = (float)(0.5 * sharpening / (width * width));
+    work->offset = (float)(MIN(first, 1) * (1 - 1 / sharpening));
+}
+
+static spectral_status weigh_neighbors(pool *owner, weighing *work, double width)
+{
+    spectral_context *ctx = owner->ctx;
+    int64_t n = work->lists->rows;
+    double count = (double)work->lists->count;
+    work->weights = pool_array(owner, n, work->lists->count * (int64_t)sizeof(float));
+    work->log_width = pool_array(owner, n, sizeof(float));
+    work->sharpness = pool_array(owner, n, sizeof(float));
+    if (!work->weights || !work->log_width || !work->sharpness)
+        return SPECTRAL_ERR_MEMORY;
+    if (count == 0)
+        return SPECTRAL_OK;
+    work->unit = median_of(work, last_length);
+    work->unit = work->unit > DBL_MIN ? work->unit : 1;
+    spectral_status status = parallel_for(ctx, n, 15, measure_widths, work);
+    if (status || (status = parallel_for(ctx, n, 5 + count, smooth_widths, work)))
+        return status;
+    shape_kernel(work, width);
+    return parallel_for(ctx, n, 5 * count, weigh_edges, work);
+}
+
+/* Lists that are longer than a cluster hide it. */
+static int64_t choose_neighbors(const spectral_matrix *points, int64_t k)
+{
+    int64_t n = points->rows;
+    int64_t usual = points->columns == 1 ? LINE_NEIGHBORS : USUAL_NEIGHBORS;
+    int64_t fitting = MIN((int64_t)ceil(sqrt((double)n)), k > 0 ? n / k : n);
+    return CLAMP(fitting, CLOSEST, usual);
+}
+
+static spectral_status order_masses(pool *owner, const spectral_matrix *points, weighing *work)
+{
+    if (!points->weights)
+        return SPECTRAL_OK;
+    double *mass = pool_array(owner, points->rows, sizeof *mass);
+    if (!mass)
+        return SPECTRAL_ERR_MEMORY;
+    double greatest = 0;
+    for (int64_t i = 0; i < points->rows; i++) {
+        mass[i] = points->weights[work->lists->order ? work->lists->order[i] : i];
+        greatest = MAX(greatest, mass[i]);
+    }
+    work->mass = mass;
+    work->mass_unit = greatest > 1 && greatest < 1e6 ? 1 : 1 / greatest;
+    return SPECTRAL_OK;
+}
+
+spectral_status neighbor_graph(pool *owner, const spectral_matrix *points, spectral_metric metric,
+                               int64_t k, const spectral_options *options, int32_t **order,
+                               spectral_graph **out)
+{
+    spectral_context *ctx = owner->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_neighbors *lists = NULL;
+    int64_t count = option_int(ctx, options, SPECTRAL_OPT_NEIGHBORS);
+    neighbor_request request = {.points = points,
+                                .metric = metric,
+                                .count = count ? count : choose_neighbors(points, k),
+                                .may_renumber = true};
+    stage_begin(ctx, "neighbors");
+    spectral_status status = neighbors_search(ctx, &request, options, &lists);
+    if (status)
+        return status;
+
+    stage_begin(ctx, "graph");
+    note_text(ctx, "graph", "knn");
+    note_text(ctx, "similarity", "local, with smoothed widths");
+    note_number(ctx, "neighbors", (double)lists->count);
+    weighing work = {.lists = lists};
+    if ((status = order_masses(&scratch, points, &work)) ||
+        (status = weigh_neighbors(&scratch, &work, k == SPECTRAL_AUTO ? WIDTH_FOR_CHOOSING : WIDTH)))
+        return status;
+    pool_drop(lists->distance);
+    lists->distance = NULL;
+    *order = lists->order ? pool_adopt(owner, lists->order) : NULL;
+    /* The mean halves an edge that only one of its ends lists, as is usual across a boundary. */
+    return graph_from_weighted_lists(ctx, lists, work.weights, work.mass, SPECTRAL_ASYMMETRY_MEAN,
+                                     out);
+}

@@ -1,0 +1,206 @@
+/* The calls that run the whole chain. */
+#include "cluster/methods.h"
+#include "cluster/model.h"
+#include "cluster/recipe.h"
+
+static cluster_method *const methods[] = {[SPECTRAL_METHOD_SPECTRAL] = cluster_spectrally,
+                                          [SPECTRAL_METHOD_KMEANS] = cluster_by_kmeans,
+                                          [SPECTRAL_METHOD_KASP] = cluster_by_kasp,
+                                          [SPECTRAL_METHOD_NYSTROM] = cluster_by_nystrom,
+                                          [SPECTRAL_METHOD_SINGLE] = cluster_by_linkage,
+                                          [SPECTRAL_METHOD_COMPLETE] = cluster_by_linkage,
+                                          [SPECTRAL_METHOD_AVERAGE] = cluster_by_linkage,
+                                          [SPECTRAL_METHOD_WARD] = cluster_by_linkage};
+
+static bool needs_no_graph(int32_t method)
+{
+    return methods[method] == cluster_by_kmeans || methods[method] == cluster_by_linkage;
+}
+
+/* Fills in the method and the counts, and `derived` with what they imply. */
+static spectral_status request_open(spectral_context *ctx, int64_t rows, int64_t k,
+                                    const spectral_options *options, spectral_options *derived,
+                                    method_request *request)
+{
+    *request = (method_request){.method = (int32_t)option_int(ctx, options, SPECTRAL_OPT_METHOD),
+                                .options = derived};
+    note_text(ctx, "method", "%s", spectral_option_choice(SPECTRAL_OPT_METHOD, request->method));
+    if (needs_no_graph(request->method)) {
+        *derived = options_derive(options);
+        option_suggest(derived, SPECTRAL_OPT_SCALING, SPECTRAL_SCALING_NONE);
+    } else {
+        *derived = options_under_preset(ctx, options);
+    }
+    return count_request_read(ctx, k, rows, options, &request->counts);
+}
+
+static spectral_status refuse_method(spectral_context *ctx, int32_t method, const char *input)
+{
+    return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the method %s needs rows with features, not %s",
+                spectral_option_choice(SPECTRAL_OPT_METHOD, method), input);
+}
+
+static spectral_status refuse_model(spectral_context *ctx, const spectral_options *options,
+                                    const char *input)
+{
+    if (!option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
+        return SPECTRAL_OK;
+    return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                "a model labels new rows by their features, so %s can have none", input);
+}
+
+static spectral_status note_silhouette(spectral_context *ctx, const method_request *request,
+                                       spectral_distance distance,
+                                       const spectral_clustering *result)
+{
+    if (!option_int(ctx, request->options, SPECTRAL_OPT_SCORES))
+        return SPECTRAL_OK;
+    double value = 0;
+    stage_begin(ctx, "scores");
+    mute_begin(ctx);
+    spectral_status status = spectral_labels_silhouette(ctx, request->rows, distance,
+                                                        result->labels, request->options, &value);
+    mute_end(ctx);
+    note_number(ctx, "silhouette", value);
+    return status;
+}
+
+static spectral_status conclude(spectral_context *ctx, spectral_clustering *result,
+                                const spectral_options *options, spectral_clustering **out)
+{
+    /* A model may have needed the embedding. */
+    if (result->embedding && !option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING))
+        result->embedding = NULL;
+    options_warn_unused(ctx, options, EVERY_TOPIC);
+    spectral_status status = clustering_finish(ctx, result);
+    if (!status)
+        *out = handle_retain(result);
+    return status;
+}
+
+static spectral_status cluster_features(spectral_context *ctx, const features *data,
+                                        method_request *request, const spectral_options *options,
+                                        spectral_clustering **out)
+{
+    OWNED spectral_matrix *copy = NULL;
+    OWNED spectral_clustering *result = NULL;
+    spectral_status status = SPECTRAL_OK;
+    request->rows = data->rows;
+    request->by_cosine = data->by_cosine;
+    /* A graph may keep its points, which must then not be the caller's. */
+    if (option_is_set(options, SPECTRAL_OPT_KEEP_GRAPH) && !data->map->vectorizer) {
+        status = matrix_select_rows(ctx, data->rows, NULL, data->rows->rows, data->rows->type, &copy);
+        request->rows = copy;
+    }
+    if (status || (status = methods[request->method](ctx, request, &result)))
+        return status;
+    if (result->model)
+        result->model->map = handle_hold(&result->model->handle, data->map);
+    bool by_cosine = data->by_cosine;
+    if (methods[request->method] == cluster_by_linkage)
+        by_cosine = option_int(ctx, request->options, SPECTRAL_OPT_LINKAGE_DISTANCE) ==
+                    SPECTRAL_DISTANCE_COSINE;
+    status = note_silhouette(
+        ctx, request, by_cosine ? SPECTRAL_DISTANCE_COSINE : SPECTRAL_DISTANCE_EUCLIDEAN, result);
+    return status ? status : conclude(ctx, result, options, out);
+}
+
+spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_matrix *points,
+                                        int64_t k, const spectral_options *options,
+                                        spectral_clustering **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, points);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    if (option_is_set(options, SPECTRAL_OPT_LINKAGE_DISTANCE) &&
+        option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_DISTANCE_GIVEN)
+        return spectral_cluster_distances(ctx, points, k, options, out);
+    OWNED features *data = NULL;
+    spectral_options derived;
+    method_request request;
+    if ((status = request_open(ctx, points->rows, k, options, &derived, &request)) ||
+        (status = features_of_points(ctx, points, &derived, &data)))
+        return status;
+    return cluster_features(ctx, data, &request, options, out);
+}
+
+spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_texts *texts,
+                                       int64_t k, const spectral_options *options,
+                                       spectral_clustering **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, texts);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED features *data = NULL;
+    spectral_options derived;
+    method_request request;
+    if ((status = request_open(ctx, texts->count, k, options, &derived, &request)) ||
+        (status = features_of_texts(ctx, texts, &derived, &data)))
+        return status;
+    if (request.method == SPECTRAL_METHOD_KMEANS)
+        option_suggest(&derived, SPECTRAL_OPT_SPHERICAL, 1);
+    option_suggest(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_DISTANCE_COSINE);
+    if (methods[request.method] == cluster_by_linkage &&
+        option_int(ctx, &derived, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_DISTANCE_GIVEN)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "texts are not given distances");
+    return cluster_features(ctx, data, &request, options, out);
+}
+
+spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_graph *graph,
+                                       int64_t k, const spectral_options *options,
+                                       spectral_clustering **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, graph);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED subject *of = NULL;
+    OWNED spectral_clustering *result = NULL;
+    spectral_options derived;
+    method_request request;
+    if ((status = request_open(ctx, graph->n, k, options, &derived, &request)) ||
+        (status = refuse_model(ctx, options, "a graph")))
+        return status;
+    if (request.method != SPECTRAL_METHOD_SPECTRAL)
+        return refuse_method(ctx, request.method, "a graph");
+    if (option_is_set(&derived, SPECTRAL_OPT_SVD) && !option_is_set(options, SPECTRAL_OPT_SVD))
+        warn(ctx, "a graph has no data matrix, so the preset's SVD is left out");
+    if ((status = subject_of_graph(ctx, graph, SUBJECT_NETWORK, &of)) ||
+        (status = cluster_subject(ctx, of, &request.counts, &derived, &result)))
+        return status;
+    return conclude(ctx, result, options, out);
+}
+
+spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral_matrix *distances,
+                                           int64_t k, const spectral_options *options,
+                                           spectral_clustering **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, distances);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_clustering *result = NULL;
+    spectral_options derived;
+    method_request request;
+    if (distances->rows != distances->columns)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "a matrix of distances must be square, not %" PRId64 " x %" PRId64,
+                    distances->rows, distances->columns);
+    if ((status = request_open(ctx, distances->rows, k, options, &derived, &request)) ||
+        (status = refuse_model(ctx, options, "a matrix of distances")))
+        return status;
+    request.rows = distances;
+    option_int(ctx, options, SPECTRAL_OPT_DISTANCES); /* It is implied, so it is not unused. */
+    option_force(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_DISTANCE_GIVEN);
+    if (request.method == SPECTRAL_METHOD_SPECTRAL)
+        status = cluster_distances_spectrally(ctx, &request, &result);
+    else if (methods[request.method] == cluster_by_linkage)
+        status = cluster_by_linkage(ctx, &request, &result);
+    else
+        return refuse_method(ctx, request.method, "distances");
+    if (!status && !distances->start)
+        status = note_silhouette(ctx, &request, SPECTRAL_DISTANCE_GIVEN, result);
+    return status ? status : conclude(ctx, result, options, out);
+}

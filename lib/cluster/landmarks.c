@@ -1,0 +1,109 @@
+/* The two approximate methods, which solve for a few stand-ins only. */
+#include "cluster/methods.h"
+#include "cluster/model.h"
+#include "kmeans/kmeans.h"
+
+/* By default: a centre stands for many rows, so fewer of them do than of sampled landmarks. */
+enum { KASP_CENTERS = 1000, KASP_CENTERS_EACH = 30, LANDMARKS = 5000, LANDMARKS_EACH = 150 };
+
+static spectral_status count_representatives(spectral_context *ctx, const method_request *request,
+                                             int64_t usual, int64_t each, int64_t *count)
+{
+    int64_t greatest = MAX(count_request_greatest(&request->counts), request->counts.least);
+    *count = option_int(ctx, request->options, SPECTRAL_OPT_REPRESENTATIVES);
+    if (*count && *count < greatest)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the option \"representatives\" is %" PRId64 ", too few for %" PRId64
+                    " clusters",
+                    *count, greatest);
+    *count = MIN(*count ? *count : MAX(usual, each * greatest), request->rows->rows);
+    note_number(ctx, "representatives", (double)*count);
+    stage_begin(ctx, "representatives");
+    return SPECTRAL_OK;
+}
+
+static spectral_status find_centers(spectral_context *ctx, const method_request *request,
+                                    spectral_kmeans **out)
+{
+    kmeans_request quantizer = {.points = request->rows,
+                                .seed = option_seed(ctx, request->options),
+                                .spherical = request->by_cosine,
+                                .rough = true};
+    spectral_status status =
+        count_representatives(ctx, request, KASP_CENTERS, KASP_CENTERS_EACH, &quantizer.clusters);
+    mute_begin(ctx);
+    if (!status)
+        status = kmeans_fit(ctx, &quantizer, out);
+    mute_end(ctx);
+    return status;
+}
+
+spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *request,
+                                spectral_clustering **out)
+{
+    OWNED spectral_kmeans *cells = NULL;
+    OWNED spectral_matrix *centers = NULL;
+    OWNED spectral_clustering *inner = NULL;
+    OWNED spectral_clustering *result = NULL;
+    spectral_status status = find_centers(ctx, request, &cells);
+    if (status || (status = matrix_select_rows(ctx, cells->centers, NULL, cells->count,
+                                               request->rows->type, &centers)) ||
+        (status = matrix_inspect(ctx, centers, false)))
+        return status;
+    centers->weights = cells->masses;
+    method_request own = *request;
+    own.rows = centers;
+    if ((status = cluster_spectrally(ctx, &own, &inner)) ||
+        (status = clustering_spread(ctx, inner, cells->labels, request->rows->rows, &result)))
+        return status;
+    /* A row follows its nearest centre, and so does a new one. Dense centres would make sparse
+     * rows dense, though. */
+    if (result->model && request->rows->start)
+        status = attach_model(ctx, request->rows, request->by_cosine, NULL, result);
+    else if (result->model)
+        result->model->nearest_decides = true;
+    if (!status)
+        *out = handle_retain(result);
+    return status;
+}
+
+spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *request,
+                                   spectral_clustering **out)
+{
+    OWNED spectral_matrix *landmarks = NULL;
+    OWNED spectral_clustering *inner = NULL;
+    OWNED spectral_prediction *extended = NULL;
+    OWNED spectral_clustering *result = NULL;
+    const spectral_options *options = request->options;
+    if (request->counts.each)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the option \"each-count\" does not go with the method nystrom");
+    spectral_options derived = options_derive(options);
+    option_force(&derived, SPECTRAL_OPT_KEEP_MODEL, 1);
+    option_unset(&derived, SPECTRAL_OPT_KEEP_GRAPH);
+    int64_t count = 0;
+    spectral_status status = count_representatives(ctx, request, LANDMARKS, LANDMARKS_EACH, &count);
+    if (status ||
+        (status = sample_matrix(ctx, request->rows, count, option_seed(ctx, options), &landmarks)))
+        return status;
+    method_request own = *request;
+    own.rows = landmarks;
+    own.options = &derived;
+    if ((status = cluster_spectrally(ctx, &own, &inner)))
+        return status;
+
+    stage_begin(ctx, "extension");
+    bool embed = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING);
+    own.counts.k = inner->count;
+    if ((status = predict_rows(ctx, inner->model, request->rows, embed, &extended)) ||
+        (status = clustering_create(ctx, request->rows->rows, &own.counts, &result)))
+        return status;
+    memcpy(result->labels, extended->labels, (size_t)result->rows * sizeof(int32_t));
+    memcpy(result->strays, extended->outliers, (size_t)result->rows);
+    result->embedding = handle_hold(&result->handle, extended->embedding);
+    result->found = handle_hold(&result->handle, inner->found);
+    if (option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
+        result->model = handle_hold(&result->handle, inner->model);
+    *out = handle_retain(result);
+    return SPECTRAL_OK;
+}

@@ -1,0 +1,28 @@
+/* The clustering methods. Each gives a clustering of the rows that is not yet finished, with a
+ * model if the options ask for one; the model has no feature map yet. */
+#ifndef CLUSTER_METHODS_H
+#define CLUSTER_METHODS_H
+
+#include "cluster/clustering.h"
+
+typedef struct method_request {
+    int32_t method;
+    const spectral_matrix *rows;
+    bool by_cosine;
+    count_request counts;
+    const spectral_options *options;
+} method_request;
+
+typedef spectral_status cluster_method(spectral_context *ctx, const method_request *request,
+                                       spectral_clustering **out);
+
+cluster_method cluster_spectrally;
+cluster_method cluster_by_kmeans;
+cluster_method cluster_by_linkage; /* also of given distances */
+cluster_method cluster_by_kasp;
+cluster_method cluster_by_nystrom;
+
+/* Spectral clustering of the items of a matrix of distances. */
+cluster_method cluster_distances_spectrally;
+
+#endif

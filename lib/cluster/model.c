@@ -1,0 +1,209 @@
+#include "cluster/model.h"
+
+#include "cluster/subject.h"
+#include "kmeans/kmeans.h"
+#include "metrics/geometry.h"
+#include "neighbors/neighbors.h"
+
+/* A reference reaches this many times as far as its last neighbour... */
+static const double NEIGHBOR_REACHES = 2;
+/* ...and a centre this many deviations past its rows' mean distance. */
+static const double CENTER_DEVIATIONS = 4;
+
+static spectral_status allocate_references(spectral_cluster_model *model,
+                                           const spectral_matrix *references)
+{
+    model->references = handle_hold(&model->handle, references);
+    model->labels = pool_array(&model->handle.pool, references->rows, sizeof *model->labels);
+    model->reach = pool_zeros(&model->handle.pool, references->rows, sizeof *model->reach);
+    return model->labels && model->reach ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+static spectral_status refer_to_rows(spectral_context *ctx, const spectral_matrix *rows,
+                                     const spectral_clustering *clustering,
+                                     spectral_cluster_model *model)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *references = NULL;
+    OWNED spectral_matrix *coordinates = NULL;
+    OWNED spectral_neighbors *lists = NULL;
+    duplicate_rows copies = {0};
+    spectral_status status = find_duplicate_rows(ctx, rows, &scratch, &copies);
+    int64_t count = copies.first ? copies.distinct : rows->rows;
+    if (status ||
+        (status = matrix_select_rows(ctx, rows, copies.first, count, rows->type, &references)) ||
+        (status = allocate_references(model, references)) ||
+        (clustering->embedding &&
+         (status = spread_rows(ctx, clustering->embedding, copies.first, count, &coordinates))))
+        return status;
+    references->weights = NULL;
+    references->names = NULL;
+    model->coordinates = handle_hold(&model->handle, coordinates);
+    neighbor_request request = {references, .metric = model_metric(model), .count = VOTERS};
+    if ((status = neighbors_search(ctx, &request, NULL, &lists)))
+        return status;
+
+    /* Near-duplicates have their last neighbour at hand, but reach as far as others do. */
+    double mean = 0;
+    for (int64_t i = 0; lists->count && i < count; i++) {
+        model->reach[i] = chord(lists->metric, lists->distance[(i + 1) * lists->count - 1]);
+        mean += clustering->strays[copies.first ? copies.first[i] : i] ? 0 : model->reach[i] / (double)count;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = copies.first ? copies.first[i] : i;
+        double reach = MIN(NEIGHBOR_REACHES * MAX(model->reach[i], mean / 2), DBL_MAX);
+        model->labels[i] = clustering->labels[row];
+        model->reach[i] = clustering->strays[row] ? -1 : reach;
+    }
+    return SPECTRAL_OK;
+}
+
+/* Sums the rows' coordinates, and ones, by column: a new row's product with that is the sum of the
+ * coordinates weighed by its similarity to each row. */
+static spectral_status sum_coordinates(spectral_context *ctx, const spectral_matrix *unit_rows,
+                                       const spectral_matrix *embedding,
+                                       spectral_cluster_model *model)
+{
+    OWNED spectral_matrix *padded = NULL;
+    OWNED spectral_matrix *transposed = NULL;
+    OWNED spectral_matrix *sums = NULL;
+    spectral_status status =
+        matrix_allocate(ctx, embedding->rows, embedding->columns + 1, SPECTRAL_FLOAT64, &padded);
+    if (status || (status = matrix_transpose(ctx, unit_rows, &transposed)))
+        return status;
+    for (int64_t row = 0; row < padded->rows; row++) {
+        double *values = row_values(padded, row);
+        matrix_read_row(embedding, row, SPECTRAL_FLOAT64, values);
+        values[embedding->columns] = 1;
+    }
+    status = project_rows(ctx, transposed, padded, &sums);
+    model->coordinates = handle_hold(&model->handle, sums);
+    return status;
+}
+
+static spectral_status measure_center_reach(spectral_context *ctx, const spectral_matrix *rows,
+                                            spectral_cluster_model *model)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t count = model->references->rows;
+    int32_t *labels = pool_array(&scratch, rows->rows, sizeof *labels);
+    double *nearest = pool_array(&scratch, rows->rows, sizeof *nearest);
+    double(*sums)[3] = pool_zeros(&scratch, count, sizeof *sums);
+    if (!labels || !nearest || !sums)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        kmeans_assign(ctx, rows, model->references, model->by_cosine, labels, nearest, NULL);
+    double unit = model->by_cosine || !(rows->largest > 0) ? 1 : rows->largest;
+    for (int64_t row = 0; !status && row < rows->rows; row++) {
+        double length = nearest[row] / unit;
+        sums[labels[row]][0] += row_weight(rows, row);
+        sums[labels[row]][1] += row_weight(rows, row) * length;
+        sums[labels[row]][2] += row_weight(rows, row) * length * length;
+    }
+    for (int32_t center = 0; center < count; center++) {
+        double weight = MAX(sums[center][0], DBL_MIN);
+        double mean = sums[center][1] / weight;
+        double deviation = sqrt(MAX(sums[center][2] / weight - mean * mean, 0));
+        double reach = unit * (mean + CENTER_DEVIATIONS * deviation + FLT_EPSILON * (1 + mean));
+        model->labels[center] = center;
+        /* A row at a right angle shares nothing with the centre. */
+        model->reach[center] = MIN(reach, model->by_cosine ? M_SQRT2 * (1 - 1e-6) : DBL_MAX);
+    }
+    return status;
+}
+
+static spectral_status refer_to_centers(spectral_context *ctx, const spectral_matrix *rows,
+                                        const spectral_matrix *centers,
+                                        const spectral_clustering *clustering,
+                                        spectral_cluster_model *model)
+{
+    OWNED spectral_matrix *unit_rows = NULL;
+    OWNED spectral_matrix *means = NULL;
+    OWNED spectral_matrix *references = NULL;
+    spectral_status status = SPECTRAL_OK;
+    if (centers)
+        status = matrix_select_rows(ctx, centers, NULL, centers->rows, centers->type, &references);
+    else if (!(status = matrix_unit_rows(ctx, rows, NULL, rows->rows, rows->type, &unit_rows)) &&
+             !(status = cluster_means(ctx, unit_rows, clustering->labels, clustering->count, NULL,
+                                      &means)))
+        status = matrix_unit_rows(ctx, means, NULL, means->rows, SPECTRAL_FLOAT64, &references);
+    if (status || (status = allocate_references(model, references)))
+        return status;
+    references->weights = NULL;
+    references->names = NULL;
+    if (unit_rows && clustering->embedding)
+        status = sum_coordinates(ctx, unit_rows, clustering->embedding, model);
+    return status ? status : measure_center_reach(ctx, rows, model);
+}
+
+spectral_status attach_model(spectral_context *ctx, const spectral_matrix *rows, bool by_cosine,
+                             const spectral_matrix *centers, spectral_clustering *clustering)
+{
+    OWNED spectral_cluster_model *model = handle_create(ctx, sizeof *model);
+    if (!model)
+        return SPECTRAL_ERR_MEMORY;
+    model->count = clustering->count;
+    model->by_cosine = by_cosine;
+    model->of_centers = centers || (by_cosine && rows->start);
+    stage_begin(ctx, "model");
+    mute_begin(ctx);
+    spectral_status status = model->of_centers
+                                 ? refer_to_centers(ctx, rows, centers, clustering, model)
+                                 : refer_to_rows(ctx, rows, clustering, model);
+    mute_end(ctx);
+    if (status)
+        return status;
+    if (model->coordinates) {
+        model->unit_rows = clustering->found->unit_rows;
+        model->gain = pool_copy(&model->handle.pool, clustering->found->gain,
+                                model_dimensions(model), sizeof *model->gain);
+        if (!model->gain)
+            return SPECTRAL_ERR_MEMORY;
+    }
+    clustering->model = handle_hold(&clustering->handle, model);
+    return SPECTRAL_OK;
+}
+
+spectral_status model_copy(spectral_context *ctx, const spectral_cluster_model *model,
+                           spectral_cluster_model **out)
+{
+    OWNED spectral_cluster_model *copy = handle_create(ctx, sizeof *copy);
+    if (!copy)
+        return SPECTRAL_ERR_MEMORY;
+    memcpy((char *)copy + sizeof(handle), (const char *)model + sizeof(handle),
+           sizeof *model - sizeof(handle));
+    handle_hold(&copy->handle, model);
+    copy->labels =
+        pool_copy(&copy->handle.pool, model->labels, model->references->rows, sizeof *copy->labels);
+    if (!copy->labels)
+        return SPECTRAL_ERR_MEMORY;
+    *out = handle_retain(copy);
+    return SPECTRAL_OK;
+}
+
+void model_renumber(spectral_cluster_model *model, const int32_t *renamed, int64_t count)
+{
+    for (int64_t i = 0; i < model->references->rows; i++)
+        model->labels[i] = MAX(renamed[model->labels[i]], 0);
+    model->count = count;
+}
+
+void spectral_cluster_model_free(spectral_cluster_model *model)
+{
+    handle_release(model);
+}
+
+int64_t spectral_cluster_model_count(const spectral_cluster_model *model)
+{
+    return model->count;
+}
+
+int64_t spectral_cluster_model_columns(const spectral_cluster_model *model)
+{
+    return model->map->vectorizer ? 0 : model->map->columns;
+}
+
+const spectral_texts *spectral_cluster_model_names(const spectral_cluster_model *model)
+{
+    return model->map->names;
+}

@@ -1,0 +1,279 @@
+/* Components: which are strays, how the rest are grouped, and where the strays go. */
+#include "cluster/features.h"
+#include "cluster/subject.h"
+#include "neighbors/neighbors.h"
+
+/* An edge below this share of its lesser end's degree holds nothing together. */
+static const double WEAK_EDGE = 1e-9;
+/* A component is a stray below this share of the largest one's mass over k... */
+static const double STRAY_SHARE = 0.05;
+/* ...and below this share, if it is a lone vertex or is not needed to make k. */
+static const double LONE_SHARE = 0.2;
+enum { USUAL_COUNT = 4, ADOPTER_VALUES = 1 << 21, FEWEST_ADOPTERS = 2048, MOST_ADOPTERS = 32768 };
+
+part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
+                    int64_t count)
+{
+    part *parts = pool_zeros(owner, count, sizeof *parts);
+    for (int64_t vertex = 0; parts && vertex < graph->n; vertex++) {
+        parts[component[vertex]].mass += vertex_mass(graph, vertex);
+        parts[component[vertex]].size++;
+    }
+    return parts;
+}
+
+/* The heaviest first. NULL is SPECTRAL_ERR_MEMORY. */
+static ranked *rank_parts(pool *owner, const part *parts, int64_t count)
+{
+    ranked *order = parts ? pool_array(owner, count, sizeof *order) : NULL;
+    if (!order)
+        return NULL;
+    for (int64_t c = 0; c < count; c++)
+        order[c] = (ranked){-parts[c].mass, c};
+    sort_ranked(order, count);
+    return order;
+}
+
+/* The least mass of a component that is no stray. */
+static double stray_limit(const ranked *order, int64_t count, int64_t k)
+{
+    double limit = STRAY_SHARE * -order[0].key / (double)(k == SPECTRAL_AUTO ? USUAL_COUNT : k);
+    if (k == SPECTRAL_AUTO || count < k)
+        return limit;
+    double last = -order[k - 1].key;
+    if (last >= limit)
+        return MAX(limit, LONE_SHARE * last);
+    /* Components near the limit count if they make up just the number that was asked for. */
+    bool exact = last >= limit / 2 && (count == k || -order[k].key < last / 2);
+    return exact ? last : limit;
+}
+
+/* Marks the components that are no strays, and counts them. */
+static spectral_status choose_parts(spectral_context *ctx, const spectral_graph *graph,
+                                    const int32_t *component, int64_t count,
+                                    const count_request *counts, bool *kept, int64_t *kept_count)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const part *parts = measure_parts(&scratch, graph, component, count);
+    const ranked *order = rank_parts(&scratch, parts, count);
+    if (!order)
+        return SPECTRAL_ERR_MEMORY;
+    bool choosing = counts->k == SPECTRAL_AUTO;
+    double limit = stray_limit(order, count, counts->k);
+    double lone_limit = -order[0].key * (choosing ? 1.0 / USUAL_COUNT : LONE_SHARE / (double)counts->k);
+    int64_t wanted = MAX(count_request_greatest(counts), counts->least);
+    int64_t vertices = 0;
+    *kept_count = 0;
+    for (int64_t c = 0; c < count; c++) {
+        bool lone = parts[c].size <= (choosing ? 2 : 1);
+        kept[c] = parts[c].mass >= (lone ? MAX(limit, lone_limit) : limit);
+        vertices += kept[c] ? parts[c].size : 0;
+        *kept_count += kept[c];
+    }
+    for (int64_t rank = 0; rank < count && vertices < wanted; rank++) {
+        int64_t c = order[rank].index;
+        vertices += kept[c] ? 0 : parts[c].size;
+        *kept_count += !kept[c];
+        kept[c] = true;
+    }
+    return SPECTRAL_OK;
+}
+
+/* Drops the weak edges if that leaves enough components to need no solve, which could not tell
+ * such small eigenvalues apart. */
+static spectral_status settle_weak_edges(spectral_context *ctx, const subject *of,
+                                         const count_request *counts, spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_graph *graph = of->graph;
+    if (of->kind == SUBJECT_POINTS || of->kind == SUBJECT_NETWORK) {
+        int32_t *component = pool_array(&scratch, graph->n, sizeof *component);
+        bool *kept = pool_array(&scratch, graph->n, sizeof *kept);
+        if (!component || !kept)
+            return SPECTRAL_ERR_MEMORY;
+        int64_t count = 0;
+        int64_t strong = 0;
+        spectral_status status = graph_strong_components(ctx, graph, WEAK_EDGE, component, &count);
+        if (!status && count > graph->component_count)
+            status = choose_parts(ctx, graph, component, count, counts, kept, &strong);
+        if (status)
+            return status;
+        if (strong >= MAX(counts->k, 2))
+            return graph_without_weak_edges(ctx, graph, WEAK_EDGE, out);
+    }
+    *out = handle_retain(graph);
+    return SPECTRAL_OK;
+}
+
+spectral_status find_core(pool *owner, const subject *of, const count_request *counts,
+                          const spectral_options *options, int32_t **place, spectral_graph **core)
+{
+    *place = NULL;
+    if (option_is_set(options, SPECTRAL_OPT_PRESET)) {
+        *core = handle_retain(of->graph);
+        return SPECTRAL_OK;
+    }
+    spectral_context *ctx = owner->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_graph *graph = NULL;
+    stage_begin(ctx, "components");
+    spectral_status status = settle_weak_edges(ctx, of, counts, &graph);
+    if (status)
+        return status;
+    int64_t count = graph->component_count;
+    int64_t kept_count = 1;
+    bool *kept = pool_array(&scratch, count, sizeof *kept);
+    if (!kept)
+        return SPECTRAL_ERR_MEMORY;
+    if (count > 1 &&
+        (status = choose_parts(ctx, graph, graph->component, count, counts, kept, &kept_count)))
+        return status;
+    note_number(ctx, "components", (double)count);
+    if (kept_count == count) {
+        *core = handle_retain(graph);
+        return SPECTRAL_OK;
+    }
+
+    int32_t *members = pool_array(&scratch, graph->n, sizeof *members);
+    *place = pool_array(owner, graph->n, sizeof **place);
+    if (!members || !*place)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t size = 0;
+    for (int32_t vertex = 0; vertex < graph->n; vertex++) {
+        members[size] = vertex;
+        (*place)[vertex] = kept[graph->component[vertex]] ? size++ : -1;
+    }
+    return graph_subgraph(ctx, graph, members, size, core);
+}
+
+/* Ward's linkage of the components' centres. */
+static spectral_status group_by_centers(spectral_context *ctx, const subject *of,
+                                        const spectral_graph *core, const int32_t *place,
+                                        const part *parts, int64_t k, int32_t *group)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *centers = NULL;
+    OWNED spectral_dendrogram *dendrogram = NULL;
+    int32_t count = (int32_t)core->component_count;
+    int32_t *component = pool_array(&scratch, of->graph->n, sizeof *component);
+    double *masses = pool_array(&scratch, count, sizeof *masses);
+    if (!component || !masses)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t vertex = 0; vertex < of->graph->n; vertex++) {
+        int32_t inner = place ? place[vertex] : vertex;
+        component[of->point ? of->point[vertex] : vertex] =
+            inner < 0 ? count : core->component[inner];
+    }
+    spectral_status status = cluster_means(ctx, of->points, component, count + 1, NULL, &centers);
+    if (status)
+        return status;
+    for (int64_t c = 0; c < count; c++)
+        masses[c] = parts[c].mass;
+    centers->rows = count; /* The last row was the strays'. */
+    centers->weights = masses;
+    mute_begin(ctx);
+    status = spectral_dendrogram_create(ctx, centers, SPECTRAL_LINKAGE_WARD, NULL, &dendrogram);
+    if (!status)
+        status = spectral_dendrogram_cut(ctx, dendrogram, k, group);
+    mute_end(ctx);
+    return status;
+}
+
+spectral_status group_parts(spectral_context *ctx, const subject *of, const spectral_graph *core,
+                            const int32_t *place, int64_t k, int32_t *labels)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t count = core->component_count;
+    const part *parts = measure_parts(&scratch, core, core->component, count);
+    const ranked *order = rank_parts(&scratch, parts, count);
+    int32_t *group = pool_array(&scratch, count, sizeof *group);
+    if (!order || !group)
+        return SPECTRAL_ERR_MEMORY;
+    bool choice = k > 1 && count > k;
+    bool by_centers = choice && of->points && !of->points->start;
+    if (choice)
+        warn(ctx,
+             "the graph has %" PRId64 " separate parts for %" PRId64 " clusters, so its grouping "
+             "of them is arbitrary; they were %s",
+             count, k, by_centers ? "joined by the distances of their centres" : "dealt out by size");
+    /* Dealing back and forth evens out the sizes. */
+    for (int64_t rank = 0; rank < count; rank++)
+        group[order[rank].index] = (int32_t)(rank / k % 2 ? k - 1 - rank % k : rank % k);
+    spectral_status status =
+        by_centers ? group_by_centers(ctx, of, core, place, parts, k, group) : SPECTRAL_OK;
+    for (int64_t vertex = 0; !status && vertex < core->n; vertex++)
+        labels[vertex] = group[core->component[vertex]];
+    return status;
+}
+
+static spectral_status select_points(spectral_context *ctx, const subject *of,
+                                     const int32_t *vertices, int64_t count, spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *rows = pool_array(&scratch, count, sizeof *rows);
+    if (!rows)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < count; i++)
+        rows[i] = of->point ? of->point[vertices[i]] : vertices[i];
+    return matrix_select_rows(ctx, of->points, rows, count, of->points->type, out);
+}
+
+/* Strays lie far from the rest, so a sample of the rest finds their nearest cluster. */
+static spectral_status adopt_by_distance(spectral_context *ctx, const subject *of,
+                                         int64_t stray_count, int32_t *labels)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t n = of->graph->n;
+    int64_t affordable = (int64_t)(ADOPTER_VALUES / MAX(mean_row_length(of->points), 1));
+    int64_t count = MIN(n - stray_count, CLAMP(affordable, FEWEST_ADOPTERS, MOST_ADOPTERS));
+    int32_t *adopters = sample_rows(&scratch, n - stray_count, count, 0);
+    int32_t *strays = pool_array(&scratch, n, sizeof *strays);
+    if (!adopters || !strays)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t *labelled = strays + stray_count;
+    for (int32_t vertex = 0, found = 0; vertex < n; vertex++)
+        *(labels[vertex] < 0 ? strays + found++ : labelled + vertex - found) = vertex;
+    for (int64_t i = 0; i < count; i++)
+        adopters[i] = labelled[adopters[i]];
+
+    OWNED spectral_matrix *points = NULL;
+    OWNED spectral_matrix *queries = NULL;
+    OWNED spectral_neighbors *nearest = NULL;
+    spectral_status status = select_points(ctx, of, adopters, count, &points);
+    if (status || (status = select_points(ctx, of, strays, stray_count, &queries)))
+        return status;
+    mute_begin(ctx);
+    status = neighbors_search(ctx, &(neighbor_request){points, queries, of->metric, .count = 1},
+                              NULL, &nearest);
+    mute_end(ctx);
+    for (int64_t i = 0; !status && i < stray_count; i++)
+        labels[strays[i]] = labels[adopters[nearest->index[i]]];
+    return status;
+}
+
+spectral_status adopt_strays(spectral_context *ctx, const subject *of, int64_t count,
+                             int32_t *labels)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t n = of->graph->n;
+    int64_t strays = 0;
+    for (int64_t vertex = 0; vertex < n; vertex++)
+        strays += labels[vertex] < 0;
+    if (strays == 0)
+        return SPECTRAL_OK;
+    if (of->points && strays < n)
+        return adopt_by_distance(ctx, of, strays, labels);
+
+    double *mass = pool_zeros(&scratch, count, sizeof *mass);
+    if (!mass)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t vertex = 0; vertex < n; vertex++)
+        if (labels[vertex] >= 0)
+            mass[labels[vertex]] += vertex_mass(of->graph, vertex);
+    int32_t largest = 0;
+    for (int32_t label = 1; label < count; label++)
+        largest = mass[label] > mass[largest] ? label : largest;
+    for (int64_t vertex = 0; vertex < n; vertex++)
+        labels[vertex] = labels[vertex] < 0 ? largest : labels[vertex];
+    return SPECTRAL_OK;
+}

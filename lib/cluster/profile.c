@@ -1,0 +1,252 @@
+/* Describing clusters: centres, the columns that set each apart, and typical rows. */
+#include "cluster/clustering.h"
+#include "cluster/features.h"
+#include "graph/graph.h"
+#include "metrics/labels.h"
+
+struct spectral_profile {
+    handle handle;
+    int64_t count;
+    int64_t column_length; /* the entries for each cluster in `columns`... */
+    int64_t *starts;       /* ...and where each cluster starts in `rows` */
+    int64_t row_length;
+    ranked *columns; /* the key is the contrast; an index of -1 ends a list */
+    ranked *rows;
+    const spectral_matrix *centers;
+};
+
+typedef struct profiling {
+    const spectral_matrix *rows;
+    const int32_t *labels;
+    bool documents;
+    column_moments moments;
+    spectral_profile *profile;
+    double *badness;        /* of each row as an example of its cluster */
+} profiling;
+
+static spectral_status profile_create(spectral_context *ctx, const int32_t *labels, int64_t rows,
+                                      int64_t count, const spectral_options *options,
+                                      spectral_profile **out)
+{
+    spectral_status status = check_labels(ctx, labels, rows, count);
+    if (status)
+        return status;
+    *out = handle_create(ctx, sizeof **out);
+    if (!*out)
+        return SPECTRAL_ERR_MEMORY;
+    (*out)->count = count;
+    (*out)->row_length = option_int(ctx, options, SPECTRAL_OPT_PROFILE_LENGTH);
+    stage_begin(ctx, "profile");
+    return SPECTRAL_OK;
+}
+
+static void sort_first(ranked *items, int64_t count, int64_t first)
+{
+    if (first < count)
+        select_ranked(items, count, first);
+    sort_ranked(items, MIN(first, count));
+}
+
+static void rank_row_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const spectral_profile *profile = job;
+    (void)worker;
+    for (int64_t cluster = begin; cluster < end; cluster++)
+        sort_first(profile->rows + profile->starts[cluster],
+                   spectral_profile_size(profile, cluster), profile->row_length);
+}
+
+static spectral_status rank_rows(spectral_context *ctx, const int32_t *labels, int64_t n,
+                                 const double *badness, spectral_profile *profile)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *members = pool_array(&scratch, n, sizeof *members);
+    profile->starts = pool_array(&profile->handle.pool, profile->count + 1, sizeof(int64_t));
+    profile->rows = pool_array(&profile->handle.pool, n, sizeof(ranked));
+    if (!members || !profile->starts || !profile->rows)
+        return SPECTRAL_ERR_MEMORY;
+    labels_group(labels, n, profile->count, profile->starts, members);
+    for (int64_t i = 0; i < n; i++)
+        profile->rows[i] = (ranked){badness[members[i]], members[i]};
+    return parallel_for(ctx, profile->count, 20 + 10 * (double)n / (double)profile->count,
+                        rank_row_range, profile);
+}
+
+static double standard_unit(const profiling *work, int64_t column)
+{
+    double deviation = work->moments.deviation[column];
+    return work->documents ? 1 : deviation > 0 ? 1 / deviation : 0;
+}
+
+static spectral_status rank_columns(spectral_context *ctx, const profiling *work)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    spectral_profile *profile = work->profile;
+    int64_t columns = work->rows->columns;
+    int64_t length = profile->column_length = MIN(profile->row_length, columns);
+    ranked *order = pool_array(&scratch, columns, sizeof *order);
+    profile->columns = pool_array(&profile->handle.pool, profile->count * length, sizeof(ranked));
+    if (!order || !profile->columns)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t cluster = 0; cluster < profile->count && !(status = checkpoint(ctx)); cluster++) {
+        const double *center = row_values(profile->centers, cluster);
+        /* A term tells by its presence alone. */
+        for (int64_t j = 0; j < columns; j++) {
+            double contrast = (center[j] - work->moments.mean[j]) * standard_unit(work, j);
+            order[j] = (ranked){work->documents ? -contrast : -fabs(contrast), j};
+        }
+        sort_first(order, columns, length);
+        for (int64_t rank = 0; rank < length; rank++) {
+            int64_t j = order[rank].index;
+            bool tells = order[rank].key < 0 && spectral_profile_size(profile, cluster) > 0;
+            profile->columns[cluster * length + rank] =
+                tells ? (ranked){copysign(order[rank].key, center[j] - work->moments.mean[j]), j}
+                      : (ranked){NAN, -1};
+        }
+    }
+    return status;
+}
+
+/* The squared distance to the centre in standard units, less what all rows of the cluster share;
+ * for a document, minus its product with the centre. A gap counts as a usual miss. */
+static void measure_badness(void *job, int64_t begin, int64_t end, int worker)
+{
+    const profiling *work = job;
+    const spectral_matrix *rows = work->rows;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        const double *center = row_values(work->profile->centers, work->labels[row]);
+        double sum = 0;
+        for (int64_t i = 0; i < row_length(rows, row); i++) {
+            int64_t j = column_at(rows, row, i);
+            double value = real_at(row_values(rows, row), rows->type, i);
+            double unit = standard_unit(work, j);
+            double miss = isnan(value) ? 1 : (value - center[j]) * unit;
+            double absent = rows->start ? center[j] * unit : 0;
+            sum += work->documents ? -value * center[j] : miss * miss - absent * absent;
+        }
+        work->badness[row] = sum;
+    }
+}
+
+static spectral_status profile_rows(spectral_context *ctx, profiling work, int64_t count,
+                                    const spectral_options *options, spectral_profile **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_profile *profile = NULL;
+    OWNED spectral_matrix *centers = NULL;
+    const spectral_matrix *rows = work.rows;
+    spectral_status status = profile_create(ctx, work.labels, rows->rows, count, options, &profile);
+    if (status || (status = measure_columns(&scratch, rows, &work.moments)) ||
+        (status = cluster_means(ctx, rows, work.labels, count, work.moments.mean, &centers)))
+        return status;
+    centers->names = handle_hold(&centers->handle, rows->names);
+    profile->centers = handle_hold(&profile->handle, centers);
+    work.profile = profile;
+    if (!(work.badness = pool_array(&scratch, rows->rows, sizeof(double))))
+        return SPECTRAL_ERR_MEMORY;
+    if ((status = parallel_for(ctx, rows->rows, 4 * mean_row_length(rows), measure_badness, &work)) ||
+        (status = rank_rows(ctx, work.labels, rows->rows, work.badness, profile)) ||
+        (status = rank_columns(ctx, &work)))
+        return status;
+    *out = handle_retain(profile);
+    return SPECTRAL_OK;
+}
+
+spectral_status spectral_profile_points(spectral_context *ctx, const spectral_matrix *points,
+                                        const int32_t *labels, int64_t count,
+                                        const spectral_options *options, spectral_profile **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, points, labels);
+    return status ? status : profile_rows(ctx, (profiling){points, labels, .documents = false}, count, options, out);
+}
+
+spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_texts *texts,
+                                       const int32_t *labels, int64_t count,
+                                       const spectral_options *options, spectral_profile **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, texts, labels);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED features *data = NULL;
+    spectral_options derived = options_derive(options);
+    option_unset(&derived, SPECTRAL_OPT_SVD);
+    if ((status = features_of_texts(ctx, texts, &derived, &data)))
+        return status;
+    return profile_rows(ctx, (profiling){data->rows, labels, .documents = true}, count, options, out);
+}
+
+spectral_status spectral_profile_graph(spectral_context *ctx, const spectral_graph *graph,
+                                       const int32_t *labels, int64_t count,
+                                       const spectral_options *options, spectral_profile **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, graph, labels);
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_profile *profile = NULL;
+    if ((status = profile_create(ctx, labels, graph->n, count, options, &profile)))
+        return status;
+    double *badness = pool_array(&scratch, graph->n, sizeof *badness);
+    block member = block_allocate(&scratch, graph->n, 1, SPECTRAL_FLOAT64);
+    block pull = block_allocate(&scratch, graph->n, 1, SPECTRAL_FLOAT64);
+    if (!badness || !member.values || !pull.values)
+        return SPECTRAL_ERR_MEMORY;
+    /* One product serves as many clusters as a block is wide, in any form of graph. */
+    for (int64_t first = 0; first < count; first += member.width) {
+        for (int64_t vertex = 0; vertex < graph->n; vertex++)
+            for (int64_t j = 0; j < member.width; j++)
+                ((double *)block_row(&member, vertex))[j] = labels[vertex] == first + j;
+        if ((status = graph_multiply(ctx, graph, &member, &pull)))
+            return status;
+        for (int64_t vertex = 0; vertex < graph->n; vertex++)
+            if (labels[vertex] >= first && labels[vertex] < first + member.width)
+                badness[vertex] = -((double *)block_row(&pull, vertex))[labels[vertex] - first];
+    }
+    if (!(status = rank_rows(ctx, labels, graph->n, badness, profile)))
+        *out = handle_retain(profile);
+    return status;
+}
+
+void spectral_profile_free(spectral_profile *profile)
+{
+    handle_release(profile);
+}
+
+int64_t spectral_profile_size(const spectral_profile *profile, int64_t cluster)
+{
+    if (cluster < 0 || cluster >= profile->count)
+        return 0;
+    return profile->starts[cluster + 1] - profile->starts[cluster];
+}
+
+const spectral_matrix *spectral_profile_centers(const spectral_profile *profile)
+{
+    return profile->centers;
+}
+
+static ranked telling_column(const spectral_profile *profile, int64_t cluster, int64_t rank)
+{
+    if (cluster < 0 || cluster >= profile->count || rank < 0 || rank >= profile->column_length)
+        return (ranked){NAN, -1};
+    return profile->columns[cluster * profile->column_length + rank];
+}
+
+int64_t spectral_profile_column(const spectral_profile *profile, int64_t cluster, int64_t rank)
+{
+    return telling_column(profile, cluster, rank).index;
+}
+
+double spectral_profile_contrast(const spectral_profile *profile, int64_t cluster, int64_t rank)
+{
+    return telling_column(profile, cluster, rank).key;
+}
+
+int64_t spectral_profile_row(const spectral_profile *profile, int64_t cluster, int64_t rank)
+{
+    if (rank < 0 || rank >= profile->row_length || rank >= spectral_profile_size(profile, cluster))
+        return -1;
+    return profile->rows[profile->starts[cluster] + rank].index;
+}

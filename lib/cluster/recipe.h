@@ -1,0 +1,90 @@
+/* The steps from a graph to its labels, and the choices that steer them. */
+#ifndef CLUSTER_RECIPE_H
+#define CLUSTER_RECIPE_H
+
+#include "cluster/subject.h"
+#include "eigen/eigen.h"
+
+/* How much each eigenvector counts. */
+typedef enum vector_weighting {
+    WEIGH_EQUALLY,
+    WEIGH_BY_RATIO,      /* those past the kth by λk / λ, as their waves are that much shorter */
+    WEIGH_BY_GAP,        /* those past the kth down to 0 at the last, where the noise begins */
+    WEIGH_BY_SIMILARITY, /* by 1 - λ, their share of the similarities */
+    WEIGH_BY_KERNEL
+} vector_weighting;
+
+typedef enum refinement {
+    REFINE_NOTHING,
+    REFINE_COMMUNITIES, /* the likeliest planted partition */
+    REFINE_TOPICS       /* spherical k-means, each document against the others */
+} refinement;
+
+typedef struct recipe {
+    spectral_options options; /* with the Laplacian and its regularization filled in */
+    bool textbook;            /* no strays, and components get no special care */
+    bool mesh_like;
+    bool in_doubt; /* whether regularization helps is worth a trial */
+
+    int64_t vectors;     /* a fixed number, or 0 for k + extra + spare_share * k */
+    int64_t extra;
+    double spare_share;
+    vector_weighting weighting;
+    double kernel_base;  /* the kernel's eigenvalue is 1 / (base + slope * λ) */
+    double kernel_slope;
+    bool unit_rows;
+    refinement refinement;
+} recipe;
+
+/* The options, with what a preset decides before there is a graph. */
+spectral_options options_under_preset(spectral_context *ctx, const spectral_options *options);
+
+/* For an embedding alone there is no regularization, but for documents. */
+spectral_status choose_recipe(spectral_context *ctx, subject_kind kind, const spectral_graph *core,
+                              bool for_labels, const spectral_options *options, recipe *out);
+
+/* The number of eigenvectors that must be right for `k` clusters, and of all that are used. */
+int64_t needed_vectors(const recipe *plan, int64_t k);
+int64_t used_vectors(const recipe *plan, int64_t k);
+
+/* The weight of vector `index` among the `count` that are used for `k` clusters. */
+double vector_weight(const recipe *plan, const double *eigenvalues, int64_t count, int64_t k,
+                     int64_t index);
+
+typedef struct solution {
+    const recipe *plan;
+    const spectral_laplacian *laplacian;
+    const spectral_eigenpairs *pairs;
+} solution;
+
+/* The rows of the first `columns` vectors, weighed for `k` clusters and with the graph's masses.
+ * `faint` may be NULL; it marks the rows that are at noise level, which become zero. */
+spectral_status embed_vertices(spectral_context *ctx, const solution *solved, int64_t k,
+                               int64_t columns, bool unit_rows, uint8_t *faint,
+                               spectral_matrix **out);
+
+/* Ranks the counts from `least` to `most` into `found`. `settled` tells whether one stood out, so
+ * that there is no need to look at greater ones. */
+spectral_status rank_counts(spectral_context *ctx, const solution *solved, int64_t least,
+                            int64_t most, findings *found, bool *settled);
+
+/* Labels the vertices; faint ones that nothing could place get -1. Each result may be
+ * NULL. */
+spectral_status label_vertices(spectral_context *ctx, const solution *solved, int64_t k,
+                               int32_t *labels, uint8_t *faint, spectral_matrix **embedding);
+
+/* Labels dense rows by column-pivoted QR. */
+spectral_status label_by_pivots(spectral_context *ctx, const spectral_matrix *rows, int64_t k,
+                                int32_t *labels);
+
+/* Improves labels on the graph itself. No cluster is lost, and a label of -1 is filled in where a
+ * neighbour has one. */
+spectral_status refine_labels(spectral_context *ctx, const spectral_graph *graph, refinement rule,
+                              int64_t k, int32_t *labels);
+
+/* The whole way, from a subject to a clustering of its rows that is not yet finished. */
+spectral_status cluster_subject(spectral_context *ctx, const subject *of,
+                                const count_request *counts, const spectral_options *options,
+                                spectral_clustering **out);
+
+#endif

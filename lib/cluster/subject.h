@@ -1,0 +1,80 @@
+/* A graph to be clustered, and how it stands to the caller's rows. */
+#ifndef CLUSTER_SUBJECT_H
+#define CLUSTER_SUBJECT_H
+
+#include "cluster/clustering.h"
+#include "graph/graph.h"
+
+typedef enum subject_kind {
+    SUBJECT_NEIGHBORS, /* points, in the graph of neighbor_graph() */
+    SUBJECT_POINTS,    /* points or distances, in a graph that the caller described */
+    SUBJECT_DOCUMENTS, /* sparse rows, by their cosine */
+    SUBJECT_NETWORK    /* the caller's own graph */
+} subject_kind;
+
+typedef struct subject {
+    handle handle;
+    subject_kind kind;
+    const spectral_graph *graph;
+    int64_t rows;
+    int32_t *vertex; /* each row's, or NULL where they are the same */
+
+    /* For finding the vertex nearest to a stray; NULL if that has no meaning. */
+    const spectral_matrix *points;
+    int32_t *point; /* each vertex's row of `points`, or NULL where they are the same */
+    spectral_metric metric;
+} subject;
+
+/* Automatic k looks at this many counts, and at the second number if it finds nothing there. */
+enum { FIRST_WINDOW = 20, LAST_WINDOW = 50 };
+
+spectral_status subject_of_graph(spectral_context *ctx, const spectral_graph *graph,
+                                 subject_kind kind, subject **out);
+
+/* Equal and nearly equal rows become one vertex, unless a preset is in force. */
+spectral_status subject_of_rows(spectral_context *ctx, const spectral_matrix *rows, bool by_cosine,
+                                const count_request *counts, const spectral_options *options,
+                                subject **out);
+
+/* The default graph of distinct points, with their weights as masses. `order`, which goes into
+ * `owner`, is each vertex's row, or NULL where they are the same. */
+spectral_status neighbor_graph(pool *owner, const spectral_matrix *points, spectral_metric metric,
+                               int64_t k, const spectral_options *options, int32_t **order,
+                               spectral_graph **out);
+
+/* A listed distance as a length: for the cosine, the chord between the two directions. */
+static inline double chord(spectral_metric metric, double distance)
+{
+    return metric == SPECTRAL_METRIC_COSINE ? sqrt(2 * MAX(distance, 0)) : distance;
+}
+
+static inline double vertex_mass(const spectral_graph *graph, int64_t vertex)
+{
+    return graph->mass ? graph->mass[vertex] : 1;
+}
+
+/* A connected component. */
+typedef struct part {
+    double mass;
+    int64_t size;
+} part;
+
+/* NULL is SPECTRAL_ERR_MEMORY. */
+part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
+                    int64_t count);
+
+/* The graph without its strays. `place`, in `owner`, is each vertex's number there or -1; it is
+ * NULL if there are no strays, as under a preset. */
+spectral_status find_core(pool *owner, const subject *of, const count_request *counts,
+                          const spectral_options *options, int32_t **place, spectral_graph **core);
+
+/* Labels the vertices of a core that has at least `k` components, and splits none. `place` is as
+ * find_core() left it. */
+spectral_status group_parts(spectral_context *ctx, const subject *of, const spectral_graph *core,
+                            const int32_t *place, int64_t k, int32_t *labels);
+
+/* Gives each vertex with the label -1 that of the nearest point, or else the commonest label. */
+spectral_status adopt_strays(spectral_context *ctx, const subject *of, int64_t count,
+                             int32_t *labels);
+
+#endif
