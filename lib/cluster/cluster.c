@@ -3,6 +3,8 @@
 #include "cluster/model.h"
 #include "cluster/recipe.h"
 
+#include <spectral/kmeans.h>
+
 static cluster_method *const methods[] = {[SPECTRAL_METHOD_SPECTRAL] = cluster_spectrally,
                                           [SPECTRAL_METHOD_KMEANS] = cluster_by_kmeans,
                                           [SPECTRAL_METHOD_KASP] = cluster_by_kasp,
@@ -89,7 +91,8 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
     request->by_cosine = data->by_cosine;
     /* A graph may keep its points, which must then not be the caller's. */
     if (option_is_set(options, SPECTRAL_OPT_KEEP_GRAPH) && !data->map->vectorizer) {
-        status = matrix_select_rows(ctx, data->rows, NULL, data->rows->rows, data->rows->type, &copy);
+        status =
+            matrix_select_rows(ctx, data->rows, NULL, data->rows->rows, data->rows->type, &copy);
         request->rows = copy;
     }
     if (status || (status = methods[request->method](ctx, request, &result)))
