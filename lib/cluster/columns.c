@@ -126,7 +126,8 @@ spectral_status cluster_means(spectral_context *ctx, const spectral_matrix *rows
     if (!starts || !members)
         return SPECTRAL_ERR_MEMORY;
     labels_group(labels, rows->rows, count, starts, members);
-    double nanos = (double)rows->columns + 2 * (double)spectral_matrix_entries(rows) / (double)count;
+    double nanos =
+        (double)rows->columns + 2 * (double)spectral_matrix_entries(rows) / (double)count;
     spectral_status status = matrix_allocate(ctx, count, rows->columns, SPECTRAL_FLOAT64, &means);
     if (!status)
         status = parallel_for(ctx, count, nanos, average_clusters,
@@ -205,7 +206,7 @@ spectral_status find_mixed_units(pool *owner, const spectral_matrix *points, dou
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *sample = NULL;
     int64_t count = MIN(points->rows, SAMPLE_ROWS);
-    int32_t *rows = sample_rows(&scratch, points->rows, count, 0);
+    int32_t *rows = choose_rows(&scratch, points->rows, count, 0);
     double *spread = pool_zeros(&scratch, points->columns, sizeof *spread);
     double *range = pool_zeros(&scratch, points->columns, sizeof *range);
     if (!rows || !spread || !range)

@@ -5,7 +5,7 @@
 /* Frequent words say little about topics, and there is no stop list. */
 static const double CLUSTERING_IDF_POWER = 2;
 
-int32_t *sample_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed)
+int32_t *choose_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed)
 {
     int32_t *sample = pool_array(owner, count, sizeof *sample);
     /* One row from each of `count` even runs, so that sorted input is covered too. */
@@ -21,7 +21,7 @@ spectral_status sample_matrix(spectral_context *ctx, const spectral_matrix *matr
                               uint64_t seed, spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    const int32_t *rows = sample_rows(&scratch, matrix->rows, count, seed);
+    const int32_t *rows = choose_rows(&scratch, matrix->rows, count, seed);
     return rows ? matrix_select_rows(ctx, matrix, rows, count, matrix->type, out)
                 : SPECTRAL_ERR_MEMORY;
 }

@@ -72,7 +72,7 @@ spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
                              const spectral_matrix *basis, spectral_matrix **out);
 
 /* `count` different rows of `rows`, at random, in rising order. NULL is SPECTRAL_ERR_MEMORY. */
-int32_t *sample_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed);
+int32_t *choose_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed);
 spectral_status sample_matrix(spectral_context *ctx, const spectral_matrix *matrix, int64_t count,
                               uint64_t seed, spectral_matrix **out);
 

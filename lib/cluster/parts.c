@@ -60,7 +60,8 @@ static spectral_status choose_parts(spectral_context *ctx, const spectral_graph 
         return SPECTRAL_ERR_MEMORY;
     bool choosing = counts->k == SPECTRAL_AUTO;
     double limit = stray_limit(order, count, counts->k);
-    double lone_limit = -order[0].key * (choosing ? 1.0 / USUAL_COUNT : LONE_SHARE / (double)counts->k);
+    double lone_limit =
+        -order[0].key * (choosing ? 1.0 / USUAL_COUNT : LONE_SHARE / (double)counts->k);
     int64_t wanted = MAX(count_request_greatest(counts), counts->least);
     int64_t vertices = 0;
     *kept_count = 0;
@@ -195,7 +196,8 @@ spectral_status group_parts(spectral_context *ctx, const subject *of, const spec
         warn(ctx,
              "the graph has %" PRId64 " separate parts for %" PRId64 " clusters, so its grouping "
              "of them is arbitrary; they were %s",
-             count, k, by_centers ? "joined by the distances of their centres" : "dealt out by size");
+             count, k,
+             by_centers ? "joined by the distances of their centres" : "dealt out by size");
     /* Dealing back and forth evens out the sizes. */
     for (int64_t rank = 0; rank < count; rank++)
         group[order[rank].index] = (int32_t)(rank / k % 2 ? k - 1 - rank % k : rank % k);
@@ -226,7 +228,7 @@ static spectral_status adopt_by_distance(spectral_context *ctx, const subject *o
     int64_t n = of->graph->n;
     int64_t affordable = (int64_t)(ADOPTER_VALUES / MAX(mean_row_length(of->points), 1));
     int64_t count = MIN(n - stray_count, CLAMP(affordable, FEWEST_ADOPTERS, MOST_ADOPTERS));
-    int32_t *adopters = sample_rows(&scratch, n - stray_count, count, 0);
+    int32_t *adopters = choose_rows(&scratch, n - stray_count, count, 0);
     int32_t *strays = pool_array(&scratch, n, sizeof *strays);
     if (!adopters || !strays)
         return SPECTRAL_ERR_MEMORY;
