@@ -138,7 +138,7 @@ static void fit_float(spectral_graph *graph, const spectral_matrix *points, doub
     double narrowest = INFINITY;
     for (int64_t i = 0; i < graph->n; i++)
         narrowest = MIN(narrowest, sigma_of(&graph->similarity, i));
-    bool fits = points->largest < 1e12 * narrowest;
+    bool fits = points->largest < 1e12 * narrowest && narrowest > FLT_MIN;
     if (points->type == SPECTRAL_FLOAT64) {
         const double *first = points->values;
         for (int64_t i = 0; fits && i < graph->n; i++)

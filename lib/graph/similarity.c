@@ -4,11 +4,11 @@
 #include "graph/rows.h"
 
 enum { SCALE_NEIGHBORS = 3 };
-/* Near-duplicates would shrink a scale to nothing, so it is at least this share of the distance to
- * the last neighbour. */
-static const double LEAST_SCALE_SHARE = 0.25;
-/* A far outlier's weights would all underflow, so its scale grows until its nearest neighbour
- * weighs e to the minus this. */
+/* Near-duplicates would shrink a scale to nothing, so a neighbour counts as a copy within this
+ * share of the distance to the last one. */
+static const double COPY_SHARE = 1.0 / 16;
+/* The weights that lead to a far outlier, or a few together, would all underflow. So a scale grows
+ * until the last neighbour weighs e to the minus this. */
 static const double OUTLIER_EXPONENT = 30;
 
 void read_similarity(spectral_context *ctx, const spectral_options *options, int32_t kind,
@@ -24,12 +24,6 @@ void read_similarity(spectral_context *ctx, const spectral_options *options, int
     }
     if (is_product(rule->kind) || rule->kind == SPECTRAL_SIMILARITY_CORRELATION)
         rule->negatives = choice_or(ctx, options, SPECTRAL_OPT_NEGATIVES, SPECTRAL_NEGATIVES_CLAMP);
-}
-
-/* A cosine distance stands for the chord between the two unit vectors. */
-static double length_of(spectral_metric metric, double distance)
-{
-    return metric == SPECTRAL_METRIC_COSINE ? sqrt(2 * MAX(distance, 0)) : distance;
 }
 
 spectral_status median_reach(spectral_context *ctx, const spectral_neighbors *lists, bool positive,
@@ -66,15 +60,14 @@ static void measure_scales(void *job, int64_t begin, int64_t end, int worker, do
     for (int64_t i = begin; i < end; i++) {
         int64_t last = list_start(lists, i + 1) - 1;
         int64_t e = list_start(lists, i);
-        while (e <= last && lists->distance[e] <= 0)
+        double reach = e <= last ? chord(lists->metric, lists->distance[last]) : 0;
+        while (e <= last && chord(lists->metric, lists->distance[e]) <= COPY_SHARE * reach)
             e++;
         int64_t count = MIN(last + 1 - e, SCALE_NEIGHBORS);
         double mean = 0;
         for (int64_t k = 0; k < count; k++)
-            mean += length_of(lists->metric, lists->distance[e + k]) / (double)count;
-        double least =
-            count ? LEAST_SCALE_SHARE * length_of(lists->metric, lists->distance[last]) : 0;
-        scales->own[i] = MAX(mean, least);
+            mean += chord(lists->metric, lists->distance[e + k]) / (double)count;
+        scales->own[i] = mean;
         *blind += scales->own[i] == 0;
     }
 }
@@ -92,10 +85,10 @@ static void widen_outliers(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t i = begin; i < end; i++) {
         double scale = own_scale(scales, i);
         if (list_length(lists, i) > 0) {
-            int64_t first = list_start(lists, i);
-            double gap = length_of(lists->metric, lists->distance[first]);
+            int64_t last = list_start(lists, i + 1) - 1;
+            double gap = chord(lists->metric, lists->distance[last]);
             double wide =
-                gap / own_scale(scales, lists->index[first]) * gap / (2 * OUTLIER_EXPONENT);
+                gap / own_scale(scales, lists->index[last]) * gap / (2 * OUTLIER_EXPONENT);
             scale = CLAMP(wide, scale, DBL_MAX);
         }
         scales->scale[i] = scale;
@@ -107,7 +100,7 @@ static spectral_status typical_width(spectral_context *ctx, const spectral_neigh
 {
     spectral_status status = median_reach(ctx, lists, true, 1, width);
     if (!status)
-        *width = length_of(lists->metric, *width);
+        *width = chord(lists->metric, *width);
     return status;
 }
 
@@ -143,7 +136,7 @@ double similarity_at(const similarity *rule, spectral_metric metric, int64_t a, 
     if (rule->kind == SPECTRAL_SIMILARITY_CONSTANT)
         return 1;
     if (is_gaussian(rule->kind))
-        return gaussian_weight(length_of(metric, distance), sigma_of(rule, a), sigma_of(rule, b));
+        return gaussian_weight(chord(metric, distance), sigma_of(rule, a), sigma_of(rule, b));
     return mend_negative(metric == SPECTRAL_METRIC_COSINE ? 1 - distance : -distance,
                          rule->negatives);
 }
@@ -162,7 +155,7 @@ static void weigh_gaussians(const weighing *scales, int64_t begin, int64_t end)
     spectral_type type = scales->graph->type;
     for (int64_t i = begin; i < end; i++)
         for (int64_t e = list_start(lists, i), last = list_start(lists, i + 1); e < last; e++) {
-            double length = length_of(lists->metric, lists->distance[e]);
+            double length = chord(lists->metric, lists->distance[e]);
             double exponent = exponent_at(&rule, i, lists->index[e], length);
             real_put(scales->weights, type, e, MAX(exponent, 2 * LEAST_WEIGHT_EXPONENT));
         }

@@ -14,6 +14,12 @@ static inline bool is_product(int32_t kind)
     return kind == SPECTRAL_SIMILARITY_COSINE || kind == SPECTRAL_SIMILARITY_DOT;
 }
 
+/* A cosine distance stands for the chord between the two unit vectors. */
+static inline double chord(spectral_metric metric, double distance)
+{
+    return metric == SPECTRAL_METRIC_COSINE ? sqrt(2 * MAX(distance, 0)) : distance;
+}
+
 static inline double sigma_of(const similarity *rule, int64_t vertex)
 {
     return rule->scale ? rule->scale[vertex] : rule->sigma;

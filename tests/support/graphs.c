@@ -82,6 +82,8 @@ void assert_graph_is(const spectral_graph *graph, const double *weights, double 
     double greatest = 0;
     for (int64_t i = 0; i < n * n; i++)
         greatest = fmax(greatest, i / n == i % n ? 0 : weights[i]);
+    /* Only the factored form rounds its weights as they are exported. */
+    double rounding = 1e-13 + (spectral_graph_form(graph) == SPECTRAL_FORM_FACTORED) * tolerance;
     int64_t entries = 0;
     for (int64_t i = 0; i < n; i++) {
         double degree = 0;
@@ -91,7 +93,7 @@ void assert_graph_is(const spectral_graph *graph, const double *weights, double 
             degree += own[i * n + j];
             entries += own[i * n + j] > 0;
         }
-        assert_near(spectral_graph_degrees(graph)[i], degree, 1e-13 * degree);
+        assert_near(spectral_graph_degrees(graph)[i], degree, rounding * degree);
     }
     int64_t edges = 0;
     assert_ok(spectral_graph_count_edges(ctx, graph, &edges));
