@@ -64,6 +64,16 @@ static void use_cluster_model(const spectral_bytes *bytes)
     spectral_cluster_model_free(model);
 }
 
+static void use_completion(const spectral_bytes *bytes)
+{
+    static const int32_t users[ROWS] = {0, 1, -1, 0}, items[ROWS] = {0, 0, 1, -1};
+    double predictions[ROWS];
+    spectral_completion *model = NULL;
+    if (!spectral_completion_load(ctx, bytes, &model))
+        spectral_completion_predict(ctx, model, ROWS, users, items, predictions);
+    spectral_completion_free(model);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     uint64_t length = size, checksum = 0;
@@ -82,6 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     use_vectorizer(bytes);
     use_classifier(bytes);
     use_cluster_model(bytes);
+    use_completion(bytes);
     spectral_bytes_free(bytes);
     free(file);
     return 0;

@@ -94,7 +94,7 @@ static void drop_footnotes(sheet *s)
         span line = trim_to_last_line(s), rest = line, cell = line_take_cell(&rest, s->divider);
         column_profile seen = {0};
         profile_add(&seen, cell);
-        if (line.at == s->body.at || !seen.words || !span_find(cell, ' ') ||
+        if (line.at == s->body.at || (seen.numbers && *cell.at != '(') || !span_find(cell, ' ') ||
             !sheet_line_is_empty(s, rest))
             break;
         s->body.length -= line.length + 1;
