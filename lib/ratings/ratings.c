@@ -200,7 +200,8 @@ spectral_status spectral_ratings_find(spectral_context *ctx, const spectral_rati
 typedef struct split {
     const spectral_matrix *table;
     uint64_t seed;
-    double share;
+    double from;
+    double to;
     spectral_matrix *rest;
     holdout *held;
 } split;
@@ -208,7 +209,8 @@ typedef struct split {
 static bool is_held(const split *cut, int64_t entry)
 {
     random_stream stream = {cut->seed + (uint64_t)entry};
-    return entry > 0 && random_uniform(&stream) < cut->share;
+    double lot = random_uniform(&stream);
+    return entry > 0 && lot >= cut->from && lot < cut->to;
 }
 
 static void count_rest(void *job, int64_t begin, int64_t end, int worker)
@@ -243,7 +245,7 @@ static void deal_out(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, double share,
+spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, double share, int fold,
                               uint64_t seed, holdout *held, spectral_ratings **rest)
 {
     spectral_context *ctx = owner->ctx;
@@ -252,7 +254,7 @@ spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, doub
     OWNED spectral_matrix *kept = NULL;
     spectral_status status =
         matrix_allocate_sparse(ctx, table->rows, table->columns, SPECTRAL_FLOAT64, &kept);
-    split cut = {table, random_open(seed, 0).state, share, kept, held};
+    split cut = {table, random_open(seed, 0).state, fold * share, (fold + 1) * share, kept, held};
     if (status || (status = parallel_for(ctx, table->rows, nanos, count_rest, &cut)) ||
         (status = matrix_allocate_entries(kept)))
         return status;

@@ -30,6 +30,19 @@ static inline bool is_known(const spectral_ratings *ratings, spectral_side side,
     return number >= 0 && number < rows->rows && row_length(rows, number) > 0;
 }
 
+static inline int64_t full_rank(const spectral_ratings *ratings)
+{
+    return MIN(ratings->by[SPECTRAL_USERS]->rows, ratings->by[SPECTRAL_ITEMS]->rows);
+}
+
+/* Factors vanish once λ passes the norm of what they are to explain. This is that norm for noise
+ * of the given size, so a λ near it lets little noise through. */
+static inline double noise_norm(const spectral_ratings *ratings, double noise)
+{
+    return noise * (sqrt(mean_row_length(ratings->by[SPECTRAL_USERS])) +
+                    sqrt(mean_row_length(ratings->by[SPECTRAL_ITEMS])));
+}
+
 /* Works out all but the ids from by[SPECTRAL_USERS], which has an entry. */
 spectral_status ratings_finish(spectral_context *ctx, spectral_ratings *ratings);
 
@@ -42,8 +55,8 @@ typedef struct holdout {
     double *predictions; /* room for them */
 } holdout;
 
-/* Holds out about `share` of the ratings, and never the first. */
-spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, double share,
+/* Holds out about `share` of the ratings, and never the first. Folds do not overlap. */
+spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, double share, int fold,
                               uint64_t seed, holdout *held, spectral_ratings **rest);
 
 typedef struct completion_settings {
@@ -104,6 +117,26 @@ typedef struct sweep_limits {
 } sweep_limits;
 spectral_status completion_alternate(spectral_context *ctx, spectral_completion *model,
                                      sweep_limits limits);
+
+/* A model fitted from `start`, which may be NULL. */
+spectral_status completion_fit_once(spectral_context *ctx, const spectral_ratings *ratings,
+                                    const completion_settings *settings,
+                                    const spectral_completion *start, uint64_t seed,
+                                    sweep_limits limits, spectral_completion **out);
+
+/* Which settings the options leave open. */
+typedef struct open_settings {
+    bool rank;
+    bool lambda;
+    bool neighbors;
+    bool bias_penalty;
+} open_settings;
+
+/* Replaces the open settings, which come as first guesses, by the best on held-out ratings. *start
+ * is then a model of most of the ratings to start from, unless there were too few for that. */
+spectral_status completion_tune(spectral_context *ctx, const spectral_ratings *ratings,
+                                open_settings open, uint64_t seed, completion_settings *settings,
+                                spectral_completion **start);
 
 /* Of all factors with the same products, takes the shortest. They are orthogonal, and each is as
  * long on both sides. */
