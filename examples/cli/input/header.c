@@ -243,8 +243,6 @@ static bool is_units_line(const top *t, int index)
     evidence seen = top_weigh(t, line->cells);
     if (seen.numbers || !t->has_numbers)
         return false;
-    if (dashes == line->filled)
-        return !t->s->r->options->numbers_only;
     return seen.words > 1 || (seen.words + dashes == line->filled && looks_like_units(t, line));
 }
 

@@ -15,7 +15,7 @@
 #define MAP_POPULATE 0
 #endif
 
-enum { STEP = 1 << 20, BLOCK = 4096, GZIP_ONLY = 16 + MAX_WBITS };
+enum { STEP = 1 << 20, FORECAST_BYTES = 80 << 20, BLOCK = 4096, GZIP_ONLY = 16 + MAX_WBITS };
 
 bool source_is_npy(span bytes)
 {
@@ -92,32 +92,65 @@ static bool is_gzip(span bytes)
     return span_starts(bytes, "\x1f\x8b");
 }
 
+typedef struct inflater {
+    z_stream *z;
+    span rest;
+    int status;
+    int64_t total;
+} inflater;
+
+static inflater start_inflating(const reader *r, span packed)
+{
+    z_stream *z = reader_resource(r, sizeof *z, end_inflating);
+    return (inflater){z, packed, inflateInit2(z, GZIP_ONLY), 0};
+}
+
+/* Writes up to STEP bytes, and returns how many. */
+static int64_t inflate_step(const reader *r, inflater *job, char *out)
+{
+    z_stream *z = job->z;
+    z->next_in = (const Bytef *)job->rest.at;
+    z->avail_in = (uInt)MIN(job->rest.length, STEP);
+    z->next_out = (Bytef *)out;
+    z->avail_out = STEP;
+    job->status = inflate(z, Z_NO_FLUSH);
+    job->rest = span_between((const char *)z->next_in, span_end(job->rest));
+    int64_t count = STEP - z->avail_out;
+    if ((job->total += count) > MOST_UNPACKED_BYTES)
+        reader_refuse(r, "it unpacks to more than the limit of %d GiB; unpack it first",
+                      (int)(MOST_UNPACKED_BYTES >> 30));
+    if (job->status == Z_STREAM_END && span_trim(job->rest).length) /* another member follows */
+        job->status = inflateReset(z);
+    return count;
+}
+
+/* A file that is on course to pass the limit is measured first, which takes no memory. */
+static void refuse_if_too_large(const reader *r, span packed, const inflater *so_far)
+{
+    double share = (double)(so_far->rest.at - packed.at) / (double)packed.length;
+    if ((double)so_far->total <= share * (double)MOST_UNPACKED_BYTES)
+        return;
+    char *discarded = reader_array(r, STEP, 1);
+    for (inflater job = start_inflating(r, packed); job.status == Z_OK;)
+        inflate_step(r, &job, discarded);
+}
+
 static source unpack(const reader *r, source packed)
 {
     if (!is_gzip(packed.bytes))
         return packed;
-    z_stream *z = reader_resource(r, sizeof *z, end_inflating);
-    span rest = packed.bytes;
+    inflater job = start_inflating(r, packed.bytes);
     stream s = {0};
-    int status = inflateInit2(z, GZIP_ONLY);
-    while (status == Z_OK) {
-        z->next_in = (const Bytef *)rest.at;
-        z->avail_in = (uInt)MIN(rest.length, STEP);
-        z->next_out = (Bytef *)stream_room(r, &s);
-        z->avail_out = STEP;
-        status = inflate(z, Z_NO_FLUSH);
-        rest = span_between((const char *)z->next_in, span_end(rest));
-        stream_advance(r, &s, STEP - z->avail_out);
-        if (s.length > MOST_UNPACKED_BYTES)
-            reader_refuse(r, "it unpacks to more than the limit of %d GiB; unpack it first",
-                          (int)(MOST_UNPACKED_BYTES >> 30));
-        if (status == Z_STREAM_END && span_trim(rest).length) /* members may follow each other */
-            status = inflateReset(z);
+    while (job.status == Z_OK) {
+        bool was_small = s.length < FORECAST_BYTES;
+        stream_advance(r, &s, inflate_step(r, &job, stream_room(r, &s)));
+        if (was_small && s.length >= FORECAST_BYTES)
+            refuse_if_too_large(r, packed.bytes, &job);
     }
-    if (status != Z_STREAM_END)
+    if (job.status != Z_STREAM_END)
         reader_refuse(r, "the gzip data is %s (%s)",
-                      status == Z_BUF_ERROR ? "cut short" : "damaged",
-                      z->msg ? z->msg : zError(status));
+                      job.status == Z_BUF_ERROR ? "cut short" : "damaged",
+                      job.z->msg ? job.z->msg : zError(job.status));
     reader_release(r, packed.storage);
     return (source){{s.bytes, s.length}, s.bytes};
 }
