@@ -75,7 +75,7 @@ test_a_profile_describes_each_cluster() {
     printf 'the %s\n' "red apple" "green apple" "apple pie" "fast car" "old car" "car park" >in.txt
     echo THE >stop.txt
     ok cluster in.txt --as text --header no -k 2 --stop-words stop.txt --profile - -o labels.csv \
-        --profile-length 1
+        --profile-length 1 --weighting tf
     same "$(column 3)" "apple car"
 }
 
@@ -120,10 +120,10 @@ test_one_cluster_is_split_again() {
     refuses 1 'the id "a" is not in' cluster in.csv --within top.csv --part 0
 }
 
-test_threads_do_not_change_the_result() {
+test_neither_threads_nor_a_report_change_the_result() {
     ok generate blobs -n 20000 --noise 0.2 -o in.npy
     ok cluster in.npy -k 4 --threads 1 -o one.csv
-    ok cluster in.npy -k 4 --threads 3 -o three.csv
+    ok cluster in.npy -k 4 --threads 3 -o three.csv --report r.html
     cmp one.csv three.csv
 }
 

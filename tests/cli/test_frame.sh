@@ -123,7 +123,7 @@ test_reports_escape_their_text() {
     printf 'name,<b>x,kind\n<script>,0,"a""\\"\nb,1,"a""\\"\nc,10,<i>\nd,11,<i>\n' >$'in\xff&.csv'
     ok cluster in*.csv --id name --truth kind -k 2 --method ward --report r.html
     has r.html "&#60;script&#62;"
-    for tag in "<script" "<b>x" "<i>" $'\xff' "http"; do lacks r.html "$tag"; done
+    for tag in "<script" "<b>x" "<i>" $'\xff' "://"; do lacks r.html "$tag"; done
     for title in Clusters Dendrogram "Cluster sizes" "Confusion matrix" Profile; do
         has r.html "<h2>$title</h2>"
     done

@@ -111,7 +111,8 @@ const char *colour_of(int64_t group)
     /* The first seven stay apart for readers with a colour deficiency. */
     static const char *const colours[] = {"#2f6fba", "#e8871e", "#1b9e77", "#c8453c", "#8e63b8",
                                           "#5bb8e0", "#d9b92b", "#d977b0", "#8a5a3c", "#7fae3d",
-                                          "#274060", "#f2a58e", "#0f6b63", "#b5a3dd"};
+                                          "#274060", "#f2a58e", "#0f6b63", "#b5a3dd", "#8c1d40",
+                                          "#9ad1b0", "#5c6b1f", "#e84fd0", "#4b2e83", "#c9a66b"};
     return group < 0 ? "#98a1ad" : colours[group % COUNT_OF(colours)];
 }
 

@@ -1,12 +1,13 @@
 #include "report/canvas.h"
 
 /* A larger map is shown by the means of blocks. Cells of one shade make one path. */
-enum { MOST_CELLS = 100, SHADES = 16, BLANK = SHADES + 1 };
+enum { MOST_CELLS = 100, SHADES = 32, BLANK = SHADES + 1 };
 
 typedef struct grid {
     int64_t rows, columns;
     double *values;
     double largest;
+    bool has_negatives;
     double left, top, width, height; /* of the first cell */
 } grid;
 
@@ -26,6 +27,7 @@ static grid shrink(const heat_map *map)
         }
     for (int64_t cell = 0; cell < cells.rows * cells.columns; cell++) {
         cells.values[cell] = counts[cell] > 0 ? cells.values[cell] / counts[cell] : NAN;
+        cells.has_negatives |= cells.values[cell] < 0;
         cells.largest = fmax(cells.largest, fabs(cells.values[cell]));
     }
     return cells;
@@ -145,7 +147,7 @@ void report_heat_map(command *cmd, plot_titles titles, heat_map map)
     draw_label(svg, 7, cells.top + height / 2, "middle", -90, titles.y ? titles.y : "");
     put(svg, "</svg>");
     if (!has_room)
-        put_format(svg, "<p class=\"note\">White is 0, full blue %.3g, and red is negative.</p>",
-                   cells.largest);
+        put_format(svg, "<p class=\"note\">White is 0, and full blue %.4g.%s</p>", cells.largest,
+                   cells.has_negatives ? " Red is negative." : "");
     put(svg, "</section>\n");
 }

@@ -2,7 +2,7 @@
 
 #include "verbs/dataset.h"
 
-enum { MOST_COUNTS = 1000, SHOWN_CANDIDATES = 4 };
+enum { MOST_COUNTS = 1000, SHOWN_CANDIDATES = 4, REPORTED_CANDIDATES = 10 };
 
 /* What -k asks for. */
 typedef struct counts {
@@ -110,7 +110,8 @@ static const spectral_clustering *renumber(command *cmd, const spectral_clusteri
 static void report_candidates(command *cmd, const spectral_clustering *result)
 {
     table ranking = {0};
-    while (spectral_clustering_candidate(result, ranking.rows))
+    while (ranking.rows < REPORTED_CANDIDATES &&
+           spectral_clustering_candidate(result, ranking.rows))
         ranking.rows++;
     if (ranking.rows == 0)
         return;

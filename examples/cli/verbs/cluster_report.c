@@ -9,12 +9,25 @@ static void report_confusion(command *cmd, const input *in, const int32_t *label
     if (!wants_report(cmd) || classes > MOST_CONFUSED || clusters > MOST_CONFUSED)
         return;
     double *counts = allocate(classes * clusters, sizeof *counts);
-    for (int64_t row = 0; row < in->rows; row++)
-        if (in->truth.codes[row] >= 0)
-            counts[in->truth.codes[row] * clusters + labels[row]]++;
-    report_heat_map(
-        cmd, (plot_titles){"Confusion matrix", "cluster", "known label"},
-        (heat_map){classes, clusters, counts, .row_names = strings_of(in->truth.names)});
+    int32_t *favourite = allocate(classes, sizeof *favourite);
+    for (int64_t row = 0; row < in->rows; row++) {
+        int32_t known = in->truth.codes[row];
+        if (known >= 0 &&
+            ++counts[known * clusters + labels[row]] > counts[known * clusters + favourite[known]])
+            favourite[known] = labels[row];
+    }
+    /* Labels go in the order of the cluster that has most of each, which makes a diagonal. */
+    double *ordered = allocate(classes * clusters, sizeof *ordered);
+    const char **names = allocate(classes, sizeof *names);
+    for (int64_t cluster = 0, placed = 0; cluster < clusters; cluster++)
+        for (int64_t known = 0; known < classes; known++)
+            if (favourite[known] == cluster) {
+                memcpy(ordered + placed * clusters, counts + known * clusters,
+                       (size_t)clusters * sizeof *counts);
+                names[placed++] = spectral_texts_at(in->truth.names, known);
+            }
+    report_heat_map(cmd, (plot_titles){"Confusion matrix", "cluster", "known label"},
+                    (heat_map){classes, clusters, ordered, .row_names = names});
 }
 
 void report_truth(command *cmd, const input *in, const int32_t *labels, int64_t clusters)
@@ -69,9 +82,19 @@ void report_eigenvalues(command *cmd, int64_t count, const double *values, const
     if (count == 0)
         return;
     plot_line lines[] = {{"eigenvalue", count, .y = values}, {"residual", count, .y = residuals}};
+    plot_titles titles = {"Eigenvalues", "rank", "eigenvalue"};
+    if (wants_page(cmd) && values[count - 1] < 0.1) {
+        /* A mesh's eigenvalues grow as the square of their rank, which would hide the first gaps.
+         */
+        double *roots = allocate(count, sizeof *roots);
+        for (int64_t i = 0; i < count; i++)
+            roots[i] = sqrt(fmax(values[i], 0));
+        lines[0].y = roots;
+        titles.y = "square root of the eigenvalue";
+    }
     /* Residuals would lie flat on a plot. */
-    report_lines(cmd, (plot_titles){"Eigenvalues", "rank", "eigenvalue"},
-                 residuals && !wants_page(cmd) ? 2 : 1, lines, mark ? (double)mark + 0.5 : NAN);
+    report_lines(cmd, titles, residuals && !wants_page(cmd) ? 2 : 1, lines,
+                 mark && mark < count ? (double)mark + 0.5 : NAN);
 }
 
 /* The rows that a picture shows, and the means of their clusters. */
@@ -152,17 +175,19 @@ static void show_columns(command *cmd, const sample *all, const spectral_texts *
 }
 
 /* Two of many eigenvectors would show only a few clusters. So each cluster gets a corner, and pulls
- * a row by the inverse of its squared distance: doubtful rows lie between corners. */
+ * a row by an inverse power of its distance: doubtful rows lie between corners. */
 static void show_corners(command *cmd, const sample *all)
 {
+    /* The more far corners there are, the less each may pull. */
+    double power = log2((double)all->clusters) - 0.5;
     for (int64_t i = 0; i < all->rows; i++) {
         double total = 0;
         for (int64_t cluster = 0; cluster < all->clusters; cluster++) {
-            double squares = 1e-200;
+            double squares = 1e-30;
             for (int64_t j = 0; j < all->columns; j++)
                 squares += pow(
                     all->values[i * all->columns + j] - all->means[cluster * all->columns + j], 2);
-            double pull = all->sizes[cluster] > 0 ? 1 / squares : 0;
+            double pull = all->sizes[cluster] > 0 ? pow(squares, -power) : 0;
             double angle = 2 * M_PI * (double)cluster / (double)all->clusters;
             all->x[i] += pull * sin(angle);
             all->y[i] += pull * cos(angle);
