@@ -7,7 +7,8 @@ typedef struct comparison {
 } comparison;
 
 /* By the triangle inequality, a curve's error moves its distance to another by no more than that.
- * The group's own error counts twice, once for each of two classes. */
+ * The group's own error counts twice, once for each of two classes. Bounds add up; likely errors
+ * add in squares. */
 static void compare_curve(const comparison *work, int64_t index, spectral_classifier_method method)
 {
     const spectral_classifier *classifier = work->classifier;
@@ -22,7 +23,7 @@ static void compare_curve(const comparison *work, int64_t index, spectral_classi
 
     int64_t nearest = least_index(distances, classifier->class_count, -1);
     deviation shared = view_curve(&classifier->spectra[nearest], method).error;
-    shared.likely += 2 * group.error.likely;
+    shared.likely = hypot(shared.likely, 2 * group.error.likely);
     shared.bound += 2 * group.error.bound;
     bool exact = group.spectrum->exact;
     bool certified = true;
@@ -32,7 +33,7 @@ static void compare_curve(const comparison *work, int64_t index, spectral_classi
         double margin = c == nearest ? DBL_MAX : distances[c] - distances[nearest];
         exact &= known.spectrum->exact;
         certified &= c == nearest || margin > shared.bound + known.error.bound;
-        close |= margin <= shared.likely + known.error.likely;
+        close |= margin <= hypot(shared.likely, known.error.likely);
     }
     verdicts->certainties[place] = exact       ? SPECTRAL_VERDICT_EXACT
                                    : certified ? SPECTRAL_VERDICT_CERTIFIED

@@ -12,6 +12,12 @@ enum {
     LARGEST_FULL_GRAPH = 4096
 };
 
+typedef struct estimation {
+    const group_source *source;
+    unsigned methods;
+    double budget;
+} estimation;
+
 static void sort_falling(double *values, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
@@ -22,7 +28,8 @@ static void sort_falling(double *values, int64_t count)
 }
 
 /* The eigenvalues that a vertex takes part in lie around its degree, with variance Σj Sij². How far
- * the curve of the degrees moves when each is pushed both ways by that much tells its error. */
+ * the curve of the degrees moves when each is pushed both ways by that much tells its error. Half
+ * of that is nearer the truth, since much of the variance comes from a few far eigenvalues. */
 static spectral_status degree_error(spectral_context *ctx, const spectral_graph *graph,
                                     uint64_t seed, double *error)
 {
@@ -57,7 +64,7 @@ static spectral_status degree_error(spectral_context *ctx, const spectral_graph 
     sort_double(moved, 2 * count);
     *error = 0;
     for (int64_t i = 0; i < 2 * count; i++)
-        *error += fabs(moved[i] - degrees[i / 2]) / (double)(2 * count);
+        *error += 0.5 * fabs(moved[i] - degrees[i / 2]) / (double)(2 * count);
     return SPECTRAL_OK;
 }
 
@@ -96,10 +103,28 @@ static spectral_status refine_top(spectral_context *ctx, const spectral_laplacia
     return status;
 }
 
-static spectral_status estimate_combinatorial(spectral_context *ctx, const group_source *source,
-                                              const spectral_laplacian *laplacian, bool needs_top,
-                                              spectrum *full)
+/* Takes the curve of the quadrature, unless the one in `full` is closer. */
+static spectral_status try_quadrature(spectral_context *ctx, const estimation *job,
+                                      const spectral_laplacian *laplacian, spectrum *full)
 {
+    SCOPED pool scratch = scratch_open(ctx);
+    double *values = pool_array(&scratch, full->count, sizeof *values);
+    if (!values)
+        return SPECTRAL_ERR_MEMORY;
+    double error = 0;
+    spectral_status status =
+        quadrature_spectrum(ctx, laplacian, job->source->seed, job->budget, values, &error);
+    if (!status && error < full->area.likely) {
+        memcpy(full->value, values, (size_t)full->count * sizeof *values);
+        full->area = (deviation){error, INFINITY};
+    }
+    return status;
+}
+
+static spectral_status estimate_combinatorial(spectral_context *ctx, const estimation *job,
+                                              const spectral_laplacian *laplacian, spectrum *full)
+{
+    const group_source *source = job->source;
     const spectral_graph *graph = laplacian->graph;
     bool is_kernel =
         source->factored ||
@@ -115,19 +140,17 @@ static spectral_status estimate_combinatorial(spectral_context *ctx, const group
     full->area.likely = full->area.bound;
     if (full->area.bound > tolerance / 8)
         status = degree_error(ctx, graph, source->seed, &full->area.likely);
-    if (!status && full->area.likely > tolerance) {
-        full->area.bound = INFINITY;
-        status = quadrature_spectrum(ctx, laplacian, source->seed, full->value, &full->area.likely);
-    }
     full->area.likely = MIN(full->area.likely, full->area.bound);
+    if (!status && full->area.likely > tolerance)
+        status = try_quadrature(ctx, job, laplacian, full);
+    bool needs_top = job->methods & (METHOD(CLRL) | METHOD(CLMXL));
     if (!status && needs_top && full->top.bound > 1e-3 * graph->greatest_degree)
         status = refine_top(ctx, laplacian, source->seed, full);
     return status;
 }
 
-static spectral_status estimate_full(spectral_context *ctx, const group_source *source,
-                                     const spectral_graph *graph, int kind, unsigned methods,
-                                     spectrum *full)
+static spectral_status estimate_full(spectral_context *ctx, const estimation *job,
+                                     const spectral_graph *graph, int kind, spectrum *full)
 {
     if (graph->volume == 0) {
         memset(full->value, 0, (size_t)graph->n * sizeof *full->value);
@@ -138,11 +161,10 @@ static spectral_status estimate_full(spectral_context *ctx, const group_source *
     spectral_status status =
         laplacian_create(ctx, graph, SPECTRAL_LAPLACIAN_COMBINATORIAL + kind, 0, &laplacian);
     if (!status && kind == COMBINATORIAL) {
-        bool needs_top = methods & (METHOD(CLRL) | METHOD(CLMXL));
-        status = estimate_combinatorial(ctx, source, laplacian, needs_top, full);
+        status = estimate_combinatorial(ctx, job, laplacian, full);
     } else if (!status) {
-        full->area.bound = INFINITY;
-        status = quadrature_spectrum(ctx, laplacian, source->seed, full->value, &full->area.likely);
+        full->area.likely = INFINITY;
+        status = try_quadrature(ctx, job, laplacian, full);
     }
     for (int64_t i = 1; i < graph->n && !status; i++)
         full->value[i] =
@@ -161,7 +183,8 @@ static void extrapolate(spectrum *full, int kind, int64_t size)
     full->exact = false;
     full->area.bound = full->top.bound = INFINITY;
     if (kind == COMBINATORIAL) {
-        double noise = 2 * (full->value[n / 6] - full->value[n - n / 6]) / sqrt((double)n);
+        /* A sample's degrees are off by about their root, and mostly together. */
+        double noise = full->value[n / 6] / sqrt((double)n);
         full->area.likely = (full->area.likely + noise) / share;
         full->top.likely = (full->top.likely + noise + full->value[0] - full->value[8]) / share;
         for (int64_t i = 0; i < n; i++)
@@ -206,7 +229,7 @@ static spectral_status thin(pool *owner, const spectrum *full, spectrum *out)
 }
 
 spectral_status spectra_estimate(pool *owner, const group_source *source, const sample *part,
-                                 unsigned methods, spectrum_pair *spectra)
+                                 unsigned methods, double budget, spectrum_pair *spectra)
 {
     spectral_context *ctx = owner->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -227,7 +250,7 @@ spectral_status spectra_estimate(pool *owner, const group_source *source, const 
         spectrum full;
         status = spectrum_allocate(&scratch, used.count, used.count, &full);
         if (!status)
-            status = estimate_full(ctx, source, graph, kind, methods, &full);
+            status = estimate_full(ctx, &(estimation){source, methods, budget}, graph, kind, &full);
         if (!status && used.count < part->count)
             extrapolate(&full, kind, part->count);
         if (!status)

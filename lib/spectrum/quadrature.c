@@ -4,12 +4,13 @@
 #include "spectrum/lanczos.h"
 
 enum { FIRST_STEPS = 8, MOST_ROUNDS = 4 };
-/* More probes are bought only while a round of them takes less than this. */
-static const double ROUND_NANOS = 1e8;
+/* Past its budget, a curve is taken at this multiple of the tolerance. */
+static const double ROUGH = 5;
 
 typedef struct quadrature {
     lanczos_runs *runs;
     int64_t n;
+    double budget;
     int steps;
     int round;
     /* Each probe of each round has room for MOST_LANCZOS_STEPS nodes. */
@@ -22,8 +23,15 @@ double curve_tolerance(const double *values, int64_t n)
 {
     double sum = 0;
     for (int64_t i = 0; i < n; i++)
-        sum += 0.02 * fabs(values[i] - values[n / 2]) + 2e-4 * values[i];
+        sum += 0.01 * fabs(values[i] - values[n / 2]) + 4e-4 * values[i];
     return sum / (double)n;
+}
+
+/* By a model of the cost, not by a clock, so that results repeat. */
+static double round_nanos(const quadrature *work, int steps)
+{
+    double step = work->runs->laplacian->op.product_nanos + 10 * (double)work->n;
+    return steps * (step + 25.0 * PROBES * steps);
 }
 
 static int more_steps(int steps)
@@ -105,7 +113,8 @@ static spectral_status settle_steps(spectral_context *ctx, quadrature *work, dou
             return status;
         pool_rules(work, 0, 1, values);
         *move = steps > FIRST_STEPS ? mean_gap(values, earlier, work->n) : INFINITY;
-        if (*move <= curve_tolerance(values, work->n) || steps == MOST_LANCZOS_STEPS)
+        double slack = round_nanos(work, more_steps(steps)) > work->budget ? ROUGH : 1;
+        if (*move <= slack * curve_tolerance(values, work->n) || steps == MOST_LANCZOS_STEPS)
             return SPECTRAL_OK;
         memcpy(earlier, values, (size_t)work->n * sizeof *values);
     }
@@ -122,7 +131,7 @@ static spectral_status quadrature_open(pool *scratch, const spectral_laplacian *
 }
 
 spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplacian *laplacian,
-                                    uint64_t seed, double *values, double *error)
+                                    uint64_t seed, double budget, double *values, double *error)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t n = laplacian->op.n;
@@ -130,6 +139,7 @@ spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplac
     double *other = pool_array(&scratch, n, sizeof *other);
     if (!other || quadrature_open(&scratch, laplacian, &work))
         return SPECTRAL_ERR_MEMORY;
+    work.budget = budget;
     double move = 0;
     spectral_status status = start_round(ctx, &work, seed);
     if (!status)
@@ -139,9 +149,9 @@ spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplac
         /* Half of the probes are about as far from all of them as those are from the truth. */
         pool_rules(&work, 1, 2, other);
         double noise = mean_gap(values, other, n);
-        *error = move + noise;
-        if (noise <= curve_tolerance(values, n) / 2 || ++work.round == MOST_ROUNDS ||
-            laplacian->op.product_nanos * work.steps > ROUND_NANOS)
+        *error = hypot(move, noise);
+        if (noise <= curve_tolerance(values, n) * M_SQRT1_2 || ++work.round == MOST_ROUNDS ||
+            (work.round + 1) * round_nanos(&work, work.steps) > budget)
             break;
         status = start_round(ctx, &work, seed);
         if (!status)

@@ -5,9 +5,10 @@
 #include "laplacian/laplacian.h"
 
 /* All n eigenvalues, falling, by stochastic Lanczos quadrature, and an estimate of their mean
- * error. The graph has an edge. */
+ * error. The graph has an edge. Past `budget` nanoseconds of one thread, a rougher curve will do.
+ */
 spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplacian *laplacian,
-                                    uint64_t seed, double *values, double *error);
+                                    uint64_t seed, double budget, double *values, double *error);
 
 /* The greatest eigenvalue of a combinatorial Laplacian, from below, and an estimate of what is
  * missing. */

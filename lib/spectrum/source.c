@@ -64,6 +64,7 @@ spectral_status source_choose(spectral_context *ctx, const spectral_groups *grou
     group_source *source = *out = handle_create(ctx, sizeof *source);
     if (!source)
         return SPECTRAL_ERR_MEMORY;
+    source->sigma_given = option_is_set(options, SPECTRAL_OPT_SIGMA);
     spectral_status status = recipe_choose(ctx, groups, options, &source->handle, &source->recipe);
     return status ? status : source_fill(ctx, source, groups, options);
 }
@@ -94,6 +95,16 @@ static spectral_status graph_of_rows(spectral_context *ctx, const group_source *
                   : spectral_graph_from_points(ctx, weighted ? weighted : rows, &options, out);
 }
 
+/* A Gaussian graph fails only if all of its weights underflow. That is a fault in a σ that the
+ * caller chose for this group; a few points, or a new group, may well lie that far apart. */
+static bool may_underflow(const group_source *source, const sample *part)
+{
+    bool whole = part->count == source->groups->members.items[part->group].count;
+    return recipe_setting(&source->recipe, SPECTRAL_OPT_SIMILARITY) ==
+               SPECTRAL_SIMILARITY_GAUSSIAN &&
+           !(whole && source->sigma_given);
+}
+
 spectral_status source_graph(spectral_context *ctx, const group_source *source, const sample *part,
                              spectral_type type, spectral_graph **out)
 {
@@ -103,14 +114,15 @@ spectral_status source_graph(spectral_context *ctx, const group_source *source, 
         return SPECTRAL_OK;
     }
     spectral_status status = SPECTRAL_OK;
+    bool wordless = source_empty_rows(source, part) == part->count;
     mute_begin(ctx);
     if (whole)
         status = graph_subgraph(ctx, whole, part->rows, part->count, out);
-    else if (source_empty_rows(source, part) == part->count)
+    else if (!wordless)
+        status = graph_of_rows(ctx, source, part, type, out);
+    if (wordless || (status == SPECTRAL_ERR_DATA && may_underflow(source, part)))
         status = spectral_graph_from_edges(ctx, part->count, 0, SPECTRAL_INT32, part->rows,
                                            part->rows, 1, NULL, NULL, out);
-    else
-        status = graph_of_rows(ctx, source, part, type, out);
     mute_end(ctx);
     if (status == SPECTRAL_ERR_DATA)
         set_error(ctx, "in the group %s: %s", group_name(source->groups, part->group).text,

@@ -6,6 +6,8 @@
 enum { ALWAYS_SOLVED = 384, USUALLY_SOLVED = 1024, TOO_SMALL_TO_ESTIMATE = 64 };
 /* The Σ n³ of a call's larger solves: a second or two. */
 static const double SOLVE_BUDGET = 3e10;
+/* The nanoseconds that a call's estimates share, by their sizes. */
+static const double ESTIMATE_BUDGET = 2e9;
 
 spectral_status spectrum_allocate(pool *owner, int64_t size, int64_t count, spectrum *out)
 {
@@ -95,12 +97,16 @@ spectral_status spectra_find(pool *owner, const group_source *source, sample_lis
         return SPECTRAL_ERR_MEMORY;
 
     int64_t limit = largest_solved(source, samples);
+    double estimated_rows = 0;
+    for (int64_t i = 0; i < samples.count; i++)
+        estimated_rows += samples.items[i].count > limit ? (double)samples.items[i].count : 0;
     spectral_status status = SPECTRAL_OK;
     for (int64_t i = 0; i < samples.count && !status; i++) {
         const sample *part = &samples.items[i];
         spectra[i] = (spectrum_pair){0};
         if (part->count > limit) {
-            status = spectra_estimate(owner, source, part, methods, &spectra[i]);
+            double budget = ESTIMATE_BUDGET * (double)part->count / estimated_rows;
+            status = spectra_estimate(owner, source, part, methods, budget, &spectra[i]);
             continue;
         }
         status = checkpoint(ctx);

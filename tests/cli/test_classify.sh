@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# The verbs train, classify and evaluate.
+
+# Documents of three classes in old.tsv, and others in new.tsv.
+documents() {
+    ok generate blk -k 3 -n 600 -o all.tsv
+    awk 'NR == 1 || NR % 4 < 2' all.tsv >old.tsv
+    awk 'NR == 1 || NR % 4 >= 2' all.tsv >new.tsv
+}
+
+# rows_of LABEL FILE
+rows_of() { awk -F'\t' -v label="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "label") c = i }
+    NR == 1 || $c == label' "$2"; }
+
+ring() { seq 0 $(($1 - 1)) | awk -v n="$1" '{ print $1, ($1 + 1) % n }'; }
+star() { seq 1 $(($1 - 1)) | sed 's/^/0 /'; }
+
+test_groups_and_rows_get_their_class() {
+    documents
+    ok train old.tsv --label label -o m --save-curves curves.csv --report r.html
+    has curves.csv "method,class,position,value"
+    for method in auto calibrated clssal; do
+        ok classify m new.tsv --group label --method "$method" --all-classes
+        has out "group,class,distance,margin,probability,method,certainty,flags,nearest,size,distance:"
+        same "$(column 2)" "$(column 1)"
+    done
+    ok classify m new.tsv --each --truth label --keep all
+    holds "$(fact error) < 0.05"
+    ok classify m new.tsv --ignore label
+    same "$(column 1)" new
+    has out mixed
+    refuses 1 "has one document" classify m new.tsv --ignore label --each --method nll
+    refuses 2 "--group or --each" classify m new.tsv --each --group label
+    refuses 2 "-o MODEL" train old.tsv --label label
+    refuses 2 "--label" train old.tsv -o m
+}
+
+test_a_class_can_be_a_file_and_be_added() {
+    documents
+    for label in 0 1 2; do rows_of $label old.tsv >"c$label.tsv"; done
+    ok train c0.tsv c1.tsv --ignore label --method centroid -o two
+    ok train c2.tsv --ignore label --add-to two -o three
+    ok classify three new.tsv --group label
+    same "$(column 2 | tr -d c)" "$(column 1)"
+    refuses 1 'already a class "c2"' train c2.tsv --ignore label --add-to three -o four
+    refuses 1 "centroid alone, not for nll" classify three new.tsv --group label --method nll
+    refuses 1 "model" classify old.tsv new.tsv
+}
+
+test_graphs_are_one_file_each() {
+    ring 60 >ring.edges
+    star 50 >star.edges
+    ring 200 >a.edges
+    star 20 >b.edges
+    ok train ring.edges star.edges -o m
+    ok classify m a.edges b.edges
+    same "$(column 2)" "ring star"
+    refuses 1 "--each needs texts or points" classify m a.edges --each
+    ok generate graph -n 400 -o edges.csv --save-labels groups.csv
+    ok train edges.csv --vertices groups.csv --label label --method nll -o m
+    ok classify m edges.csv --vertices groups.csv --group label
+    same "$(column 2)" "$(column 1)"
+}
+
+test_columns_are_matched_by_name() {
+    printf 'x,y\n0,9\n1,8\n0,8\n' >up.csv
+    printf 'y,x\n0,9\n1,8\n0,8\n' >right.csv
+    printf 'y,z,x\n9,5,1\n1,5,9\n' >new.csv
+    printf 'a,b,c\n9,5,1\n1,5,9\n' >other.csv
+    ok train up.csv right.csv -o m
+    ok classify m new.csv --each
+    same "$(column 2)" "up right"
+    ok classify m other.csv
+    has err "only spectra can be compared"
+    printf '0 1:2 2:1\n0 1:1\n' >a.svm
+    printf '0 3:2 4:1\n0 4:1\n' >b.svm
+    ok train a.svm b.svm -o m
+    ok classify m b.svm
+    same "$(column 2)" b
+}
+
+test_an_evaluation_names_its_choices() {
+    documents
+    ok evaluate all.tsv --label label --group-size 20 --draws 10 --confusion c.csv --report r.html
+    same "$(column 1)" "clrl clssal clmxl nll calibrated centroid auto"
+    has out "auto,0,1,20,"
+    same "$(grep -c '^auto,20,.*,10$' c.csv)" 3
+    has err "held-out"
+    ok evaluate all.tsv --label label --protocol paper --method clssal --draws 5
+    same "$(fact 'group share')" 0.5
+    same "$(column 4)" 100
+}
