@@ -1,6 +1,9 @@
 /* Choosing how to search. */
 #include "neighbors/searches.h"
 
+/* Below this much work an exact search is too quick to be worth any error. */
+static const double PROMPT_NANOS = 1e8;
+
 static spectral_status search_dense(collector *into, const neighbor_request *request,
                                     const spectral_options *options, metric_space *space)
 {
@@ -12,7 +15,9 @@ static spectral_status search_dense(collector *into, const neighbor_request *req
     int64_t wish =
         into->found ? SPECTRAL_SEARCH_EXACT : option_int(ctx, options, SPECTRAL_OPT_SEARCH);
     bool forced = wish == SPECTRAL_SEARCH_APPROXIMATE;
-    double rival = tiles;
+    bool may_err = forced || (wish != SPECTRAL_SEARCH_EXACT && tiles * queries > PROMPT_NANOS &&
+                              2 * cells_nanos(into) < tiles);
+    double rival = may_err ? 2 * cells_nanos(into) : tiles;
     bool renumber = request->may_renumber && space->same_rows;
     bool done = false;
     spectral_status status = SPECTRAL_OK;
@@ -26,9 +31,15 @@ static spectral_status search_dense(collector *into, const neighbor_request *req
         if ((status = search_tree(into, renumber, rival, &done)) || done)
             return status;
     }
-    uint64_t seed = 0;
+    uint64_t seed = may_err ? option_seed(ctx, options) : 0;
     if ((status = metric_space_center(space, seed, &scratch)))
         return status;
+    double recall = may_err ? option_real(ctx, options, SPECTRAL_OPT_RECALL) : 1;
+    if (recall < 1) {
+        status = search_cells(into, renumber, recall, seed, forced ? INFINITY : 0.7 * tiles, &done);
+        if (status || done)
+            return status;
+    }
     note_text(ctx, "neighbor_search", "all pairs");
     return search_tiles(into);
 }

@@ -36,8 +36,8 @@ static void invert_lengths(void *job, int64_t begin, int64_t end, int worker, do
                 row_values(matrix, row), scale, lengths->zeros, row_length(matrix, row));
         }
         double factor = square > 0 ? scale / sqrt(square) : 0;
-        /* Screening multiplies the factor further, so rows shorter than 1e-280 count as zero. */
-        lengths->factor[row] = factor < 1e280 ? factor : 0;
+        /* A row too short for its length to be inverted counts as zero. */
+        lengths->factor[row] = isfinite(factor) ? factor : 0;
         *zero_rows += lengths->factor[row] == 0;
     }
 }

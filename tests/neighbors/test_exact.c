@@ -1,4 +1,4 @@
-#include "nearest.h"
+#include "support/nearest.h"
 
 #define EACH_METRIC(metric)                                                                   \
     for (spectral_metric metric = SPECTRAL_METRIC_EUCLIDEAN; (metric) <= SPECTRAL_METRIC_DOT; \

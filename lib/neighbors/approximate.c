@@ -1,0 +1,212 @@
+/* Approximate search that measures itself. A sample of the queries is searched exactly; the effort
+ * is then raised until that sample reaches the recall, and only then spent on all queries. */
+#include "core/sort.h"
+#include "neighbors/cells.h"
+
+enum { FIRST_WIDTH = 96, WIDTH_GROWTH = 3 };
+
+/* A projection must shorten the rows enough to pay for the candidates that it adds. */
+static int64_t usable_width(const metric_space *space, int64_t width)
+{
+    bool pays = 5 * width <= 2 * space->columns && 4 * width <= space->points.matrix->rows;
+    return pays ? width : space->columns;
+}
+
+/* Enough neighbours to measure a recall to about 0.01, and more where they come cheap. */
+static int64_t sample_size(const collector *into)
+{
+    int64_t wanted = MAX(into->lists->rows / 1000, 1000 / into->lists->count);
+    return MIN(CLAMP(wanted, 96, 384), into->lists->rows);
+}
+
+static double index_nanos(const collector *into, int64_t width)
+{
+    const metric_space *space = into->space;
+    int64_t points = space->points.matrix->rows;
+    double projecting = width < space->columns ? (double)width * screen_nanos(space->columns) : 0;
+    double per_point = 100 + (double)space->columns + projecting +
+                       2 * (double)cells_for(points) * screen_nanos(width);
+    return per_point * (double)points / (double)into->lists->rows;
+}
+
+double cells_nanos(const collector *into)
+{
+    const metric_space *space = into->space;
+    int64_t points = space->points.matrix->rows;
+    int64_t width = usable_width(space, FIRST_WIDTH);
+    double sample_share = (double)sample_size(into) / (double)into->lists->rows;
+    return index_nanos(into, width) + sample_share * (double)points * screen_nanos(space->columns) +
+           effort_nanos(space, width, cells_for(points), (effort){12, 2 * into->lists->count});
+}
+
+typedef struct calibration {
+    const metric_space *space;
+    const int32_t *queries;
+    const spectral_neighbors *truth;
+    spectral_neighbors *trial;
+    const cell_index *index;
+    int32_t *cell_of_row;
+    int32_t *ranks; /* for each true neighbour, how many cells its query would scan first */
+    float *scores;  /* for each worker */
+} calibration;
+
+static void rank_cells(void *job, int64_t begin, int64_t end, int worker)
+{
+    const calibration *sample = job;
+    const cell_index *index = sample->index;
+    int64_t count = sample->truth->count;
+    float *scores = sample->scores + worker * index->longest;
+    for (int64_t i = begin; i < end; i++) {
+        const float *sketch = row_values(index->sketch.queries, sample->queries[i]);
+        sample->space->kernels->score(&index->centers, 0, round_up(index->count, PANEL), &sketch, 1,
+                                      scores);
+        for (int64_t e = i * count; e < (i + 1) * count; e++) {
+            int32_t cell = sample->cell_of_row[sample->truth->index[e]];
+            int32_t rank = 0;
+            for (int32_t other = 0; other < index->count; other++)
+                rank += (scores[other] < scores[cell]) |
+                        ((scores[other] == scores[cell]) & (other < cell));
+            sample->ranks[e] = rank;
+        }
+    }
+}
+
+/* The fewest probes that miss at most this share of the sample's true neighbours. */
+static spectral_status count_probes(calibration *sample, double missed, int64_t *probes)
+{
+    spectral_context *ctx = sample->space->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    const cell_index *index = sample->index;
+    int64_t entries = sample->truth->rows * sample->truth->count;
+    sample->cell_of_row = pool_array(&scratch, index->sketch.points->rows, sizeof(int32_t));
+    sample->ranks = pool_array(&scratch, entries, sizeof(int32_t));
+    sample->scores = pool_array(&scratch, parallel_workers(ctx) * index->longest, sizeof(float));
+    if (!sample->cell_of_row || !sample->ranks || !sample->scores)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t cell = 0; cell < index->count; cell++)
+        for (int64_t m = index->first_member[cell]; m < index->first_member[cell + 1]; m++)
+            sample->cell_of_row[index->members[m]] = cell;
+    double nanos = (double)index->count * (double)(index->sketch.width + sample->truth->count) / 8;
+    spectral_status status = parallel_for(ctx, sample->truth->rows, nanos, rank_cells, sample);
+    if (status)
+        return status;
+    int64_t nth = entries - 1 - (int64_t)(missed * (double)entries);
+    select_int32(sample->ranks, entries, nth);
+    /* One more than the sample needs, for the rare queries at a cell's edge that it lacks. */
+    *probes = MIN(sample->ranks[nth] + 2, index->count);
+    return SPECTRAL_OK;
+}
+
+/* A row that ties with the last true neighbour is as good as that one. */
+static spectral_status measure_recall(const calibration *sample, effort level, double *recall)
+{
+    collector into = {sample->space, .lists = sample->trial};
+    spectral_status status = probe_cells(sample->index, level, sample->queries, true, &into);
+    int64_t count = sample->truth->count;
+    int64_t entries = sample->truth->rows * count;
+    int64_t found = 0;
+    for (int64_t e = 0; !status && e < entries; e++)
+        found += sample->trial->distance[e] <= sample->truth->distance[e - e % count + count - 1];
+    *recall = (double)found / (double)entries;
+    return status;
+}
+
+/* Leaves *recall below `goal` if this index cannot reach it for less than `rival_nanos`. */
+static spectral_status choose_effort(calibration *sample, double goal, double rival_nanos,
+                                     effort *level, double *recall)
+{
+    const metric_space *space = sample->space;
+    const cell_index *index = sample->index;
+    int64_t count = sample->truth->count;
+    bool projected = index->sketch.width < space->columns;
+    spectral_status status =
+        count_probes(sample, (1 - goal) * (projected ? 0.4 : 0.9), &level->probes);
+    level->candidates = projected ? 2 * count : count + 1;
+    for (*recall = 0; !status; level->candidates += level->candidates / 5 + 1) {
+        if (level->candidates > 16 * count + 64 ||
+            effort_nanos(space, index->sketch.width, index->count, *level) > rival_nanos)
+            break;
+        status = measure_recall(sample, *level, recall);
+        if (*recall >= goal)
+            break;
+        /* Far from the goal, longer steps save trials. */
+        level->candidates *= 1 - *recall > 4 * (1 - goal) ? 2 : 1;
+    }
+    return status;
+}
+
+typedef struct renumbering {
+    const spectral_neighbors *lists;
+    const int32_t *place;
+} renumbering;
+
+static void renumber_entries(void *job, int64_t begin, int64_t end, int worker)
+{
+    const renumbering *work = job;
+    (void)worker;
+    for (int64_t e = begin; e < end; e++)
+        work->lists->index[e] = work->place[work->lists->index[e]];
+}
+
+static spectral_status search_all(const cell_index *index, effort level, bool renumber,
+                                  const collector *into)
+{
+    spectral_context *ctx = into->space->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    spectral_neighbors *lists = into->lists;
+    note_number(ctx, "neighbor_recall", lists->recall);
+    note_text(ctx, "neighbor_search",
+              "approximate: %" PRId64 " of %" PRId64 " cells in %" PRId64
+              " dimensions, then %" PRId64 " candidates",
+              level.probes, index->count, index->sketch.width, level.candidates);
+    spectral_status status = probe_cells(index, level, index->query_order, renumber, into);
+    if (status || !renumber)
+        return status;
+    int32_t *place = pool_array(&scratch, lists->rows, sizeof *place);
+    if (!place)
+        return SPECTRAL_ERR_MEMORY;
+    lists->order = pool_adopt(&lists->handle.pool, index->members);
+    for (int32_t i = 0; i < lists->rows; i++)
+        place[lists->order[i]] = i;
+    return parallel_for(ctx, lists->rows * lists->count, 2, renumber_entries,
+                        &(renumbering){lists, place});
+}
+
+spectral_status search_cells(collector *into, bool may_renumber, double recall, uint64_t seed,
+                             double rival_nanos, bool *done)
+{
+    const metric_space *space = into->space;
+    spectral_context *ctx = space->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_neighbors *truth = NULL;
+    OWNED spectral_neighbors *trial = NULL;
+    int64_t size = sample_size(into);
+    const int32_t *queries = spread_sample(&scratch, into->lists->rows, size, seed);
+    if (!queries)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = lists_allocate(ctx, size, into->lists->count, &truth);
+    if (status || (status = lists_allocate(ctx, size, into->lists->count, &trial)) ||
+        (status = search_tiles(&(collector){space, truth, .query_of_list = queries})))
+        return status;
+
+    /* The sample aims higher, so that its own error does not leave the rest below the recall. */
+    double goal = recall + 0.2 * (1 - recall);
+    for (int64_t width = usable_width(space, FIRST_WIDTH);;
+         width = usable_width(space, width * WIDTH_GROWTH)) {
+        OWNED cell_index *index = NULL;
+        if ((status = cell_index_build(space, width, seed, &index)))
+            return status;
+        calibration sample = {space, queries, truth, trial, .index = index};
+        effort level;
+        double reached;
+        if ((status = choose_effort(&sample, goal, rival_nanos, &level, &reached)))
+            return status;
+        if (reached >= goal) {
+            *done = true;
+            into->lists->recall = reached;
+            return search_all(index, level, may_renumber, into);
+        }
+        if (width == space->columns || 4 * index_nanos(into, width * WIDTH_GROWTH) > rival_nanos)
+            return SPECTRAL_OK;
+    }
+}

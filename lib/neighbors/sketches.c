@@ -1,0 +1,196 @@
+#include "kernels/gemm.h"
+#include "neighbors/cells.h"
+
+enum { SAMPLE_PER_DIRECTION = 12, POWER_STEPS = 2, BATCH = 48 };
+
+typedef struct sketcher {
+    const metric_space *space;
+    const scaled_rows *rows;
+    const int32_t *listed; /* NULL for all rows */
+    const panels *basis;   /* NULL to keep rows whole */
+    const spectral_matrix *to;
+    float *offset;   /* or NULL */
+    float *narrowed; /* for each worker */
+} sketcher;
+
+static float sum_of_products(const float *a, const float *b, int64_t count)
+{
+    float sum[8] = {0};
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8)
+        for (int lane = 0; lane < 8; lane++)
+            sum[lane] += a[i + lane] * b[i + lane];
+    for (; i < count; i++)
+        sum[0] += a[i] * b[i];
+    return ((sum[0] + sum[1]) + (sum[2] + sum[3])) + ((sum[4] + sum[5]) + (sum[6] + sum[7]));
+}
+
+/* What a sketch leaves out of two neighbours is neither alike nor independent, so half of its
+ * squared length counts. */
+static void sketch_batch(void *job, int64_t begin, int64_t end, int worker)
+{
+    const sketcher *work = job;
+    const metric_space *space = work->space;
+    int64_t width = work->to->columns;
+    const float *rows[BATCH];
+    double square[BATCH];
+    for (int64_t i = begin; i < end; i++) {
+        float *row = work->basis ? work->narrowed + (worker * BATCH + i - begin) * space->columns
+                                 : row_values(work->to, i);
+        square[i - begin] = narrow_row(space, work->rows, work->listed ? work->listed[i] : i, row);
+        rows[i - begin] = row;
+    }
+    if (work->basis)
+        space->kernels->score(work->basis, 0, width, rows, end - begin,
+                              row_values(work->to, begin));
+    for (int64_t i = begin; work->offset && i < end; i++) {
+        const float *sketch = row_values(work->to, i);
+        double kept = work->basis ? sum_of_products(sketch, sketch, width) : square[i - begin];
+        work->offset[i] =
+            space->metric == SPECTRAL_METRIC_DOT ? 0 : (float)(0.5 * (kept + square[i - begin]));
+    }
+}
+
+static spectral_status run_sketcher(sketcher work, int64_t rows, int64_t width, handle *owner,
+                                    const spectral_matrix **out)
+{
+    spectral_context *ctx = work.space->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t columns = work.space->columns;
+    OWNED spectral_matrix *to = NULL;
+    spectral_status status = matrix_allocate(ctx, rows, width, SPECTRAL_FLOAT32, &to);
+    if (status)
+        return status;
+    work.to = *out = handle_hold(owner, to);
+    work.narrowed = pool_array(&scratch, work.basis ? parallel_workers(ctx) * BATCH * columns : 0,
+                               sizeof(float));
+    if (!work.narrowed)
+        return SPECTRAL_ERR_MEMORY;
+    double nanos = 10 + (double)columns * (0.3 + (work.basis ? screen_nanos(width) : 0));
+    return parallel_ranges(ctx, rows, BATCH, nanos, sketch_batch, &work);
+}
+
+typedef struct elimination {
+    float *directions;
+    int64_t columns;
+    int64_t done;
+} elimination;
+
+static void remove_direction(void *job, int64_t begin, int64_t end, int worker)
+{
+    const elimination *step = job;
+    const float *restrict unit = step->directions + step->done * step->columns;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        float *restrict later = step->directions + (step->done + 1 + i) * step->columns;
+        float along = sum_of_products(unit, later, step->columns);
+        for (int64_t c = 0; c < step->columns; c++)
+            later[c] -= along * unit[c];
+    }
+}
+
+/* Returns the former length. */
+static double normalize(float *direction, int64_t columns)
+{
+    double square = 0;
+    for (int64_t c = 0; c < columns; c++)
+        square += (double)direction[c] * direction[c];
+    double factor = square > 0 ? 1 / sqrt(square) : 0;
+    for (int64_t c = 0; c < columns; c++)
+        direction[c] = (float)(direction[c] * factor);
+    return sqrt(square);
+}
+
+/* Modified Gram-Schmidt. A direction that earlier ones explain but for rounding becomes zero. */
+static spectral_status orthonormalize(spectral_context *ctx, float *directions, int64_t count,
+                                      int64_t columns)
+{
+    for (int64_t i = 0; i < count; i++)
+        normalize(directions + i * columns, columns);
+    spectral_status status = SPECTRAL_OK;
+    for (elimination step = {directions, columns, 0}; !status && step.done < count; step.done++) {
+        float *direction = directions + step.done * columns;
+        if (normalize(direction, columns) < 1e-4)
+            memset(direction, 0, (size_t)columns * sizeof *direction);
+        status = parallel_for(ctx, count - step.done - 1, 0.2 * (double)columns, remove_direction,
+                              &step);
+    }
+    return status;
+}
+
+/* Subspace iteration on a sample, started from some of its rows. The directions come out roughly
+ * by falling variance. */
+static spectral_status find_directions(spectral_context *ctx, const spectral_matrix *sample,
+                                       int64_t width, float *directions)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t rows = sample->rows;
+    int64_t columns = sample->columns;
+    float *along = pool_array(&scratch, rows * width, sizeof *along);
+    if (!along)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < width; i++)
+        matrix_read_row(sample, i * rows / width, SPECTRAL_FLOAT32, directions + i * columns);
+    gemm project = {SPECTRAL_FLOAT32, GEMM_NT,    rows,    width, columns, 1,    sample->values,
+                    columns,          directions, columns, 0,     along,   width};
+    gemm combine = {SPECTRAL_FLOAT32, GEMM_TN, width, columns,    rows,   1, along, width,
+                    sample->values,   columns, 0,     directions, columns};
+    spectral_status status = orthonormalize(ctx, directions, width, columns);
+    for (int step = 0; !status && step < POWER_STEPS; step++)
+        if (!(status = gemm_parallel(ctx, &project)) && !(status = gemm_parallel(ctx, &combine)))
+            status = orthonormalize(ctx, directions, width, columns);
+    return status;
+}
+
+static spectral_status find_basis(const metric_space *space, int64_t width, uint64_t seed,
+                                  pool *owner, panels *basis)
+{
+    spectral_context *ctx = space->ctx;
+    OWNED handle *holder = handle_create(ctx, sizeof *holder);
+    if (!holder)
+        return SPECTRAL_ERR_MEMORY;
+    int64_t columns = space->columns;
+    int64_t points = space->points.matrix->rows;
+    int64_t count = MIN(points, SAMPLE_PER_DIRECTION * width);
+    const int32_t *listed = spread_sample(&holder->pool, points, count, seed);
+    float *directions = pool_array(&holder->pool, width * columns, sizeof *directions);
+    *basis = (panels){pool_array(owner, width * columns, sizeof(float)),
+                      pool_zeros(owner, width, sizeof(float)), columns};
+    if (!listed || !directions || !basis->values || !basis->offset)
+        return SPECTRAL_ERR_MEMORY;
+    const spectral_matrix *sample;
+    spectral_status status = run_sketcher((sketcher){space, &space->points, .listed = listed},
+                                          count, columns, holder, &sample);
+    if (status || (status = find_directions(ctx, sample, width, directions)))
+        return status;
+    for (int64_t slot = 0; slot < width; slot += PANEL) {
+        const float *rows[PANEL];
+        for (int64_t i = 0; i < PANEL; i++)
+            rows[i] = directions + (slot + i) * columns;
+        space->kernels->pack(basis, slot, rows, 1);
+    }
+    return SPECTRAL_OK;
+}
+
+spectral_status sketch_rows(const metric_space *space, int64_t width, uint64_t seed, handle *owner,
+                            sketches *out)
+{
+    SCOPED pool scratch = scratch_open(space->ctx);
+    panels basis;
+    int64_t points = space->points.matrix->rows;
+    sketcher work = {space, &space->points, .basis = width < space->columns ? &basis : NULL,
+                     .offset = pool_array(&owner->pool, points, sizeof(float))};
+    if (!work.offset)
+        return SPECTRAL_ERR_MEMORY;
+    *out = (sketches){width, .offset = work.offset};
+    spectral_status status =
+        work.basis ? find_basis(space, width, seed, &scratch, &basis) : SPECTRAL_OK;
+    if (status || (status = run_sketcher(work, points, width, owner, &out->points)))
+        return status;
+    out->queries = out->points;
+    if (space->same_rows)
+        return SPECTRAL_OK;
+    work.rows = &space->queries;
+    work.offset = NULL;
+    return run_sketcher(work, space->queries.matrix->rows, width, owner, &out->queries);
+}
