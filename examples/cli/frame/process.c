@@ -23,18 +23,26 @@ void clear_progress(void)
         progress_shown = 0;
 }
 
-/* A short run shows no bar at all. */
+typedef struct progress_clock {
+    double start, next;
+} progress_clock;
+
+/* In a stage that cannot tell how far it is, a block travels along the bar. */
 static void show_progress(void *user, const char *stage, double fraction)
 {
-    static const char bar[] = "##############################";
-    const int width = sizeof bar - 1;
-    double *next_time = user;
-    if (seconds_now() < *next_time)
+    enum { WIDTH = 30, BLOCK = 3 };
+    progress_clock *clock = user;
+    double seconds = seconds_now() - clock->start;
+    if (seconds < clock->next)
         return;
-    *next_time = seconds_now() + 0.1;
+    clock->next = seconds + 0.1;
+    int first = fraction > 0 ? 0 : (int)fmod(10 * seconds, WIDTH);
+    int end = fraction > 0 ? (int)(fraction * WIDTH) : first + BLOCK;
+    char bar[WIDTH + 1] = "";
+    for (int i = 0; i < WIDTH; i++)
+        bar[i] = i >= first && i < end ? '#' : ' ';
     progress_shown = 1;
-    (void)fprintf(stderr, "%s%-14.14s [%-*.*s] %3.0f%%", CLEAR_LINE, stage, width,
-                  (int)(fraction * width), bar, 100 * fraction);
+    (void)fprintf(stderr, "%s%-14.14s [%s] %.0f s", CLEAR_LINE, stage, bar, seconds);
 }
 
 /* Until the outputs are written there is nothing to undo, so the process ends at once. It ends by
@@ -128,8 +136,8 @@ void configure_context(command *cmd)
     const char *terminal = getenv("TERM");
     if (isatty(STDERR_FILENO) && !flag_on(cmd, "quiet") &&
         !(terminal && !strcmp(terminal, "dumb"))) {
-        double *next_time = allocate(1, sizeof *next_time);
-        *next_time = seconds_now() + 0.3;
-        spectral_context_set_progress(cmd->ctx, show_progress, next_time);
+        progress_clock *clock = allocate(1, sizeof *clock);
+        *clock = (progress_clock){seconds_now(), 0.3}; /* a short run shows no bar at all */
+        spectral_context_set_progress(cmd->ctx, show_progress, clock);
     }
 }
