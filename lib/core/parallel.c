@@ -27,8 +27,11 @@ typedef struct loop {
 
 int parallel_default_threads(void)
 {
-    int threads = platform_cpus();
+    int threads = platform_cpus(0);
 #ifdef _OPENMP
+    /* OpenMP may have bound this thread to one CPU, and then it alone knows the rest. */
+    if (omp_get_proc_bind() != omp_proc_bind_false)
+        threads = platform_cpus(omp_get_num_procs());
     int asked = omp_get_max_threads();
     threads = MIN(threads, asked);
 #endif

@@ -99,11 +99,13 @@ static void read_limits(void)
     }
 }
 
-int platform_cpus(void)
+int platform_cpus(int known)
 {
     cpu_set_t allowed;
-    int64_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
-                                                                  : CPU_COUNT(&allowed);
+    int64_t cpus = known;
+    if (!known)
+        cpus = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
+                                                              : CPU_COUNT(&allowed);
     pthread_once(&limits_once, read_limits);
     return (int)(cpus < cpu_limit ? cpus : cpu_limit);
 }

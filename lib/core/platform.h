@@ -9,8 +9,9 @@
 
 spectral_vector_path platform_vector_path(void);
 
-/* The CPUs and the bytes that this process may use, within its cgroup's limits. */
-int platform_cpus(void);
+/* The CPUs and the bytes that this process may use, within its cgroup's limits. `known` is the
+ * CPUs' count before those limits, or 0 for this thread's affinity. */
+int platform_cpus(int known);
 int64_t platform_memory(void);
 
 /* Whether this process is a fork of the one that loaded the library. */

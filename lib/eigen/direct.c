@@ -48,7 +48,7 @@ static void lift_null_vectors(void *job, int64_t begin, int64_t end, int worker)
 }
 
 spectral_status direct_solve(pool *owner, const eigenproblem *problem, eigen_goal goal,
-                             subspace *space)
+                             bool by_lapack, subspace *space)
 {
     spectral_context *ctx = owner->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -58,15 +58,18 @@ spectral_status direct_solve(pool *owner, const eigenproblem *problem, eigen_goa
     lifting work = {problem, NULL};
     spectral_status status = memory_require(ctx, direct_bytes(n, count),
                                             "the dense eigen-solver on %" PRId64 " rows", n);
-    if (status || (status = subspace_open(owner, problem, goal, count, SPECTRAL_FLOAT64, space)) ||
+    if (status || (by_lapack && (status = dense_lapack_check(ctx, n, count))) ||
+        (status = subspace_open(owner, problem, goal, count, SPECTRAL_FLOAT64, space)) ||
         (status = direct_entries(&scratch, problem->op, &work.entries)) ||
         (problem->null_count &&
          (status = parallel_for(ctx, n, (double)n, lift_null_vectors, &work))))
         return status;
     for (int64_t i = 0; i < n; i++)
         space->norm = MAX(space->norm, fabs(work.entries[i * n + i]));
-    status = dense_eigenpairs(ctx, work.entries, n, n, count, space->values, space->x.values,
-                              space->x.width);
+    status = by_lapack ? dense_lapack(ctx, work.entries, n, count, space->values, space->x.values,
+                                      space->x.width)
+                       : dense_eigenpairs(ctx, work.entries, n, n, count, space->values,
+                                          space->x.values, space->x.width);
     if (status)
         return status;
 

@@ -27,7 +27,7 @@ static spectral_status report(spectral_context *ctx, const subspace *space, int3
 {
     const char *name = spectral_option_choice(SPECTRAL_OPT_SOLVER, solver);
     note_text(ctx, "solver", "%s", name);
-    if (solver == SPECTRAL_SOLVER_DENSE)
+    if (solver_is_direct(solver))
         return SPECTRAL_OK;
     note_number(ctx, "solver_iterations", (double)space->iterations);
     note_number(ctx, "solver_products", (double)space->products);
@@ -79,8 +79,8 @@ static spectral_status solve(pool *owner, const eigenproblem *problem, int64_t w
         (space->x.type == SPECTRAL_FLOAT64 &&
          (status = canonical_bases(ctx, problem, goal.seed, space, &rotated))))
         return status;
-    return rotated || solver == SPECTRAL_SOLVER_DENSE ? measure_residuals(ctx, problem, space)
-                                                      : SPECTRAL_OK;
+    return rotated || solver_is_direct(solver) ? measure_residuals(ctx, problem, space)
+                                               : SPECTRAL_OK;
 }
 
 typedef struct assembly {

@@ -139,18 +139,20 @@ static spectral_status solve_components(spectral_context *ctx, const spectral_la
 }
 
 static spectral_status solve_whole(spectral_context *ctx, const spectral_operator *op,
-                                   int64_t count, double *values)
+                                   int64_t count, bool by_lapack, double *values)
 {
     SCOPED pool scratch = scratch_open(ctx);
     double *entries = NULL;
     spectral_status status = require_room(ctx, op->n, 0);
-    if (status || (status = direct_entries(&scratch, op, &entries)))
+    if (status || (by_lapack && (status = dense_lapack_check(ctx, op->n, 0))) ||
+        (status = direct_entries(&scratch, op, &entries)))
         return status;
-    return dense_eigenvalues(ctx, entries, op->n, op->n, count, values);
+    return by_lapack ? dense_lapack(ctx, entries, op->n, count, values, NULL, 0)
+                     : dense_eigenvalues(ctx, entries, op->n, op->n, count, values);
 }
 
 static spectral_status solve_directly(spectral_context *ctx, const spectral_operator *op,
-                                      int64_t count, double *values)
+                                      int64_t count, bool by_lapack, double *values)
 {
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_laplacian *laplacian = op->laplacian;
@@ -158,10 +160,10 @@ static spectral_status solve_directly(spectral_context *ctx, const spectral_oper
     if (!all)
         return SPECTRAL_ERR_MEMORY;
     stage_begin(ctx, "eigenvalues");
-    note_text(ctx, "solver", "dense");
-    spectral_status status = laplacian && laplacian->graph->component_count > 1
+    note_text(ctx, "solver", by_lapack ? "lapack" : "dense");
+    spectral_status status = !by_lapack && laplacian && laplacian->graph->component_count > 1
                                  ? solve_components(ctx, laplacian, all)
-                                 : solve_whole(ctx, op, count, all);
+                                 : solve_whole(ctx, op, count, by_lapack, all);
     /* What is known of a Laplacian exactly is not left to rounding. */
     int64_t nulls = laplacian && !laplacian->ground ? laplacian->graph->component_count : 0;
     for (int64_t j = 0; !status && j < count; j++)
@@ -180,7 +182,9 @@ spectral_status spectral_eigenvalues(spectral_context *ctx, const spectral_opera
     if ((status = eigen_check_count(ctx, op, count)))
         return status;
     if (strategy_prefers_direct(ctx, op, count, false, options) || 4 * count > op->n)
-        status = solve_directly(ctx, op, count, values);
+        status = solve_directly(
+            ctx, op, count, option_int(ctx, options, SPECTRAL_OPT_SOLVER) == SPECTRAL_SOLVER_LAPACK,
+            values);
     else if (!(status = eigen_solve(ctx, op, count, 0, EIGEN_PRECISE, options, &pairs)))
         memcpy(values, pairs->values, (size_t)count * sizeof *values);
     if (!status)

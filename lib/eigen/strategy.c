@@ -34,7 +34,7 @@ bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op,
 {
     int64_t asked = option_int(ctx, options, SPECTRAL_OPT_SOLVER);
     if (asked)
-        return asked == SPECTRAL_SOLVER_DENSE;
+        return solver_is_direct(asked);
     spectral_type type = for_labels ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
     block shape = {NULL, op->n, choose_width(count, for_labels, type), type};
     double rounds = for_labels ? 5 : 12;
@@ -188,12 +188,12 @@ spectral_status strategy_solve(pool *owner, const eigenproblem *problem, eigen_g
     int64_t width = MAX(choose_width(goal.wanted, goal.for_labels, type),
                         block_width(goal.wanted + goal.spare, type));
     int32_t asked = (int32_t)option_int(ctx, options, SPECTRAL_OPT_SOLVER);
-    *solver = SPECTRAL_SOLVER_DENSE;
+    *solver = solver_is_direct(asked) ? asked : SPECTRAL_SOLVER_DENSE;
     /* A block needs room to move in. */
     if (problem->n - problem->null_count < 2 * width ||
         strategy_prefers_direct(ctx, problem->op, goal.wanted + goal.spare, goal.for_labels,
                                 options))
-        return direct_solve(owner, problem, goal, space);
+        return direct_solve(owner, problem, goal, asked == SPECTRAL_SOLVER_LAPACK, space);
 
     const spectral_matrix *start = option_object(ctx, options, SPECTRAL_OPT_START_VECTORS);
     goal.from_caller = start != NULL;
@@ -216,5 +216,5 @@ spectral_status strategy_solve(pool *owner, const eigenproblem *problem, eigen_g
         return SPECTRAL_OK;
     pool_drop(space->x.values);
     *solver = SPECTRAL_SOLVER_DENSE;
-    return direct_solve(owner, problem, goal, space);
+    return direct_solve(owner, problem, goal, false, space);
 }

@@ -4,7 +4,12 @@
 
 #include "eigen/subspace.h"
 
-/* Whether the dense solver is asked for, or is the quicker way to `count` pairs. */
+static inline bool solver_is_direct(int64_t solver)
+{
+    return solver == SPECTRAL_SOLVER_DENSE || solver == SPECTRAL_SOLVER_LAPACK;
+}
+
+/* Whether a direct solver is asked for, or is the quicker way to `count` pairs. */
 bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op, int64_t count,
                              bool for_labels, const spectral_options *options);
 

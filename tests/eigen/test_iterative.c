@@ -1,6 +1,6 @@
 #include "support/edge_list.h"
 
-enum { SOLVERS = SPECTRAL_SOLVER_MULTILEVEL };
+enum { SOLVERS = SPECTRAL_SOLVER_LAPACK, LAST_ITERATIVE = SPECTRAL_SOLVER_MULTILEVEL };
 
 static spectral_eigenpairs *solve_with(int solver, const spectral_laplacian *laplacian,
                                        int64_t count)
@@ -156,7 +156,7 @@ TEST(a_long_line_does_not_converge_falsely)
 
 TEST(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order)
 {
-    enum { SIDE = 130, STRIDE = 6007 };
+    enum { SIDE = 130, STRIDE = 7349 };
     edge_list torus = edges_of_torus(SIDE);
     for (int64_t end = 0; end < 2 * torus.count; end++)
         torus.ends[end] = (int32_t)((int64_t)torus.ends[end] * STRIDE % (SIDE * SIDE));
@@ -220,7 +220,7 @@ TEST(a_start_saves_work_and_cannot_hide_an_eigenvalue)
     for (int e = 0; e < 400 * 2; e++)
         higher[e] = entry(known, e / 2, 2 + e % 2);
 
-    for (int solver = 2; solver <= SOLVERS; solver++) {
+    for (int solver = 2; solver <= LAST_ITERATIVE; solver++) {
         set_options("start-vectors=auto");
         solve_with(solver, laplacian, 4);
         double cold = strtod(noted("solver_products"), NULL);
@@ -238,7 +238,7 @@ TEST(an_unconverged_result_never_passes)
 {
     edge_list torus = edges_of_torus(40);
     const spectral_operator *op = spectral_laplacian_operator(edges_to_laplacian(&torus));
-    for (int solver = 2; solver <= SOLVERS; solver++) {
+    for (int solver = 2; solver <= LAST_ITERATIVE; solver++) {
         spectral_eigenpairs *pairs = NULL;
         set_options("solver-iterations=1 allow-unconverged=no");
         assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, solver));
@@ -302,8 +302,9 @@ TEST(each_allocation_may_fail)
     set_options("solver-iterations=2 allow-unconverged=yes");
     for (int solver = 1; solver <= SOLVERS; solver++) {
         assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, solver));
-        fail_each_allocation(solve_and_free,
-                             edges_to_laplacian(solver == SOLVERS ? &torus : &small_torus));
+        fail_each_allocation(
+            solve_and_free,
+            edges_to_laplacian(solver == SPECTRAL_SOLVER_MULTILEVEL ? &torus : &small_torus));
     }
 }
 

@@ -96,11 +96,12 @@ TEST(matrices_agree_with_lapack)
     const double *truth = reference_eigenvalues(N, entries);
     spectral_matrix *forms[] = {dense_matrix(N, N, entries), float_matrix(N, N, entries),
                                 sparse_matrix(N, N, entries)};
-    for (int run = 0; run < 9; run++) {
+    for (int run = 0; run < 12; run++) {
         spectral_operator *op = NULL;
         double values[4];
         assert_ok(spectral_operator_from_matrix(ctx, forms[run % 3], &op));
-        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, 1 + run / 3));
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER,
+                                           run < 9 ? 1 + run / 3 : SPECTRAL_SOLVER_LAPACK));
         assert_ok(spectral_eigenvalues(ctx, op, 4, options, values));
         for (int j = 0; j < 4; j++)
             assert_near(values[j], truth[j], 1e-11);

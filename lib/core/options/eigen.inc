@@ -1,5 +1,5 @@
 CHOICE(SPECTRAL_OPT_SOLVER, "solver", AUTO, "The eigen-solver.", "dense", "filtered", "lobpcg",
-       "multilevel")
+       "multilevel", "lapack")
 REAL(SPECTRAL_OPT_TOLERANCE, "tolerance", 0, 1, AUTO,
      "The largest residual of an eigenpair, as a share of its gap to the unwanted eigenvalues: "
      "1e-8, or for clustering what the labels need.")
