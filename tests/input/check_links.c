@@ -73,6 +73,7 @@ TEST(ratings_come_as_a_list_or_a_grid)
         "user,item,rating\n1,20,0\n1,30,4.5\n2,20,3\n",
         "rating;movieId;userId;timestamp\n0;20;1;9\n4,5;30;1;9\n3;20;2;9\nNA;30;2;9\n",
         "1\t20\t0\t881\n1\t30\t4.5\t882\n2\t20\t3\t883\n",
+        "user,item,rating\n1.0,20.0,0\n1.0,30.0,4.5\n2.0,20.0,3\n",
         "1::20::0::881\n1::30::4.5::882\n2::20::3::883\n",
         "user,20,30\n1,0,4.5\n2,3,\n",
     };

@@ -77,6 +77,7 @@ TEST(ids_and_labels_are_no_features)
     assert_string_equal(last_names(), "Kunde,a=0,a=1,a=2,b,paid,label=0,label=1");
     read_bytes("a.csv --as points", line, strlen(line));
     assert_int_equal(spectral_matrix_columns(last->matrix), 3);
+    assert_reads("a.csv", "Order Date,income\n45059,45000\n45100,52000\n", "45000; 52000");
     assert_reads("a.csv", "Order No,kids_no,x\n70,1,5\n31,1,6\n55,2,7\n", "1 5; 1 6; 2 7");
 }
 

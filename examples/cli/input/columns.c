@@ -33,7 +33,7 @@ bool options_name_heading(const reader *r, span key)
     return false;
 }
 
-static span heading_key(const sheet *s, const sheet_column *c)
+span heading_key(const sheet *s, const sheet_column *c)
 {
     span *key = &s->columns[c - s->columns].key;
     if (!key->at)

@@ -134,7 +134,7 @@ static bool may_have_id_heading(const sheet *s, const sheet_column *c)
 {
     if (column_is_called(s, c, "index|idx|row|#|phone|telephone|mobile") || c->unnamed)
         return !c->unnamed;
-    span key = key_of_heading(s->r, c->name);
+    span key = heading_key(s, c);
     bool first = c == s->columns + (s->index != NULL);
     return span_ends(key, "no") || span_ends(key, "nr") || span_ends(key, "number") ||
            span_ends(key, "nummer") || span_ends(key, "key") || (first && span_ends(key, "id"));
@@ -193,6 +193,21 @@ static bool is_id(const sheet *s, const sheet_column *c)
            is_whole(s, c);
 }
 
+/* A spreadsheet may save dates as days since 1900. They are left out as written dates are. */
+static bool is_serial_date(const sheet *s, const sheet_column *c)
+{
+    enum { YEAR_1920 = 7306, YEAR_2100 = 73051 };
+    span key = heading_key(s, c);
+    if (!span_starts(key, "date") && !span_ends(key, "date") && !span_ends(key, "datum") &&
+        !span_ends(key, "since") &&
+        !span_among(key, "joined|created|createdat|registered|born|dob"))
+        return false;
+    for (int64_t row = 0; row < s->rows; row++)
+        if (number_at(c, row) < YEAR_1920 || number_at(c, row) > YEAR_2100)
+            return false;
+    return true;
+}
+
 static int64_t *count_block_gaps(const sheet *s, const feature_list *list)
 {
     int64_t width = list->block_width, *gaps = reader_array(s->r, width, sizeof *gaps);
@@ -234,6 +249,8 @@ static void settle_column(sheet *s, sheet_column *c, wish wanted, int64_t gaps, 
     } else if (wanted == WISH_NONE && free_count > 1 && is_id(s, c)) {
         c->fate = "left out: ids (--numbers takes it in)";
         s->names = s->names ? s->names : c;
+    } else if (wanted == WISH_NONE && free_count > 1 && is_serial_date(s, c)) {
+        c->fate = "left out: dates (--numbers takes it in)";
     } else {
         features_add(s->r, list, (feature){.column = c});
         /* Gaps are the rule in a table of answers, and would give each column a line. */

@@ -125,6 +125,7 @@ sheet_column **sheet_list(const sheet *s, const char *flag, const char *list);
 sheet_column *sheet_find_free(const sheet *s, const char *headings);
 sheet_column *sheet_first_free(const sheet *s);
 int64_t sheet_free_count(const sheet *s);
+span heading_key(const sheet *s, const sheet_column *c);
 bool column_is_called(const sheet *s, const sheet_column *c, const char *headings);
 /* Whether the options name a column, and whether one is named by this heading. */
 bool options_name_columns(const input_options *options);
