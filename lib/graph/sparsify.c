@@ -97,6 +97,8 @@ spectral_status graph_of_pairs(spectral_context *ctx, const pair_source *source,
 spectral_status graph_refine(spectral_context *ctx, const spectral_graph *source, int32_t kind,
                              const spectral_options *options, spectral_graph **out)
 {
+    if (kind == SPECTRAL_GRAPH_FULL && source->edges.start)
+        note_text(ctx, "graph", "every given edge");
     /* Finishing changes only a graph that is not finished yet, which no caller has seen. */
     if (kind == SPECTRAL_GRAPH_FULL)
         return graph_deliver(ctx, (spectral_graph *)source, options, out);

@@ -27,6 +27,7 @@ TEST(degrees_are_sums_of_weights)
     assert_int_equal(spectral_graph_form(graph), SPECTRAL_FORM_SPARSE);
     assert_memory_equal(spectral_graph_degrees(graph), degrees, sizeof degrees);
     assert_string_equal(noted("edges"), "4");
+    assert_string_equal(noted("graph"), "every given edge");
 }
 
 static double score_of(const spectral_graph *graph, const int32_t *labels, spectral_cut kind)
