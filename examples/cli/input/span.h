@@ -79,13 +79,13 @@ static inline bool span_take_last(span *text, const char *suffix)
 /* Whether the text is one of "a|b|c", in any letter case. */
 static inline bool span_among(span text, const char *words)
 {
-    for (;;) {
-        size_t length = strcspn(words, "|");
-        if ((int64_t)length == text.length && strncasecmp(text.at, words, length) == 0)
+    for (const char *end = words;; words = ++end) {
+        while (*end && *end != '|')
+            end++;
+        if (end - words == text.length && strncasecmp(text.at, words, (size_t)text.length) == 0)
             return true;
-        if (!words[length])
+        if (!*end)
             return false;
-        words += length + 1;
     }
 }
 
