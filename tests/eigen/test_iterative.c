@@ -156,7 +156,7 @@ TEST(a_long_line_does_not_converge_falsely)
 
 TEST(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order)
 {
-    enum { SIDE = 130, STRIDE = 7349 };
+    enum { SIDE = 150, STRIDE = 9349 };
     edge_list torus = edges_of_torus(SIDE);
     for (int64_t end = 0; end < 2 * torus.count; end++)
         torus.ends[end] = (int32_t)((int64_t)torus.ends[end] * STRIDE % (SIDE * SIDE));
