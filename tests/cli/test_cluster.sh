@@ -127,6 +127,17 @@ test_neither_threads_nor_a_report_change_the_result() {
     cmp one.csv three.csv
 }
 
+test_only_a_flag_without_bearing_gives_a_warning() {
+    printf '0,9,1,1\n8,0,1,1\n1,1,0,9\n1,1,9,0\n' >in.csv
+    refuses 1 "set --asymmetry to" cluster in.csv --as matrix -k 2
+    ok cluster in.csv --as matrix -k 2 --asymmetry max --graph knn --neighbors 1 --report r.json \
+        --profile-length 1
+    same "$(fact edges) $(json r.json profile 1 typical)" "2 2"
+    lacks err warning
+    ok cluster in.csv --as matrix -k 2 --asymmetry max --word-ngrams 2
+    has err "warning: --word-ngrams was set, but has no bearing"
+}
+
 test_the_spectrum_of_a_path() {
     printf 'a b\nb c\n' >in.edges
     rounded() { tail -n +2 out | awk '{ printf "%.12g ", ($1 ^ 2 < 1e-24 ? 0 : $1) }'; }

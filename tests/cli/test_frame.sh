@@ -47,7 +47,7 @@ test_bad_values_are_bad_usage() {
     refuses 2 "--threads takes a whole number" cluster in.csv --threads 1.5
     refuses 2 "a size such as" cluster in.csv --memory-limit lots
     refuses 2 ".json or .html" cluster in.csv --report r.pdf
-    for k in 0 -1 x "" 3, 5-2 3,2 2.5 1-99999; do
+    for k in 0 -1 x "" "3," 5-2 3,2 2.5 1-99999; do
         refuses 2 "-k takes" cluster in.csv -k "$k"
     done
     refuses 1 "absent.csv" cluster absent.csv

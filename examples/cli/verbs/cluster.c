@@ -72,6 +72,12 @@ static void ask_for_outputs(command *cmd)
         set_int(cmd, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
     if (wants_report(cmd) && !flag_text(cmd, "scores"))
         set_int(cmd, SPECTRAL_OPT_SCORES, 1);
+
+    /* These two are not for the clustering call, which would warn of them. */
+    if (flag_text(cmd, "profile") || wants_report(cmd))
+        unset_option(cmd, SPECTRAL_OPT_PROFILE_LENGTH);
+    if (flag_is(cmd, "linkage-distance", "given"))
+        unset_option(cmd, SPECTRAL_OPT_LINKAGE_DISTANCE);
 }
 
 static const spectral_clustering *cluster_rows(command *cmd, const dataset *data, int64_t k)

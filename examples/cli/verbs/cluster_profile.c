@@ -9,6 +9,9 @@ static const spectral_profile *make_profile(command *cmd, const dataset *data,
                                             const int32_t *labels, int64_t clusters)
 {
     const input *in = &data->in;
+    if (flag_text(cmd, "profile-length"))
+        must(cmd, spectral_options_parse(cmd->ctx, cmd->options, "profile-length",
+                                         flag_text(cmd, "profile-length")));
     spectral_profile *profile = NULL;
     if (data->graph)
         must(cmd, spectral_profile_graph(cmd->ctx, data->graph, labels, clusters, cmd->options,

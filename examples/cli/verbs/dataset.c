@@ -1,5 +1,20 @@
 #include "verbs/dataset.h"
 
+void unset_option(command *cmd, spectral_option key)
+{
+    must(cmd, spectral_options_parse(cmd->ctx, cmd->options, spectral_option_name(key), "auto"));
+}
+
+/* Once these have made the graph, a later call would warn that it has no use for them. */
+static void unset_graph_options(command *cmd)
+{
+    spectral_option key = 0;
+    for (int i = 0; (key = spectral_option_at(i)); i++)
+        if (!strcmp(spectral_option_topic(key), "graph") ||
+            !strcmp(spectral_option_topic(key), "neighbors"))
+            unset_option(cmd, key);
+}
+
 dataset read_dataset(command *cmd, bool keep_distances)
 {
     bool distances = flag_on(cmd, "distances") || flag_is(cmd, "linkage-distance", "given");
@@ -21,6 +36,8 @@ dataset read_dataset(command *cmd, bool keep_distances)
                (in->kind == INPUT_MATRIX && !(distances && keep_distances))) {
         data.graph = graph_of(cmd, in);
     }
+    if (data.graph)
+        unset_graph_options(cmd);
     return data;
 }
 

@@ -13,6 +13,8 @@ typedef struct dataset {
 /* Reads the verb's last operand. A matrix of distances becomes a graph unless `keep_distances`. */
 dataset read_dataset(command *cmd, bool keep_distances);
 
+void unset_option(command *cmd, spectral_option key);
+
 /* Leaves only the rows that an earlier result, in the file `labels`, puts into `cluster`. */
 void restrict_dataset(command *cmd, dataset *data, const char *labels, int64_t cluster);
 
