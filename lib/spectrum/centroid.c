@@ -360,7 +360,7 @@ centroids centroids_get(archive_reader *from, handle *owner, const recipe *rules
     model.means = archive_get_matrix(from, owner);
     model.names = archive_get_texts(from, owner);
     model.habit =
-        archive_get_array(from, owner, SPECTRAL_FLOAT64, class_count * HABIT_NUMBERS, 0, 1);
+        archive_get_array(from, owner, SPECTRAL_FLOAT64, class_count * HABIT_NUMBERS, 0, 1e3);
     if (!archive_expect(from, means_are_valid(&model, rules), "its centroids are misshapen"))
         return model;
     int64_t count = model.means->rows;

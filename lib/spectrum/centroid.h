@@ -11,7 +11,8 @@
 typedef struct class_habit {
     double fit;
     double fit_deviation;
-    double stray; /* the share that is nearest to another class */
+    double stray;    /* the share that is nearest to another class */
+    double affinity; /* of term counts: the mean product with the class's own centroid */
 } class_habit;
 enum { HABIT_NUMBERS = sizeof(class_habit) / sizeof(double) };
 

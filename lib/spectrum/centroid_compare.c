@@ -4,7 +4,8 @@
 #include "spectrum/term_table.h"
 
 /* The mean of this many rows is as good as that of all, and a task stays short. */
-enum { ENOUGH_ROWS = 16384 };
+enum { ENOUGH_ROWS = 16384, FEWEST_ROWS = 256 };
+static const double TASK_NANOS = 5e7;
 
 typedef struct survey_job {
     const centroids *model;
@@ -22,13 +23,18 @@ typedef struct survey_job {
 typedef struct survey {
     int64_t own; /* the class that the rows were part of, or -1 */
     double own_size;
+    double rows; /* without the empty ones */
     double *distances;
     double *row_distances;
     double *votes;
     double voters;
     double fit;
     double fit_square;
+    /* Of term counts. */
     double familiarity;
+    double self_products;
+    double cohesion;    /* the mean product of two different rows */
+    double *affinities; /* the mean product of a row and each centroid */
 } survey;
 
 static void count_vote(survey *found, int64_t nearest, double fit)
@@ -57,6 +63,7 @@ static void survey_document(const survey_job *work, const term_table *table, int
              term >= 0 && entry < means->start[term + 1]; entry++)
             score[means->column[entry]] -= weighted * ((const double *)means->values)[entry];
     }
+    found->self_products += square;
     if (found->own >= 0)
         score[found->own] = (score[found->own] * found->own_size + square) / (found->own_size - 1);
     for (int64_t c = 0; c < model->class_count; c++)
@@ -81,12 +88,16 @@ static void survey_terms(const survey_job *work, const sample *part, int worker,
     for (int64_t i = 0; i < table->terms; i++) {
         int32_t term = work->place[table->column[i]];
         square += sum[i] * sum[i] * (term < 0 ? model->unknown_weight : model->weight[term]);
-        if (term >= 0 && part->count > 1)
+        if (term >= 0 && part->count > 1 && work->asked)
             found->familiarity +=
                 log(1.0 + model->users[term]) * table->users[i] / (double)table->use_count;
     }
-    for (int64_t c = 0; c < model->class_count; c++)
+    double rows = MAX(found->rows, 1);
+    found->cohesion = rows > 1 ? (square - found->self_products) / (rows * (rows - 1)) : 0;
+    for (int64_t c = 0; c < model->class_count; c++) {
+        found->affinities[c] = MAX(-found->distances[c] * model->length[c] / rows, 0);
         found->distances[c] = square > 0 ? MAX(1 + found->distances[c] / sqrt(square), 0) : 1;
+    }
 }
 
 static void square_gaps(const centroids *model, const double *point, double *restrict squares)
@@ -103,7 +114,7 @@ static void survey_points(const survey_job *work, const sample *part, survey *fo
 {
     const centroids *model = work->model;
     int64_t columns = model->means->rows;
-    double *point = found->votes + model->class_count;
+    double *point = found->affinities + model->class_count;
     double *mean = point + columns;
     for (int64_t i = 0; i < part->count; i++) {
         read_point(work->source, part->rows[i], point);
@@ -120,16 +131,19 @@ static void survey_points(const survey_job *work, const sample *part, survey *fo
         found->distances[c] = sqrt(found->distances[c]);
 }
 
-static class_habit habit_of(const survey *found, double rows)
+static class_habit habit_of(const survey *found)
 {
+    double rows = MAX(found->rows, 1);
     double fit = found->fit / rows;
     return (class_habit){fit, sqrt(MAX(found->fit_square / rows - fit * fit, 0)),
-                         (found->voters - found->votes[found->own]) / rows};
+                         (found->voters - found->votes[found->own]) / rows,
+                         found->affinities[found->own]};
 }
 
 /* Whether the rows fit their classes clearly less well than those classes' own rows do. */
-static bool fits_none(const centroids *model, const survey *found, int64_t nearest, double rows)
+static bool fits_none(const centroids *model, const survey *found, int64_t nearest)
 {
+    double rows = found->rows;
     const class_habit *usual = &model->habit[nearest];
     double expected = (rows - found->voters) * usual->fit;
     for (int64_t c = 0; c < model->class_count; c++)
@@ -139,11 +153,22 @@ static bool fits_none(const centroids *model, const survey *found, int64_t neare
 }
 
 /* Whether clearly more rows vote for other classes than the nearest class's own rows do. */
-static bool is_mixed(const centroids *model, const survey *found, int64_t nearest, double rows)
+static bool is_mixed(const centroids *model, const survey *found, int64_t nearest)
 {
+    double rows = found->rows;
     double usual = CLAMP(model->habit[nearest].stray, 0.02, 0.98);
     double strays = (found->voters - found->votes[nearest]) / rows;
     return rows > 2 && strays > usual + 0.1 + 3 * sqrt(usual * (1 - usual) / rows);
+}
+
+/* Whether the rows have words in common that no class has. In any mix of the classes, rows are on
+ * average no more like each other than like the best of the centroids. */
+static bool coheres_apart(const centroids *model, const survey *found)
+{
+    double best = 0;
+    for (int64_t c = 0; c < model->class_count; c++)
+        best = MAX(best, found->affinities[c]);
+    return found->rows >= 10 && best < 0.7 * found->cohesion;
 }
 
 /* Words that were shuffled, or are of another language, are on average as rare in the training data
@@ -166,11 +191,12 @@ static void write_verdict(const survey_job *work, int64_t index, const survey *f
     memcpy(verdict_distances(verdicts, place), found->distances,
            (size_t)model->class_count * sizeof(double));
     int64_t nearest = least_index(found->distances, model->class_count, -1);
-    double judged = (double)(rows - source_empty_rows(work->source, &work->samples.items[index]));
-    bool none = fits_none(model, found, nearest, judged);
-    verdicts->flags[place] = none                                      ? SPECTRAL_VERDICT_NONE
-                             : is_mixed(model, found, nearest, judged) ? SPECTRAL_VERDICT_MIXED
-                                                                       : 0;
+    bool mixed = is_mixed(model, found, nearest);
+    /* A narrow part of a class coheres too, but its rows vote for the class and are close to it. */
+    bool distant = found->affinities[nearest] < 0.6 * model->habit[nearest].affinity;
+    bool none =
+        fits_none(model, found, nearest) || ((mixed || distant) && coheres_apart(model, found));
+    verdicts->flags[place] = none ? SPECTRAL_VERDICT_NONE : mixed ? SPECTRAL_VERDICT_MIXED : 0;
     if (model->users && rows > 1 && is_foreign(model, found, none))
         verdicts->flags[place] |= VERDICT_FOREIGN;
     verdicts->certainties[place] = rows < work->asked->samples.items[index].count
@@ -188,6 +214,8 @@ static void survey_range(void *job, int64_t begin, int64_t end, int worker)
         memset(memory, 0, (size_t)work->worker_doubles * sizeof *memory);
         survey found = {.own = -1, .distances = memory, .row_distances = memory + classes};
         found.votes = memory + 2 * classes;
+        found.affinities = memory + 3 * classes;
+        found.rows = (double)(part->count - source_empty_rows(work->source, part));
         if (work->classes) {
             found.own = classes - work->samples.count + i;
             found.own_size = (double)work->classes[i].count;
@@ -198,12 +226,18 @@ static void survey_range(void *job, int64_t begin, int64_t end, int worker)
             survey_terms(work, part, worker, &found);
         else
             survey_points(work, part, &found);
-        int64_t judged = part->count - source_empty_rows(work->source, part);
         if (work->classes)
-            work->model->habit[found.own] = habit_of(&found, (double)MAX(judged, 1));
+            work->model->habit[found.own] = habit_of(&found);
         else
             write_verdict(work, i, &found);
     }
+}
+
+static double row_nanos(const survey_job *work)
+{
+    const spectral_matrix *rows = work->source->rows;
+    double length = work->model->users ? mean_row_length(rows) : (double)rows->columns;
+    return 20 + length * (8 + 0.5 * (double)work->model->class_count);
 }
 
 /* Surveys at most `enough` rows of each sample. */
@@ -231,14 +265,13 @@ static spectral_status run_survey(spectral_context *ctx, survey_job *work, sampl
         return status;
 
     int64_t classes = work->model->class_count;
-    work->worker_doubles = round_up(3 * classes + (terms ? 0 : 2 * source->rows->columns), 8);
+    work->worker_doubles = round_up(4 * classes + (terms ? 0 : 2 * source->rows->columns), 8);
     work->memory = pool_array(&scratch, parallel_workers(ctx) * work->worker_doubles, 8);
     if (terms)
         work->tables = term_tables_allocate(&scratch, source->rows, work->samples, sizeof(double));
     if (!work->memory || (terms && !work->tables))
         return SPECTRAL_ERR_MEMORY;
-    double row_nanos = mean_row_length(source->rows) * (15 + 0.5 * (double)classes);
-    return parallel_for(ctx, samples.count, 100 + row_nanos * rows / (double)samples.count,
+    return parallel_for(ctx, samples.count, 100 + row_nanos(work) * rows / (double)samples.count,
                         survey_range, work);
 }
 
@@ -254,5 +287,6 @@ spectral_status centroids_compare(spectral_context *ctx, const centroids *model,
 {
     survey_job work = {.model = model, .source = asked->source, .asked = asked};
     bool exact = asked->source->curves == SPECTRAL_CURVES_EXACT;
-    return run_survey(ctx, &work, asked->samples, exact ? INT64_MAX : ENOUGH_ROWS);
+    double enough = CLAMP(TASK_NANOS / row_nanos(&work), FEWEST_ROWS, ENOUGH_ROWS);
+    return run_survey(ctx, &work, asked->samples, exact ? INT64_MAX : (int64_t)enough);
 }

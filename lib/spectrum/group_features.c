@@ -72,7 +72,8 @@ static void measure_row(const term_job *work, const term_table *table, int64_t n
         sum[SELF_COUNTED] += use->count;
         sum[SHARED_TERMS] += table->users[use->term] > 1;
         sum[COMMON_TERMS] += share * share;
-        sum[REPEATED_TERMS] += share * share * MAX(use->count - 1, 0);
+        /* The counts past the first, without a branch. */
+        sum[REPEATED_TERMS] += share * share * (use->count - 1 + fabs(use->count - 1)) / 2;
     }
     int32_t row = table->uses[first].row;
     for (int k = 0; k < COSINES; k++)

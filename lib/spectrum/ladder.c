@@ -18,6 +18,12 @@ static int64_t draws_for(int64_t class_count, int64_t size)
     return CLAMP(2048 / class_count, 12, 64) * CLAMP(16 / size, 1, 4);
 }
 
+/* A class that holds few samples has little more to show in many. */
+static int64_t class_draws(int64_t draws, int64_t class_size, int rung)
+{
+    return MIN(draws, 8 + 6 * class_size / rung_size(rung));
+}
+
 /* Samples of a share f of a class scatter by 1 - f of what new groups would, and the class's mean
  * is itself off by f of that. */
 static void add_class(ladder *steps, int64_t class_index, int rung, int64_t class_size,
@@ -56,15 +62,17 @@ static spectral_status climb(spectral_context *ctx, ladder *steps, int rung,
     for (int64_t c = 0; c < classes.count && !status; c++) {
         random_stream stream = random_open(source->seed, (uint64_t)((first + c) * RUNGS + rung));
         if (rung < steps->rungs[first + c])
-            status = samples_draw(&scratch, &classes.items[c], rung_size(rung), draws, false,
-                                  &stream, &samples);
+            status = samples_draw(&scratch, &classes.items[c], rung_size(rung),
+                                  class_draws(draws, classes.items[c].count, rung), false, &stream,
+                                  &samples);
     }
     if (!status)
         status = features_find(ctx, source, samples, features);
     for (int64_t c = 0; c < classes.count && !status; c++)
         if (rung < steps->rungs[first + c]) {
-            add_class(steps, first + c, rung, classes.items[c].count, features, draws);
-            features += draws * FEATURES;
+            int64_t drawn = class_draws(draws, classes.items[c].count, rung);
+            add_class(steps, first + c, rung, classes.items[c].count, features, drawn);
+            features += drawn * FEATURES;
             status = checkpoint(ctx);
         }
     return status;

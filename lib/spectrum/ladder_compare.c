@@ -28,7 +28,7 @@ static int64_t next_level(const comparison *work, int64_t group_size, int64_t si
 
 static int64_t parts_at(int64_t group_size, int64_t level)
 {
-    return level == group_size ? 1 : CLAMP(2 * group_size / level, 4, 32);
+    return level == group_size ? 1 : MIN(2 * group_size / level, 32);
 }
 
 /* What lies between two rungs. */

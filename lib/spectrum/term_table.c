@@ -37,42 +37,54 @@ term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sam
         table->capacity = entries;
         int64_t slots = INT64_C(1) << slot_bits(terms);
         table->uses = pool_array(owner, entries, sizeof *table->uses);
-        table->slots = pool_array(owner, slots + 2 * terms, sizeof *table->slots);
+        table->slots = pool_array(owner, slots + 2 * terms + 1, sizeof *table->slots);
         table->extra = pool_array(owner, terms, extra_size);
         if (!table->uses || !table->slots || !table->extra)
             return NULL;
         table->column = table->slots + slots;
-        table->users = table->column + terms;
+        table->users = table->column + terms + 1;
     }
     return tables;
+}
+
+/* Whether a term is new cannot be predicted, so no branch asks: the column is entered as the next
+ * term beforehand, and an empty slot stands for that term. */
+static inline int32_t number_term(term_table *table, int bits, int32_t column, int32_t *terms)
+{
+    uint64_t mask = (UINT64_C(1) << bits) - 1;
+    int32_t next = *terms;
+    table->column[next] = column;
+    for (uint64_t slot = (uint64_t)column * 0x9E3779B97F4A7C15U >> (64 - bits);;
+         slot = (slot + 1) & mask) {
+        int32_t term = MIN(table->slots[slot], next);
+        if (table->column[term] == column) {
+            table->slots[slot] = term;
+            *terms = next + (term == next);
+            return term;
+        }
+    }
 }
 
 void term_table_fill(term_table *table, const spectral_matrix *counts, const sample *part)
 {
     int64_t entries = sample_entries(counts, part);
-    int bits = slot_bits(MIN(entries, counts->columns));
-    uint64_t mask = (UINT64_C(1) << bits) - 1;
-    int32_t *slots = table->slots;
-    memset(slots, -1, (mask + 1) * sizeof *slots);
+    int64_t most_terms = MIN(entries, counts->columns);
+    int bits = slot_bits(most_terms);
+    for (int64_t slot = 0; slot < INT64_C(1) << bits; slot++)
+        table->slots[slot] = INT32_MAX;
+    memset(table->users, 0, (size_t)most_terms * sizeof *table->users);
     int32_t terms = 0;
     term_use *use = table->uses;
+    spectral_type type = counts->type;
     for (int32_t i = 0; i < part->count; i++) {
         int64_t end = counts->start[part->rows[i] + 1];
         for (int64_t entry = counts->start[part->rows[i]]; entry < end; entry++) {
-            double count = real_at(counts->values, counts->type, entry);
-            int32_t column = counts->column[entry];
+            double count = real_at(counts->values, type, entry);
             if (count < 1e-100) /* its square must not vanish */
                 continue;
-            uint64_t slot = (uint64_t)column * 0x9E3779B97F4A7C15U >> (64 - bits);
-            while (slots[slot] >= 0 && table->column[slots[slot]] != column)
-                slot = (slot + 1) & mask;
-            if (slots[slot] < 0) {
-                table->column[terms] = column;
-                table->users[terms] = 0;
-                slots[slot] = terms++;
-            }
-            table->users[slots[slot]]++;
-            *use++ = (term_use){slots[slot], i, count};
+            int32_t term = number_term(table, bits, counts->column[entry], &terms);
+            table->users[term]++;
+            *use++ = (term_use){term, i, count};
         }
     }
     table->terms = terms;

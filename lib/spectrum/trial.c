@@ -30,12 +30,13 @@ trial_record trial_lookup(const trial_table *trials, spectral_classifier_method 
                           a->reach + share * (b->reach - a->reach)};
 }
 
-/* Gaps in units of a spread have heavy tails, as in Student's distribution. */
+/* Gaps in units of a spread have heavy tails, as in Student's distribution. The root of a
+ * cosine has about the same noise whether it is small or large. */
 static double penalty(const recipe *rules, spectral_classifier_method method, double distance)
 {
-    bool standardized = method == SPECTRAL_CLASSIFIER_CALIBRATED ||
-                        (method == SPECTRAL_CLASSIFIER_CENTROID && !rules->term_counts);
-    return standardized ? log1p(distance * distance) : distance;
+    if (method == SPECTRAL_CLASSIFIER_CENTROID && rules->term_counts)
+        return -sqrt(MAX(1 - distance, 0));
+    return has_method(CURVE_METHODS, method) ? distance : log1p(distance * distance);
 }
 
 void weigh_classes(const recipe *rules, spectral_classifier_method method, double sharpness,
@@ -166,7 +167,9 @@ static spectral_status try_size(spectral_context *ctx, const trial *work, int st
         scoring scores = {&rehearsal->recipe, method, asked.verdicts[method], truth, 0};
         status = score_method(ctx, &scores, &record);
         trial_record *kept = &work->model->trials.of[method][step];
-        *kept = merge_records(*kept, record, 1 - (double)known / (double)work->model->class_count);
+        /* A lone class had no rival to be tried against. */
+        double share = known < 2 ? 1 : 1 - (double)known / (double)work->model->class_count;
+        *kept = merge_records(*kept, record, share);
     }
     return status;
 }

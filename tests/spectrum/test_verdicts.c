@@ -1,6 +1,8 @@
 #include "support/corpus.h"
 #include "support/edge_list.h"
 
+#include <stdio.h>
+
 enum { CLRL = 1, CLSSAL, CLMXL, NLL, CALIBRATED, CENTROID, TOPICS = 3 };
 enum { NONE = SPECTRAL_VERDICT_NONE, MIXED = SPECTRAL_VERDICT_MIXED };
 
@@ -161,6 +163,43 @@ TEST(strangers_and_mixes_are_told)
     spectral_verdicts *by_curve = verdicts_by(CLSSAL, classifier, groups);
     assert_int_equal(spectral_verdicts_classes(by_curve)[1], 2);
     assert_true(spectral_verdicts_flags(by_curve)[1] & NONE);
+}
+
+/* Rows of two classes with a word of their own are no mix of those; rows of one class with it are
+ * a narrow part of that class. */
+TEST(a_stranger_may_use_the_words_of_the_classes)
+{
+    spectral_classifier *classifier = trained_on(topic_groups(TOPICS, 300));
+    corpus texts = corpus_open(120);
+    corpus_add(&texts, 0, 0, 30);
+    corpus_add(&texts, 0, 1, 30);
+    corpus_add(&texts, 1, 1, 60);
+    char(*marked)[300] = test_array(texts.count, sizeof *marked);
+    for (int64_t i = 0; i < texts.count; i++) {
+        (void)snprintf(marked[i], sizeof marked[i], "%s novel", texts.documents[i]);
+        texts.documents[i] = marked[i];
+    }
+    spectral_verdicts *verdicts = verdicts_on(classifier, corpus_groups(&texts));
+    assert_memory_equal(spectral_verdicts_classes(verdicts), ((int32_t[]){-1, 1}), 8);
+}
+
+TEST(groups_without_words_are_none_of_these)
+{
+    corpus texts = corpus_of_topics(1, 1, 8);
+    for (int i = 1; i < 8; i++)
+        texts.documents[i] = "";
+    for (int seed = 0; seed < 6; seed++) { /* the one word is sometimes held out */
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SEED, seed));
+        trained_on(corpus_groups(&texts));
+    }
+    spectral_classifier *classifier = trained_on(topic_groups(TOPICS, 30));
+    corpus blank = corpus_of_topics(1, 1, 1100);
+    for (int64_t i = 0; i < blank.count; i++)
+        blank.documents[i] = "- -";
+    spectral_groups *groups = corpus_groups(&blank);
+    assert_int_equal(spectral_verdicts_classes(verdicts_on(classifier, groups))[0], -1);
+    for (int32_t method = CLRL; method <= CENTROID; method++)
+        assert_int_equal(spectral_verdicts_classes(verdicts_by(method, classifier, groups))[0], -1);
 }
 
 TEST(single_rows_go_to_the_centroid)
@@ -352,7 +391,9 @@ SUITE(CASE(curve_methods_choose_the_nearest_curve),
       CASE(the_calibrated_method_needs_no_shared_words),
       CASE(the_ladder_serves_groups_and_classes_of_any_size),
       CASE(probabilities_match_how_often_verdicts_are_right), CASE(strangers_and_mixes_are_told),
-      CASE(single_rows_go_to_the_centroid), CASE(the_centroid_distance_is_a_cosine),
+      CASE(a_stranger_may_use_the_words_of_the_classes),
+      CASE(groups_without_words_are_none_of_these), CASE(single_rows_go_to_the_centroid),
+      CASE(the_centroid_distance_is_a_cosine),
       CASE(points_go_by_their_means_or_else_by_their_shape),
       CASE(points_too_far_apart_for_sigma_have_no_edges), CASE(graphs_are_known_at_other_sizes),
       CASE(faults_name_the_class), CASE(tiny_inputs_get_finite_answers),
