@@ -1,0 +1,111 @@
+/* The graphs of questions that are tried, and their clusters. */
+#include "core/sort.h"
+#include "items/items.h"
+
+/* A sparse graph keeps a third or a sixth of the pairs. */
+enum { DENSER_SHARE = 3, SPARSER_SHARE = 6, LEAST_NEIGHBORS = 3 };
+
+static void add_graph(candidates *list, graph_choice graph)
+{
+    const graph_choice *last = &list->graph[MAX(list->graphs - 1, 0)];
+    if (!list->graphs || last->kind != graph.kind || last->neighbors != graph.neighbors ||
+        last->epsilon != graph.epsilon)
+        list->graph[list->graphs++] = graph;
+}
+
+spectral_status list_graphs(const exam *paper, const likeness *whole,
+                            const spectral_options *options, candidates *list)
+{
+    spectral_context *ctx = paper->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t p = paper->questions;
+    double *sorted = pool_copy(&scratch, whole->similarity, p * p, sizeof *sorted);
+    if (!sorted)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t kind = (int32_t)option_int(ctx, options, SPECTRAL_OPT_GRAPH);
+    if (!kind && option_is_set(options, SPECTRAL_OPT_NEIGHBORS))
+        kind = SPECTRAL_GRAPH_KNN;
+    if (!kind && option_is_set(options, SPECTRAL_OPT_EPSILON))
+        kind = SPECTRAL_GRAPH_EPSILON;
+
+    if (!kind || kind == SPECTRAL_GRAPH_FULL)
+        add_graph(list, (graph_choice){.kind = SPECTRAL_GRAPH_FULL});
+    bool by_count = !kind || kind == SPECTRAL_GRAPH_KNN || kind == SPECTRAL_GRAPH_MUTUAL;
+    for (int share = DENSER_SHARE; by_count && share <= SPARSER_SHARE; share *= 2) {
+        int64_t given = option_int(ctx, options, SPECTRAL_OPT_NEIGHBORS);
+        add_graph(list,
+                  (graph_choice){kind ? kind : SPECTRAL_GRAPH_KNN,
+                                 .neighbors = given ? given : MAX(p / share, LEAST_NEIGHBORS)});
+    }
+    bool by_threshold = !kind || kind == SPECTRAL_GRAPH_EPSILON;
+    for (int share = DENSER_SHARE; by_threshold && share <= SPARSER_SHARE; share *= 2) {
+        double given = option_real(ctx, options, SPECTRAL_OPT_EPSILON);
+        int64_t nth = p * p - p * (p - 1) / share;
+        select_double(sorted, p * p, nth);
+        add_graph(list, (graph_choice){SPECTRAL_GRAPH_EPSILON,
+                                       .epsilon = isnan(given) ? sorted[nth] : given});
+    }
+    return SPECTRAL_OK;
+}
+
+static spectral_status build_graph(const exam *paper, const likeness *among,
+                                   const int32_t *questions, int64_t count, graph_choice choice,
+                                   spectral_graph **out)
+{
+    spectral_context *ctx = paper->ctx;
+    OWNED spectral_matrix *weights = NULL;
+    OWNED spectral_graph *full = NULL;
+    spectral_status status = matrix_allocate(ctx, count, count, SPECTRAL_FLOAT64, &weights);
+    if (status)
+        return status;
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < count; j++)
+            ((double *)weights->values)[i * count + j] =
+                among->similarity[questions[i] * paper->questions + questions[j]];
+    if ((status = matrix_inspect(ctx, weights, false)))
+        return status;
+    if (choice.kind == SPECTRAL_GRAPH_FULL)
+        return spectral_graph_from_matrix(ctx, weights, NULL, out);
+    spectral_options sparse = options_derive(NULL);
+    option_force(&sparse, SPECTRAL_OPT_GRAPH, choice.kind);
+    option_force(&sparse, SPECTRAL_OPT_CONNECT, 1);
+    if (choice.neighbors)
+        option_force(&sparse, SPECTRAL_OPT_NEIGHBORS, (double)choice.neighbors);
+    else
+        option_force(&sparse, SPECTRAL_OPT_EPSILON, choice.epsilon);
+    status = spectral_graph_from_matrix(ctx, weights, NULL, &full);
+    return status ? status : spectral_graph_sparsify(ctx, full, &sparse, out);
+}
+
+spectral_status cluster_questions(const exam *paper, const likeness *among,
+                                  const int32_t *questions, int64_t count, graph_choice graph,
+                                  int64_t least, int64_t most, const spectral_options *options,
+                                  int32_t *labels)
+{
+    spectral_context *ctx = paper->ctx;
+    OWNED spectral_graph *built = NULL;
+    OWNED spectral_clustering *clustering = NULL;
+    spectral_options plain = options_derive(NULL);
+    option_force(&plain, SPECTRAL_OPT_SEED, (double)option_int(ctx, options, SPECTRAL_OPT_SEED));
+    /* Every question has many partners, so there is nothing for regularization to mend. */
+    option_force(&plain, SPECTRAL_OPT_LAPLACIAN, SPECTRAL_LAPLACIAN_NORMALIZED);
+    bool several = least < MIN(most, count);
+    if (several) {
+        option_force(&plain, SPECTRAL_OPT_EACH_COUNT, 1);
+        option_force(&plain, SPECTRAL_OPT_MIN_CLUSTERS, (double)least);
+        option_force(&plain, SPECTRAL_OPT_MAX_CLUSTERS, (double)MIN(most, count));
+    }
+    mute_begin(ctx);
+    spectral_status status = build_graph(paper, among, questions, count, graph, &built);
+    if (!status)
+        status = spectral_cluster_graph(ctx, built, MIN(least, count), &plain, &clustering);
+    mute_end(ctx);
+    const int32_t *found = status ? NULL : spectral_clustering_labels(clustering);
+    for (int64_t k = least; !status && k <= most; k++, labels += paper->questions) {
+        if (several && spectral_clustering_labels_for(clustering, k))
+            found = spectral_clustering_labels_for(clustering, k);
+        for (int64_t i = 0; i < count; i++)
+            labels[questions[i]] = found[i];
+    }
+    return status;
+}
