@@ -6,14 +6,14 @@
 #include "cluster/subject.h"
 #include "neighbors/neighbors.h"
 
-enum { USUAL_NEIGHBORS = 12, LINE_NEIGHBORS = 30, CLOSEST = 3, SAMPLE = 512 };
+enum { USUAL_NEIGHBORS = 14, LINE_NEIGHBORS = 30, CLOSEST = 3, SAMPLE = 512 };
 
-static const double WIDTH = 1.25;
-/* Choosing k compares eigenvalues, and needs smoother ones. */
-static const double WIDTH_FOR_CHOOSING = 1.5;
+/* The Gaussian's sigma in widths: for evenly spaced points, and its rise with the step below. */
+static const double NARROWEST = 0.9;
+static const double WIDENING = 1.1;
+static const double WIDEST = 8;
 /* A weight below e to minus this, about 1e-9, is no edge. */
 static const float LAST_EXPONENT = 20.7F;
-static const double MOST_WIDENING = 4;
 static const double MOST_SHARPENING = 4;
 
 typedef struct weighing {
@@ -121,12 +121,14 @@ static double last_squared(const weighing *work, int64_t row)
 }
 
 /* Fits the Gaussian to how distances grow along the lists. */
-static void shape_kernel(weighing *work, double width)
+static void shape_kernel(weighing *work, bool on_a_line)
 {
-    /* Random points on a line leave gaps of many times their spacing, which must not cut it. They
-     * show in the step from the first neighbour to the second: its median logarithm is ln 2 over
-     * the dimension. */
-    width *= CLAMP(pow(log(median_of(work, first_step)) / 0.45, 3), 1, MOST_WIDENING);
+    /* The kernel must span the gaps that chance leaves, and no more. Evenly spaced points leave
+     * none, and random points on a line leave gaps of many times their spacing. That shows in the
+     * step from the first neighbour to the second, whose median logarithm is 0 for the former and
+     * ln 2 over the dimension for random points. */
+    double step = on_a_line ? INFINITY : log(median_of(work, first_step));
+    double width = MIN(MAX(NARROWEST + WIDENING * step, pow(step / 0.4, 3)), WIDEST);
     /* In many dimensions all neighbours are about equally far, and small differences matter. */
     double first = median_of(work, first_squared);
     double growth = median_of(work, last_squared) - first;
@@ -135,7 +137,7 @@ static void shape_kernel(weighing *work, double width)
     work->offset = (float)(MIN(first, 1) * (1 - 1 / sharpening));
 }
 
-static spectral_status weigh_neighbors(pool *owner, weighing *work, double width)
+static spectral_status weigh_neighbors(pool *owner, weighing *work, bool on_a_line)
 {
     spectral_context *ctx = owner->ctx;
     int64_t n = work->lists->rows;
@@ -152,7 +154,7 @@ static spectral_status weigh_neighbors(pool *owner, weighing *work, double width
     spectral_status status = parallel_for(ctx, n, 15, measure_widths, work);
     if (status || (status = parallel_for(ctx, n, 5 + count, smooth_widths, work)))
         return status;
-    shape_kernel(work, width);
+    shape_kernel(work, on_a_line);
     return parallel_for(ctx, n, 5 * count, weigh_edges, work);
 }
 
@@ -205,7 +207,7 @@ spectral_status neighbor_graph(pool *owner, const spectral_matrix *points, spect
     note_number(ctx, "neighbors", (double)lists->count);
     weighing work = {.lists = lists};
     if ((status = order_masses(&scratch, points, &work)) ||
-        (status = weigh_neighbors(&scratch, &work, k == SPECTRAL_AUTO ? WIDTH_FOR_CHOOSING : WIDTH)))
+        (status = weigh_neighbors(&scratch, &work,  points->columns == 1)))
         return status;
     pool_drop(lists->distance);
     lists->distance = NULL;

@@ -43,9 +43,9 @@ static void sum_loads(void *job, int64_t begin, int64_t end, int worker, double 
     const spectral_matrix *vectors = work->solved->pairs->vectors;
     (void)worker;
     for (int64_t vertex = begin; vertex < end; vertex++) {
-        double unit = laplacian_vector_factor(laplacian, vertex) * laplacian->scale[vertex];
-        for (int64_t j = 0; unit > 0 && j < MIN(work->k, vectors->columns); j++) {
-            double value = real_at(row_values(vectors, vertex), vectors->type, j) / unit;
+        double factor = unit_vector_factor(laplacian, vertex);
+        for (int64_t j = 0;  j < MIN(work->k, vectors->columns); j++) {
+            double value = real_at(row_values(vectors, vertex), vectors->type, j) * factor;
             loads[laplacian->graph->component[vertex]] += value * value;
         }
     }

@@ -2,9 +2,16 @@
 #include "cluster/recipe.h"
 #include "core/random.h"
 
-/* The evidence that more than one cluster needs. Without any clusters, the ratio of neighbouring
- * eigenvalues stays below this on a blob, a square or a cube. */
-static const double CLEAR_RATIO = 2;
+/* What a blob, a square or a cube shows without any clusters: a ratio of neighbouring eigenvalues
+ * below the first figure, and a thinness near the second. Chance adds to that about the third
+ * figure over the root of n. */
+static const double CLEAR_RATIO = 2.25;
+static const double SMOOTH_THINNESS = 3;
+static const double CHANCE = 5;
+/* A conductance below this over the root of n is as good as none. */
+static const double THINNEST = 0.02;
+/* How many counts have their labels looked at. */
+enum { FINALISTS = 5 };
 /* Eigenvalues below this, and below the second figure over n, all mean "as good as separate". */
 static const double NEAR_ZERO = 1e-5;
 static const double NEAR_ZERO_TIMES_ROWS = 0.01;
@@ -18,7 +25,7 @@ static double ratio_evidence(const solution *solved, int64_t k)
     const double *values = solved->pairs->values;
     double unit = laplacian_is_normalized(laplacian) ? 1 : laplacian->op.upper_bound / 2;
     double zero = MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / (double)graph->n), DBL_MIN);
-    return (values[k] + zero) / (values[k - 1] + zero) * sqrt((double)(k - 1) / (double)k);
+    return (values[k] + zero) / (values[k - 1] + zero) * sqrt((double)(k - 1) / (double)k) / CLEAR_RATIO;
 }
 
 /* The least eigenvalue that the same weights would give if they were placed at random: by
@@ -45,47 +52,108 @@ static spectral_status find_noise_edge(spectral_context *ctx, const solution *so
     return status;
 }
 
+/* A smooth shape that is cut in pieces loses about the root of its eigenvalue at each border, as
+ * in Cheeger's inequality. True clusters meet at necks, and lose far less. */
+static spectral_status weigh_necks(spectral_context *ctx, const solution *solved, ranked *candidate)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_graph *graph = solved->laplacian->graph;
+    int64_t k = candidate->index;
+    int32_t *labels = pool_array(&scratch, graph->n, sizeof *labels);
+    if (!labels)
+        return SPECTRAL_ERR_MEMORY;
+    cut_scores scores = {0};
+    spectral_status status = SPECTRAL_OK;
+    if (k > graph->component_count) {
+        mute_begin(ctx);
+        status = label_vertices(ctx, solved, k, labels, NULL, NULL);
+        mute_end(ctx);
+        for (int64_t vertex = 0; vertex < graph->n; vertex++)
+            labels[vertex] = MAX(labels[vertex], 0);
+        if (!status)
+            status = graph_cut_scores(ctx, graph, labels, k, &scores);
+    }
+    double root = sqrt((double)graph->n);
+    double thinness = sqrt(solved->pairs->values[k]) / (scores.conductance + THINNEST / root);
+    candidate->key *= sqrt(thinness / SMOOTH_THINNESS) / (1 + CHANCE / root);
+    return status;
+}
+
+static bool is_fallback(const solution *solved, int64_t k)
+{
+    return k == 1 || k == solved->laplacian->graph->component_count;
+}
+
+/* One cluster, or one for each component, holds unless the evidence for another count is over 1. */
+static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved, findings *found,
+                                     bool *settled)
+{
+    const spectral_laplacian *laplacian = solved->laplacian;
+    ranked *ranking = found->ranking;
+    for (int64_t i = 0; i < found->candidates; i++) {
+        int64_t k = ranking[i].index;
+        ranking[i].key = k > 1 && k < solved->pairs->count ? -ratio_evidence(solved, k) : 0;
+    }
+    sort_ranked(ranking, found->candidates);
+    bool has_necks = solved->plan->mesh_like && laplacian->graph->edges.start &&
+                     laplacian_is_normalized(laplacian);
+    int64_t kept = 0;
+    *settled = false;
+    for (int64_t i = 0; i < found->candidates; i++) {
+        ranked candidate = ranking[i];
+        bool fallback = is_fallback(solved, candidate.index);
+        if (has_necks && i >= FINALISTS && !fallback)
+            continue;
+        spectral_status status =
+            has_necks && candidate.key < 0 ? weigh_necks(ctx, solved, &candidate) : SPECTRAL_OK;
+        if (status)
+            return status;
+        *settled |= candidate.key < -1;
+        ranking[kept++] = (ranked){MIN(candidate.key, -(double)fallback), candidate.index};
+    }
+    found->candidates = kept;
+    note_text(ctx, "count_rule", has_necks ? "eigenvalue ratio and necks" : "eigenvalue ratio");
+    return SPECTRAL_OK;
+}
+
 /* In a well-mixed graph, each cluster pulls one eigenvalue below the noise. The widest gap among
  * those wins, allowing for the narrowing of gaps as k grows. */
-static double gap_evidence(const double *values, double edge, int64_t k)
+static spectral_status rank_by_gap(spectral_context *ctx, const solution *solved, int64_t most,
+                                   findings *found, bool *settled)
 {
-    return values[k - 1] < edge ? (double)k * (values[k] - values[k - 1]) : 0;
+    const double *values = solved->pairs->values;
+    double edge = 0;
+    spectral_status status = find_noise_edge(ctx, solved, &edge);
+    for (int64_t i = 0; i < found->candidates; i++) {
+        int64_t k = found->ranking[i].index;
+        bool above_noise = k > 1 && k < solved->pairs->count && values[k - 1] < edge;
+        found->ranking[i].key = above_noise ? (double)k * (values[k - 1] - values[k]) : 0;
+    }
+    *settled = most >= solved->pairs->count || values[most] >= edge;
+    note_text(ctx, "count_rule", "eigenvalue gap");
+    note_number(ctx, "noise_edge", edge);
+    return status;
 }
 
 spectral_status rank_counts(spectral_context *ctx, const solution *solved, int64_t least,
                             int64_t most, findings *found, bool *settled)
 {
     const spectral_laplacian *laplacian = solved->laplacian;
-    const double *values = solved->pairs->values;
-    ranked *ranking = pool_array(&found->handle.pool, most - least + 1, sizeof *ranking);
-    if (!ranking)
-        return SPECTRAL_ERR_MEMORY;
-    found->ranking = ranking;
+    stage_begin(ctx, "count");
     found->candidates = most - least + 1;
+    found->ranking = pool_array(&found->handle.pool, found->candidates, sizeof(ranked));
+    if (!found->ranking)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t k = least; k <= most; k++)
+        found->ranking[k - least] = (ranked){0, k};
 
-    double best = 0;
-    for (int64_t k = least; k <= most; k++) {
-        double evidence = k > 1 && k < solved->pairs->count ? ratio_evidence(solved, k) : 0;
-        best = MAX(best, evidence);
-        /* One cluster, or one for each component, holds unless another count is clear. */
-        bool fallback = k == 1 || k == laplacian->graph->component_count;
-        ranking[k - least] = (ranked){-(fallback ? MAX(evidence, CLEAR_RATIO) : evidence), k};
-    }
-    *settled = best > CLEAR_RATIO;
-    bool by_gap = !solved->plan->mesh_like && laplacian_is_normalized(laplacian) &&
-                  (laplacian->tau > 0 || !*settled);
-    note_text(ctx, "count_rule", by_gap ? "eigenvalue gap" : "eigenvalue ratio");
-    if (by_gap) {
-        double edge = 0;
-        spectral_status status = find_noise_edge(ctx, solved, &edge);
-        if (status)
-            return status;
-        note_number(ctx, "noise_edge", edge);
-        for (int64_t k = least; k <= most; k++)
-            ranking[k - least].key =
-                k > 1 && k < solved->pairs->count ? -gap_evidence(values, edge, k) : 0;
-        *settled = most >= solved->pairs->count || values[most] >= edge;
-    }
-    sort_ranked(ranking, found->candidates);
-    return SPECTRAL_OK;
+    bool well_mixed = !solved->plan->mesh_like && laplacian_is_normalized(laplacian);
+    spectral_status status = SPECTRAL_OK;
+    *settled = false;
+    if (!well_mixed || laplacian->tau == 0)
+        status = rank_by_ratio(ctx, solved, found, settled);
+    if (!status && well_mixed && !*settled)
+        status = rank_by_gap(ctx, solved, most, found, settled);
+    sort_ranked(found->ranking, found->candidates);
+    return status;
 }

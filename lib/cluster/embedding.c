@@ -4,7 +4,7 @@
 
 /* Regularized eigenvectors die away along thin branches. A row this much shorter than the usual
  * one has no direction but rounding's. */
-static const double FAINT_LENGTH = 1e-6;
+#define FAINT_LENGTH TUNE("XF",1e-6)
 
 typedef struct embedding_pass {
     const spectral_matrix *vectors;
@@ -12,6 +12,7 @@ typedef struct embedding_pass {
     const double *mass; /* set where a vertex's entry grows with the root of its mass */
     bool unit_rows;
     double faint_square;
+    const uint8_t *specks;
     uint8_t *faint;
     spectral_matrix *embedding;
 } embedding_pass;
@@ -28,7 +29,7 @@ embed_typed(const embedding_pass *pass, int64_t begin, int64_t end, spectral_typ
             double value = real_at(from, type, j) * pass->weight[j];
             square += value * value;
         }
-        bool faint = square < pass->faint_square;
+        bool faint = square < pass->faint_square || (pass->specks && pass->specks[vertex]);
         double divisor = pass->unit_rows ? square : pass->mass ? pass->mass[vertex] : 1;
         double factor = faint || divisor == 0 ? 0 : 1 / sqrt(divisor);
         for (int64_t j = 0; j < columns; j++)
@@ -73,7 +74,7 @@ spectral_status embed_vertices(spectral_context *ctx, const solution *solved, in
                      laplacian->kind == SPECTRAL_LAPLACIAN_REGULARIZED;
     double faint_square = faint && laplacian->tau > 0 ? FAINT_LENGTH * FAINT_LENGTH : 0;
     embedding_pass pass = {vectors,   weight, symmetric ? graph->mass : NULL,
-                           unit_rows, faint_square / (double)graph->n, faint, made};
+                           unit_rows, faint_square / (double)graph->n, solved->specks, faint, made};
     if ((status = parallel_for(ctx, graph->n, 8 + (double)columns, embed_range, &pass)))
         return status;
     made->largest = unit_rows ? 1 : NAN;
@@ -154,7 +155,7 @@ static spectral_status embed_subject(spectral_context *ctx, const subject *of, i
         return status;
     if (plan.weighting != WEIGH_BY_KERNEL)
         plan.weighting = WEIGH_EQUALLY;
-    return present_pairs(ctx, of, place, &(solution){&plan, laplacian, pairs}, out);
+    return present_pairs(ctx, of, place, &(solution){&plan, laplacian, pairs, NULL}, out);
 }
 
 /* One of the three inputs is set. */

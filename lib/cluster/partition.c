@@ -12,18 +12,6 @@ typedef struct partitioning {
     bool wants_embedding;
 } partitioning;
 
-/* The pairs for up to `k` clusters, of which at least `needed` have converged. */
-static spectral_status solve_for(spectral_context *ctx, const solution *solved, int64_t k,
-                                 int64_t needed, spectral_eigenpairs **pairs)
-{
-    const spectral_operator *op = &solved->laplacian->op;
-    needed = MIN(MAX(needed, needed_vectors(solved->plan, k)), op->n);
-    handle_release(*pairs);
-    *pairs = NULL;
-    return eigen_solve(ctx, op, needed, MAX(used_vectors(solved->plan, k) - needed, 0),
-                       EIGEN_FOR_LABELS, &solved->plan->options, pairs);
-}
-
 static int64_t separate_parts(const partitioning *work, const recipe *plan)
 {
     return plan->textbook ? 1 : work->core->component_count;
@@ -31,7 +19,7 @@ static int64_t separate_parts(const partitioning *work, const recipe *plan)
 
 /* Solves for a window of counts, and for a wider one if none of them stands out. */
 static spectral_status choose_count(spectral_context *ctx, const partitioning *work,
-                                    solution *solved, spectral_eigenpairs **pairs, findings *found)
+                                    solution *solved, findings *found)
 {
     const count_request *counts = &work->counts;
     int64_t n = work->core->n;
@@ -48,8 +36,7 @@ static spectral_status choose_count(spectral_context *ctx, const partitioning *w
     int64_t most = counts->most ? limit : MIN(least + FIRST_WINDOW - 1, limit);
     for (bool last = false;; last = true) {
         bool settled = false;
-        spectral_status status = solve_for(ctx, solved, most, most + 1, pairs);
-        solved->pairs = *pairs;
+        spectral_status status = solve_for_labels(ctx, most, most + 1, true, solved);
         if (status || (status = rank_counts(ctx, solved, least, most, found, &settled)))
             return status;
         found->count = MIN(most + 1, n);
@@ -110,7 +97,7 @@ static spectral_status cluster_core(spectral_context *ctx, const partitioning *w
                                     const recipe *plan, spectral_clustering **out)
 {
     OWNED spectral_laplacian *laplacian = NULL;
-    OWNED spectral_eigenpairs *pairs = NULL;
+    
     OWNED spectral_clustering *result = NULL;
     OWNED findings *found = handle_create(ctx, sizeof *found);
     if (!found)
@@ -118,16 +105,16 @@ static spectral_status cluster_core(spectral_context *ctx, const partitioning *w
     spectral_status status = spectral_laplacian_create(ctx, work->core, &plan->options, &laplacian);
     if (status)
         return status;
-    solution solved = {plan, laplacian, NULL};
+    solution solved = {plan, laplacian, NULL, NULL};
     count_request counts = work->counts;
     if (counts.k == SPECTRAL_AUTO &&
-        !(status = choose_count(ctx, work, &solved, &pairs, found)))
+        !(status = choose_count(ctx, work, &solved, found)))
         counts.k = found->ranking[0].index;
     int64_t greatest = MIN(count_request_greatest(&counts), work->core->n);
     bool needs_pairs = work->wants_embedding || greatest > separate_parts(work, plan);
-    if (!status && !pairs && needs_pairs)
-        status = solve_for(ctx, &solved, greatest, 0, &pairs);
-    solved.pairs = pairs;
+    if (!status && !solved.pairs && needs_pairs)
+        status = solve_for_labels(ctx, greatest, 0, false, &solved);
+    OWNED spectral_eigenpairs *pairs = solved.pairs;
     if (status || (status = record_pairs(&solved, greatest, found)) ||
         (status = clustering_create(ctx, work->core->n, &counts, &result)))
         return status;

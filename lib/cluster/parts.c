@@ -9,7 +9,7 @@ static const double WEAK_EDGE = 1e-9;
 static const double STRAY_SHARE = 0.05;
 /* ...and below this share, if it is a lone vertex or is not needed to make k. */
 static const double LONE_SHARE = 0.2;
-enum { USUAL_COUNT = 4, ADOPTER_VALUES = 1 << 21, FEWEST_ADOPTERS = 2048, MOST_ADOPTERS = 32768 };
+enum {  ADOPTER_VALUES = 1 << 21, FEWEST_ADOPTERS = 2048, MOST_ADOPTERS = 32768 };
 
 part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
                     int64_t count)
@@ -37,8 +37,8 @@ static ranked *rank_parts(pool *owner, const part *parts, int64_t count)
 /* The least mass of a component that is no stray. */
 static double stray_limit(const ranked *order, int64_t count, int64_t k)
 {
-    double limit = STRAY_SHARE * -order[0].key / (double)(k == SPECTRAL_AUTO ? USUAL_COUNT : k);
-    if (k == SPECTRAL_AUTO || count < k)
+    double limit = STRAY_SHARE * -order[0].key / (double)k;
+    if (count < k)
         return limit;
     double last = -order[k - 1].key;
     if (last >= limit)
@@ -46,6 +46,16 @@ static double stray_limit(const ranked *order, int64_t count, int64_t k)
     /* Components near the limit count if they make up just the number that was asked for. */
     bool exact = last >= limit / 2 && (count == k || -order[k].key < last / 2);
     return exact ? last : limit;
+}
+
+/* The same while k is open: a component counts if it would for some k that it helps to make up. */
+static double open_stray_limit(const ranked *order, int64_t count)
+{
+    double limit = STRAY_SHARE * -order[0].key / USUAL_COUNT;
+    for (int64_t k = 2; k <= MIN(count, FIRST_WINDOW); k++)
+        if (stray_limit(order, count, k) == -order[k - 1].key)
+            limit = MIN(limit, -order[k - 1].key);
+    return limit;
 }
 
 /* Marks the components that are no strays, and counts them. */
@@ -59,7 +69,7 @@ static spectral_status choose_parts(spectral_context *ctx, const spectral_graph 
     if (!order)
         return SPECTRAL_ERR_MEMORY;
     bool choosing = counts->k == SPECTRAL_AUTO;
-    double limit = stray_limit(order, count, counts->k);
+    double limit = choosing ? open_stray_limit(order, count) : stray_limit(order, count, counts->k);
     double lone_limit =
         -order[0].key * (choosing ? 1.0 / USUAL_COUNT : LONE_SHARE / (double)counts->k);
     int64_t wanted = MAX(count_request_greatest(counts), counts->least);

@@ -74,6 +74,7 @@ static void follow_defaults(subject_kind kind, const spectral_graph *core, bool 
                 !option_is_set(&plan->options, SPECTRAL_OPT_REGULARIZATION);
     double regularization = 0;
     plan->unit_rows = true;
+    plan->drops_specks = true;
     plan->spare_share = 0.5;
     plan->weighting = WEIGH_BY_RATIO;
     if (kind == SUBJECT_DOCUMENTS || spectral_graph_form(core) == SPECTRAL_FORM_FACTORED) {

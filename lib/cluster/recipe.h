@@ -23,6 +23,7 @@ typedef enum refinement {
 typedef struct recipe {
     spectral_options options; /* with the Laplacian and its regularization filled in */
     bool textbook;            /* no strays, and components get no special care */
+    bool drops_specks;
     bool mesh_like;
     bool in_doubt; /* whether regularization helps is worth a trial */
 
@@ -54,8 +55,21 @@ double vector_weight(const recipe *plan, const double *eigenvalues, int64_t coun
 typedef struct solution {
     const recipe *plan;
     const spectral_laplacian *laplacian;
-    const spectral_eigenpairs *pairs;
+    spectral_eigenpairs *pairs;
+    uint8_t *specks; /* NULL, or 1 for each vertex whose own eigenvector was dropped */
 } solution;
+
+/* Finds the pairs for up to `k` clusters, of which `needed` or more have converged. They replace
+ * any that were there, and are the caller's to release, also after a failure. */
+spectral_status solve_for_labels(spectral_context *ctx, int64_t k, int64_t needed, bool choosing,
+                                 solution *solved);
+
+/* A vertex's entry in the unit eigenvector of the symmetric form is that of `pairs` times this. */
+static inline double unit_vector_factor(const spectral_laplacian *laplacian, int64_t vertex)
+{
+    double factor = laplacian_vector_factor(laplacian, vertex) * laplacian->scale[vertex];
+    return factor > 0 ? 1 / factor : 0;
+}
 
 /* The rows of the first `columns` vectors, weighed for `k` clusters and with the graph's masses.
  * `faint` may be NULL; it marks the rows that are at noise level, which become zero. */

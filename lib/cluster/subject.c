@@ -6,7 +6,7 @@
 static const double CLUMP_SHARE = 0.2;
 /* Clumps that hold less than this share of all rows are left to become strays. */
 static const double SHATTERED_SHARE = 0.1;
-enum { USUAL_COUNT = 4 };
+
 
 spectral_status subject_of_graph(spectral_context *ctx, const spectral_graph *graph,
                                  subject_kind kind, subject **out)
@@ -200,6 +200,7 @@ spectral_status subject_of_rows(spectral_context *ctx, const spectral_matrix *ro
 
     bool documents = by_cosine && rows->start;
     duplicate_rows copies = {0};
+    if (documents && TUNE("XND",0)) { spectral_options d2 = options_derive(options); request.options=&d2; return subject_as_described(ctx, rows, &request, out);} //TUNE
     stage_begin(ctx, "duplicates");
     spectral_status status = find_duplicate_rows(ctx, rows, &scratch, &copies);
     if (status)

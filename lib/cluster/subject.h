@@ -27,6 +27,8 @@ typedef struct subject {
 
 /* Automatic k looks at this many counts, and at the second number if it finds nothing there. */
 enum { FIRST_WINDOW = 20, LAST_WINDOW = 50 };
+/* Until k is known, what counts as small is judged as for this many clusters. */
+enum { USUAL_COUNT = 4 };
 
 spectral_status subject_of_graph(spectral_context *ctx, const spectral_graph *graph,
                                  subject_kind kind, subject **out);

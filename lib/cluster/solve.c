@@ -1,0 +1,124 @@
+/* The eigenvectors for labels. A few vertices that hang on by a thread have a low eigenvector all
+ * to themselves, which would spend a cluster on them. Such vectors are dropped, and their vertices
+ * become strays, as they would if the thread were not there. */
+#include "cluster/recipe.h"
+
+/* A speck has less than this share of a cluster's part of the graph. */
+#define SPECK_SHARE TUNE("XSP",0.025)
+/* A vertex belongs to a speck if its squared entry is this share of the usual one there. */
+static const double MEMBER_SHARE = 0.1;
+enum { MOST_SOLVES = 3 };
+
+typedef struct speck_search {
+    const solution *solved;
+    double *extent; /* for each vector, the mass that it is spread over; 0 unless it is a speck's */
+} speck_search;
+
+static void sum_fourth_powers(void *job, int64_t begin, int64_t end, int worker,
+                              double *restrict sums)
+{
+    const solution *solved = ((const speck_search *)job)->solved;
+    const spectral_matrix *vectors = solved->pairs->vectors;
+    (void)worker;
+    for (int64_t vertex = begin; vertex < end; vertex++) {
+        const void *row = row_values(vectors, vertex);
+        double factor = unit_vector_factor(solved->laplacian, vertex);
+        double scale = solved->laplacian->scale[vertex];
+        for (int64_t j = 0; j < vectors->columns; j++) {
+            double entry = real_at(row, vectors->type, j) * factor;
+            sums[j] += (entry * entry * scale) * (entry * entry * scale);
+        }
+        sums[vectors->columns] += solved->laplacian->mass[vertex];
+    }
+}
+
+static void drop_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const speck_search *search = job;
+    const solution *solved = search->solved;
+    const spectral_matrix *vectors = solved->pairs->vectors;
+    (void)worker;
+    for (int64_t vertex = begin; vertex < end; vertex++) {
+        void *row = row_values(vectors, vertex);
+        double factor =
+            unit_vector_factor(solved->laplacian, vertex) * solved->laplacian->scale[vertex];
+        for (int64_t j = 0, kept = 0; j < vectors->columns; j++) {
+            double entry = real_at(row, vectors->type, j);
+            if (search->extent[j] == 0)
+                real_put(row, vectors->type, kept++, entry);
+            else if (entry * factor * (entry * factor) * search->extent[j] > MEMBER_SHARE)
+                solved->specks[vertex] = 1;
+        }
+    }
+}
+
+static spectral_status drop_vectors(spectral_context *ctx, speck_search *search, solution *solved)
+{
+    spectral_eigenpairs *pairs = solved->pairs;
+    solved->specks = pool_zeros(&pairs->handle.pool, pairs->vectors->rows, 1);
+    if (!solved->specks)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        parallel_for(ctx, pairs->vectors->rows, 10 + 2 * (double)pairs->count, drop_range, search);
+    int64_t kept = 0;
+    for (int64_t j = 0; j < pairs->count; j++) {
+        pairs->values[kept] = pairs->values[j];
+        pairs->residuals[kept] = pairs->residuals[j];
+        kept += search->extent[j] == 0;
+    }
+    note_number(ctx, "specks", (double)(pairs->count - kept));
+    pairs->count = pairs->vectors->columns = kept;
+    return status;
+}
+
+/* Drops the specks' vectors that come before the last needed one, while enough remain. `lost` is
+ * how many there are of those. */
+static spectral_status drop_specks(spectral_context *ctx, int64_t k, int64_t needed, bool choosing,
+                                   solution *solved, int64_t *lost)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_laplacian *laplacian = solved->laplacian;
+    int64_t count = solved->pairs->count;
+    speck_search search = {solved, pool_array(&scratch, count + 1, sizeof(double))};
+    if (!search.extent)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = parallel_sum(ctx, laplacian->op.n, 10 + (double)count,
+                                          sum_fourth_powers, &search, count + 1, search.extent);
+    int64_t dropped = 0;
+    for (int64_t j = 0; !status && j < count; j++) {
+        double extent = 1 / search.extent[j];
+        int64_t clusters = choosing ? MAX(j + 1, USUAL_COUNT) : k;
+        bool speck = j >= laplacian->graph->component_count && j - *lost < needed &&
+                     extent < SPECK_SHARE * search.extent[count] / (double)clusters;
+        *lost += speck;
+        speck &= count - dropped > needed;
+        dropped += speck;
+        search.extent[j] = speck ? extent : 0;
+    }
+    return status || !dropped ? status : drop_vectors(ctx, &search, solved);
+}
+
+spectral_status solve_for_labels(spectral_context *ctx, int64_t k, int64_t needed, bool choosing,
+                                 solution *solved)
+{
+    const recipe *plan = solved->plan;
+    const spectral_operator *op = &solved->laplacian->op;
+    needed = MIN(MAX(needed, needed_vectors(plan, k)), op->n);
+    int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
+    int64_t allowance = 0;
+    for (int solves = 1;; solves++) {
+        handle_release(solved->pairs);
+        solved->pairs = NULL;
+        solved->specks = NULL;
+        int64_t lost = 0;
+        spectral_status status = eigen_solve(ctx, op, MIN(needed + allowance, op->n), spare,
+                                             EIGEN_FOR_LABELS, &plan->options, &solved->pairs);
+        if (!status && plan->drops_specks)
+            status = drop_specks(ctx, k, needed, choosing, solved, &lost);
+        /* The first spare vectors are close enough to stand in. */
+        if (status || lost <= allowance + spare / 2 || solves == MOST_SOLVES ||
+            needed + allowance >= op->n)
+            return status;
+        allowance = 2 * lost;
+    }
+}
