@@ -12,6 +12,9 @@ enum { USUAL_NEIGHBORS = 14, LINE_NEIGHBORS = 30, CLOSEST = 3, SAMPLE = 512 };
 static const double NARROWEST = 0.9;
 static const double WIDENING = 1.1;
 static const double WIDEST = 8;
+/* Few points do not prove even spacing: this many more are assumed to be random in a plane. */
+static const double DOUBT = 30;
+static const double PLANE_STEP = M_LN2 / 2;
 /* A weight below e to minus this, about 1e-9, is no edge. */
 static const float LAST_EXPONENT = 20.7F;
 static const double MOST_SHARPENING = 4;
@@ -128,6 +131,7 @@ static void shape_kernel(weighing *work, bool on_a_line)
      * step from the first neighbour to the second, whose median logarithm is 0 for the former and
      * ln 2 over the dimension for random points. */
     double step = on_a_line ? INFINITY : log(median_of(work, first_step));
+    step += (PLANE_STEP - MIN(step, PLANE_STEP)) * DOUBT / (DOUBT + (double)work->lists->rows);
     double width = MIN(MAX(NARROWEST + WIDENING * step, pow(step / 0.4, 3)), WIDEST);
     /* In many dimensions all neighbours are about equally far, and small differences matter. */
     double first = median_of(work, first_squared);
@@ -207,7 +211,7 @@ spectral_status neighbor_graph(pool *owner, const spectral_matrix *points, spect
     note_number(ctx, "neighbors", (double)lists->count);
     weighing work = {.lists = lists};
     if ((status = order_masses(&scratch, points, &work)) ||
-        (status = weigh_neighbors(&scratch, &work,  points->columns == 1)))
+        (status = weigh_neighbors(&scratch, &work, points->columns == 1)))
         return status;
     pool_drop(lists->distance);
     lists->distance = NULL;

@@ -8,9 +8,6 @@
 
 #include <spectral/cluster.h>
 
-#include <stdlib.h> //TUNE
-#include <stdio.h> //TUNE
-#define TUNE(n,d) (getenv(n)?atof(getenv(n)):(d)) //TUNE
 /* Which numbers of clusters are wanted. */
 typedef struct count_request {
     int64_t k; /* or SPECTRAL_AUTO */

@@ -25,7 +25,8 @@ static double ratio_evidence(const solution *solved, int64_t k)
     const double *values = solved->pairs->values;
     double unit = laplacian_is_normalized(laplacian) ? 1 : laplacian->op.upper_bound / 2;
     double zero = MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / (double)graph->n), DBL_MIN);
-    return (values[k] + zero) / (values[k - 1] + zero) * sqrt((double)(k - 1) / (double)k) / CLEAR_RATIO;
+    double growth = pow((double)k / (double)(k - 1), solved->plan->on_a_line ? 2 : 0.5);
+    return (values[k] + zero) / (values[k - 1] + zero) / (growth * CLEAR_RATIO);
 }
 
 /* The least eigenvalue that the same weights would give if they were placed at random: by

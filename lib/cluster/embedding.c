@@ -4,7 +4,7 @@
 
 /* Regularized eigenvectors die away along thin branches. A row this much shorter than the usual
  * one has no direction but rounding's. */
-#define FAINT_LENGTH TUNE("XF",1e-6)
+static const double FAINT_LENGTH = 1e-6;
 
 typedef struct embedding_pass {
     const spectral_matrix *vectors;
@@ -73,8 +73,14 @@ spectral_status embed_vertices(spectral_context *ctx, const solution *solved, in
     bool symmetric = laplacian->kind == SPECTRAL_LAPLACIAN_NORMALIZED ||
                      laplacian->kind == SPECTRAL_LAPLACIAN_REGULARIZED;
     double faint_square = faint && laplacian->tau > 0 ? FAINT_LENGTH * FAINT_LENGTH : 0;
-    embedding_pass pass = {vectors,   weight, symmetric ? graph->mass : NULL,
-                           unit_rows, faint_square / (double)graph->n, solved->specks, faint, made};
+    embedding_pass pass = {vectors,
+                           weight,
+                           symmetric ? graph->mass : NULL,
+                           unit_rows,
+                           faint_square / (double)graph->n,
+                           solved->specks,
+                           faint,
+                           made};
     if ((status = parallel_for(ctx, graph->n, 8 + (double)columns, embed_range, &pass)))
         return status;
     made->largest = unit_rows ? 1 : NAN;
@@ -148,7 +154,7 @@ static spectral_status embed_subject(spectral_context *ctx, const subject *of, i
     recipe plan;
     spectral_status status = find_core(&scratch, of, &(count_request){dimensions + 1, 1, 0, false},
                                        options, &place, &core);
-    if (status || (status = choose_recipe(ctx, of->kind, core, false, options, &plan)) ||
+    if (status || (status = choose_recipe(ctx, of, core, false, options, &plan)) ||
         (status = spectral_laplacian_create(ctx, core, &plan.options, &laplacian)) ||
         (status = eigen_solve(ctx, &laplacian->op, dimensions + 1, 0, EIGEN_PRECISE, &plan.options,
                               &pairs)))
@@ -185,8 +191,8 @@ static spectral_status embed(spectral_context *ctx, embedding_input input, int64
     OWNED subject *of = NULL;
     OWNED spectral_eigenpairs *pairs = NULL;
     if (dimensions < 1)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "there must be at least 1 dimension, not %" PRId64, dimensions);
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there must be at least 1 dimension, not %" PRId64,
+                    dimensions);
     spectral_options derived = options_under_preset(ctx, options);
     spectral_status status = subject_to_embed(ctx, input, &derived, &of);
     if (status || (status = embed_subject(ctx, of, dimensions, &derived, &pairs)))
@@ -203,7 +209,8 @@ spectral_status spectral_embed_points(spectral_context *ctx, const spectral_matr
                                       spectral_eigenpairs **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, points);
-    return status ? status : embed(ctx, (embedding_input){.points = points}, dimensions, options, out);
+    return status ? status
+                  : embed(ctx, (embedding_input){.points = points}, dimensions, options, out);
 }
 
 spectral_status spectral_embed_texts(spectral_context *ctx, const spectral_texts *texts,
@@ -211,7 +218,8 @@ spectral_status spectral_embed_texts(spectral_context *ctx, const spectral_texts
                                      spectral_eigenpairs **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, texts);
-    return status ? status : embed(ctx, (embedding_input){.texts = texts}, dimensions, options, out);
+    return status ? status
+                  : embed(ctx, (embedding_input){.texts = texts}, dimensions, options, out);
 }
 
 spectral_status spectral_embed_graph(spectral_context *ctx, const spectral_graph *graph,
@@ -219,5 +227,6 @@ spectral_status spectral_embed_graph(spectral_context *ctx, const spectral_graph
                                      spectral_eigenpairs **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, graph);
-    return status ? status : embed(ctx, (embedding_input){.graph = graph}, dimensions, options, out);
+    return status ? status
+                  : embed(ctx, (embedding_input){.graph = graph}, dimensions, options, out);
 }

@@ -28,7 +28,8 @@ static spectral_status choose_count(spectral_context *ctx, const partitioning *w
     int64_t least = MIN(MAX(counts->least, parts), limit);
     /* Many components are the answer by themselves. */
     if (least <= parts && parts >= MIN(FIRST_WINDOW, limit)) {
-        found->ranking = pool_copy(&found->handle.pool, &(ranked){-INFINITY, least}, 1, sizeof(ranked));
+        found->ranking =
+            pool_copy(&found->handle.pool, &(ranked){-INFINITY, least}, 1, sizeof(ranked));
         found->candidates = 1;
         note_text(ctx, "count_rule", "components");
         return found->ranking ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
@@ -97,7 +98,7 @@ static spectral_status cluster_core(spectral_context *ctx, const partitioning *w
                                     const recipe *plan, spectral_clustering **out)
 {
     OWNED spectral_laplacian *laplacian = NULL;
-    
+
     OWNED spectral_clustering *result = NULL;
     OWNED findings *found = handle_create(ctx, sizeof *found);
     if (!found)
@@ -107,8 +108,7 @@ static spectral_status cluster_core(spectral_context *ctx, const partitioning *w
         return status;
     solution solved = {plan, laplacian, NULL, NULL};
     count_request counts = work->counts;
-    if (counts.k == SPECTRAL_AUTO &&
-        !(status = choose_count(ctx, work, &solved, found)))
+    if (counts.k == SPECTRAL_AUTO && !(status = choose_count(ctx, work, &solved, found)))
         counts.k = found->ranking[0].index;
     int64_t greatest = MIN(count_request_greatest(&counts), work->core->n);
     bool needs_pairs = work->wants_embedding || greatest > separate_parts(work, plan);
@@ -118,8 +118,8 @@ static spectral_status cluster_core(spectral_context *ctx, const partitioning *w
     if (status || (status = record_pairs(&solved, greatest, found)) ||
         (status = clustering_create(ctx, work->core->n, &counts, &result)))
         return status;
-    found->unit_rows =
-        plan->unit_rows && option_int(ctx, &plan->options, SPECTRAL_OPT_ASSIGN) != SPECTRAL_ASSIGN_QR;
+    found->unit_rows = plan->unit_rows &&
+                       option_int(ctx, &plan->options, SPECTRAL_OPT_ASSIGN) != SPECTRAL_ASSIGN_QR;
     result->found = handle_hold(&result->handle, found);
 
     status = label_layer(ctx, work, &solved, 0, result);
@@ -164,7 +164,8 @@ static spectral_status try_unregularized(spectral_context *ctx, const partitioni
     mute_end(ctx);
     cut_scores before;
     cut_scores after;
-    if (status || (status = graph_cut_scores(ctx, graph, (*best)->labels, (*best)->count, &before)) ||
+    if (status ||
+        (status = graph_cut_scores(ctx, graph, (*best)->labels, (*best)->count, &before)) ||
         (status = graph_cut_scores(ctx, graph, trial->labels, trial->count, &after)))
         return status;
     if (after.modularity > before.modularity + 1e-3) {
@@ -199,14 +200,16 @@ spectral_status cluster_subject(spectral_context *ctx, const subject *of,
                          .counts = *counts,
                          .wants_embedding = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING)};
     if (counts->k > of->graph->n) {
-        warn(ctx, "there are only %" PRId64 " distinct rows, so there are that many clusters and "
-             "not %" PRId64, of->graph->n, counts->k);
+        warn(ctx,
+             "there are only %" PRId64 " distinct rows, so there are that many clusters and "
+             "not %" PRId64,
+             of->graph->n, counts->k);
         work.counts.k = of->graph->n;
     }
     int32_t *place = NULL;
     recipe plan;
     spectral_status status = find_core(&scratch, of, &work.counts, options, &place, &core);
-    if (status || (status = choose_recipe(ctx, of->kind, core, true, options, &plan)))
+    if (status || (status = choose_recipe(ctx, of, core, true, options, &plan)))
         return status;
     work.core = core;
     work.place = place;

@@ -5,11 +5,9 @@
 
 /* An edge below this share of its lesser end's degree holds nothing together. */
 static const double WEAK_EDGE = 1e-9;
-/* A component is a stray below this share of the largest one's mass over k... */
-static const double STRAY_SHARE = 0.05;
-/* ...and below this share, if it is a lone vertex or is not needed to make k. */
+/* What takes the place of STRAY_SHARE for a lone vertex, and for a component past the kth. */
 static const double LONE_SHARE = 0.2;
-enum {  ADOPTER_VALUES = 1 << 21, FEWEST_ADOPTERS = 2048, MOST_ADOPTERS = 32768 };
+enum { ADOPTER_VALUES = 1 << 21, FEWEST_ADOPTERS = 2048, MOST_ADOPTERS = 32768 };
 
 part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
                     int64_t count)

@@ -80,6 +80,7 @@ static void follow_defaults(subject_kind kind, const spectral_graph *core, bool 
     if (kind == SUBJECT_DOCUMENTS || spectral_graph_form(core) == SPECTRAL_FORM_FACTORED) {
         regularization = kind == SUBJECT_POINTS ? 0 : DOCUMENT_REGULARIZATION;
         plan->spare_share = 1;
+        plan->drops_specks = false;
         plan->weighting = WEIGH_BY_SIMILARITY;
         plan->refinement = kind == SUBJECT_POINTS ? REFINE_NOTHING : REFINE_TOPICS;
     } else if (!plan->mesh_like) {
@@ -111,10 +112,12 @@ static void follow_options(spectral_context *ctx, recipe *plan)
                                                                           : REFINE_COMMUNITIES;
 }
 
-spectral_status choose_recipe(spectral_context *ctx, subject_kind kind, const spectral_graph *core,
+spectral_status choose_recipe(spectral_context *ctx, const subject *of, const spectral_graph *core,
                               bool for_labels, const spectral_options *options, recipe *out)
 {
+    subject_kind kind = of->kind;
     *out = (recipe){.options = options_derive(options),
+                    .on_a_line = of->points && of->points->columns == 1,
                     .mesh_like = kind == SUBJECT_NEIGHBORS || kind == SUBJECT_POINTS};
     if (kind == SUBJECT_NETWORK && core->edges.start) {
         spectral_status status = graph_is_mesh_like(ctx, core, &out->mesh_like);

@@ -25,13 +25,14 @@ typedef struct recipe {
     bool textbook;            /* no strays, and components get no special care */
     bool drops_specks;
     bool mesh_like;
+    bool on_a_line;
     bool in_doubt; /* whether regularization helps is worth a trial */
 
-    int64_t vectors;     /* a fixed number, or 0 for k + extra + spare_share * k */
+    int64_t vectors; /* a fixed number, or 0 for k + extra + spare_share * k */
     int64_t extra;
     double spare_share;
     vector_weighting weighting;
-    double kernel_base;  /* the kernel's eigenvalue is 1 / (base + slope * λ) */
+    double kernel_base; /* the kernel's eigenvalue is 1 / (base + slope * λ) */
     double kernel_slope;
     bool unit_rows;
     refinement refinement;
@@ -41,7 +42,7 @@ typedef struct recipe {
 spectral_options options_under_preset(spectral_context *ctx, const spectral_options *options);
 
 /* For an embedding alone there is no regularization, but for documents. */
-spectral_status choose_recipe(spectral_context *ctx, subject_kind kind, const spectral_graph *core,
+spectral_status choose_recipe(spectral_context *ctx, const subject *of, const spectral_graph *core,
                               bool for_labels, const spectral_options *options, recipe *out);
 
 /* The number of eigenvectors that must be right for `k` clusters, and of all that are used. */

@@ -3,51 +3,55 @@
  * become strays, as they would if the thread were not there. */
 #include "cluster/recipe.h"
 
-/* A speck has less than this share of a cluster's part of the graph. */
-#define SPECK_SHARE TUNE("XSP",0.025)
 /* A vertex belongs to a speck if its squared entry is this share of the usual one there. */
 static const double MEMBER_SHARE = 0.1;
 enum { MOST_SOLVES = 3 };
 
 typedef struct speck_search {
     const solution *solved;
-    double *extent; /* for each vector, the mass that it is spread over; 0 unless it is a speck's */
+    double *height; /* each vector's usual squared entry on its speck; 0 if it has none */
 } speck_search;
 
-static void sum_fourth_powers(void *job, int64_t begin, int64_t end, int worker,
-                              double *restrict sums)
+/* Turns a vertex's entries into those of the vectors that are constant on a separate part. */
+static double level_factor(const solution *solved, int64_t vertex)
 {
-    const solution *solved = ((const speck_search *)job)->solved;
+    return unit_vector_factor(solved->laplacian, vertex) * solved->laplacian->scale[vertex];
+}
+
+/* Each vector's sum of squares, then each one's sum of fourth powers, and last the whole mass. */
+static void sum_powers(void *job, int64_t begin, int64_t end, int worker, double *restrict sums)
+{
+    const solution *solved = job;
     const spectral_matrix *vectors = solved->pairs->vectors;
+    int64_t count = vectors->columns;
     (void)worker;
     for (int64_t vertex = begin; vertex < end; vertex++) {
         const void *row = row_values(vectors, vertex);
-        double factor = unit_vector_factor(solved->laplacian, vertex);
-        double scale = solved->laplacian->scale[vertex];
-        for (int64_t j = 0; j < vectors->columns; j++) {
+        double factor = level_factor(solved, vertex);
+        double mass = vertex_mass(solved->laplacian->graph, vertex);
+        for (int64_t j = 0; j < count; j++) {
             double entry = real_at(row, vectors->type, j) * factor;
-            sums[j] += (entry * entry * scale) * (entry * entry * scale);
+            sums[j] += mass * (entry * entry);
+            sums[count + j] += mass * (entry * entry) * (entry * entry);
         }
-        sums[vectors->columns] += solved->laplacian->mass[vertex];
+        sums[2 * count] += mass;
     }
 }
 
 static void drop_range(void *job, int64_t begin, int64_t end, int worker)
 {
     const speck_search *search = job;
-    const solution *solved = search->solved;
-    const spectral_matrix *vectors = solved->pairs->vectors;
+    const spectral_matrix *vectors = search->solved->pairs->vectors;
     (void)worker;
     for (int64_t vertex = begin; vertex < end; vertex++) {
         void *row = row_values(vectors, vertex);
-        double factor =
-            unit_vector_factor(solved->laplacian, vertex) * solved->laplacian->scale[vertex];
+        double factor = level_factor(search->solved, vertex);
         for (int64_t j = 0, kept = 0; j < vectors->columns; j++) {
             double entry = real_at(row, vectors->type, j);
-            if (search->extent[j] == 0)
+            if (search->height[j] == 0)
                 real_put(row, vectors->type, kept++, entry);
-            else if (entry * factor * (entry * factor) * search->extent[j] > MEMBER_SHARE)
-                solved->specks[vertex] = 1;
+            else if (entry * factor * (entry * factor) > MEMBER_SHARE * search->height[j])
+                search->solved->specks[vertex] = 1;
         }
     }
 }
@@ -64,7 +68,7 @@ static spectral_status drop_vectors(spectral_context *ctx, speck_search *search,
     for (int64_t j = 0; j < pairs->count; j++) {
         pairs->values[kept] = pairs->values[j];
         pairs->residuals[kept] = pairs->residuals[j];
-        kept += search->extent[j] == 0;
+        kept += search->height[j] == 0;
     }
     note_number(ctx, "specks", (double)(pairs->count - kept));
     pairs->count = pairs->vectors->columns = kept;
@@ -79,21 +83,22 @@ static spectral_status drop_specks(spectral_context *ctx, int64_t k, int64_t nee
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_laplacian *laplacian = solved->laplacian;
     int64_t count = solved->pairs->count;
-    speck_search search = {solved, pool_array(&scratch, count + 1, sizeof(double))};
-    if (!search.extent)
+    double *sums = pool_array(&scratch, 2 * count + 1, sizeof *sums);
+    speck_search search = {solved, pool_array(&scratch, count, sizeof(double))};
+    if (!sums || !search.height)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = parallel_sum(ctx, laplacian->op.n, 10 + (double)count,
-                                          sum_fourth_powers, &search, count + 1, search.extent);
+    spectral_status status = parallel_sum(ctx, laplacian->op.n, 10 + (double)count, sum_powers,
+                                          solved, 2 * count + 1, sums);
     int64_t dropped = 0;
     for (int64_t j = 0; !status && j < count; j++) {
-        double extent = 1 / search.extent[j];
+        double height = sums[count + j] / sums[j];
         int64_t clusters = choosing ? MAX(j + 1, USUAL_COUNT) : k;
         bool speck = j >= laplacian->graph->component_count && j - *lost < needed &&
-                     extent < SPECK_SHARE * search.extent[count] / (double)clusters;
+                     sums[j] / height < STRAY_SHARE * sums[2 * count] / (double)clusters;
         *lost += speck;
         speck &= count - dropped > needed;
         dropped += speck;
-        search.extent[j] = speck ? extent : 0;
+        search.height[j] = speck ? height : 0;
     }
     return status || !dropped ? status : drop_vectors(ctx, &search, solved);
 }

@@ -6,7 +6,7 @@
 static const double CLUMP_SHARE = 0.2;
 /* Clumps that hold less than this share of all rows are left to become strays. */
 static const double SHATTERED_SHARE = 0.1;
-
+enum { PLENTY = 4 };
 
 spectral_status subject_of_graph(spectral_context *ctx, const spectral_graph *graph,
                                  subject_kind kind, subject **out)
@@ -23,9 +23,10 @@ spectral_status subject_of_graph(spectral_context *ctx, const spectral_graph *gr
 
 static bool graph_is_described(const spectral_options *options)
 {
-    static const spectral_option keys[] = {
-        SPECTRAL_OPT_PRESET,  SPECTRAL_OPT_GRAPH,  SPECTRAL_OPT_SIMILARITY, SPECTRAL_OPT_SIGMA,
-        SPECTRAL_OPT_EPSILON, SPECTRAL_OPT_CENTER, SPECTRAL_OPT_CONNECT,    SPECTRAL_OPT_GRAPH_FORM};
+    static const spectral_option keys[] = {SPECTRAL_OPT_PRESET,     SPECTRAL_OPT_GRAPH,
+                                           SPECTRAL_OPT_SIMILARITY, SPECTRAL_OPT_SIGMA,
+                                           SPECTRAL_OPT_EPSILON,    SPECTRAL_OPT_CENTER,
+                                           SPECTRAL_OPT_CONNECT,    SPECTRAL_OPT_GRAPH_FORM};
     for (int64_t i = 0; i < COUNT_OF(keys); i++)
         if (option_is_set(options, keys[i]))
             return true;
@@ -108,8 +109,9 @@ static spectral_status find_clumps(pool *owner, const subject *of, const count_r
 {
     const spectral_graph *graph = of->graph;
     int64_t k = counts->k == SPECTRAL_AUTO ? USUAL_COUNT : counts->k;
-    int64_t most = counts->k != SPECTRAL_AUTO ? count_request_greatest(counts)
-                                              : MAX(counts->most ? counts->most : LAST_WINDOW, counts->least);
+    int64_t most = counts->k != SPECTRAL_AUTO
+                       ? count_request_greatest(counts)
+                       : MAX(counts->most ? counts->most : LAST_WINDOW, counts->least);
     if (graph->component_count <= most)
         return SPECTRAL_OK;
     const part *parts = measure_parts(owner, graph, graph->component, graph->component_count);
@@ -200,7 +202,6 @@ spectral_status subject_of_rows(spectral_context *ctx, const spectral_matrix *ro
 
     bool documents = by_cosine && rows->start;
     duplicate_rows copies = {0};
-    if (documents && TUNE("XND",0)) { spectral_options d2 = options_derive(options); request.options=&d2; return subject_as_described(ctx, rows, &request, out);} //TUNE
     stage_begin(ctx, "duplicates");
     spectral_status status = find_duplicate_rows(ctx, rows, &scratch, &copies);
     if (status)
@@ -209,7 +210,9 @@ spectral_status subject_of_rows(spectral_context *ctx, const spectral_matrix *ro
     if (documents && !option_is_set(options, SPECTRAL_OPT_SIGMA))
         option_suggest(&derived, SPECTRAL_OPT_SIMILARITY, SPECTRAL_SIMILARITY_COSINE);
     request.options = &derived;
-    if (!copies.group)
+    /* On a full graph, equal documents agree by themselves unless there are few others. */
+    bool plenty = copies.distinct > PLENTY * MAX(count_request_greatest(counts), LAST_WINDOW);
+    if (!copies.group || (documents && plenty && !graph_is_described(options)))
         return subject_of_distinct(ctx, rows, &request, out);
     note_number(ctx, "distinct_rows", (double)copies.distinct);
     return subject_of_groups(ctx, rows, &copies, &request, out);

@@ -27,6 +27,8 @@ typedef struct subject {
 
 /* Automatic k looks at this many counts, and at the second number if it finds nothing there. */
 enum { FIRST_WINDOW = 20, LAST_WINDOW = 50 };
+/* A component is a stray below this share of the largest one's mass over k. */
+static const double STRAY_SHARE = 0.05;
 /* Until k is known, what counts as small is judged as for this many clusters. */
 enum { USUAL_COUNT = 4 };
 
