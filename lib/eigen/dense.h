@@ -54,11 +54,4 @@ static inline void dense_cholesky_solve(const spectral_context *ctx, const doubl
     cholesky_kernels_for(ctx)->solve(r, n, stride, x);
 }
 
-/* Replaces R by its inverse: if A = XᵀX, then X R⁻¹ is orthonormal. */
-static inline void dense_cholesky_invert(const spectral_context *ctx, double *r, int64_t n,
-                                         int64_t stride)
-{
-    cholesky_kernels_for(ctx)->invert(r, n, stride);
-}
-
 #endif

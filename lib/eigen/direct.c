@@ -8,7 +8,7 @@ enum { GUARDS = 8 };
 double direct_nanos(int64_t n, int64_t count)
 {
     double side = (double)n;
-    return side * side * (0.04 * side + 0.06 * (double)count + 6) + 300 * side * (double)count;
+    return side * side * (0.013 * side + 0.1 * (double)count + 2) + 30 * side * (double)count;
 }
 
 double direct_bytes(int64_t n, int64_t count)

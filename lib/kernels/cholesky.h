@@ -7,7 +7,6 @@
 typedef struct cholesky_kernels {
     bool (*factor)(double *a, int64_t n, int64_t stride, double tolerance);
     void (*solve)(const double *r, int64_t n, int64_t stride, double *x);
-    void (*invert)(double *r, int64_t n, int64_t stride);
 } cholesky_kernels;
 KERNEL_FAMILY(cholesky_kernels)
 

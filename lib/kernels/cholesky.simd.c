@@ -1,9 +1,10 @@
 /* Rows are cut into vectors from their right end. The last vector may reach over the diagonal,
  * where R is zero, so rows need no padding and only the first n % LANES columns go one by one. */
 #include "kernels/cholesky.h"
+#include "kernels/gemm.h"
 #include "kernels/simd.h"
 
-enum { LANES = DOUBLE_LANES };
+enum { LANES = DOUBLE_LANES, BLOCK = 24 };
 
 /* y += factor x, where x is zero before `first`. */
 INLINE void add_tail(double *y, double factor, const double *x, int64_t first, int64_t n)
@@ -28,15 +29,14 @@ INLINE double dot_tail(const double *x, const double *y, int64_t first, int64_t 
     return sum;
 }
 
-/* Takes from row i what the rows of R above it account for. */
-INLINE void eliminate(double *a, int64_t i, int64_t n, int64_t stride)
+/* Takes from row i what the rows of R from `block` down to it account for. */
+INLINE void eliminate(double *row, const double *block, int64_t i, int64_t n, int64_t stride)
 {
-    double *row = a + i * stride;
     int64_t end = n;
     for (; end > i && end >= LANES; end -= LANES) {
         doubles even = load_doubles(row + end - LANES);
         doubles odd = {0};
-        const double *above = a;
+        const double *above = block;
         for (; above + stride < row; above += 2 * stride) {
             even -= above[i] * load_doubles(above + end - LANES);
             odd -= above[stride + i] * load_doubles(above + stride + end - LANES);
@@ -46,7 +46,7 @@ INLINE void eliminate(double *a, int64_t i, int64_t n, int64_t stride)
         store_doubles(row + end - LANES, even + odd);
     }
     for (; end > i; end--)
-        for (const double *above = a; above < row; above += stride)
+        for (const double *above = block; above < row; above += stride)
             row[end - 1] -= above[i] * above[end - 1];
 }
 
@@ -66,13 +66,24 @@ INLINE void finish_row(double *row, double scale, int64_t i, int64_t n)
 
 static bool factor(double *a, int64_t n, int64_t stride, double tolerance)
 {
-    for (int64_t i = 0; i < n; i++) {
-        double *row = a + i * stride;
-        double least = tolerance * row[i];
-        eliminate(a, i, n, stride);
-        if (!(row[i] > least && row[i] > 0))
-            return false;
-        finish_row(row, 1 / sqrt(row[i]), i, n);
+    for (int64_t first = 0; first < n; first += BLOCK) {
+        const int64_t rows = MIN(n - first, BLOCK);
+        double *block = a + first * stride;
+        double least[BLOCK];
+        for (int64_t i = 0; i < rows; i++)
+            least[i] = MAX(tolerance * block[i * stride + first + i], 0);
+        if (first > 0)
+            KERNEL_NAME(gemm_kernels, KERNEL_PATH)
+                .multiply_double(&(gemm){SPECTRAL_FLOAT64, GEMM_TN, rows, n - first, first, -1,
+                                         a + first, stride, a + first, stride, 1, block + first,
+                                         stride});
+        for (int64_t i = first; i < first + rows; i++) {
+            double *row = a + i * stride;
+            eliminate(row, block, i, n, stride);
+            if (!(row[i] > least[i - first]))
+                return false;
+            finish_row(row, 1 / sqrt(row[i]), i, n);
+        }
     }
     return true;
 }
@@ -91,18 +102,4 @@ static void solve(const double *r, int64_t n, int64_t stride, double *x)
     }
 }
 
-static void invert(double *r, int64_t n, int64_t stride)
-{
-    for (int64_t i = n - 1; i >= 0; i--) {
-        double *row = r + i * stride;
-        double reciprocal = 1 / row[i];
-        for (int64_t k = n - 1; k > i; k--) {
-            double entry = row[k];
-            row[k] = 0;
-            add_tail(row, -entry * reciprocal, r + k * stride, k, n);
-        }
-        row[i] = reciprocal;
-    }
-}
-
-KERNEL_TABLE(cholesky_kernels) = {factor, solve, invert};
+KERNEL_TABLE(cholesky_kernels) = {factor, solve};

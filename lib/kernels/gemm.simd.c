@@ -9,7 +9,7 @@ enum {
     TALL_ROWS = 8, /* for narrow panels, which would otherwise wait on too few sums */
     BLOCK_ROWS = 384,
     PANEL_BYTES = 32 << 10,
-    COMPACT_BYTES = 256
+    COMPACT_BYTES = 384
 };
 
 #define REAL_TEMPLATE "kernels/gemm.inc"

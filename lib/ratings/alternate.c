@@ -4,7 +4,7 @@
 #include "kernels/gemm.h"
 #include "ratings/ratings.h"
 
-enum { CHUNK = 96, BLOCK = 32, PREFETCH_AHEAD = 12, LEAST_SWEEPS = 4 };
+enum { CHUNK = 96, BLOCK = 16, PREFETCH_AHEAD = 12, LEAST_SWEEPS = 4 };
 
 /* Penalties stay this far from 0, in units of the ratings, so that no system is singular. */
 static const double LEAST_PENALTY = 1e-8;

@@ -104,7 +104,9 @@ static int64_t header_score(const top *t, int index)
         return score;
     if (sheet_lists_links(t->s) && !seen.numbers && heads_two_ends(t, index))
         return score;
-    if (seen.numbers || (sheet_lists_links(t->s) && seen.known < 2))
+    /* A name in an edge list may well be a usual heading; a user or an item hardly is. */
+    int64_t least_known = t->s->r->options->kind == INPUT_PAIRS ? 1 : 2;
+    if (seen.numbers || (sheet_lists_links(t->s) && seen.known < least_known))
         return 0;
     if (t->count == 1)
         return seen.known || (t->s->width > 1 && t->s->separator != ' ' &&
