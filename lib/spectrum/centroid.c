@@ -29,7 +29,9 @@ bool centroids_fit_source(const centroids *model, const group_source *source)
 {
     const spectral_texts *names = source->rows->names;
     const spectral_texts *known = source->recipe.columns;
-    return source->recipe.term_counts || (source->rows->columns == model->means->rows &&
+    /* Sparse rows may end before the last column. */
+    int64_t missing = model->means->rows - source->rows->columns;
+    return source->recipe.term_counts || ((missing == 0 || (missing > 0 && source->rows->start)) &&
                                           (!names || !known || same_texts(names, known)));
 }
 
@@ -191,11 +193,12 @@ static spectral_status extend_terms(spectral_context *ctx, handle *owner, const 
 
 /* Points. */
 
+/* `point` has room for a row, and after it receives the class's mean. */
 static spectral_status add_point_class(spectral_context *ctx, const group_source *source,
                                        const sample *members, column_summary *summary,
-                                       double *point, double *mean)
+                                       int64_t columns, double *point)
 {
-    int64_t columns = source->rows->columns;
+    double *mean = point + columns;
     memset(mean, 0, (size_t)columns * sizeof *mean);
     for (int64_t i = 0; i < members->count; i++) {
         if (i % 64 == 0 && checkpoint(ctx))
@@ -218,14 +221,14 @@ static spectral_status extend_points(spectral_context *ctx, handle *owner, const
                                      centroids *out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t columns = source->rows->columns;
     int64_t known = old->class_count;
+    int64_t columns = known ? old->means->rows : source->rows->columns;
     if (known && !centroids_fit_source(old, source))
         return fail(ctx, SPECTRAL_ERR_DATA,
                     "the new classes do not have the classifier's %" PRId64 " columns",
                     old->means->rows);
     OWNED spectral_matrix *means = NULL;
-    double *point = pool_array(&scratch, 2 * columns, sizeof *point);
+    double *point = pool_zeros(&scratch, 2 * columns, sizeof *point);
     out->summary =
         pool_extend(&owner->pool, old->summary, known ? columns : 0, columns, sizeof *out->summary);
     spectral_status status = point && out->summary ? matrix_allocate(ctx, columns, out->class_count,
@@ -240,9 +243,9 @@ static spectral_status extend_points(spectral_context *ctx, handle *owner, const
         else
             out->summary[j] = (column_summary){0, INFINITY, -INFINITY};
     }
-    double *mean = point + columns;
+    const double *mean = point + columns;
     for (int64_t c = 0; c < classes.count && !status; c++) {
-        status = add_point_class(ctx, source, &classes.items[c], out->summary, point, mean);
+        status = add_point_class(ctx, source, &classes.items[c], out->summary, columns, point);
         for (int64_t j = 0; j < columns; j++)
             ((double *)row_values(means, j))[known + c] = mean[j];
     }

@@ -236,7 +236,7 @@ static void survey_range(void *job, int64_t begin, int64_t end, int worker)
 static double row_nanos(const survey_job *work)
 {
     const spectral_matrix *rows = work->source->rows;
-    double length = work->model->users ? mean_row_length(rows) : (double)rows->columns;
+    double length = work->model->users ? mean_row_length(rows) : (double)work->model->means->rows;
     return 20 + length * (8 + 0.5 * (double)work->model->class_count);
 }
 
@@ -265,7 +265,7 @@ static spectral_status run_survey(spectral_context *ctx, survey_job *work, sampl
         return status;
 
     int64_t classes = work->model->class_count;
-    work->worker_doubles = round_up(4 * classes + (terms ? 0 : 2 * source->rows->columns), 8);
+    work->worker_doubles = round_up(4 * classes + (terms ? 0 : 2 * work->model->means->rows), 8);
     work->memory = pool_array(&scratch, parallel_workers(ctx) * work->worker_doubles, 8);
     if (terms)
         work->tables = term_tables_allocate(&scratch, source->rows, work->samples, sizeof(double));

@@ -97,7 +97,8 @@ static spectral_status suggest_graph(spectral_context *ctx, const spectral_group
     if (kind != SPECTRAL_SIMILARITY_GAUSSIAN || has_sigma)
         return SPECTRAL_OK;
     double sigma = 1; /* term vectors have length 1 */
-    spectral_status status = term_counts ? SPECTRAL_OK : measure_spread(ctx, groups, &sigma);
+    spectral_status status =
+        groups->points && !term_counts ? measure_spread(ctx, groups, &sigma) : SPECTRAL_OK;
     option_force(options, SPECTRAL_OPT_SIGMA, MAX(sigma, 1e-300));
     note_number(ctx, "sigma", sigma);
     return status;

@@ -116,6 +116,7 @@ spectral_status visit_small_groups(spectral_context *ctx, const group_source *so
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
     visit work = {.ctx = ctx, .source = source, .samples = samples.items, .task = task, .job = job};
+    work.largest = 2;
     for (int64_t i = 0; i < samples.count; i++)
         work.largest = MAX(work.largest, samples.items[i].count);
     int64_t n = work.largest;

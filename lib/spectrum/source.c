@@ -108,17 +108,17 @@ static bool may_underflow(const group_source *source, const sample *part)
 spectral_status source_graph(spectral_context *ctx, const group_source *source, const sample *part,
                              spectral_type type, spectral_graph **out)
 {
-    const spectral_graph *whole = source->rows ? NULL : source->groups->graphs[part->group];
-    if (whole && part->count == whole->n) {
+    if (!source->rows) {
+        const spectral_graph *whole = source->groups->graphs[part->group];
+        if (part->count < whole->n)
+            return graph_subgraph(ctx, whole, part->rows, part->count, out);
         *out = handle_retain(whole);
         return SPECTRAL_OK;
     }
     spectral_status status = SPECTRAL_OK;
     bool wordless = source_empty_rows(source, part) == part->count;
     mute_begin(ctx);
-    if (whole)
-        status = graph_subgraph(ctx, whole, part->rows, part->count, out);
-    else if (!wordless)
+    if (!wordless)
         status = graph_of_rows(ctx, source, part, type, out);
     if (wordless || (status == SPECTRAL_ERR_DATA && may_underflow(source, part)))
         status = spectral_graph_from_edges(ctx, part->count, 0, SPECTRAL_INT32, part->rows,

@@ -19,8 +19,13 @@ trial_record trial_lookup(const trial_table *trials, spectral_classifier_method 
     for (int i = 0; i < TRIAL_SIZES; i++)
         if (record[i].groups > 0 && above < 0)
             *(TRIAL_SIZE[i] < size ? &below : &above) = i;
-    if (below < 0 || above < 0)
-        return record[MAX(MAX(below, above), 0)];
+    if (below < 0 || above < 0) {
+        trial_record end = record[MAX(MAX(below, above), 0)];
+        /* The noise of a mean falls with the root of the size, until the class's own is left. */
+        if (below >= 0 && method == SPECTRAL_CLASSIFIER_CENTROID)
+            end.sharpness *= MIN(sqrt((double)size / (double)TRIAL_SIZE[below]), 2);
+        return end;
+    }
     double lower = (double)TRIAL_SIZE[below];
     double share = log((double)size / lower) / log((double)TRIAL_SIZE[above] / lower);
     const trial_record *a = &record[below];

@@ -90,3 +90,15 @@ test_an_evaluation_names_its_choices() {
     same "$(fact 'group share')" 0.5
     same "$(column 4)" 100
 }
+
+# Models of format version 1, and the verdicts that they gave when they were made.
+test_stored_models_give_their_recorded_verdicts() {
+    local stored=$PROJECT/tests/spectrum/stored
+    for kind in texts points; do
+        for method in clrl clssal clmxl nll calibrated centroid; do
+            ok classify "$stored/$kind-1.model" "$stored/$kind.tsv" --group label --method $method
+            awk -F, 'NR > 1 { printf "%s %s %.6f %.4f %s\n", $1, $2, $3, $5, $6 }' out
+        done >verdicts
+        diff verdicts "$stored/$kind-1.verdicts"
+    done
+}

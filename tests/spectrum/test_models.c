@@ -79,6 +79,16 @@ TEST(added_rows_may_bring_new_terms_but_no_new_columns)
                  "are dense");
 }
 
+TEST(sparse_points_may_end_before_the_last_column)
+{
+    set_options("classifier=centroid");
+    spectral_groups *wide = one_group(sparse_matrix(2, 2, (double[]){-1, 4, -3, 6}));
+    spectral_groups *narrow = one_group(sparse_matrix(2, 1, (double[]){-1, -3}));
+    spectral_verdicts *verdicts = verdicts_on(extended(trained_on(wide), narrow), narrow);
+    assert_near(spectral_verdicts_distances(verdicts)[0], 5 / sqrt(2 * (1 + 0.2 * 0.2)), 1e-14);
+    assert_near(spectral_verdicts_distances(verdicts)[1], 0, 0);
+}
+
 static spectral_bytes *saved(const spectral_classifier *classifier)
 {
     spectral_bytes *bytes = NULL;
@@ -213,5 +223,6 @@ TEST(each_allocation_may_fail)
 
 SUITE(CASE(an_added_class_is_as_good_as_a_trained_one),
       CASE(added_rows_may_bring_new_terms_but_no_new_columns),
+      CASE(sparse_points_may_end_before_the_last_column),
       CASE(a_loaded_classifier_gives_the_same_verdicts), CASE(damaged_and_forged_models_do_no_harm),
       CASE(each_allocation_may_fail))

@@ -78,8 +78,9 @@ static void report_error(command *cmd, const grouping *data, const spectral_text
         if (group < 0 || truth->codes[row] < 0)
             continue;
         labelled++;
-        wrong += classes[group] < 0 || strcmp(spectral_texts_at(names, classes[group]),
-                                              spectral_texts_at(truth->names, truth->codes[row]));
+        wrong +=
+            classes[group] < 0 || strcmp(spectral_texts_at(names, classes[group]),
+                                         spectral_texts_at(truth->names, truth->codes[row])) != 0;
     }
     if (labelled > 0)
         report_number(cmd, "error", (double)wrong / (double)labelled);
