@@ -236,8 +236,11 @@ spectral_status band_reduce(const reduction *job)
                       .correction = job->work,
                       .updates = job->work + 3 * TILE,
                       .partials = job->work + 3 * (tiles + 1) * TILE};
-    for (step.active = tiles - 1; !status && step.active >= 0; step.active--)
+    for (step.active = tiles - 1; !status && step.active >= 0; step.active--) {
         status = take_panel(&step);
+        if (!status && job->caller)
+            status = stage_progress(job->caller, 1 - pow((double)step.active / (double)tiles, 3));
+    }
     return status;
 }
 

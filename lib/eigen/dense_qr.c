@@ -30,6 +30,18 @@ double tridiagonal_qr_bytes(int64_t n)
                                 sizeof(ranked));
 }
 
+/* The identity, with a trace in place of each zero: the tails of localized eigenvectors would
+ * otherwise sink into slow subnormal numbers. */
+static void start_basis(void *state, int64_t begin, int64_t end, int worker)
+{
+    const qr_iteration *qr = state;
+    (void)worker;
+    for (double *entry = strip_at(&qr->basis, begin); entry < strip_at(&qr->basis, end); entry++)
+        *entry = 0x1p-20 * NEGLIGIBLE;
+    for (int64_t i = begin * STRIP; i < MIN(end * STRIP, qr->job->n); i++)
+        *strips_entry(&qr->basis, i, i) = 1;
+}
+
 static void rotate_strips(void *state, int64_t begin, int64_t end, int worker)
 {
     const qr_iteration *qr = state;
@@ -134,14 +146,13 @@ spectral_status tridiagonal_qr(const reduction *job, int64_t count, double *valu
     ranked *order = pool_array(&scratch, n, sizeof *order);
     qr_iteration qr = {.job = job, .vectors = vectors, .order = order, .count = count};
     qr.basis = (strips){.count = divide_up(n, STRIP), .rows = n};
-    qr.basis.values = pool_zeros(&scratch, qr.basis.count * n, STRIP * sizeof(double));
+    qr.basis.values = pool_array(&scratch, qr.basis.count * n, STRIP * sizeof(double));
     qr.rotations = pool_array(&scratch, MOST_GATHERED * n, sizeof *qr.rotations);
     if (!order || !qr.basis.values || !qr.rotations)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < n; i++)
-        *strips_entry(&qr.basis, i, i) = 1;
-    spectral_status status = diagonalize(&qr);
-    if (status)
+    spectral_status status =
+        parallel_for(job->caller, qr.basis.count, 4 * (double)n, start_basis, &qr);
+    if (status || (status = diagonalize(&qr)))
         return status;
 
     for (int64_t i = 0; i < n; i++)

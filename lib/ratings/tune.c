@@ -247,8 +247,9 @@ spectral_status completion_tune(spectral_context *ctx, const spectral_ratings *r
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "validation");
     const double share = MIN(1.0 / MOST_FOLDS, MOST_HELD / count);
-    __attribute__((cleanup(search_close)))
-    search hunt = {ctx, seed, .folds = (int)CLAMP(ENOUGH_HELD / (share * count), 1, MOST_FOLDS)};
+    __attribute__((cleanup(search_close))) search hunt = {ctx, seed, .folds = 1};
+    while (hunt.folds < MOST_FOLDS && (hunt.folds + 1) * share * count <= ENOUGH_HELD)
+        hunt.folds++;
     for (int fold = 0; fold < hunt.folds; fold++) {
         spectral_status status = ratings_split(&scratch, ratings, share, fold, seed,
                                                &hunt.held[fold], &hunt.training[fold]);

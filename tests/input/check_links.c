@@ -85,7 +85,9 @@ TEST(ratings_come_as_a_list_or_a_grid)
     assert_reads("r.csv", "a,b\n1,\n,2\n3,4\n", "[0][a] 1; [1][b] 2; [2][a] 3; [2][b] 4");
     preset.kind = INPUT_PAIRS;
     assert_reads("p.csv", "item,user\nx,ann\n", "[ann][x]");
+    preset.kind = INPUT_PAIRS;
     assert_reads("p.csv", "user,film\nann,x\n", "[ann][x]");
+    preset.kind = INPUT_PAIRS;
     assert_reads("p.csv", "bob,y\nann,x\n", "[bob][y]; [ann][x]");
     preset.kind = INPUT_RATINGS;
     assert_refused("r.csv", "user,item\n1,2\n", "no column of ratings");
