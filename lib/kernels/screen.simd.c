@@ -25,21 +25,31 @@ static void pack(const panels *to, int64_t slot, const float *const rows[PANEL],
     }
 }
 
-enum { MOST_ROWS = 6, MOST_VECTORS = VECTOR_REGISTERS / 8 };
+enum { MOST_ROWS = 6, MOST_VECTORS = VECTOR_REGISTERS / 8, DEPTH_BLOCK = 128 };
 
-INLINE void score_tile(const panels *from, int64_t slot, int vectors, const float *const *rows,
-                       int count, float *scores, int64_t stride)
+/* Some columns of a few vectors' worth of slots, which fit in the nearest cache. */
+typedef struct strip {
+    const panels *from;
+    int64_t slot;
+    int64_t first_column;
+    int64_t end_column;
+    int64_t stride; /* of the scores */
+} strip;
+
+INLINE void score_tile(strip part, int vectors, const float *const *rows, int count, float *scores)
 {
-    int64_t depth = from->depth;
-    const float *values = from->values + slot * depth;
+    int64_t depth = part.from->depth;
+    const float *values = part.from->values + part.slot * depth;
     floats sum[MOST_ROWS][MOST_VECTORS];
     UNROLL
     for (int r = 0; r < count; r++) {
+        const float *before =
+            part.first_column ? scores + r * part.stride : part.from->offset + part.slot;
         UNROLL
         for (int v = 0; v < vectors; v++)
-            sum[r][v] = load_floats(from->offset + slot + v * FLOAT_LANES);
+            sum[r][v] = load_floats(before + v * FLOAT_LANES);
     }
-    for (int64_t column = 0; column < depth; column++) {
+    for (int64_t column = part.first_column; column < part.end_column; column++) {
         floats packed[MOST_VECTORS];
         UNROLL
         for (int v = 0; v < vectors; v++)
@@ -55,36 +65,36 @@ INLINE void score_tile(const panels *from, int64_t slot, int vectors, const floa
     for (int r = 0; r < count; r++) {
         UNROLL
         for (int v = 0; v < vectors; v++)
-            store_floats(scores + r * stride + v * FLOAT_LANES, sum[r][v]);
+            store_floats(scores + r * part.stride + v * FLOAT_LANES, sum[r][v]);
     }
 }
 
-INLINE void score_strip(const panels *from, int64_t slot, int vectors, const float *const *rows,
-                        int64_t count, float *scores, int64_t stride)
+INLINE void score_strip(strip part, int vectors, const float *const *rows, int64_t count,
+                        float *scores)
 {
     int64_t r = 0;
     for (; r + MOST_ROWS <= count; r += MOST_ROWS)
-        score_tile(from, slot, vectors, rows + r, MOST_ROWS, scores + r * stride, stride);
-    if ((count - r) & 4) {
-        score_tile(from, slot, vectors, rows + r, 4, scores + r * stride, stride);
-        r += 4;
-    }
-    if ((count - r) & 2) {
-        score_tile(from, slot, vectors, rows + r, 2, scores + r * stride, stride);
-        r += 2;
-    }
-    if (r < count)
-        score_tile(from, slot, vectors, rows + r, 1, scores + r * stride, stride);
+        score_tile(part, vectors, rows + r, MOST_ROWS, scores + r * part.stride);
+    UNROLL
+    for (int rest = 4; rest > 0; rest /= 2)
+        if (r + rest <= count) {
+            score_tile(part, vectors, rows + r, rest, scores + r * part.stride);
+            r += rest;
+        }
 }
 
 static void score(const panels *from, int64_t first, int64_t slots, const float *const *rows,
                   int64_t count, float *scores)
 {
-    int64_t done = 0;
-    UNROLL
-    for (int vectors = MOST_VECTORS; vectors > 0; vectors--)
-        for (; done + vectors * FLOAT_LANES <= slots; done += vectors * FLOAT_LANES)
-            score_strip(from, first + done, vectors, rows, count, scores + done, slots);
+    int64_t step = divide_up(from->depth, divide_up(from->depth, DEPTH_BLOCK));
+    for (int64_t column = 0; column < from->depth; column += step) {
+        strip part = {from, first, column, MIN(column + step, from->depth), slots};
+        UNROLL
+        for (int vectors = MOST_VECTORS; vectors > 0; vectors--)
+            for (; part.slot + vectors * FLOAT_LANES <= first + slots;
+                 part.slot += vectors * FLOAT_LANES)
+                score_strip(part, vectors, rows, count, scores + part.slot - first);
+    }
 }
 
 INLINE ints lane_numbers(void)

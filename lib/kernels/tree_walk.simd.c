@@ -102,7 +102,8 @@ INLINE void insert(walk *state, doubles square, doubles tag)
     doubles upper_square = load_doubles(squares + at);
     doubles upper_tag = load_doubles(tags + at);
     lane_mask moves = precedes(square, tag, upper_square, upper_tag);
-    for (; at > 0; at -= DOUBLE_LANES) {
+    _Pragma("GCC unroll 4") for (; at > 0; at -= DOUBLE_LANES)
+    {
         doubles lower_square = load_doubles(squares + at - DOUBLE_LANES);
         doubles lower_tag = load_doubles(tags + at - DOUBLE_LANES);
         lane_mask passes = precedes(square, tag, lower_square, lower_tag);
@@ -141,10 +142,14 @@ INLINE void visit_leaf(walk *state, int64_t columns, const tree_node *leaf)
         }
         return;
     }
-    for (int i = 0; i < passed; i++)
-        insert(state, square[i], tag_of(row[place[i]], place[i]));
-    state->limit_square = load_doubles(state->squares + (state->count - 1) * DOUBLE_LANES);
-    state->limit_tag = load_doubles(state->tags + (state->count - 1) * DOUBLE_LANES);
+    for (int i = 0; i < passed; i++) {
+        doubles tag = tag_of(row[place[i]], place[i]);
+        if (!lanes_within(state, square[i], tag))
+            continue;
+        insert(state, square[i], tag);
+        state->limit_square = load_doubles(state->squares + (state->count - 1) * DOUBLE_LANES);
+        state->limit_tag = load_doubles(state->tags + (state->count - 1) * DOUBLE_LANES);
+    }
 }
 
 /* Depth first, the nearer child first. Among equal points the lowest rows come first, and then

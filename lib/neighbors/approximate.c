@@ -191,8 +191,7 @@ spectral_status search_cells(collector *into, bool may_renumber, double recall, 
 
     /* The sample aims higher, so that its own error does not leave the rest below the recall. */
     double goal = recall + 0.2 * (1 - recall);
-    for (int64_t width = usable_width(space, FIRST_WIDTH);;
-         width = usable_width(space, width * WIDTH_GROWTH)) {
+    for (int64_t width = usable_width(space, FIRST_WIDTH);;) {
         OWNED cell_index *index = NULL;
         if ((status = cell_index_build(space, width, seed, &index)))
             return status;
@@ -206,7 +205,11 @@ spectral_status search_cells(collector *into, bool may_renumber, double recall, 
             into->lists->recall = reached;
             return search_all(index, level, may_renumber, into);
         }
-        if (width == space->columns || 4 * index_nanos(into, width * WIDTH_GROWTH) > rival_nanos)
+        if (width == space->columns)
+            return SPECTRAL_OK;
+        /* More directions help only where the first ones came close. */
+        width = reached > 0.85 * goal ? usable_width(space, width * WIDTH_GROWTH) : space->columns;
+        if (2 * index_nanos(into, width) > rival_nanos)
             return SPECTRAL_OK;
     }
 }

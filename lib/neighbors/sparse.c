@@ -4,7 +4,7 @@
 #include "neighbors/searches.h"
 
 /* Columns that a quarter of the points use are kept dense, which vectors add faster. */
-enum { COMMON_SHARE = 4, SCAN_SHARE = 12 };
+enum { COMMON_SHARE = 4, SCAN_SHARE = 32 };
 
 typedef struct sparse_search {
     const metric_space *space;

@@ -123,6 +123,10 @@ static void report_candidates(command *cmd, const spectral_items *items)
 static void run_items(command *cmd)
 {
     int64_t k = flag_int(cmd, "clusters", 1, INT32_MAX, SPECTRAL_AUTO);
+    bool boosted = flag_is(cmd, "similarity", "boosted");
+    if (flag_text(cmd, "similarity") && !boosted && !flag_is(cmd, "similarity", "correlation"))
+        die_of_usage(cmd, "--similarity takes correlation or boosted, not \"%s\"",
+                     flag_text(cmd, "similarity"));
     cmd->reading.kind = INPUT_POINTS;
     cmd->reading.numbers_only = true;
     const input *in = read_input(cmd, cmd->operands[0]);
@@ -130,15 +134,14 @@ static void run_items(command *cmd)
     const char *const *names = question_names(in->matrix);
     const int32_t *topics = flag_text(cmd, "topics") ? read_topics(cmd, names, questions) : NULL;
     void *user = NULL;
-    spectral_item_similarity_fn *similarity =
-        flag_is(cmd, "similarity", "boosted") ? boosted_open(cmd, in->matrix, &user) : NULL;
+    spectral_item_similarity_fn *similarity = boosted ? boosted_open(cmd, in->matrix, &user) : NULL;
 
     spectral_items *items = NULL;
     must_for(cmd, in->name,
              spectral_items_cluster(cmd->ctx, in->matrix, topics, k, similarity, user, cmd->options,
                                     &items));
     OWN(items, spectral_items_free);
-    report_fact(cmd, "similarity", "%s", similarity ? "boosted" : "correlation");
+    report_fact(cmd, "similarity", "%s", boosted ? "boosted" : "correlation");
     report_notes(cmd);
     if (topics)
         report_agreement(cmd, spectral_items_labels(items), topics, questions);
