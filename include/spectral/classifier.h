@@ -143,7 +143,8 @@ SPECTRAL_API const int32_t *spectral_verdicts_nearest(const spectral_verdicts *v
 SPECTRAL_API const double *spectral_verdicts_distances(const spectral_verdicts *verdicts);
 
 /** Each class's probability, if the group is of one of them and all are as likely beforehand; laid
- * out as the distances. NaN where training made no trial. */
+ * out as the distances. NaN where training made no trial, and for a curve method where the
+ * group is over 4 times as large as any that was tried. */
 SPECTRAL_API const double *spectral_verdicts_probabilities(const spectral_verdicts *verdicts);
 
 /** How much farther the second class is than the nearest; infinite with one class. */

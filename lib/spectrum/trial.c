@@ -24,6 +24,9 @@ trial_record trial_lookup(const trial_table *trials, spectral_classifier_method 
         /* The noise of a mean falls with the root of the size, until the class's own is left. */
         if (below >= 0 && method == SPECTRAL_CLASSIFIER_CENTROID)
             end.sharpness *= MIN(sqrt((double)size / (double)TRIAL_SIZE[below]), 2);
+        /* A curve drifts with the size, so its odds do not carry far. */
+        if (below >= 0 && has_method(CURVE_METHODS, method) && size > 4 * TRIAL_SIZE[below])
+            end.sharpness = 0;
         return end;
     }
     double lower = (double)TRIAL_SIZE[below];

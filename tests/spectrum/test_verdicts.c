@@ -143,6 +143,14 @@ TEST(probabilities_match_how_often_verdicts_are_right)
     }
 }
 
+TEST(curves_give_no_probabilities_far_past_the_trial)
+{
+    spectral_classifier *classifier = trained_on(topic_groups(TOPICS, 90));
+    spectral_groups *large = topic_groups(1, 200);
+    assert_true(isnan(spectral_verdicts_probabilities(verdicts_by(CLSSAL, classifier, large))[0]));
+    assert_at_least(spectral_verdicts_probabilities(verdicts_on(classifier, large))[0], 0.99);
+}
+
 TEST(strangers_and_mixes_are_told)
 {
     spectral_classifier *classifier = trained_on(topic_groups(TOPICS, 300));
@@ -390,7 +398,8 @@ SUITE(CASE(curve_methods_choose_the_nearest_curve),
       CASE(large_groups_are_certified_where_the_margin_allows),
       CASE(the_calibrated_method_needs_no_shared_words),
       CASE(the_ladder_serves_groups_and_classes_of_any_size),
-      CASE(probabilities_match_how_often_verdicts_are_right), CASE(strangers_and_mixes_are_told),
+      CASE(probabilities_match_how_often_verdicts_are_right),
+      CASE(curves_give_no_probabilities_far_past_the_trial), CASE(strangers_and_mixes_are_told),
       CASE(a_stranger_may_use_the_words_of_the_classes),
       CASE(groups_without_words_are_none_of_these), CASE(single_rows_go_to_the_centroid),
       CASE(the_centroid_distance_is_a_cosine),
