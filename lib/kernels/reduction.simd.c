@@ -262,7 +262,9 @@ INLINE void reflect_corner(double *corner, const double *reflector)
             on_diagonal += keep(lanes_from(lane), top) * v_j;
             dots[lane] = keep(lanes_from(lane + 1), top) * v[first];
             UNROLL
-            for (int i = first + 1; i < BAND_VECTORS; i++) {
+            for (int i = 0; i < BAND_VECTORS; i++) {
+                if (i <= first)
+                    continue;
                 doubles part = load_doubles(column + i * LANES);
                 w[i] += part * v_j;
                 dots[lane] += part * v[i];
@@ -287,7 +289,9 @@ INLINE void reflect_corner(double *corner, const double *reflector)
             double v_j = reflector[j];
             double w_j = w_entries[j];
             UNROLL
-            for (int i = first; i < BAND_VECTORS; i++) {
+            for (int i = 0; i < BAND_VECTORS; i++) {
+                if (i < first)
+                    continue;
                 double *part = corner + j * BAND_STRIDE + i * LANES;
                 store_doubles(part, load_doubles(part) - v[i] * w_j - w[i] * v_j);
             }

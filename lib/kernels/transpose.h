@@ -48,9 +48,12 @@ DEFINE_TRANSPOSE(doubles, 2)
 INLINE doubles sum_each_doubles(doubles vectors[DOUBLE_LANES])
 {
     UNROLL
-    for (int half = DOUBLE_LANES / 2; half > 0; half /= 2) {
+    for (int round = 1; round <= __builtin_ctz(DOUBLE_LANES); round++) {
+        const int half = DOUBLE_LANES >> round;
         UNROLL
-        for (int i = 0; i < half; i++) {
+        for (int i = 0; i < DOUBLE_LANES / 2; i++) {
+            if (i >= half)
+                continue;
             doubles a = vectors[i];
             doubles b = vectors[i + half];
             vectors[i] = __builtin_shufflevector(a, b, ZIP_DOUBLES(0, DOUBLE_LANES)) +
