@@ -63,7 +63,8 @@ enum {
     SPECTRAL_METHOD_SINGLE = 5,   /**< Single linkage. */
     SPECTRAL_METHOD_COMPLETE = 6, /**< Complete linkage. */
     SPECTRAL_METHOD_AVERAGE = 7,  /**< Average linkage. */
-    SPECTRAL_METHOD_WARD = 8      /**< Ward's linkage. */
+    SPECTRAL_METHOD_WARD = 8,     /**< Ward's linkage. */
+    SPECTRAL_METHOD_CHUNKED = 9   /**< A chunk at a time, as in chunked.h. */
 };
 
 /** Values of #SPECTRAL_OPT_PRESET: the variants of Borkowski et al. (2023). "CSC" is on the

@@ -5,6 +5,8 @@
 #define SPECTRAL_SPECTRAL_H
 
 #include <spectral/base.h>
+#include <spectral/baselines.h>
+#include <spectral/chunked.h>
 #include <spectral/classifier.h>
 #include <spectral/cluster.h>
 #include <spectral/context.h>

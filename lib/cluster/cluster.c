@@ -1,4 +1,5 @@
 /* The calls that run the whole chain. */
+#include "cluster/chunked.h"
 #include "cluster/methods.h"
 #include "cluster/model.h"
 #include "cluster/recipe.h"
@@ -12,7 +13,8 @@ static cluster_method *const methods[] = {[SPECTRAL_METHOD_SPECTRAL] = cluster_s
                                           [SPECTRAL_METHOD_SINGLE] = cluster_by_linkage,
                                           [SPECTRAL_METHOD_COMPLETE] = cluster_by_linkage,
                                           [SPECTRAL_METHOD_AVERAGE] = cluster_by_linkage,
-                                          [SPECTRAL_METHOD_WARD] = cluster_by_linkage};
+                                          [SPECTRAL_METHOD_WARD] = cluster_by_linkage,
+                                          [SPECTRAL_METHOD_CHUNKED] = NULL};
 
 static bool needs_no_graph(int32_t method)
 {
@@ -119,6 +121,8 @@ spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_ma
     if (option_is_set(options, SPECTRAL_OPT_LINKAGE_DISTANCE) &&
         option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_DISTANCE_GIVEN)
         return spectral_cluster_distances(ctx, points, k, options, out);
+    if (option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_CHUNKED)
+        return cluster_in_chunks(ctx, NULL, points, k, options, out);
     OWNED features *data = NULL;
     spectral_options derived;
     method_request request;
@@ -136,6 +140,8 @@ spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_tex
     if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
+    if (option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_CHUNKED)
+        return cluster_in_chunks(ctx, texts, NULL, k, options, out);
     OWNED features *data = NULL;
     spectral_options derived;
     method_request request;

@@ -44,7 +44,11 @@ const option_row option_rows[] = {
 
 #include "core/options/classifier.inc"
 
+#include "core/options/baselines.inc"
+
 #include "core/options/cluster.inc"
+
+#include "core/options/chunked.inc"
 
 #include "core/options/items.inc"
 

@@ -1,5 +1,5 @@
 CHOICE(SPECTRAL_OPT_METHOD, "method", SPECTRAL_METHOD_SPECTRAL, "The clustering method.",
-       "spectral", "kmeans", "kasp", "nystrom", "single", "complete", "average", "ward")
+       "spectral", "kmeans", "kasp", "nystrom", "single", "complete", "average", "ward", "chunked")
 CHOICE(SPECTRAL_OPT_PRESET, "preset", AUTO,
        "A textbook variant of spectral clustering, with none of the refinements.", "csc.b",
        "csc.ur", "csc.urdp", "csc.ka", "csc.kadp", "nsc.b", "nsc.ur", "nsc.urdp", "nsc.ursvd",
