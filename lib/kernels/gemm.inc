@@ -16,7 +16,7 @@ typedef struct TYPED(strip) {
     real beta;
 } TYPED(strip);
 
-__attribute__((noinline)) static void TYPED(finish_part)(const TYPED(strip) *strip, real *c,
+__attribute__((noinline)) static void TYPED(finish_part)(const TYPED(strip) * strip, real *c,
                                                          reals sum, int64_t count)
 {
 #ifdef __AVX512F__
@@ -30,7 +30,7 @@ __attribute__((noinline)) static void TYPED(finish_part)(const TYPED(strip) *str
 #endif
 }
 
-INLINE void TYPED(tile)(const TYPED(strip) *strip, int64_t row, int height, int width)
+INLINE void TYPED(tile)(const TYPED(strip) * strip, int64_t row, int height, int width)
 {
     const real *a = strip->a + row * strip->a_row_step;
     const real *b = strip->b;
@@ -60,24 +60,27 @@ INLINE void TYPED(tile)(const TYPED(strip) *strip, int64_t row, int height, int 
     const real alpha = strip->alpha;
     const real beta = strip->beta;
     const int64_t last = strip->columns - (width - 1) * LANES;
-    reals ragged[TALL_ROWS];
     UNROLL
     for (int i = 0; i < height; i++) {
         UNROLL
         for (int j = 0; j < width; j++) {
             real *to = c + i * c_stride + j * LANES;
             reals sum = alpha * sums[i][j];
-            if (j == width - 1 && last < LANES)
-                ragged[i] = sum;
-            else
+            if (j < width - 1 || last == LANES)
                 VECTOR(store)(to, beta != 0 ? sum + beta * VECTOR(load)(to) : sum);
         }
     }
-    for (int i = 0; last < LANES && i < height; i++)
+    if (last == LANES)
+        return;
+    reals ragged[TALL_ROWS];
+    UNROLL
+    for (int i = 0; i < height; i++)
+        ragged[i] = alpha * sums[i][width - 1];
+    for (int i = 0; i < height; i++)
         TYPED(finish_part)(strip, c + i * c_stride + (width - 1) * LANES, ragged[i], last);
 }
 
-INLINE void TYPED(tiles)(const TYPED(strip) *strip, int64_t rows, int width)
+INLINE void TYPED(tiles)(const TYPED(strip) * strip, int64_t rows, int width)
 {
     const int height = width <= TILE_VECTORS / 2 ? TALL_ROWS : TILE_ROWS;
     int64_t row = 0;
@@ -90,7 +93,7 @@ INLINE void TYPED(tiles)(const TYPED(strip) *strip, int64_t rows, int width)
         TYPED(tile)(strip, row, 1, width);
 }
 
-static void TYPED(multiply_strip)(const TYPED(strip) *strip, int64_t rows)
+static void TYPED(multiply_strip)(const TYPED(strip) * strip, int64_t rows)
 {
     if (strip->columns > (TILE_VECTORS - 1) * LANES)
         TYPED(tiles)(strip, rows, TILE_VECTORS);
@@ -102,7 +105,7 @@ static void TYPED(multiply_strip)(const TYPED(strip) *strip, int64_t rows)
         TYPED(tiles)(strip, rows, TILE_VECTORS - 1);
 }
 
-static void TYPED(pack_rows)(const TYPED(strip) *strip, real *panel, int64_t width)
+static void TYPED(pack_rows)(const TYPED(strip) * strip, real *panel, int64_t width)
 {
     for (int64_t k = 0; k < strip->depth; k++) {
         const real *from = strip->b + k * strip->b_stride;
@@ -116,7 +119,7 @@ static void TYPED(pack_rows)(const TYPED(strip) *strip, real *panel, int64_t wid
     }
 }
 
-static void TYPED(pack_columns)(const TYPED(strip) *strip, real *panel, int64_t width)
+static void TYPED(pack_columns)(const TYPED(strip) * strip, real *panel, int64_t width)
 {
     for (int64_t j = 0; j < width; j += LANES) {
         const real *from = strip->b + j * strip->b_stride;
@@ -139,7 +142,7 @@ static void TYPED(pack_columns)(const TYPED(strip) *strip, real *panel, int64_t 
 }
 
 /* Points the strip at its part of B, which is copied where it cannot be read well in place. */
-static void TYPED(take_panel)(TYPED(strip) *strip, const gemm *product, int64_t k, int64_t column,
+static void TYPED(take_panel)(TYPED(strip) * strip, const gemm *product, int64_t k, int64_t column,
                               real *panel)
 {
     int64_t width = round_up(strip->columns, LANES);
@@ -162,10 +165,11 @@ static void TYPED(multiply)(const gemm *product)
 {
     _Alignas(64) real panel[SLICE * PANEL];
     bool transposed = product->form == GEMM_TN;
-    TYPED(strip) strip = {.a_row_step = transposed ? 1 : product->a_stride,
-                          .a_depth_step = transposed ? product->a_stride : 1,
-                          .c_stride = product->c_stride,
-                          .alpha = (real)product->alpha};
+    TYPED(strip)
+    strip = {.a_row_step = transposed ? 1 : product->a_stride,
+             .a_depth_step = transposed ? product->a_stride : 1,
+             .c_stride = product->c_stride,
+             .alpha = (real)product->alpha};
     for (int64_t row = 0; row < product->rows; row += BLOCK_ROWS) {
         for (int64_t k = 0; k == 0 || k < product->depth; k += SLICE) {
             strip.depth = MIN(product->depth - k, SLICE);
