@@ -70,6 +70,10 @@ static double TYPED(narrow)(const void *row, double factor, const double *center
 
 static void TYPED(widen)(const void *row, double factor, int64_t count, double *out)
 {
-    for (int64_t i = 0; i < count; i++)
-        out[i] = ((const real *)row)[i] * factor;
+    const real *values = row;
+    int64_t i = 0;
+    for (; i + DOUBLE_LANES <= count; i += DOUBLE_LANES)
+        store_doubles(out + i, TYPED(load_wide)(values + i) * factor);
+    for (; i < count; i++)
+        out[i] = values[i] * factor;
 }
