@@ -84,6 +84,7 @@ static spectral_status fit(spectral_context *ctx, const spectral_chunked *stream
     option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL); /* It is implied, so it is not unused. */
     option_force(&derived, SPECTRAL_OPT_KEEP_MODEL, 1);
     option_unset(&derived, SPECTRAL_OPT_SCORES);
+    stage_begin(ctx, "chunks");
     if (quiet)
         mute_begin(ctx);
     spectral_status status = records_cluster(ctx, rows, stream->k, &derived, out);

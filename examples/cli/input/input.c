@@ -89,11 +89,21 @@ static void require_kind(const reader *r, const char *format, unsigned kinds)
         reader_refuse(r, "%s cannot be read as %s", format, input_kind_name(r->in->kind));
 }
 
+static void cut_piece(npy_array *array, input_piece *piece)
+{
+    piece->more_follows = array->rows - piece->first_row > piece->rows;
+    array->values += piece->first_row * array->row_step * array->size;
+    array->rows = MIN(MAX(array->rows - piece->first_row, 0), piece->rows);
+    piece->first_row += array->rows;
+}
+
 static void read_npy(reader *r, source file, input_options *options)
 {
     input *in = r->in;
     require_kind(r, "an array of numbers", ~(1U << INPUT_TEXT));
     npy_array array = npy_open(r, file);
+    if (options->piece)
+        cut_piece(&array, options->piece);
     if (options->row_names && in->kind != INPUT_EDGES && !options->ignore && !options->id)
         move_roles_aside(r, options);
     bool whole = in->kind == INPUT_AUTO || in->kind == INPUT_POINTS || in->kind == INPUT_MATRIX;

@@ -19,6 +19,14 @@ typedef enum input_kind {
     INPUT_TABLE    /* nothing but the columns that the options name */
 } input_kind;
 
+/* Where a piece lies in its file; see pieces.h. */
+typedef struct input_piece {
+    int64_t lead_lines;      /* of text: these first lines only show the layout, */
+    int64_t lines_left_out;  /* and so many lines of the file came after them */
+    int64_t first_row, rows; /* of an array; reading moves on to the next piece */
+    bool more_follows;
+} input_piece;
+
 /* All zero is the default. A column is named by its header or by its number from 1, and a list of
  * columns has commas between them. Strings are borrowed. */
 typedef struct input_options {
@@ -41,6 +49,7 @@ typedef struct input_options {
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
     int64_t memory_limit;           /* bytes that reading may hold; 0 is the machine's memory */
+    input_piece *piece;             /* NULL for a whole file */
 } input_options;
 
 /* A column of names as codes from 0, in the order of first appearance. A gap is -1. Both pointers

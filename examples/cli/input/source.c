@@ -173,7 +173,8 @@ static source map_file(const reader *r, int descriptor, int64_t size)
     mapping *map = reader_resource(r, sizeof *map, unmap);
     map->size = (size_t)size + 1;
     map->address = mmap(NULL, map->size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    int flags = MAP_PRIVATE | MAP_FIXED | (size < r->reading->bytes_left ? MAP_POPULATE : 0);
+    bool all_at_once = size < r->reading->bytes_left && !r->options->piece;
+    int flags = MAP_PRIVATE | MAP_FIXED | (all_at_once ? MAP_POPULATE : 0);
     if (map->address == MAP_FAILED ||
         mmap(map->address, (size_t)size, PROT_READ, flags, descriptor, 0) == MAP_FAILED)
         return read_stream(r, descriptor);
@@ -215,7 +216,7 @@ static span convert_to_utf8(const reader *r, span bytes)
     iconv_close(converter);
     if (result == (size_t)-1)
         reader_refuse(r, "line %" PRId64 " is not valid %s; check --encoding",
-                      source_line(text, to), encoding);
+                      lines_left_out(r) + source_line(text, to), encoding);
     return span_between(text, to);
 }
 
@@ -251,7 +252,7 @@ static void require_utf8(const reader *r, span text)
             reader_refuse(r,
                           "line %" PRId64 " is not UTF-8; name the file's encoding, as in "
                           "--encoding windows-1252 or --encoding utf-16",
-                          source_line(text.at, text.at + MAX(i - 1, 0)));
+                          lines_left_out(r) + source_line(text.at, text.at + MAX(i - 1, 0)));
     }
 }
 

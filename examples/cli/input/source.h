@@ -21,6 +21,10 @@ span source_text(const reader *r, source file);
 
 /* The number of the line that holds `place`, where the text starts on line 1. */
 int64_t source_line(const char *start, const char *place);
+static inline int64_t lines_left_out(const reader *r)
+{
+    return r->options->piece ? r->options->piece->lines_left_out : 0;
+}
 _Noreturn void source_refuse_long_line(const reader *r, int64_t line);
 
 /* Whether the file's name, less ".gz", ends in a point and one of "a|b|c". */

@@ -167,11 +167,23 @@ static sheet *new_sheet(reader *r, span text, char divider, int64_t width)
                  .width = width,
                  .body = text,
                  .origin = text.at,
+                 .lines_above = lines_left_out(r),
                  .separator = divider,
                  .divider = divider,
                  .header_line = span_of(""),
                  .readings = READS_WITH_POINT};
     return s;
+}
+
+static void drop_lead(sheet *s, const input_piece *piece)
+{
+    int64_t line = sheet_line_at(s, s->body.at) - piece->lines_left_out;
+    while (line <= piece->lead_lines && s->body.length) {
+        span text = span_take_line(&s->body);
+        line += source_line(text.at, span_end(text));
+    }
+    s->rows = s->part_count = 0;
+    sheet_count_rows(s);
 }
 
 sheet *sheet_from_text(reader *r, span text)
@@ -180,15 +192,21 @@ sheet *sheet_from_text(reader *r, span text)
     trim_body(s);
     sheet_choose_separator(s);
     sheet_remove_quotes(s);
-    drop_footnotes(s);
+    const input_piece *piece = r->options->piece;
+    bool has_end = !piece || !piece->more_follows;
+    if (has_end)
+        drop_footnotes(s);
     sheet_find_header(s);
-    drop_total_row(s);
+    if (has_end)
+        drop_total_row(s);
     sheet_count_rows(s);
     if (!s->rows)
         reader_refuse(r, "it has %s",
                       s->has_header ? "a header but no rows; if that line is a row, add --header no"
                                     : "no rows");
     profile_sample(s);
+    if (piece && piece->lead_lines)
+        drop_lead(s, piece);
     r->format = describe_format(s);
     return s;
 }

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "verbs/dataset.h"
+#include "verbs/study.h"
 
 enum { MOST_COUNTS = 1000, SHOWN_CANDIDATES = 4, REPORTED_CANDIDATES = 10 };
 
@@ -55,7 +56,8 @@ static bool is_linkage(const command *cmd)
 /* Has the result keep what the outputs need. */
 static void ask_for_outputs(command *cmd)
 {
-    bool embeds = !is_linkage(cmd) && !flag_is(cmd, "method", "kmeans");
+    bool chunked = flag_is(cmd, "method", "chunked");
+    bool embeds = !is_linkage(cmd) && !flag_is(cmd, "method", "kmeans") && !chunked;
     if (flag_text(cmd, "save-dendrogram") && !is_linkage(cmd))
         die_of_usage(cmd, "--save-dendrogram needs --method single, complete, average or ward");
     if ((flag_text(cmd, "save-graph") || flag_text(cmd, "save-embedding")) && !embeds)
@@ -70,7 +72,7 @@ static void ask_for_outputs(command *cmd)
         set_int(cmd, SPECTRAL_OPT_KEEP_GRAPH, 1);
     if (flag_text(cmd, "save-embedding") || (wants_page(cmd) && embeds))
         set_int(cmd, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
-    if (wants_report(cmd) && !flag_text(cmd, "scores"))
+    if (wants_report(cmd) && !flag_text(cmd, "scores") && !chunked)
         set_int(cmd, SPECTRAL_OPT_SCORES, 1);
 
     /* These two are not for the clustering call, which would warn of them. */
@@ -261,6 +263,8 @@ static void run_cluster(command *cmd)
     const char *like = flag_text(cmd, "like");
     const spectral_cluster_model *model = like ? read_cluster_model(cmd, like) : NULL;
 
+    if (flag_is(cmd, "method", "chunked") && cluster_in_pieces(cmd, asked.k))
+        return;
     dataset data = read_dataset(cmd, true);
     if (flag_text(cmd, "save") && data.in.kind != INPUT_POINTS && data.in.kind != INPUT_TEXT)
         die("--save needs points or texts: a graph's model could not place a new row");

@@ -1,4 +1,5 @@
 #include "verbs/grouping.h"
+#include "verbs/study.h"
 
 /* Each pair of classes that occurred, for each method and size. */
 static void save_confusion(command *cmd, const char *path, const spectral_evaluation *scores)
@@ -51,6 +52,10 @@ static void report_confusion(command *cmd, const spectral_evaluation *scores)
 static void run_evaluate(command *cmd)
 {
     grouping data = read_classes(cmd, NULL);
+    if (flag_on(cmd, "baselines")) {
+        evaluate_baselines(cmd, data.groups, data.names, data.file);
+        return;
+    }
     spectral_evaluation *scores = NULL;
     must_for(cmd, data.file,
              spectral_classifier_evaluate(cmd->ctx, data.groups, cmd->options, &scores));
@@ -87,13 +92,16 @@ const verb evaluate_verb = {
         "group flagged as mixed or as none of these. The summary names every choice.",
     .examples = "spectral evaluate titles.tsv --label topic --confusion confusion.csv\n"
                 "spectral evaluate titles.tsv --label topic --protocol paper --method clssal",
-    .flags = (const flag[]){{"method", .option = "classifier"},
-                            {"confusion", "FILE",
-                             "Save the counts as method,group_size,class,predicted,groups.",
-                             .writes = true},
-                            {0}},
+    .flags =
+        (const flag[]){
+            {"method", .option = "classifier"},
+            {"baselines", .help = "Score the eigenvector baselines on single rows instead, under "
+                                  "each preset, as method,error,f1,preset."},
+            {"confusion", "FILE", "Save the counts as method,group_size,class,predicted,groups.",
+             .writes = true},
+            {0}},
     .topics = "classifier text graph",
-    .options = "neighbors",
+    .options = "neighbors preset svd",
     .input_kinds = READS_DATA,
     .without =
         "classifier group truth keep unit-documents min-documents graph-form graph-precision",

@@ -1,4 +1,5 @@
 #include "verbs/dataset.h"
+#include "verbs/study.h"
 
 static void run_spectrum(command *cmd)
 {
@@ -15,6 +16,10 @@ static void run_spectrum(command *cmd)
     if (count > size)
         die("%s: --count is %" PRId64 ", but there are only %" PRId64 " eigenvalues", data.in.name,
             count, size);
+    if (flag_on(cmd, "mass")) {
+        write_masses(cmd, laplacian, count ? count : size, data.in.name);
+        return;
+    }
     table rows = {.rows = count ? count : size};
     double *values = allocate(rows.rows, sizeof *values);
     spectral_status status = spectral_eigenvalues(cmd->ctx, spectral_laplacian_operator(laplacian),
@@ -41,9 +46,13 @@ const verb spectrum_verb = {
                    "texts become a graph as they are, without the scaling and merging of cluster.",
     .examples = "spectral spectrum karate.edges --laplacian combinatorial\n"
                 "spectral spectrum titles.txt --count 30 --report spectrum.html",
-    .flags = (const flag[]){{"count", "N", .help = "Only so many of the lowest; all by default."},
-                            {"laplacian", .option = "laplacian"},
-                            {0}},
+    .flags =
+        (const flag[]){
+            {"count", "N", .help = "Only so many of the lowest; all by default."},
+            {"laplacian", .option = "laplacian"},
+            {"mass", .help = "Add how far each eigenvector is concentrated in a few elements: "
+                             "largest_mass, half_mass_count and half_mass_spread."},
+            {0}},
     .topics = "text neighbors graph laplacian eigen",
     .input_kinds = READS_DATA,
     .without = "label group truth keep",

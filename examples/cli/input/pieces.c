@@ -1,0 +1,259 @@
+#include "pieces.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "kinds.h"
+
+enum {
+    STEP = 1 << 16,
+    LEAD_ROWS = SAMPLE_ROWS + 56, /* all that the layout is read from, with a header and titles */
+    LEAST_LAST_ROWS = 16,         /* so that the last piece is more than footnotes */
+    LONGEST_QUOTE = 1000          /* in lines; a quote that stays open longer was a stray one */
+};
+
+/* A place between two rows. */
+typedef struct mark {
+    int64_t bytes, lines;
+} mark;
+
+struct input_pieces {
+    spectral_context *ctx;
+    const char *path, *name;
+    input_options options;
+    int64_t rows;
+    gzFile file;
+    bool is_array, possible;
+
+    char *text; /* the lead, and then what has been read and not yet delivered */
+    int64_t size, room;
+    mark lead;
+    input_piece piece;
+    input *first, *current; /* the first piece is kept for its columns' names */
+};
+
+static bool fail_with(const input_pieces *file, input_error *error, const char *cause)
+{
+    snprintf(error->text, sizeof error->text, "%s: %s", file->name, cause);
+    return false;
+}
+
+/* Returns how many bytes came, or -1. */
+static int read_more(input_pieces *file, input_error *error)
+{
+    if (file->room - file->size <= STEP) {
+        char *text = realloc(file->text, (size_t)(2 * file->room + STEP + 1));
+        if (!text)
+            return fail_with(file, error, "out of memory") - 1;
+        file->text = text;
+        file->room = 2 * file->room + STEP + 1;
+    }
+    int count = gzread(file->file, file->text + file->size, STEP), code = Z_OK;
+    gzerror(file->file, &code);
+    if (code != Z_OK)
+        return fail_with(file, error,
+                         code == Z_ERRNO ? strerror(errno)
+                                         : "the gzip data is damaged or cut short") -
+               1;
+    file->size += count;
+    file->text[file->size] = '\0';
+    return count;
+}
+
+/* Whether a quoted cell is open after this line. */
+static bool ends_in_quote(span line, bool open)
+{
+    for (const char *at = line.at; (at = span_find(span_between(at, span_end(line)), '"')); at++) {
+        if (!open)
+            open = at == line.at || strchr(",;\t| \"", at[-1]);
+        else
+            open = false; /* a doubled quote opens it again */
+    }
+    return open;
+}
+
+/* Moves `place` past `*rows` more rows, and leaves in `*rows` how many of them the file lacks. */
+static bool pass_rows(input_pieces *file, mark *place, int64_t *rows, input_error *error)
+{
+    for (int quoted_lines = 0; *rows > 0;) {
+        span rest = {file->text + place->bytes, file->size - place->bytes};
+        for (int64_t searched = 0; !span_find(span_after(rest, searched), '\n');) {
+            searched = rest.length;
+            if (searched > MOST_LINE_BYTES)
+                return fail_with(file, error, "a line is longer than the limit of 64 MiB");
+            int count = read_more(file, error);
+            if (count <= 0)
+                return count == 0;
+            rest = (span){file->text + place->bytes, file->size - place->bytes};
+        }
+        span line = span_take_line(&rest);
+        *place = (mark){rest.at - file->text, place->lines + 1};
+        bool open = ends_in_quote(line, quoted_lines > 0) && quoted_lines < LONGEST_QUOTE;
+        quoted_lines = open ? quoted_lines + 1 : 0;
+        *rows -= !open && strspn(line.at, " \t,;") < (size_t)line.length;
+    }
+    return true;
+}
+
+static input *parse_text_piece(input_pieces *file, input_error *error)
+{
+    file->piece.lead_lines = file->lead.lines;
+    mark end = file->lead;
+    int64_t wanted = file->rows, lead_rows = file->piece.lead_lines ? 0 : LEAD_ROWS;
+    if (lead_rows) {
+        wanted = MAX(wanted - lead_rows + 1, 0);
+        lead_rows += file->options.skip;
+        if (!pass_rows(file, &end, &lead_rows, error))
+            return NULL;
+        file->lead = end;
+    }
+    if (!pass_rows(file, &end, &wanted, error))
+        return NULL;
+    mark beyond = end;
+    int64_t missing = LEAST_LAST_ROWS;
+    if (!pass_rows(file, &beyond, &missing, error))
+        return NULL;
+    file->piece.more_follows = missing == 0;
+    end.bytes = missing ? file->size : end.bytes;
+
+    input *in =
+        input_parse(file->ctx, file->path, file->text, (size_t)end.bytes, &file->options, error);
+    memmove(file->text + file->lead.bytes, file->text + end.bytes,
+            (size_t)(file->size - end.bytes));
+    file->size -= end.bytes - file->lead.bytes;
+    file->piece.lines_left_out += end.lines - file->lead.lines;
+    return in;
+}
+
+static void start_over(input_pieces *file)
+{
+    gzrewind(file->file);
+    file->size = 0;
+    file->lead = (mark){0};
+    file->piece = (input_piece){.rows = file->rows, .more_follows = true};
+}
+
+static input *read_piece(input_pieces *file, input_error *error)
+{
+    if (!file->is_array)
+        return parse_text_piece(file, error);
+    gzrewind(file->file); /* Standard input shares its place with this descriptor. */
+    return input_read(file->ctx, file->path, &file->options, error);
+}
+
+const input *pieces_next(input_pieces *file, input_error *error)
+{
+    input_free(file->current);
+    file->current = NULL;
+    error->text[0] = '\0';
+    if (!file->piece.more_follows) {
+        start_over(file);
+        return NULL;
+    }
+    return file->current = read_piece(file, error);
+}
+
+static bool copy_to_standard_input(int from)
+{
+    char bytes[STEP];
+    FILE *copy = tmpfile();
+    ssize_t count = -1;
+    while (copy && (count = read(from, bytes, sizeof bytes)) > 0 &&
+           fwrite(bytes, 1, (size_t)count, copy) == (size_t)count)
+        ;
+    bool done = count == 0 && !fflush(copy) && dup2(fileno(copy), STDIN_FILENO) >= 0 &&
+                lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
+    if (copy)
+        fclose(copy);
+    return done;
+}
+
+static bool open_to_reread(input_pieces *file)
+{
+    int descriptor =
+        strcmp(file->path, "-") ? open(file->path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    struct stat facts;
+    if (descriptor >= 0 &&
+        (fstat(descriptor, &facts) || !S_ISREG(facts.st_mode) || lseek(descriptor, 0, SEEK_CUR))) {
+        bool copied = copy_to_standard_input(descriptor);
+        close(descriptor);
+        descriptor = copied ? dup(STDIN_FILENO) : -1;
+        file->path = "-";
+    }
+    if (descriptor >= 0 && !(file->file = gzdopen(descriptor, "rb")))
+        close(descriptor);
+    return file->file != NULL;
+}
+
+/* Reads the first piece, and has the later ones take its kind and columns. Whatever it cannot read
+ * is left to the reader of whole files, which either can, or says why not. */
+static void look_at_top(input_pieces *file)
+{
+    input_options *options = &file->options;
+    input_error error;
+    if (options->transpose || options->row_names || read_more(file, &error) <= 0)
+        return;
+    span top = {file->text, file->size};
+    file->is_array = source_is_npy(top);
+    if (file->is_array ? !gzdirect(file->file)
+                       : is_matrix_market(top) || span_find(top, '\0') || !span_find(top, '\n'))
+        return;
+    const input *in = file->first = read_piece(file, &error);
+    file->possible = in && (in->kind == INPUT_TEXT ||
+                            (in->kind == INPUT_POINTS && !spectral_matrix_is_sparse(in->matrix)));
+    if (!file->possible)
+        return;
+    options->kind = in->kind;
+    options->features = in->matrix ? spectral_matrix_names(in->matrix) : NULL;
+}
+
+input_pieces *pieces_open(spectral_context *ctx, const char *path, const input_options *options,
+                          int64_t rows, input_error *error)
+{
+    input_pieces start = {.ctx = ctx,
+                          .path = path,
+                          .name = strcmp(path, "-") ? path : "standard input",
+                          .options = *options,
+                          .rows = rows};
+    input_pieces *file = malloc(sizeof *file);
+    if (!file || !open_to_reread(&start)) {
+        fail_with(&start, error, strerror(errno));
+        free(file);
+        return NULL;
+    }
+    *file = start;
+    file->options.piece = &file->piece;
+    start_over(file);
+    look_at_top(file);
+    start_over(file);
+    return file;
+}
+
+bool pieces_are_possible(const input_pieces *file)
+{
+    return file->possible;
+}
+
+const char *pieces_path(const input_pieces *file)
+{
+    return file->path;
+}
+
+const input *pieces_first(const input_pieces *file)
+{
+    return file->first;
+}
+
+void pieces_close(input_pieces *file)
+{
+    input_free(file->current);
+    input_free(file->first);
+    gzclose(file->file);
+    free(file->text);
+    free(file);
+}
