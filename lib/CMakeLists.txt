@@ -47,6 +47,8 @@ target_include_directories(spectral PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(spectral PRIVATE spectral_internal)
 target_link_options(spectral PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/spectral.map)
+# Unloading would take the code away from under OpenMP's idle threads.
+target_link_options(spectral PRIVATE LINKER:-z,nodelete)
 set_target_properties(spectral PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/spectral.map)
 

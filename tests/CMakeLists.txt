@@ -1,4 +1,5 @@
 add_subdirectory(bench)
+add_subdirectory(jobs)
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
@@ -12,7 +13,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC spectral PkgConfig::CMOCKA LAPACK::LAPACK Threads::Threads m)
+target_link_libraries(test_support PUBLIC test_jobs PkgConfig::CMOCKA LAPACK::LAPACK Threads::Threads m)
 
 # FOLDER/test_NAME.c becomes the suite FOLDER_NAME.
 file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.c)
@@ -24,6 +25,7 @@ foreach(source ${suites})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_subdirectory(safety)
 if(TARGET spectral_input)
   add_subdirectory(input)
   add_subdirectory(fuzz)

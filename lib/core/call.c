@@ -3,8 +3,10 @@
 #include "core/numbers.h"
 #include "core/platform.h"
 
-/* Callbacks may be slow (one may take an interpreter's lock), so they are not asked more often. */
-static const double POLL_SECONDS = 0.002;
+/* Callbacks may be slow (one may wait for an interpreter's lock). The pause between two polls is
+ * long enough that they take a tenth of the time at most, but stays within these limits. */
+static const double LEAST_PAUSE = 0.002;
+static const double MOST_PAUSE = 0.04;
 
 void name_null_argument(spectral_context *ctx, const char *function, const char *names,
                         const void *const *pointers)
@@ -67,10 +69,11 @@ spectral_status checkpoint(spectral_context *ctx)
         double now = platform_seconds();
         if (now < ctx->next_poll)
             return SPECTRAL_OK;
-        ctx->next_poll = now + POLL_SECONDS;
         if (ctx->progress)
             ctx->progress(ctx->progress_user, ctx->stage, ctx->stage_fraction);
         ctx->cancelled = ctx->cancel && ctx->cancel(ctx->cancel_user);
+        double after = platform_seconds();
+        ctx->next_poll = after + CLAMP(10 * (after - now), LEAST_PAUSE, MOST_PAUSE);
     }
     if (ctx->cancelled)
         return fail(ctx, SPECTRAL_ERR_CANCELLED, "cancelled in the stage \"%s\"", ctx->stage);

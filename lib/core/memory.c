@@ -26,12 +26,36 @@ enum { CACHE_LINE = 64, OVERHEAD = sizeof(allocation) + CACHE_LINE + MEMORY_SLAC
 #define ADDRESS_SANITIZER
 #endif
 
-/* Large arrays are mapped: page faults would otherwise cost more than most passes over them.
- * AddressSanitizer watches malloc alone. */
 #ifdef ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+
+/* AddressSanitizer watches malloc alone, and must be told where an array ends within a block. The
+ * slack may be read, so a write there shows only as a changed pattern, when the array is freed. */
 static const int64_t MAPPED_FROM = INT64_MAX;
+enum { SLACK_PATTERN = 0xFE };
+
+static void guard(const allocation *entry)
+{
+    char *slack = (char *)(entry + 1) + entry->payload;
+    char *end = (char *)entry->start + entry->bytes;
+    memset(slack, SLACK_PATTERN, MEMORY_SLACK);
+    ASAN_POISON_MEMORY_REGION(slack + MEMORY_SLACK, (size_t)(end - slack - MEMORY_SLACK));
+}
+
+static void unguard(const allocation *entry)
+{
+    unsigned char *slack = (unsigned char *)(entry + 1) + entry->payload;
+    for (int i = 0; i < MEMORY_SLACK; i++)
+        if (slack[i] != SLACK_PATTERN)
+            __asan_report_error(__builtin_return_address(0), __builtin_frame_address(0), &slack,
+                                slack + i, true, 1);
+    ASAN_UNPOISON_MEMORY_REGION(entry->start, (size_t)entry->bytes);
+}
 #else
+/* Large arrays are mapped: page faults would otherwise cost more than most passes over them. */
 static const int64_t MAPPED_FROM = 1 << 20;
+#define guard(entry) (void)0
+#define unguard(entry) (void)0
 #endif
 
 static void *default_allocate(void *user, int64_t bytes)
@@ -145,6 +169,7 @@ void *pool_array(pool *owner, int64_t count, int64_t size)
     *entry =
         (allocation){.account = account, .start = start, .bytes = bytes, .payload = count * size};
     attach(owner, entry);
+    guard(entry);
     return entry + 1;
 }
 
@@ -186,6 +211,7 @@ void *pool_adopt(pool *owner, void *array)
 static void deallocate(const allocation *entry)
 {
     heap *account = entry->account;
+    unguard(entry);
     atomic_fetch_sub(&account->used, entry->bytes);
     account->deallocate(account->user, entry->start, entry->bytes);
     heap_release(account);

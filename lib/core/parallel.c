@@ -8,9 +8,14 @@
 #include <omp.h>
 #endif
 
+#ifdef SPECTRAL_EAGER_THREADS /* for ThreadSanitizer, which then sees small jobs shared too */
+static const double RANGE_NANOS = 1e3;
+static const double WAKE_NANOS = 0;
+#else
 static const double RANGE_NANOS = 20e3;
 /* Threads start once a call has this much work behind it; from then on short loops pay too. */
 static const double WAKE_NANOS = 4e6;
+#endif
 /* A host's pool may keep the calling thread waiting, so it is handed work in rounds this long. */
 static const double ROUND_SECONDS = 0.03;
 enum { MOST_RANGES = 512, MOST_SUMS = 512, SUM_BYTES = 64 << 20 };

@@ -5,7 +5,7 @@ if(NOT SPECTRAL_FUZZ)
 endif()
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
-add_library(fuzz_harness OBJECT harness.c)
+add_library(fuzz_harness STATIC harness.c forgery.c)
 target_link_libraries(fuzz_harness PUBLIC spectral_input PkgConfig::XXHASH)
 
 file(GLOB fuzzers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS fuzz_*.c)

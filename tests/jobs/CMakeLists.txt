@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(test_jobs STATIC ${sources})
+target_include_directories(test_jobs PUBLIC ..)
+target_link_libraries(test_jobs PUBLIC spectral m)
+target_link_libraries(bench_cancellation PRIVATE test_jobs)

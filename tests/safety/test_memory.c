@@ -1,0 +1,152 @@
+/* Every job, with allocations that fail and under limits. */
+#include "support/hardship.h"
+
+/* Hands out dirty memory at odd addresses, and refuses one allocation. */
+typedef struct ledger {
+    int64_t calls;
+    int64_t refused_call;
+    int64_t bytes;
+    int64_t peak;
+    events *seen; /* or NULL */
+} ledger;
+
+static void *allocate(void *user, int64_t bytes)
+{
+    ledger *book = user;
+    if (book->seen)
+        events_add(book->seen);
+    if (++book->calls == book->refused_call)
+        return NULL;
+    char *memory = malloc((size_t)bytes + 1);
+    if (!memory)
+        abort();
+    book->bytes += bytes;
+    book->peak = book->bytes > book->peak ? book->bytes : book->peak;
+    return memset(memory + 1, book->calls % 2 ? 0xFF : 0x5A, (size_t)bytes);
+}
+
+static void deallocate(void *user, void *memory, int64_t bytes)
+{
+    ((ledger *)user)->bytes -= bytes;
+    free((char *)memory - 1);
+}
+
+static spectral_context *context_on(ledger *book)
+{
+    spectral_context *context = NULL;
+    assert_ok(spectral_context_create_with_allocator(allocate, deallocate, book, &context));
+    assert_ok(spectral_context_set_vector_path(context, spectral_context_vector_path(ctx)));
+    assert_ok(spectral_context_set_threads(context, 1));
+    return context;
+}
+
+/* The inputs and the context serve every run, so they are seen to outlast each failure. */
+static void refuse_allocations(const trial *t, int64_t short_run)
+{
+    ledger book = {0};
+    spectral_context *context = context_on(&book);
+    int64_t idle_bytes = book.bytes;
+    events *seen = book.seen = test_array(1, sizeof *seen);
+    expect_answer(t, context);
+    for (int64_t call = 0; (call = events_next(seen, call, short_run));) {
+        book = (ledger){.refused_call = call, .bytes = idle_bytes};
+        if (!attempt_job(t, context, SPECTRAL_ERR_MEMORY, "refused"))
+            complain(t, "the failure of allocation %ld went unseen", (long)call);
+        if (book.bytes != idle_bytes)
+            complain(t, "a leak after allocation %ld failed", (long)call);
+    }
+    book.refused_call = 0;
+    expect_answer(t, context);
+    spectral_context_free(context);
+}
+
+static void refuse_in_a_small_job(const trial *t)
+{
+    refuse_allocations(t, thorough() ? INT64_MAX : 300);
+}
+
+static void refuse_in_a_medium_job(const trial *t)
+{
+    refuse_allocations(t, 0);
+}
+
+TEST(each_allocation_of_each_job_may_fail)
+{
+    try_each_job(SMALL, refuse_in_a_small_job);
+    if (thorough())
+        try_each_job(MEDIUM, refuse_in_a_medium_job);
+}
+
+TEST(each_allocation_of_a_context_may_fail)
+{
+    spectral_context *context = NULL;
+    for (int64_t call = 1; !context; call++) {
+        ledger book = {.refused_call = call};
+        spectral_status status =
+            spectral_context_create_with_allocator(allocate, deallocate, &book, &context);
+        assert_int_equal(status, context ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY);
+        spectral_context_free(context);
+        assert_int_equal(book.bytes, 0);
+    }
+}
+
+/* A job may take a leaner way under a limit, and then round in another way. */
+static void run_within(const trial *t, int64_t limit)
+{
+    enum { ACCOUNT_BYTES = 256 }; /* what keeps the count is not counted */
+    ledger book = {0};
+    spectral_context *context = context_on(&book);
+    int64_t idle_bytes = book.bytes;
+    assert_ok(spectral_context_set_memory_limit(context, idle_bytes + limit));
+    work run = job_run(t->job, &t->inputs, context);
+    const char *message = spectral_context_error(context);
+    if (run.status && (run.status != SPECTRAL_ERR_MEMORY || !strstr(message, " bytes")))
+        complain(t, "within %ld bytes: %s", (long)limit, message);
+    if (!run.status && answers_agreement(run.answer, t->expected, 1e-4) < 1)
+        complain(t, "another answer within %ld bytes", (long)limit);
+    if (book.peak > idle_bytes + limit + ACCOUNT_BYTES || book.bytes != idle_bytes)
+        complain(t, "%ld bytes within a limit of %ld", (long)book.peak, (long)limit);
+    free(run.answer.numbers);
+    spectral_context_free(context);
+}
+
+static void tighten_the_limit(const trial *t)
+{
+    ledger book = {0};
+    spectral_context *context = context_on(&book);
+    int64_t idle_bytes = book.bytes;
+    expect_answer(t, context);
+    spectral_context_free(context);
+    for (int64_t limit = book.peak - idle_bytes; limit > 64; limit = limit * 3 / 4)
+        run_within(t, limit);
+}
+
+TEST(the_limit_holds_and_a_refusal_gives_the_bytes)
+{
+    try_each_job(thorough() ? MEDIUM : SMALL, tighten_the_limit);
+}
+
+/* The context goes first, and then the handles in each of several orders. */
+static void free_in_any_order(const trial *t)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        ledger book = {0};
+        spectral_context *context = context_on(&book);
+        work w = job_prepare(t->job, SMALL, context);
+        spectral_context_free(context);
+        w.ctx = context = context_on(&book);
+        work_run(&w, t->job->steps);
+        spectral_context_free(context);
+        work_close(&w, seed);
+        if (w.status || book.bytes != 0)
+            complain(t, "status %d, and %ld bytes are left", w.status, (long)book.bytes);
+    }
+}
+
+TEST(handles_are_freed_in_any_order)
+{
+    try_each_job(SMALL, free_in_any_order);
+}
+
+SUITE(CASE(each_allocation_of_each_job_may_fail), CASE(each_allocation_of_a_context_may_fail),
+      CASE(the_limit_holds_and_a_refusal_gives_the_bytes), CASE(handles_are_freed_in_any_order))

@@ -1,0 +1,117 @@
+#include "support/hardship.h"
+
+#include <execinfo.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static atomic_int complaints;
+
+void complain(const trial *t, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (complaints++ < 40)
+        (void)fprintf(stderr, "%s: %s\n", t->job->name, text);
+}
+
+spectral_context *context_with_threads(int32_t threads)
+{
+    spectral_context *context = NULL;
+    if (spectral_context_create(&context) || spectral_context_set_threads(context, threads) ||
+        spectral_context_set_vector_path(context, spectral_context_vector_path(ctx)))
+        abort();
+    return context;
+}
+
+void try_each_job(job_size size, void (*attempt)(const trial *))
+{
+    complaints = 0;
+    assert_ok(spectral_context_set_threads(ctx, 1));
+    for (const job *j = jobs; j->name; j++) {
+        if (!job_is_chosen(j))
+            continue;
+        trial t = {.job = j, .inputs = job_prepare(j, size, ctx)};
+        work first = t.inputs.status ? (work){0} : job_run(j, &t.inputs, ctx);
+        t.expected = first.answer;
+        if (first.status || t.expected.count == 0)
+            complain(&t, "no answer: %s", spectral_context_error(ctx));
+        else
+            attempt(&t);
+        free(t.expected.numbers);
+        work_close(&t.inputs, (uint64_t)(j - jobs));
+    }
+    assert_int_equal(complaints, 0);
+}
+
+spectral_status attempt_job(const trial *t, spectral_context *context, spectral_status allowed,
+                            const char *words)
+{
+    work run = job_run(t->job, &t->inputs, context);
+    const char *message = spectral_context_error(context);
+    if (run.status && (run.status != allowed || !strstr(message, words)))
+        complain(t, "%s: %s: %s", run.call, spectral_status_text(run.status), message);
+    if (!run.status && !answers_equal(run.answer, t->expected))
+        complain(t, "another answer on %d threads: %.4f of it is the same",
+                 spectral_context_threads(context), answers_agreement(run.answer, t->expected, 0));
+    free(run.answer.numbers);
+    return run.status;
+}
+
+void expect_answer(const trial *t, spectral_context *context)
+{
+    attempt_job(t, context, SPECTRAL_OK, "");
+}
+
+bool thorough(void)
+{
+    return getenv("SPECTRAL_TEST_THOROUGH");
+}
+
+void events_add(events *seen)
+{
+    void *callers[64];
+    uint64_t hash = 0;
+    for (int i = backtrace(callers, 64); i-- > 0;)
+        hash = (hash ^ (uintptr_t)callers[i]) * 0x9E3779B97F4A7C15U;
+    seen->count++;
+    for (int i = 0; i < seen->chains; i++)
+        if (seen->hashes[i] == hash)
+            return;
+    assert_true(seen->chains < MOST_CHAINS);
+    seen->hashes[seen->chains] = hash;
+    seen->firsts[seen->chains++] = seen->count;
+}
+
+int64_t events_next(const events *seen, int64_t last, int64_t short_run)
+{
+    if (seen->count <= short_run)
+        return last < seen->count ? last + 1 : 0;
+    for (int i = 0; i < seen->chains; i++)
+        if (seen->firsts[i] > last)
+            return seen->firsts[i];
+    return 0;
+}
+
+static atomic_bool leaping;
+static atomic_long leaps;
+
+void leap_clock(bool on)
+{
+    atomic_store_explicit(&leaping, on, memory_order_relaxed);
+}
+
+/* Takes the place of the C library's, for libspectral too. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): those names are reserved */
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    if (!atomic_load_explicit(&leaping, memory_order_relaxed))
+        return (int)syscall(SYS_clock_gettime, clock, time);
+    *time = (struct timespec){1 + atomic_fetch_add_explicit(&leaps, 1, memory_order_relaxed), 0};
+    return 0;
+}

@@ -1,0 +1,50 @@
+/* For the suites that run every job of tests/jobs under some hardship. */
+#ifndef TESTS_SUPPORT_HARDSHIP_H
+#define TESTS_SUPPORT_HARDSHIP_H
+
+#include "jobs/jobs.h"
+#include "support/support.h"
+
+/* A job with its inputs, and the answer that one undisturbed thread gets. */
+typedef struct trial {
+    const job *job;
+    work inputs;
+    answer expected;
+} trial;
+
+/* Tries each job. The test fails at the end, if any had a complaint. */
+void try_each_job(job_size size, void (*attempt)(const trial *));
+__attribute__((format(printf, 2, 3))) void complain(const trial *t, const char *format, ...);
+
+/* Runs the job. It must give the expected answer, or else fail with `allowed`, a message that holds
+ * `words`. Returns its status. Any thread may call this. */
+spectral_status attempt_job(const trial *t, spectral_context *context, spectral_status allowed,
+                            const char *words);
+/* The same where nothing may fail. */
+void expect_answer(const trial *t, spectral_context *context);
+
+/* A context with the fixture's vector path and the default allocator. */
+spectral_context *context_with_threads(int32_t threads);
+
+/* Whether the environment sets SPECTRAL_TEST_THOROUGH, which asks for far longer runs. */
+bool thorough(void);
+
+/* The events of one run, such as its allocations, numbered from 1. To strike each in turn takes
+ * quadratic time, so of a long run only the first event from each chain of callers is struck. */
+enum { MOST_CHAINS = 4096 };
+typedef struct events {
+    int64_t count;
+    int chains;
+    uint64_t hashes[MOST_CHAINS];
+    int64_t firsts[MOST_CHAINS];
+} events;
+
+void events_add(events *seen);
+/* The next event to strike, or 0. A run of up to `short_run` events has each one struck. */
+int64_t events_next(const events *seen, int64_t last, int64_t short_run);
+
+/* While this is on, each reading of the clock is a second later than the last. The library then
+ * polls at every chance, and hands an executor's tasks one range each. */
+void leap_clock(bool on);
+
+#endif
