@@ -17,13 +17,8 @@ enum { PIECE = 8 << 20, FIRST_READ = 1 << 16, MOST_LINKS = 40, MOST_TRIES = 100 
 /* `errno` says why. */
 static spectral_status refuse(spectral_context *ctx, const char *action, const char *path)
 {
-    char buffer[128] = "";
-#ifdef __GLIBC__
-    const char *cause = strerror_r(errno, buffer, sizeof buffer);
-#else
-    const char *cause = strerror_r(errno, buffer, sizeof buffer) ? "unknown error" : buffer;
-#endif
-    return fail(ctx, SPECTRAL_ERR_IO, "cannot %s \"%.250s\": %s", action, path, cause);
+    return fail(ctx, SPECTRAL_ERR_IO, "cannot %s \"%.250s\": %s", action, path,
+                platform_error_text(errno));
 }
 
 static void close_descriptor(const int *descriptor)

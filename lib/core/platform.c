@@ -16,15 +16,11 @@ enum { HUGE_PAGE = 2 << 20, PAGE = 1 << 16, PATH_SIZE = 1024 };
 static pid_t loading_process;
 static locale_t c_locale;
 
-__attribute__((constructor)) static void on_load(void)
+/* Early, since in a static link the host's own constructors may call the library. */
+__attribute__((constructor(101))) static void on_load(void)
 {
     loading_process = getpid();
     c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-__attribute__((destructor)) static void on_unload(void)
-{
-    freelocale(c_locale);
 }
 
 spectral_vector_path platform_vector_path(void)
@@ -165,4 +161,9 @@ void platform_format(char *text, size_t size, const char *format, va_list argume
 double platform_parse_real(const char *text, char **end)
 {
     return strtod_l(text, end, c_locale);
+}
+
+const char *platform_error_text(int number)
+{
+    return strerror_l(number, c_locale);
 }

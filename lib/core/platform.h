@@ -28,4 +28,7 @@ __attribute__((format(printf, 3, 0))) void platform_format(char *text, size_t si
                                                            const char *format, va_list arguments);
 double platform_parse_real(const char *text, char **end);
 
+/* What an `errno` means, in English whatever the locale. */
+const char *platform_error_text(int number);
+
 #endif

@@ -51,6 +51,7 @@ step save_cluster_model, load_cluster_model, predict;
 /* steps_models.c */
 step group_rows, group_graphs, compare_curves, train, add_classes, classify, evaluate;
 step save_classifier, load_classifier;
+step exam, group_questions;
 step make_ratings, complete, save_completion, load_completion, recommend;
 
 #endif

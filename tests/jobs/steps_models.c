@@ -1,4 +1,5 @@
-/* Classifiers of groups, and models of ratings. */
+/* Classifiers of groups, and models of ratings and of exams. */
+#include <math.h>
 #include <stdio.h>
 
 #include "jobs/steps.h"
@@ -101,6 +102,31 @@ void save_classifier(work *w)
 void load_classifier(work *w)
 {
     w->has.classifier = MAKE(w, classifier, spectral_classifier_load, w->has.bytes);
+}
+
+/* Question j tests the skill j % GROUPS. A few answers are missing. */
+void exam(work *w)
+{
+    int64_t n = w->has.rows;
+    int64_t questions = GROUPS * (3 + n / 500);
+    double *answers = work_array(w, n * questions, sizeof *answers);
+    for (int64_t i = 0; i < n * questions; i++) {
+        int64_t skill = i / questions * GROUPS + i % GROUPS;
+        double level = sin((double)(skill * skill)) + sin((double)i * (double)i) / 3;
+        answers[i] = i % 23 ? level : NAN;
+    }
+    w->has.matrix =
+        MAKE(w, matrix, spectral_matrix_create_with_gaps, n, questions, SPECTRAL_FLOAT64, answers);
+}
+
+void group_questions(work *w)
+{
+    const spectral_items *found = MAKE(w, items, spectral_items_cluster, w->has.matrix,
+                                       w->has.labels, SPECTRAL_AUTO, NULL, NULL, w->options);
+    if (!found)
+        return;
+    record_labels(w, spectral_items_labels(found), spectral_matrix_columns(w->has.matrix));
+    record(w, spectral_items_error(found, SPECTRAL_GROUPING_CLUSTERS, 0, NULL));
 }
 
 void make_ratings(work *w)

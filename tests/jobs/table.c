@@ -96,6 +96,7 @@ const job jobs[] = {
     {"classify with a shared model", quadratic, {documents, group_rows, train}, {classify}, "draws=2"},
     {"evaluate", cubic, {documents, group_rows}, {evaluate}, "draws=2 group-size=5"},
 
+    {"exam questions", tuned, {exam}, {group_questions}, "student-folds=2 trials=2 max-clusters=4"},
     {"ratings factorization", tuned, {stars}, {make_ratings, complete, recommend, save_completion}, ""},
     {"ratings neighbors", tuned, {stars, make_ratings}, {complete, recommend}, "completion=neighbors"},
     {"ratings textbook", tuned, {stars, make_ratings}, {complete, recommend}, "completion=textbook"},

@@ -130,6 +130,8 @@ TEST(a_decimal_comma_changes_nothing)
     assert_fails(spectral_options_parse(ctx, options, "sigma", "0,25"), SPECTRAL_ERR_ARGUMENT, "");
     assert_fails(spectral_options_set_real(ctx, options, SPECTRAL_OPT_RECALL, 1.5),
                  SPECTRAL_ERR_ARGUMENT, "1.5");
+    spectral_bytes *bytes = NULL;
+    assert_fails(spectral_bytes_read(ctx, "none", &bytes), SPECTRAL_ERR_IO, "No such file");
     spectral_graph *graph = NULL;
     assert_ok(
         spectral_graph_from_points(ctx, dense_matrix(20, 2, make_moons(20, 0.1)), options, &graph));
