@@ -9,15 +9,20 @@
 enum { USUAL_NEIGHBORS = 14, LINE_NEIGHBORS = 30, CLOSEST = 3, SAMPLE = 512 };
 
 /* The Gaussian's sigma in widths: for evenly spaced points, and its rise with the step below. */
-static const double NARROWEST = 0.9;
+static const double NARROWEST = 0.85;
 static const double WIDENING = 1.1;
 static const double WIDEST = 8;
-/* Few points do not prove even spacing: this many more are assumed to be random in a plane. */
-static const double DOUBT = 30;
-static const double PLANE_STEP = M_LN2 / 2;
+/* Among few points chance leaves wider gaps, so sigma grows by this over their number. */
+static const double FEW_POINTS = 32;
+/* Widths that follow the density hide it, most of all on a line, where the thinnest part of a
+ * graph of neighbours is as thick as any. So edges also weigh by their ends' widths to minus these
+ * powers, within a factor of MOST_PULL. */
+static const float DENSITY_POWER = 0.5F;
+static const float LINE_DENSITY_POWER = 1.25F;
+static const float MOST_PULL = 100;
 /* A weight below e to minus this, about 1e-9, is no edge. */
 static const float LAST_EXPONENT = 20.7F;
-static const double MOST_SHARPENING = 4;
+static const double MOST_SHARPENING = 8;
 
 typedef struct weighing {
     const spectral_neighbors *lists;
@@ -26,6 +31,8 @@ typedef struct weighing {
     double unit;      /* a usual distance, which keeps the rest within the range of float */
     float *log_width; /* before smoothing */
     float *sharpness; /* 1 / width, after it */
+    float *pull; /* a vertex's factor in each of its edges */
+    bool on_a_line;
     /* An edge weighs exp(-gain (q - offset)), where q is its squared length in its ends' widths. */
     float gain;
     float offset;
@@ -60,7 +67,11 @@ static void smooth_widths(void *job, int64_t begin, int64_t end, int worker)
         float sum = work->log_width[row];
         for (int64_t rank = 0; rank < count; rank++)
             sum += work->log_width[near[rank]];
-        work->sharpness[row] = expf(-sum / (float)(count + 1));
+        float log_sharpness = -sum / (float)(count + 1);
+        float pull = expf(log_sharpness * (work->on_a_line ? LINE_DENSITY_POWER : DENSITY_POWER));
+        double mass = work->mass ? MAX(work->mass[row] * work->mass_unit, 1e-10) : 1;
+        work->sharpness[row] = expf(log_sharpness);
+        work->pull[row] = CLAMP(pull, 1 / MOST_PULL, MOST_PULL) * (float)mass;
     }
 }
 
@@ -80,12 +91,8 @@ static void weigh_edges(void *job, int64_t begin, int64_t end, int worker)
         float *weights = work.weights + row * count;
         for (int64_t rank = 0; rank < count; rank++) {
             float exponent = work.gain * (squared_length(&work, row, rank) - work.offset);
-            weights[rank] = exponent < LAST_EXPONENT ? expf(-MAX(exponent, 0)) : 0;
-        }
-        for (int64_t rank = 0; work.mass && rank < count; rank++) {
-            double other = work.mass[work.lists->index[row * count + rank]];
-            double masses = work.mass[row] * work.mass_unit * (other * work.mass_unit);
-            weights[rank] *= (float)MAX(masses, 1e-24);
+            float pull = work.pull[row] * work.pull[work.lists->index[row * count + rank]];
+            weights[rank] = exponent < LAST_EXPONENT ? pull * expf(-MAX(exponent, 0)) : 0;
         }
     }
 }
@@ -124,15 +131,16 @@ static double last_squared(const weighing *work, int64_t row)
 }
 
 /* Fits the Gaussian to how distances grow along the lists. */
-static void shape_kernel(weighing *work, bool on_a_line)
+static void shape_kernel(weighing *work)
 {
     /* The kernel must span the gaps that chance leaves, and no more. Evenly spaced points leave
      * none, and random points on a line leave gaps of many times their spacing. That shows in the
      * step from the first neighbour to the second, whose median logarithm is 0 for the former and
      * ln 2 over the dimension for random points. */
-    double step = on_a_line ? INFINITY : log(median_of(work, first_step));
-    step += (PLANE_STEP - MIN(step, PLANE_STEP)) * DOUBT / (DOUBT + (double)work->lists->rows);
+    double step = work->on_a_line ? INFINITY : log(median_of(work, first_step));
+    
     double width = MIN(MAX(NARROWEST + WIDENING * step, pow(step / 0.4, 3)), WIDEST);
+    width += FEW_POINTS / (double)work->lists->rows;
     /* In many dimensions all neighbours are about equally far, and small differences matter. */
     double first = median_of(work, first_squared);
     double growth = median_of(work, last_squared) - first;
@@ -141,7 +149,7 @@ static void shape_kernel(weighing *work, bool on_a_line)
     work->offset = (float)(MIN(first, 1) * (1 - 1 / sharpening));
 }
 
-static spectral_status weigh_neighbors(pool *owner, weighing *work, bool on_a_line)
+static spectral_status weigh_neighbors(pool *owner, weighing *work)
 {
     spectral_context *ctx = owner->ctx;
     int64_t n = work->lists->rows;
@@ -149,16 +157,17 @@ static spectral_status weigh_neighbors(pool *owner, weighing *work, bool on_a_li
     work->weights = pool_array(owner, n, work->lists->count * (int64_t)sizeof(float));
     work->log_width = pool_array(owner, n, sizeof(float));
     work->sharpness = pool_array(owner, n, sizeof(float));
-    if (!work->weights || !work->log_width || !work->sharpness)
+    work->pull = pool_array(owner, n, sizeof(float));
+    if (!work->weights || !work->pull || !work->log_width || !work->sharpness)
         return SPECTRAL_ERR_MEMORY;
     if (count == 0)
         return SPECTRAL_OK;
     work->unit = median_of(work, last_length);
     work->unit = work->unit > DBL_MIN ? work->unit : 1;
     spectral_status status = parallel_for(ctx, n, 15, measure_widths, work);
-    if (status || (status = parallel_for(ctx, n, 5 + count, smooth_widths, work)))
+    if (status || (status = parallel_for(ctx, n, 10 + count, smooth_widths, work)))
         return status;
-    shape_kernel(work, on_a_line);
+    shape_kernel(work);
     return parallel_for(ctx, n, 5 * count, weigh_edges, work);
 }
 
@@ -188,13 +197,53 @@ static spectral_status order_masses(pool *owner, const spectral_matrix *points, 
     return SPECTRAL_OK;
 }
 
-spectral_status neighbor_graph(pool *owner, const spectral_matrix *points, spectral_metric metric,
-                               int64_t k, const spectral_options *options, int32_t **order,
-                               spectral_graph **out)
+double *measure_reach(pool *owner, const spectral_neighbors *lists)
 {
-    spectral_context *ctx = owner->ctx;
+    double *reach = pool_zeros(owner, lists->rows, sizeof *reach);
+    for (int64_t row = 0; reach && lists->count && row < lists->rows; row++)
+        reach[row] = last_length(&(weighing){.lists = lists}, row);
+    return reach;
+}
+
+/* It frees the lists' distances. */
+static spectral_status graph_of_lists(spectral_context *ctx, const spectral_matrix *points,
+                                      spectral_neighbors *lists, spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    stage_begin(ctx, "graph");
+    note_text(ctx, "graph", "knn");
+    note_text(ctx, "similarity", "local, with smoothed widths%s", lists->metric == SPECTRAL_METRIC_COSINE ? ", by cosine" : "");
+    note_number(ctx, "neighbors", (double)lists->count);
+    weighing work = {.lists = lists, .on_a_line = points->columns == 1};
+    spectral_status status = order_masses(&scratch, points, &work);
+    if (status || (status = weigh_neighbors(&scratch, &work)))
+        return status;
+    pool_drop(lists->distance);
+    lists->distance = NULL;
+    /* The mean halves an edge that only one of its ends lists, as is usual across a boundary. */
+    return graph_from_weighted_lists(ctx, lists, work.weights, work.mass, SPECTRAL_ASYMMETRY_MEAN,
+                                     out);
+}
+
+static spectral_status take_order(subject *of, int32_t *order)
+{
+    of->point = pool_adopt(&of->handle.pool, order);
+    of->vertex = pool_array(&of->handle.pool, of->rows, sizeof *of->vertex);
+    if (!of->vertex)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t vertex = 0; vertex < of->rows; vertex++)
+        of->vertex[order[vertex]] = vertex;
+    return SPECTRAL_OK;
+}
+
+spectral_status subject_of_neighbors(spectral_context *ctx, const spectral_matrix *points,
+                                     spectral_metric metric, int64_t k,
+                                     const spectral_options *options, subject **out)
+{
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_neighbors *lists = NULL;
+    OWNED spectral_graph *graph = NULL;
+    OWNED subject *made = NULL;
     int64_t count = option_int(ctx, options, SPECTRAL_OPT_NEIGHBORS);
     neighbor_request request = {.points = points,
                                 .metric = metric,
@@ -204,19 +253,16 @@ spectral_status neighbor_graph(pool *owner, const spectral_matrix *points, spect
     spectral_status status = neighbors_search(ctx, &request, options, &lists);
     if (status)
         return status;
-
-    stage_begin(ctx, "graph");
-    note_text(ctx, "graph", "knn");
-    note_text(ctx, "similarity", "local, with smoothed widths");
-    note_number(ctx, "neighbors", (double)lists->count);
-    weighing work = {.lists = lists};
-    if ((status = order_masses(&scratch, points, &work)) ||
-        (status = weigh_neighbors(&scratch, &work, points->columns == 1)))
+    double *reach = NULL;
+    if (option_is_set(options, SPECTRAL_OPT_KEEP_MODEL) && !(reach = measure_reach(&scratch, lists)))
+        return SPECTRAL_ERR_MEMORY;
+    if ((status = graph_of_lists(ctx, points, lists, &graph)) ||
+        (status = subject_of_graph(ctx, graph, SUBJECT_NEIGHBORS, &made)) ||
+        (lists->order && (status = take_order(made, lists->order))))
         return status;
-    pool_drop(lists->distance);
-    lists->distance = NULL;
-    *order = lists->order ? pool_adopt(owner, lists->order) : NULL;
-    /* The mean halves an edge that only one of its ends lists, as is usual across a boundary. */
-    return graph_from_weighted_lists(ctx, lists, work.weights, work.mass, SPECTRAL_ASYMMETRY_MEAN,
-                                     out);
+    made->points = handle_hold(&made->handle, points);
+    made->metric = metric;
+    made->reach = reach ? pool_adopt(&made->handle.pool, reach) : NULL;
+    *out = handle_retain(made);
+    return SPECTRAL_OK;
 }

@@ -5,9 +5,11 @@
 
 /* Unit rows whose mean squared distance to their centres is below this leave nothing to refine. */
 static const double SETTLED_INERTIA = 0.15;
+/* Nor does a mesh hide a neck if they are this tight. */
+static const double TIGHT_INERTIA = 0.03;
 /* Refining a graph whose product takes longer than this needs the reason above. */
 static const double CHEAP_PRODUCT_NANOS = 5e6;
-/* Nor is it done unasked where the memberships of the rows would be more than this many. */
+/* Nor is it done where the memberships of the rows would be more than this many. */
 static const double MOST_MEMBERSHIPS = 1 << 26;
 
 typedef struct labelling {
@@ -146,10 +148,29 @@ static bool worth_refining(const labelling *work, const spectral_graph *graph)
     const recipe *plan = work->solved->plan;
     if (plan->refinement == REFINE_NOTHING || work->k == 1)
         return false;
-    if (option_is_set(&plan->options, SPECTRAL_OPT_REFINE))
-        return true;
+    if (plan->refinement == REFINE_NECKS)
+        return work->inertia > TIGHT_INERTIA;
     return (double)graph->n * (double)work->k <= MOST_MEMBERSHIPS &&
            (graph_product_nanos(graph) < CHEAP_PRODUCT_NANOS || work->inertia > SETTLED_INERTIA);
+}
+
+static spectral_status refine(spectral_context *ctx, const labelling *work,
+                              const spectral_matrix *embedding, const uint8_t *faint,
+                              int32_t *labels)
+{
+    const recipe *plan = work->solved->plan;
+    const spectral_graph *graph = work->solved->laplacian->graph;
+    stage_begin(ctx, "refinement");
+    if (plan->refinement != REFINE_NECKS)
+        return refine_labels(ctx, graph, plan->refinement, work->k, labels);
+    /* Cuts need a label for every vertex, and faint ones are too few to sway them. */
+    for (int64_t vertex = 0; vertex < graph->n; vertex++)
+        labels[vertex] = MAX(labels[vertex], 0);
+    spectral_status status =
+        cut_at_necks(ctx, graph, embedding, work->k, option_seed(ctx, &plan->options), labels);
+    for (int64_t vertex = 0; vertex < graph->n; vertex++)
+        labels[vertex] = faint[vertex] ? -1 : labels[vertex];
+    return status;
 }
 
 spectral_status label_vertices(spectral_context *ctx, const solution *solved, int64_t k,
@@ -170,16 +191,12 @@ spectral_status label_vertices(spectral_context *ctx, const solution *solved, in
     if (!faint && !(faint = pool_array(&scratch, graph->n, 1)))
         return SPECTRAL_ERR_MEMORY;
 
-    spectral_matrix *rows = NULL;
+    OWNED spectral_matrix *rows = NULL;
     spectral_status status = embed_vertices(ctx, solved, k, columns, unit_rows, faint, &rows);
-    if (!status && labels)
-        status = label_components(ctx, &work, rows, faint, labels);
+    if (!status && labels && !(status = label_components(ctx, &work, rows, faint, labels)) &&
+        worth_refining(&work, graph))
+        status = refine(ctx, &work, rows, faint, labels);
     if (!status && embedding)
-        *embedding = rows;
-    else
-        handle_release(rows);
-    if (status || !labels || !worth_refining(&work, graph))
-        return status;
-    stage_begin(ctx, "refinement");
-    return refine_labels(ctx, graph, plan->refinement, k, labels);
+        *embedding = handle_retain(rows);
+    return status;
 }

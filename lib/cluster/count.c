@@ -5,13 +5,17 @@
 /* What a blob, a square or a cube shows without any clusters: a ratio of neighbouring eigenvalues
  * below the first figure, and a thinness near the second. Chance adds to that about the third
  * figure over the root of n. */
-static const double CLEAR_RATIO = 2.25;
+static const double CLEAR_RATIO = 2.5;
 static const double SMOOTH_THINNESS = 3;
-static const double CHANCE = 5;
+static const double CHANCE = 3.5;
 /* A conductance below this over the root of n is as good as none. */
 static const double THINNEST = 0.02;
-/* How many counts have their labels looked at. */
+/* Labels are looked at for this many counts, but not for a weak one with under this share of the
+ * leader's ratio. */
+static const double HOPELESS_SHARE = 0.1;
 enum { FINALISTS = 5 };
+#include <stdlib.h> //TUNE
+#define CERTAIN (getenv("XC")?atof(getenv("XC")):5)
 /* Eigenvalues below this, and below the second figure over n, all mean "as good as separate". */
 static const double NEAR_ZERO = 1e-5;
 static const double NEAR_ZERO_TIMES_ROWS = 0.01;
@@ -80,6 +84,12 @@ static spectral_status weigh_necks(spectral_context *ctx, const solution *solved
     return status;
 }
 
+/* Where clusters lie within clusters, several counts are beyond doubt, and the finest is best. */
+static double saturated(ranked candidate)
+{
+    return candidate.key < -CERTAIN ? -(CERTAIN + (double)candidate.index) : candidate.key;
+}
+
 static bool is_fallback(const solution *solved, int64_t k)
 {
     return k == 1 || k == solved->laplacian->graph->component_count;
@@ -98,6 +108,7 @@ static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solv
     sort_ranked(ranking, found->candidates);
     bool has_necks = solved->plan->mesh_like && laplacian->graph->edges.start &&
                      laplacian_is_normalized(laplacian);
+    double leader = ranking[0].key;
     int64_t kept = 0;
     *settled = false;
     for (int64_t i = 0; i < found->candidates; i++) {
@@ -105,12 +116,13 @@ static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solv
         bool fallback = is_fallback(solved, candidate.index);
         if (has_necks && i >= FINALISTS && !fallback)
             continue;
+        bool in_the_race = candidate.key < MAX(leader * HOPELESS_SHARE, -1);
         spectral_status status =
-            has_necks && candidate.key < 0 ? weigh_necks(ctx, solved, &candidate) : SPECTRAL_OK;
+            has_necks && in_the_race ? weigh_necks(ctx, solved, &candidate) : SPECTRAL_OK;
         if (status)
             return status;
         *settled |= candidate.key < -1;
-        ranking[kept++] = (ranked){MIN(candidate.key, -(double)fallback), candidate.index};
+        ranking[kept++] = (ranked){MIN(saturated(candidate), -(double)fallback), candidate.index};
     }
     found->candidates = kept;
     note_text(ctx, "count_rule", has_necks ? "eigenvalue ratio and necks" : "eigenvalue ratio");

@@ -123,7 +123,9 @@ static spectral_status fit_columns(spectral_context *ctx, feature_map *map,
     int64_t scaling = option_int(ctx, options, SPECTRAL_OPT_SCALING);
     double *ranges = NULL;
     spectral_status status = SPECTRAL_OK;
-    if (!scaling && !by_cosine && (status = find_mixed_units(&scratch, points, &ranges)))
+    /* A width or a radius of the caller's is in the data's own units. */
+    bool measured = option_is_set(options, SPECTRAL_OPT_SIGMA) || option_is_set(options, SPECTRAL_OPT_EPSILON);
+    if (!scaling && !by_cosine && !measured && (status = find_mixed_units(&scratch, points, &ranges)))
         return status;
     bool scale = ranges || scaling == SPECTRAL_SCALING_STANDARD;
     note_text(ctx, "scaling", "%s",

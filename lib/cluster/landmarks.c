@@ -59,7 +59,7 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
     /* A row follows its nearest centre, and so does a new one. Dense centres would make sparse
      * rows dense, though. */
     if (result->model && request->rows->start)
-        status = attach_model(ctx, request->rows, request->by_cosine, NULL, result);
+        status = attach_model(ctx, &(model_source){request->rows, .by_cosine = request->by_cosine}, result);
     else if (result->model)
         result->model->nearest_decides = true;
     if (!status)

@@ -22,7 +22,7 @@ spectral_status cluster_spectrally(spectral_context *ctx, const method_request *
     if (status || (status = cluster_subject(ctx, of, &request->counts, &derived, &result)))
         return status;
     bool by_cosine = of->kind == SUBJECT_DOCUMENTS || of->metric == SPECTRAL_METRIC_COSINE;
-    if (wants_model && (status = attach_model(ctx, request->rows, by_cosine, NULL, result)))
+    if (wants_model && (status = attach_model(ctx, &(model_source){request->rows, by_cosine, .subject = of}, result)))
         return status;
     *out = handle_retain(result);
     return SPECTRAL_OK;
@@ -105,7 +105,7 @@ spectral_status cluster_by_kmeans(spectral_context *ctx, const method_request *r
             continue;
         result->count = fit->count;
         if (option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL))
-            status = attach_model(ctx, own.rows, fit->spherical, fit->centers, result);
+            status = attach_model(ctx, &(model_source){own.rows, fit->spherical, .centers = fit->centers}, result);
     }
     if (!status)
         *out = handle_retain(result);
@@ -142,7 +142,7 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
     mute_end(ctx);
     result->dendrogram = handle_hold(&result->handle, dendrogram);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
-        status = attach_model(ctx, own.rows, own.by_cosine, NULL, result);
+        status = attach_model(ctx, &(model_source){own.rows, .by_cosine = own.by_cosine}, result);
     if (!status)
         *out = handle_retain(result);
     return status;

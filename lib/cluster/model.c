@@ -1,6 +1,6 @@
 #include "cluster/model.h"
 
-#include "cluster/subject.h"
+
 #include "kmeans/kmeans.h"
 #include "metrics/geometry.h"
 #include "neighbors/neighbors.h"
@@ -10,16 +10,55 @@ static const double NEIGHBOR_REACHES = 2;
 /* ...and a centre this many deviations past its rows' mean distance. */
 static const double CENTER_DEVIATIONS = 4;
 
-static spectral_status allocate_references(spectral_cluster_model *model,
-                                           const spectral_matrix *references)
+static spectral_status adopt_references(spectral_cluster_model *model, spectral_matrix *references)
 {
+    references->weights = NULL;
+    references->names = NULL;
     model->references = handle_hold(&model->handle, references);
     model->labels = pool_array(&model->handle.pool, references->rows, sizeof *model->labels);
     model->reach = pool_zeros(&model->handle.pool, references->rows, sizeof *model->reach);
     return model->labels && model->reach ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
-static spectral_status refer_to_rows(spectral_context *ctx, const spectral_matrix *rows,
+/* The rows that become references, and how far each one's neighbours lie. */
+typedef struct chosen_rows {
+    int64_t count;
+    int32_t *rows; /* NULL for all */
+    const double *reach; /* NULL if it is not known yet */
+} chosen_rows;
+
+static spectral_status choose_references(pool *owner, const model_source *source, chosen_rows *out)
+{
+    const subject *of = source->subject;
+    if (!of || !of->reach) {
+        duplicate_rows copies = {0};
+        spectral_status status = find_duplicate_rows(owner->ctx, source->rows, owner, &copies);
+        *out = (chosen_rows){copies.first ? copies.distinct : source->rows->rows, copies.first, NULL};
+        return status;
+    }
+    *out = (chosen_rows){of->graph->n, pool_array(owner, of->graph->n, sizeof(int32_t)), of->reach};
+    for (int64_t row = of->rows - 1; out->rows && row >= 0; row--)
+        out->rows[of->vertex ? of->vertex[row] : row] = (int32_t)row;
+    return out->rows ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+static void describe_references(const chosen_rows *chosen, const spectral_clustering *clustering,
+                                spectral_cluster_model *model)
+{
+    /* Near-duplicates have their last neighbour at hand, but reach as far as others do. */
+    double mean = 0;
+    for (int64_t i = 0; i < chosen->count; i++)
+        if (!clustering->strays[chosen->rows ? chosen->rows[i] : i])
+            mean += chosen->reach[i] / (double)chosen->count;
+    for (int64_t i = 0; i < chosen->count; i++) {
+        int64_t row = chosen->rows ? chosen->rows[i] : i;
+        double reach = NEIGHBOR_REACHES * MAX(chosen->reach[i], mean / 2);
+        model->labels[i] = clustering->labels[row];
+        model->reach[i] = clustering->strays[row] ? -1 : MIN(reach, DBL_MAX);
+    }
+}
+
+static spectral_status refer_to_rows(spectral_context *ctx, const model_source *source,
                                      const spectral_clustering *clustering,
                                      spectral_cluster_model *model)
 {
@@ -27,34 +66,23 @@ static spectral_status refer_to_rows(spectral_context *ctx, const spectral_matri
     OWNED spectral_matrix *references = NULL;
     OWNED spectral_matrix *coordinates = NULL;
     OWNED spectral_neighbors *lists = NULL;
-    duplicate_rows copies = {0};
-    spectral_status status = find_duplicate_rows(ctx, rows, &scratch, &copies);
-    int64_t count = copies.first ? copies.distinct : rows->rows;
+    chosen_rows chosen;
+    spectral_status status = choose_references(&scratch, source, &chosen);
     if (status ||
-        (status = matrix_select_rows(ctx, rows, copies.first, count, rows->type, &references)) ||
-        (status = allocate_references(model, references)) ||
+        (status = matrix_select_rows(ctx, source->rows, chosen.rows, chosen.count, source->rows->type, &references)) ||
+        (status = adopt_references(model, references)) ||
         (clustering->embedding &&
-         (status = spread_rows(ctx, clustering->embedding, copies.first, count, &coordinates))))
+         (status = spread_rows(ctx, clustering->embedding, chosen.rows, chosen.count, &coordinates))))
         return status;
-    references->weights = NULL;
-    references->names = NULL;
     model->coordinates = handle_hold(&model->handle, coordinates);
-    neighbor_request request = {references, .metric = model_metric(model), .count = VOTERS};
-    if ((status = neighbors_search(ctx, &request, NULL, &lists)))
-        return status;
-
-    /* Near-duplicates have their last neighbour at hand, but reach as far as others do. */
-    double mean = 0;
-    for (int64_t i = 0; lists->count && i < count; i++) {
-        model->reach[i] = chord(lists->metric, lists->distance[(i + 1) * lists->count - 1]);
-        mean += clustering->strays[copies.first ? copies.first[i] : i] ? 0 : model->reach[i] / (double)count;
+    if (!chosen.reach) {
+        neighbor_request request = {references, .metric = model_metric(model), .count = VOTERS};
+        if ((status = neighbors_search(ctx, &request, NULL, &lists)))
+            return status;
+        if (!(chosen.reach = measure_reach(&scratch, lists)))
+            return SPECTRAL_ERR_MEMORY;
     }
-    for (int64_t i = 0; i < count; i++) {
-        int64_t row = copies.first ? copies.first[i] : i;
-        double reach = MIN(NEIGHBOR_REACHES * MAX(model->reach[i], mean / 2), DBL_MAX);
-        model->labels[i] = clustering->labels[row];
-        model->reach[i] = clustering->strays[row] ? -1 : reach;
-    }
+    describe_references(&chosen, clustering, model);
     return SPECTRAL_OK;
 }
 
@@ -127,29 +155,26 @@ static spectral_status refer_to_centers(spectral_context *ctx, const spectral_ma
              !(status = cluster_means(ctx, unit_rows, clustering->labels, clustering->count, NULL,
                                       &means)))
         status = matrix_unit_rows(ctx, means, NULL, means->rows, SPECTRAL_FLOAT64, &references);
-    if (status || (status = allocate_references(model, references)))
+    if (status || (status = adopt_references(model, references)))
         return status;
-    references->weights = NULL;
-    references->names = NULL;
     if (unit_rows && clustering->embedding)
         status = sum_coordinates(ctx, unit_rows, clustering->embedding, model);
     return status ? status : measure_center_reach(ctx, rows, model);
 }
 
-spectral_status attach_model(spectral_context *ctx, const spectral_matrix *rows, bool by_cosine,
-                             const spectral_matrix *centers, spectral_clustering *clustering)
+spectral_status attach_model(spectral_context *ctx, const model_source *source, spectral_clustering *clustering)
 {
     OWNED spectral_cluster_model *model = handle_create(ctx, sizeof *model);
     if (!model)
         return SPECTRAL_ERR_MEMORY;
     model->count = clustering->count;
-    model->by_cosine = by_cosine;
-    model->of_centers = centers || (by_cosine && rows->start);
+    model->by_cosine = source->by_cosine;
+    model->of_centers = source->centers || (source->by_cosine && source->rows->start);
     stage_begin(ctx, "model");
     mute_begin(ctx);
     spectral_status status = model->of_centers
-                                 ? refer_to_centers(ctx, rows, centers, clustering, model)
-                                 : refer_to_rows(ctx, rows, clustering, model);
+                                 ? refer_to_centers(ctx, source->rows, source->centers, clustering, model)
+                                 : refer_to_rows(ctx, source, clustering, model);
     mute_end(ctx);
     if (status)
         return status;

@@ -3,10 +3,8 @@
 #ifndef CLUSTER_MODEL_H
 #define CLUSTER_MODEL_H
 
-#include "cluster/clustering.h"
+#include "cluster/subject.h"
 #include "cluster/features.h"
-
-#include <spectral/neighbors.h>
 
 struct spectral_cluster_model {
     handle handle;
@@ -49,10 +47,17 @@ static inline spectral_metric model_metric(const spectral_cluster_model *model)
     return model->by_cosine ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
 }
 
-/* Gives a clustering of these rows its model. `centers` may be NULL; sparse rows that are compared
- * by cosine then get their clusters' means. */
-spectral_status attach_model(spectral_context *ctx, const spectral_matrix *rows, bool by_cosine,
-                             const spectral_matrix *centers, spectral_clustering *clustering);
+typedef struct model_source {
+    const spectral_matrix *rows;
+    bool by_cosine;
+    /* Without these, sparse rows that are compared by cosine get their clusters' means. */
+    const spectral_matrix *centers;
+    const subject *subject; /* if it is set, its search for neighbours need not be repeated */
+} model_source;
+
+/* Gives a clustering of the source's rows its model. */
+spectral_status attach_model(spectral_context *ctx, const model_source *source,
+                             spectral_clustering *clustering);
 
 /* A copy that has labels of its own. */
 spectral_status model_copy(spectral_context *ctx, const spectral_cluster_model *model,

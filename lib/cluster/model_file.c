@@ -19,9 +19,9 @@ static bool is_full(const spectral_matrix *matrix, int64_t rows)
     return matrix->rows == rows && matrix->columns > 0 && !matrix->start && !matrix->has_gaps;
 }
 
-static void put_map(archive_writer *to, const void *part)
+static void put_map(archive_writer *to, const void *stored)
 {
-    const feature_map *map = part;
+    const feature_map *map = stored;
     vectorizer_put(to, map->vectorizer);
     archive_put_int(to, map->columns);
     archive_put_texts(to, map->names);
@@ -30,9 +30,9 @@ static void put_map(archive_writer *to, const void *part)
     archive_put_matrix(to, map->basis);
 }
 
-static void get_map(archive_reader *from, void *part)
+static void get_map(archive_reader *from, void *stored)
 {
-    feature_map *map = part;
+    feature_map *map = stored;
     map->vectorizer = vectorizer_get(from, &map->handle);
     map->columns = archive_get_int(from, 1, INT32_MAX);
     map->names = archive_get_texts(from, &map->handle);

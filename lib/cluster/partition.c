@@ -27,7 +27,7 @@ static spectral_status choose_count(spectral_context *ctx, const partitioning *w
     int64_t limit = MIN(counts->most ? counts->most : MAX(n / 3, MAX(parts, counts->least)), n);
     int64_t least = MIN(MAX(counts->least, parts), limit);
     /* Many components are the answer by themselves. */
-    if (least <= parts && parts >= MIN(FIRST_WINDOW, limit)) {
+    if (least <= parts && parts >= MIN(LAST_WINDOW, limit)) {
         found->ranking =
             pool_copy(&found->handle.pool, &(ranked){-INFINITY, least}, 1, sizeof(ranked));
         found->candidates = 1;
@@ -52,7 +52,8 @@ static spectral_status record_pairs(const solution *solved, int64_t k, findings 
     pool *owner = &found->handle.pool;
     const spectral_eigenpairs *pairs = solved->pairs;
     int64_t columns = pairs ? pairs->count : k;
-    found->count = MIN(MAX(found->count, needed_vectors(solved->plan, k)), columns);
+    /* One more than was needed shows the gap. */
+    found->count = MIN(MAX(found->count, needed_vectors(solved->plan, k) + 1), columns);
     /* Without a solve, only the zeros of a Laplacian that is not regularized are known. */
     if (!pairs && solved->laplacian->tau > 0)
         found->count = 0;

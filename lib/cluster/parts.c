@@ -70,6 +70,8 @@ static spectral_status choose_parts(spectral_context *ctx, const spectral_graph 
     double limit = choosing ? open_stray_limit(order, count) : stray_limit(order, count, counts->k);
     double lone_limit =
         -order[0].key * (choosing ? 1.0 / USUAL_COUNT : LONE_SHARE / (double)counts->k);
+    if (!choosing && count > counts->k)
+        lone_limit = MAX(lone_limit, -order[counts->k - 1].key / 2);
     int64_t wanted = MAX(count_request_greatest(counts), counts->least);
     int64_t vertices = 0;
     *kept_count = 0;

@@ -1,5 +1,4 @@
 #include "cluster/model.h"
-#include "cluster/subject.h"
 #include "kmeans/kmeans.h"
 #include "metrics/geometry.h"
 #include "neighbors/neighbors.h"

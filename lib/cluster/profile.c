@@ -173,6 +173,8 @@ spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_tex
     OWNED features *data = NULL;
     spectral_options derived = options_derive(options);
     option_unset(&derived, SPECTRAL_OPT_SVD);
+    /* Here a term must be common in its cluster, so rarity counts for less than in clustering. */
+    option_suggest(&derived, SPECTRAL_OPT_WEIGHTING, SPECTRAL_WEIGHTING_TFIDF);
     if ((status = features_of_texts(ctx, texts, &derived, &data)))
         return status;
     return profile_rows(ctx, (profiling){data->rows, labels, .documents = true}, count, options, out);

@@ -89,7 +89,9 @@ static void follow_defaults(subject_kind kind, const spectral_graph *core, bool 
         plan->refinement = core->edges.start ? REFINE_COMMUNITIES : REFINE_NOTHING;
         plan->in_doubt =
             open && regularization > 0 && graph_product_nanos(core) < TRIAL_PRODUCT_NANOS;
-    } else if (kind == SUBJECT_POINTS && !core->edges.start) {
+    } else if (core->edges.start) {
+        plan->refinement = REFINE_NECKS;
+    } else {
         plan->weighting = WEIGH_BY_GAP;
     }
     if (open && regularization > 0)
@@ -106,10 +108,8 @@ static void follow_options(spectral_context *ctx, recipe *plan)
         plan->refinement = REFINE_NOTHING;
     if (option_is_set(options, SPECTRAL_OPT_UNIT_ROWS))
         plan->unit_rows = option_int(ctx, options, SPECTRAL_OPT_UNIT_ROWS);
-    if (option_is_set(options, SPECTRAL_OPT_REFINE))
-        plan->refinement = !option_int(ctx, options, SPECTRAL_OPT_REFINE) ? REFINE_NOTHING
-                           : plan->weighting == WEIGH_BY_SIMILARITY       ? REFINE_TOPICS
-                                                                          : REFINE_COMMUNITIES;
+    if (!option_int(ctx, options, SPECTRAL_OPT_REFINE))
+        plan->refinement = REFINE_NOTHING;
 }
 
 spectral_status choose_recipe(spectral_context *ctx, const subject *of, const spectral_graph *core,

@@ -16,6 +16,7 @@ typedef enum vector_weighting {
 
 typedef enum refinement {
     REFINE_NOTHING,
+    REFINE_NECKS, /* a far lower NCut, if the embedding holds one */
     REFINE_COMMUNITIES, /* the likeliest planted partition */
     REFINE_TOPICS       /* spherical k-means, each document against the others */
 } refinement;
@@ -91,6 +92,11 @@ spectral_status label_vertices(spectral_context *ctx, const solution *solved, in
 /* Labels dense rows by column-pivoted QR. */
 spectral_status label_by_pivots(spectral_context *ctx, const spectral_matrix *rows, int64_t k,
                                 int32_t *labels);
+
+/* Replaces labels by others from the same embedding if those cut the sparse graph far less. */
+spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
+                             const spectral_matrix *embedding, int64_t k, uint64_t seed,
+                             int32_t *labels);
 
 /* Improves labels on the graph itself. No cluster is lost, and a label of -1 is filled in where a
  * neighbour has one. */

@@ -69,39 +69,6 @@ static spectral_status subject_as_described(spectral_context *ctx, const spectra
     return status;
 }
 
-static spectral_status invert_order(subject *of)
-{
-    if (!of->point)
-        return SPECTRAL_OK;
-    of->vertex = pool_array(&of->handle.pool, of->rows, sizeof *of->vertex);
-    if (!of->vertex)
-        return SPECTRAL_ERR_MEMORY;
-    for (int64_t vertex = 0; vertex < of->rows; vertex++)
-        of->vertex[of->point[vertex]] = (int32_t)vertex;
-    return SPECTRAL_OK;
-}
-
-static spectral_status subject_of_neighbors(spectral_context *ctx, const spectral_matrix *rows,
-                                            const subject_request *request, subject **out)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_graph *graph = NULL;
-    OWNED subject *made = NULL;
-    spectral_metric metric =
-        request->by_cosine ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
-    int32_t *order = NULL;
-    spectral_status status = neighbor_graph(&scratch, rows, metric, request->counts->k,
-                                            request->options, &order, &graph);
-    if (status || (status = subject_of_graph(ctx, graph, SUBJECT_NEIGHBORS, &made)))
-        return status;
-    made->points = handle_hold(&made->handle, rows);
-    made->metric = metric;
-    made->point = order ? pool_adopt(&made->handle.pool, order) : NULL;
-    if (!(status = invert_order(made)))
-        *out = handle_retain(made);
-    return status;
-}
-
 /* Near-duplicates fill each other's lists of neighbours, so the graph falls into many small
  * clumps. If it has, this groups the rows so that each clump is one; if not, it leaves `groups`. */
 static spectral_status find_clumps(pool *owner, const subject *of, const count_request *counts,
@@ -177,12 +144,19 @@ static spectral_status subject_of_groups(spectral_context *ctx, const spectral_m
 static spectral_status subject_of_distinct(spectral_context *ctx, const spectral_matrix *rows,
                                            const subject_request *request, subject **out)
 {
-    if (graph_is_described(request->options))
+    /* The cosine alone, for dense rows, names the distance and leaves the rest open. */
+    spectral_options rest = options_derive(request->options);
+    bool angular = !rows->start && option_is_set(&rest, SPECTRAL_OPT_SIMILARITY) &&
+                   option_int(ctx, &rest, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_COSINE;
+    if (angular)
+        option_unset(&rest, SPECTRAL_OPT_SIMILARITY);
+    if (graph_is_described(&rest))
         return subject_as_described(ctx, rows, request, out);
     SCOPED pool scratch = scratch_open(ctx);
     OWNED subject *made = NULL;
     duplicate_rows clumps = {0};
-    spectral_status status = subject_of_neighbors(ctx, rows, request, &made);
+    spectral_metric metric = request->by_cosine || angular ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
+    spectral_status status = subject_of_neighbors(ctx, rows, metric, request->counts->k, request->options, &made);
     if (status || (status = find_clumps(&scratch, made, request->counts, &clumps)))
         return status;
     if (clumps.group)

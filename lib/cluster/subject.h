@@ -23,6 +23,7 @@ typedef struct subject {
     const spectral_matrix *points;
     int32_t *point; /* each vertex's row of `points`, or NULL where they are the same */
     spectral_metric metric;
+    double *reach; /* for a model: each vertex's distance to its last neighbour, or NULL */
 } subject;
 
 /* Automatic k looks at this many counts, and at the second number if it finds nothing there. */
@@ -40,11 +41,13 @@ spectral_status subject_of_rows(spectral_context *ctx, const spectral_matrix *ro
                                 const count_request *counts, const spectral_options *options,
                                 subject **out);
 
-/* The default graph of distinct points, with their weights as masses. `order`, which goes into
- * `owner`, is each vertex's row, or NULL where they are the same. */
-spectral_status neighbor_graph(pool *owner, const spectral_matrix *points, spectral_metric metric,
-                               int64_t k, const spectral_options *options, int32_t **order,
-                               spectral_graph **out);
+/* The default graph of distinct points, with their weights as masses. */
+spectral_status subject_of_neighbors(spectral_context *ctx, const spectral_matrix *points,
+                                     spectral_metric metric, int64_t k,
+                                     const spectral_options *options, subject **out);
+
+/* Each list's last length. NULL is SPECTRAL_ERR_MEMORY. */
+double *measure_reach(pool *owner, const spectral_neighbors *lists);
 
 /* A listed distance as a length: for the cosine, the chord between the two directions. */
 static inline double chord(spectral_metric metric, double distance)

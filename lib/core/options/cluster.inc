@@ -20,7 +20,7 @@ INT(SPECTRAL_OPT_VECTORS, "vectors", 1, INT32_MAX, AUTO,
 FLAG(SPECTRAL_OPT_UNIT_ROWS, "unit-rows", AUTO, "Scale the embedding's rows to length 1.")
 CHOICE(SPECTRAL_OPT_ASSIGN, "assign", SPECTRAL_ASSIGN_KMEANS,
        "How the embedding becomes labels: by k-means, or by pivoted QR.", "kmeans", "qr")
-FLAG(SPECTRAL_OPT_REFINE, "refine", AUTO,
+FLAG(SPECTRAL_OPT_REFINE, "refine", 1,
      "Improve the embedding's labels on the graph or the documents themselves.")
 CHOICE(SPECTRAL_OPT_KERNEL, "kernel", AUTO,
        "Embed by the regularized Laplacian kernel or by personalized PageRank.", "laplacian",

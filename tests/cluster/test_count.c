@@ -1,0 +1,136 @@
+/* Choosing the number of clusters, and trying several. */
+#include "support/clusterings.h"
+#include "support/edge_list.h"
+#include "support/graphs.h"
+
+/* Unit vectors near the axes that `groups` names. */
+static double *directions(int64_t count, const int32_t *groups, double noise)
+{
+    double *points = test_array(count * 192, sizeof *points);
+    for (int64_t i = 0; i < count; i++) {
+        double *row = points + 192 * i;
+        double square = 0;
+        for (int64_t j = 0; j < 192; j++) {
+            row[j] = (j == groups[i]) + noise * (uniform() - 0.5) / 4;
+            square += row[j] * row[j];
+        }
+        for (int64_t j = 0; j < 192; j++)
+            row[j] /= sqrt(square);
+    }
+    return points;
+}
+
+TEST(one_to_eight_blobs_are_counted)
+{
+    for (int64_t n = 40; n <= 4000; n *= 10)
+        for (int64_t dimensions = 2; dimensions <= 10; dimensions += 8)
+            for (int64_t k = 1; k <= 8; k++) {
+                const double *blobs = make_blobs(n, dimensions, k, 20);
+                assert_cyclic(cluster_array(n, dimensions, blobs, SPECTRAL_AUTO), n, k);
+            }
+}
+
+TEST(few_directions_are_counted)
+{
+    int32_t uneven[254];
+    for (int i = 0; i < 254; i++)
+        uneven[i] = (i >= 150) + (i >= 250);
+    for (int round = 0; round < 6; round++) {
+        use_options(round % 2 ? "similarity=cosine" : "");
+        double noise = (double[]){0.1, 0.3, 0.6}[round / 2];
+        const double *even = directions(15, cyclic_labels(15, 3), noise);
+        assert_cyclic(cluster_array(15, 192, even, SPECTRAL_AUTO), 15, 3);
+        const double *points = directions(254, uneven, noise);
+        assert_memory_equal(spectral_clustering_labels(cluster_array(254, 192, points, SPECTRAL_AUTO)),
+                            uneven, sizeof uneven);
+    }
+}
+
+TEST(many_vectors_are_counted_in_linear_memory)
+{
+    enum { COUNT = 50000 };
+    const spectral_matrix *points =
+        float_matrix(COUNT, 192, directions(COUNT, cyclic_labels(COUNT, 8), 0.6));
+    set_options("similarity=cosine");
+    assert_ok(spectral_context_set_memory_limit(ctx, (int64_t)COUNT * 4000));
+    assert_cyclic(cluster_rows(points, SPECTRAL_AUTO), COUNT, 8);
+}
+
+TEST(counts_past_the_first_window_are_found)
+{
+    for (int64_t gap = 7; gap < 100; gap *= 10) {
+        double *xy = make_blobs(3000, 2, 1, 0);
+        for (int64_t i = 0; i < 6000; i++) {
+            int64_t place = i % 2 ? i / 2 % 30 / 6 : i / 2 % 6;
+            xy[i] += (double)(gap * place);
+        }
+        assert_int_equal(spectral_clustering_count(cluster_array(3000, 2, xy, SPECTRAL_AUTO)), 30);
+    }
+}
+
+TEST(communities_are_counted_and_noise_is_one)
+{
+    for (int64_t k = 1; k <= 25; k += 6) {
+        edge_list edges = edges_of_communities(100 * k + 500, k, 16, 0.3);
+        const spectral_clustering *result = cluster_network(edges_to_graph(&edges), SPECTRAL_AUTO);
+        assert_int_equal(spectral_clustering_count(result), k);
+    }
+    assert_string_equal(noted("count_rule"), "eigenvalue gap");
+}
+
+TEST(the_evidence_can_be_read)
+{
+    const spectral_clustering *result = cluster_array(900, 3, make_blobs(900, 3, 3, 4.5), SPECTRAL_AUTO);
+    assert_int_equal(spectral_clustering_count(result), 3);
+    assert_int_equal(spectral_clustering_candidate(result, 0), 3);
+    assert_at_least(spectral_clustering_evidence(result, 0), 1);
+    assert_at_least((double)spectral_clustering_eigenvalue_count(result), 21);
+    int64_t rank = 1;
+    for (; spectral_clustering_candidate(result, rank); rank++)
+        assert_at_most(spectral_clustering_evidence(result, rank),
+                       spectral_clustering_evidence(result, rank - 1));
+    assert_true(rank > 2 && isnan(spectral_clustering_evidence(result, rank)));
+    assert_int_equal(spectral_clustering_candidate(result, -1), 0);
+}
+
+TEST(limits_hold)
+{
+    const spectral_matrix *points = dense_matrix(400, 4, make_blobs(400, 4, 4, 20));
+    use_options("min-clusters=6");
+    assert_at_least((double)spectral_clustering_count(cluster_rows(points, SPECTRAL_AUTO)), 6);
+    use_options("max-clusters=3");
+    assert_int_equal(spectral_clustering_count(cluster_rows(points, SPECTRAL_AUTO)), 3);
+    use_options("min-clusters=2 max-clusters=9");
+    assert_cyclic(cluster_rows(points, SPECTRAL_AUTO), 400, 4);
+
+    spectral_clustering *result = NULL;
+    use_options("min-clusters=5 max-clusters=3");
+    assert_fails(spectral_cluster_points(ctx, points, SPECTRAL_AUTO, options, &result),
+                 SPECTRAL_ERR_ARGUMENT, "above max-clusters");
+    use_options("min-clusters=401");
+    assert_fails(spectral_cluster_points(ctx, points, SPECTRAL_AUTO, options, &result),
+                 SPECTRAL_ERR_ARGUMENT, "only 400 rows");
+}
+
+TEST(each_count_is_labelled_by_every_method)
+{
+    const spectral_matrix *points = dense_matrix(400, 4, make_blobs(400, 4, 4, 7));
+    const char *methods[] = {"method=spectral", "method=kmeans", "method=ward", "method=kasp"};
+    for (int round = 0; round < 8; round++) {
+        use_options("each-count=yes min-clusters=2 max-clusters=6");
+        set_options(methods[round / 2]);
+        const spectral_clustering *result = cluster_rows(points, round % 2 ? 4 : SPECTRAL_AUTO);
+        assert_cyclic(result, 400, 4);
+        assert_null(spectral_clustering_labels_for(result, 1));
+        assert_null(spectral_clustering_labels_for(result, 7));
+        assert_near(cyclic_agreement(spectral_clustering_labels_for(result, 4), 400, 4), 1, 1e-12);
+        for (int64_t k = 2; k <= 6; k++) {
+            int32_t top = 0;
+            for (int64_t i = 0; i < 400; i++)
+                top += spectral_clustering_labels_for(result, k)[i] > top;
+            assert_int_equal(top, k - 1);
+        }
+    }
+}
+
+SUITE(CASE(one_to_eight_blobs_are_counted), CASE(few_directions_are_counted), CASE(many_vectors_are_counted_in_linear_memory), CASE(counts_past_the_first_window_are_found), CASE(communities_are_counted_and_noise_is_one), CASE(the_evidence_can_be_read), CASE(limits_hold), CASE(each_count_is_labelled_by_every_method))
