@@ -13,9 +13,9 @@ static const double THINNEST = 0.02;
 /* Labels are looked at for this many counts, but not for a weak one with under this share of the
  * leader's ratio. */
 static const double HOPELESS_SHARE = 0.1;
-enum { FINALISTS = 5 };
-#include <stdlib.h> //TUNE
-#define CERTAIN (getenv("XC")?atof(getenv("XC")):5)
+enum { FINALISTS = 5, ROOM = 20, SMALL_GRAPH = 20000 };
+/* Evidence past this leaves no doubt. */
+static const double CERTAIN = 6;
 /* Eigenvalues below this, and below the second figure over n, all mean "as good as separate". */
 static const double NEAR_ZERO = 1e-5;
 static const double NEAR_ZERO_TIMES_ROWS = 0.01;
@@ -121,7 +121,10 @@ static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solv
             has_necks && in_the_race ? weigh_necks(ctx, solved, &candidate) : SPECTRAL_OK;
         if (status)
             return status;
-        *settled |= candidate.key < -1;
+        /* A small graph is cheap to solve again, so only a sure count with room after it will do.
+         */
+        bool sure = candidate.key < -CERTAIN && candidate.index + ROOM < solved->pairs->count;
+        *settled |= sure || (candidate.key < -1 && (!has_necks || laplacian->op.n > SMALL_GRAPH));
         ranking[kept++] = (ranked){MIN(saturated(candidate), -(double)fallback), candidate.index};
     }
     found->candidates = kept;

@@ -46,20 +46,27 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
     OWNED spectral_clustering *inner = NULL;
     OWNED spectral_clustering *result = NULL;
     spectral_status status = find_centers(ctx, request, &cells);
-    if (status || (status = matrix_select_rows(ctx, cells->centers, NULL, cells->count,
-                                               request->rows->type, &centers)) ||
+    if (status ||
+        (status = matrix_select_rows(ctx, cells->centers, NULL, cells->count, request->rows->type,
+                                     &centers)) ||
         (status = matrix_inspect(ctx, centers, false)))
         return status;
     centers->weights = cells->masses;
     method_request own = *request;
     own.rows = centers;
+    /* Centres of documents are compared as documents are. */
+    spectral_options derived = options_derive(request->options);
+    if (request->by_cosine && request->rows->start)
+        option_suggest(&derived, SPECTRAL_OPT_GRAPH, SPECTRAL_GRAPH_FULL);
+    own.options = &derived;
     if ((status = cluster_spectrally(ctx, &own, &inner)) ||
         (status = clustering_spread(ctx, inner, cells->labels, request->rows->rows, &result)))
         return status;
     /* A row follows its nearest centre, and so does a new one. Dense centres would make sparse
      * rows dense, though. */
     if (result->model && request->rows->start)
-        status = attach_model(ctx, &(model_source){request->rows, .by_cosine = request->by_cosine}, result);
+        status = attach_model(ctx, &(model_source){request->rows, .by_cosine = request->by_cosine},
+                              result);
     else if (result->model)
         result->model->nearest_decides = true;
     if (!status)

@@ -7,8 +7,7 @@
 
 enum { CELLS_EACH = 4, EXTRA_CELLS = 16, MOST_CELLS = 256, ROWS_IN_CELL = 8 };
 /* A small gain says nothing of which partition is the true one. */
-#include <stdlib.h> //TUNE
-#define CLEAR_GAIN (getenv("XG")?atof(getenv("XG")):0.75)
+static const double CLEAR_GAIN = 0.4;
 
 typedef struct cell_graph {
     const spectral_graph *graph;
@@ -121,8 +120,8 @@ spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
         return SPECTRAL_OK;
     cut_scores before;
     mute_begin(ctx);
-    spectral_status status =
-        kmeans_fit(ctx, &(kmeans_request){embedding, count, seed, .restarts = 1, .passes = 20}, &fit);
+    spectral_status status = kmeans_fit(
+        ctx, &(kmeans_request){embedding, count, seed, .restarts = 1, .passes = 20}, &fit);
     mute_end(ctx);
     if (status || (status = graph_cut_scores(ctx, graph, labels, k, &before)))
         return status;
@@ -135,8 +134,9 @@ spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
                         pool_array(&scratch, count, sizeof(int32_t))};
     if (!cells.weight || !cells.volume || !cells.group)
         return SPECTRAL_ERR_MEMORY;
-    status = parallel_sum(ctx, graph->n, 2 + 2 * (double)graph->edges.start[graph->n] / (double)graph->n,
-                          sum_cell_weights, &cells, count * count, cells.weight);
+    status =
+        parallel_sum(ctx, graph->n, 2 + 2 * (double)graph->edges.start[graph->n] / (double)graph->n,
+                     sum_cell_weights, &cells, count * count, cells.weight);
     if (!status && join_cells(&cells, k) < CLEAR_GAIN * before.normalized &&
         take_groups(&cells, fit->masses, k, labels))
         note_text(ctx, "refinement", "cut at necks");

@@ -3,6 +3,9 @@
 #include "metrics/geometry.h"
 #include "neighbors/neighbors.h"
 
+/* A value this many times the training data's largest is as far out as any. */
+static const double WILD_FACTOR = 1e6;
+
 typedef struct predicting {
     const spectral_cluster_model *model;
     const spectral_matrix *rows;
@@ -73,8 +76,8 @@ static void vote_range(void *job, int64_t begin, int64_t end, int worker)
         double weight[VOTERS] = {0};
         double total = weigh_voters(work, row, nearest, weight);
         count_votes(work, row, weight, total);
-        work->result->outliers[row] = nearest > model->reach[voter[0]] ||
-                                      (model->by_cosine && row_is_zero(work->rows, row));
+        work->result->outliers[row] =
+            nearest > model->reach[voter[0]] || (model->by_cosine && row_is_zero(work->rows, row));
         if (!work->result->embedding)
             continue;
         double *coordinates = row_values(work->result->embedding, row);
@@ -144,6 +147,27 @@ static spectral_status predict_by_centers(spectral_context *ctx, predicting *wor
     return status ? status : parallel_for(ctx, work->rows->rows, nanos, judge_range, work);
 }
 
+/* One wild value would set the scale of all distances, and the other rows' would underflow. */
+static spectral_status tame_rows(spectral_context *ctx, const spectral_cluster_model *model,
+                                 const spectral_matrix *rows, spectral_matrix **out)
+{
+    double limit = WILD_FACTOR * model->references->largest;
+    if (model->by_cosine || !(limit > 0 && rows->largest > limit)) {
+        *out = handle_retain(rows);
+        return SPECTRAL_OK;
+    }
+    spectral_status status = matrix_select_rows(ctx, rows, NULL, rows->rows, rows->type, out);
+    if (status)
+        return status;
+    spectral_matrix *copy = *out;
+    for (int64_t i = 0; i < spectral_matrix_entries(copy); i++) {
+        double value = real_at(copy->values, copy->type, i);
+        real_put(copy->values, copy->type, i, CLAMP(value, -limit, limit));
+    }
+    copy->largest = limit;
+    return SPECTRAL_OK;
+}
+
 spectral_status predict_rows(spectral_context *ctx, const spectral_cluster_model *model,
                              const spectral_matrix *rows, bool embed, spectral_prediction **out)
 {
@@ -163,7 +187,10 @@ spectral_status predict_rows(spectral_context *ctx, const spectral_cluster_model
             matrix_allocate(ctx, rows->rows, model_dimensions(model), SPECTRAL_FLOAT64, &embedding);
     made->embedding = handle_hold(&made->handle, embedding);
 
-    predicting work = {.model = model, .rows = rows, .result = made};
+    OWNED spectral_matrix *tame = NULL;
+    if (!status)
+        status = tame_rows(ctx, model, rows, &tame);
+    predicting work = {.model = model, .rows = tame, .result = made};
     mute_begin(ctx);
     if (!status && rows->rows)
         status = (model->of_centers ? predict_by_centers : predict_by_votes)(ctx, &work);
