@@ -1,9 +1,14 @@
 # Built on request: `cmake --build build --target bench_NAME`.
 find_package(LAPACK REQUIRED)
-file(GLOB programs CONFIGURE_DEPENDS *.c)
-foreach(source ${programs})
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(bench_${name} PRIVATE spectral LAPACK::LAPACK m)
+foreach(name cancellation kernels loop ratings)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.c)
   set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
+target_link_libraries(bench_loop PRIVATE spectral)
+target_link_libraries(bench_ratings PRIVATE spectral LAPACK::LAPACK m)
+
+# The peak that the kernels are measured against needs this machine's widest vectors.
+target_sources(bench_kernels PRIVATE ${SPECTRAL_OBJECTS})
+target_link_libraries(bench_kernels PRIVATE spectral_internal)
+target_compile_options(bench_kernels PRIVATE -march=native -ffp-contract=fast)
+add_dependencies(bench_kernels spectral)

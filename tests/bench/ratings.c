@@ -1,13 +1,9 @@
 /* Times a sweep of alternating least squares beside a textbook one on the system's BLAS and LAPACK.
- * Usage: bench_ratings [RATINGS [USERS [ITEMS [RANK]]]] */
-#include <spectral/spectral.h>
+ */
+#include "bench.h"
 
 #include <cblas.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 void dposv_(const char *triangle, const int *n, const int *sides, double *a, const int *a_stride,
             double *b, const int *b_stride, int *info, size_t);
@@ -22,23 +18,6 @@ typedef struct problem {
     int32_t *numbers[2];
     double *values;
 } problem;
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static void *zeros(int64_t count, size_t size)
-{
-    void *array = calloc((size_t)count, size);
-    if (!array) {
-        perror("bench_ratings");
-        exit(1);
-    }
-    return array;
-}
 
 /* Users rate equally often. A user's items are spread evenly over a skewed popularity, and differ.
  */
@@ -111,56 +90,42 @@ static double textbook_sweep(const problem *data)
     return taken;
 }
 
-static int time_library(spectral_context *ctx, const problem *data)
+static void time_library(spectral_context *ctx, const problem *data)
 {
     spectral_options *options = NULL;
     spectral_ratings *ratings = NULL;
-    double start = seconds();
-    int failed = spectral_options_create(ctx, &options) ||
-                 spectral_options_set_int(ctx, options, SPECTRAL_OPT_RANK, data->rank) ||
-                 spectral_options_set_real(ctx, options, SPECTRAL_OPT_LAMBDA, PENALTY) ||
-                 spectral_options_set_real(ctx, options, SPECTRAL_OPT_BIAS_PENALTY, PENALTY) ||
-                 spectral_options_set_int(ctx, options, SPECTRAL_OPT_SWEEPS, SWEEPS) ||
-                 spectral_ratings_create(ctx, data->count, data->numbers[0], data->numbers[1],
-                                         data->values, NULL, NULL, &ratings);
-    printf("building the table: %.3f s\n", seconds() - start);
-    for (int threads = spectral_context_threads(ctx); !failed && threads > 0;
-         threads = threads > 1) {
+    must(ctx, spectral_options_create(ctx, &options));
+    must(ctx, spectral_options_set_int(ctx, options, SPECTRAL_OPT_RANK, data->rank));
+    must(ctx, spectral_options_set_real(ctx, options, SPECTRAL_OPT_LAMBDA, PENALTY));
+    must(ctx, spectral_options_set_real(ctx, options, SPECTRAL_OPT_BIAS_PENALTY, PENALTY));
+    must(ctx, spectral_options_set_int(ctx, options, SPECTRAL_OPT_SWEEPS, SWEEPS));
+    must(ctx, spectral_ratings_create(ctx, data->count, data->numbers[0], data->numbers[1],
+                                      data->values, NULL, NULL, &ratings));
+    for (int threads = 2; threads > 0; threads--) {
         spectral_completion *model = NULL;
-        start = seconds();
-        failed = spectral_context_set_threads(ctx, threads) ||
-                 spectral_completion_fit(ctx, ratings, options, &model);
-        printf("libspectral on %d threads: %.3f s a sweep\n", threads,
-               (seconds() - start) / SWEEPS);
+        must(ctx, spectral_context_set_threads(ctx, threads));
+        const double start = seconds();
+        must(ctx, spectral_completion_fit(ctx, ratings, options, &model));
+        printf("libspectral\t%d\t%.3f\n", threads, (seconds() - start) / SWEEPS);
         spectral_completion_free(model);
     }
     spectral_ratings_free(ratings);
     spectral_options_free(options);
-    return failed;
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    int64_t given[] = {10000000, 100000, 20000, 32};
-    for (int i = 1; i < argc && i <= 4; i++)
-        given[i - 1] = strtoll(argv[i], NULL, 10);
-    problem data = {given[0], {given[1], given[2]}, .rank = (int)given[3]};
-    spectral_context *ctx = NULL;
-    if (given[1] < 1 || given[0] < given[1] || given[0] / given[1] > given[2] ||
-        spectral_context_create(&ctx)) {
-        (void)fputs("usage: bench_ratings [RATINGS [USERS [ITEMS [RANK]]]]\n", stderr);
-        return 2;
-    }
+    problem data = {10000000, {100000, 20000}, .rank = 32};
     data.numbers[0] = zeros(data.count, sizeof(int32_t));
     data.numbers[1] = zeros(data.count, sizeof(int32_t));
     data.values = zeros(data.count, sizeof(double));
     draw(&data);
-    int failed = time_library(ctx, &data);
-    if (failed)
-        (void)fprintf(stderr, "%s\n", spectral_context_error(ctx));
-    else
-        printf("dsyrk and dposv for each row: %.3f s a sweep\n", textbook_sweep(&data));
+    spectral_context *ctx = NULL;
+    must(NULL, spectral_context_create(&ctx));
+    puts("10,000,000 ratings at rank 32\tThreads\tSeconds a sweep");
+    time_library(ctx, &data);
+    printf("`dsyrk` and `dposv` for each row\t1\t%.3f\n", textbook_sweep(&data));
     spectral_context_free(ctx);
     free(data.numbers[0]), free(data.numbers[1]), free(data.values);
-    return failed;
+    return 0;
 }
