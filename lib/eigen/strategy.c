@@ -29,6 +29,13 @@ static double projection_nanos(const block *shape)
     return 0.008 * (double)(shape->rows * shape->width * shape->width * type_size(shape->type));
 }
 
+/* Then LOBPCG, which spends projections to save products, is the iterative solver. */
+static bool has_costly_products(const spectral_operator *op, const block *shape)
+{
+    return op->product_nanos == 0 || product_nanos(op, shape) > 20 * projection_nanos(shape);
+}
+
+/* Against an iteration that goes well: one that does not is given up for the direct solver. */
 bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op, int64_t count,
                              bool for_labels, const spectral_options *options)
 {
@@ -38,7 +45,8 @@ bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op,
     spectral_type type = for_labels ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
     block shape = {NULL, op->n, choose_width(count, for_labels, type), type};
     double rounds = for_labels ? 5 : 12;
-    double round_nanos = 25 * product_nanos(op, &shape) + 5 * projection_nanos(&shape) +
+    double products = has_costly_products(op, &shape) ? 2 : 25;
+    double round_nanos = products * product_nanos(op, &shape) + 5 * projection_nanos(&shape) +
                          2 * direct_nanos(shape.width, shape.width);
     return direct_nanos(op->n, count) < rounds * round_nanos &&
            direct_bytes(op->n, count) <= (double)memory_available(ctx);
@@ -72,8 +80,7 @@ static spectral_status choose_solver(spectral_context *ctx, const eigenproblem *
     }
     bool has_preconditioner =
         problem->op->precondition || (laplacian && !laplacian_is_normalized(laplacian));
-    bool costly = problem->op->product_nanos == 0 ||
-                  product_nanos(problem->op, shape) > 20 * projection_nanos(shape);
+    bool costly = has_costly_products(problem->op, shape);
     *solver = has_preconditioner || costly ? SPECTRAL_SOLVER_LOBPCG : SPECTRAL_SOLVER_FILTERED;
     return SPECTRAL_OK;
 }
