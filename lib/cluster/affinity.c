@@ -31,8 +31,9 @@ typedef struct weighing {
     double unit;      /* a usual distance, which keeps the rest within the range of float */
     float *log_width; /* before smoothing */
     float *sharpness; /* 1 / width, after it */
-    float *pull; /* a vertex's factor in each of its edges */
+    float *pull;      /* a vertex's factor in each of its edges */
     bool on_a_line;
+    bool small_clusters;
     /* An edge weighs exp(-gain (q - offset)), where q is its squared length in its ends' widths. */
     float gain;
     float offset;
@@ -138,13 +139,15 @@ static void shape_kernel(weighing *work)
      * step from the first neighbour to the second, whose median logarithm is 0 for the former and
      * ln 2 over the dimension for random points. */
     double step = work->on_a_line ? INFINITY : log(median_of(work, first_step));
-    
+
     double width = MIN(MAX(NARROWEST + WIDENING * step, pow(step / 0.4, 3)), WIDEST);
     width += FEW_POINTS / (double)work->lists->rows;
-    /* In many dimensions all neighbours are about equally far, and small differences matter. */
+    /* In many dimensions all neighbours are about equally far. Small differences then matter where
+     * a cluster may be shorter than a list; elsewhere they would only cut off specks. */
     double first = median_of(work, first_squared);
     double growth = median_of(work, last_squared) - first;
     double sharpening = growth * MOST_SHARPENING > 2 ? MAX(2 / growth, 1) : MOST_SHARPENING;
+    sharpening = work->small_clusters ? sharpening : 1;
     work->gain = (float)(0.5 * sharpening / (width * width));
     work->offset = (float)(MIN(first, 1) * (1 - 1 / sharpening));
 }
@@ -207,14 +210,18 @@ double *measure_reach(pool *owner, const spectral_neighbors *lists)
 
 /* It frees the lists' distances. */
 static spectral_status graph_of_lists(spectral_context *ctx, const spectral_matrix *points,
-                                      spectral_neighbors *lists, spectral_graph **out)
+                                      spectral_neighbors *lists, int64_t k, spectral_graph **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "graph");
     note_text(ctx, "graph", "knn");
-    note_text(ctx, "similarity", "local, with smoothed widths%s", lists->metric == SPECTRAL_METRIC_COSINE ? ", by cosine" : "");
+    note_text(ctx, "similarity", "local, with smoothed widths%s",
+              lists->metric == SPECTRAL_METRIC_COSINE ? ", by cosine" : "");
     note_number(ctx, "neighbors", (double)lists->count);
-    weighing work = {.lists = lists, .on_a_line = points->columns == 1};
+    double least_cluster = STRAY_SHARE * (double)points->rows / (double)(k > 0 ? k : USUAL_COUNT);
+    weighing work = {.lists = lists,
+                     .on_a_line = points->columns == 1,
+                     .small_clusters = least_cluster < (double)lists->count};
     spectral_status status = order_masses(&scratch, points, &work);
     if (status || (status = weigh_neighbors(&scratch, &work)))
         return status;
@@ -254,9 +261,10 @@ spectral_status subject_of_neighbors(spectral_context *ctx, const spectral_matri
     if (status)
         return status;
     double *reach = NULL;
-    if (option_is_set(options, SPECTRAL_OPT_KEEP_MODEL) && !(reach = measure_reach(&scratch, lists)))
+    if (option_is_set(options, SPECTRAL_OPT_KEEP_MODEL) &&
+        !(reach = measure_reach(&scratch, lists)))
         return SPECTRAL_ERR_MEMORY;
-    if ((status = graph_of_lists(ctx, points, lists, &graph)) ||
+    if ((status = graph_of_lists(ctx, points, lists, k, &graph)) ||
         (status = subject_of_graph(ctx, graph, SUBJECT_NEIGHBORS, &made)) ||
         (lists->order && (status = take_order(made, lists->order))))
         return status;

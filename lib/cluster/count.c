@@ -13,7 +13,7 @@ static const double THINNEST = 0.02;
 /* Labels are looked at for this many counts, but not for a weak one with under this share of the
  * leader's ratio. */
 static const double HOPELESS_SHARE = 0.1;
-enum { FINALISTS = 5, ROOM = 20, SMALL_GRAPH = 20000 };
+enum { FINALISTS = 5, ROOM = 20 };
 /* Evidence past this leaves no doubt. */
 static const double CERTAIN = 6;
 /* Eigenvalues below this, and below the second figure over n, all mean "as good as separate". */

@@ -5,6 +5,7 @@
 
 /* By default: a centre stands for many rows, so fewer of them do than of sampled landmarks. */
 enum { KASP_CENTERS = 1000, KASP_CENTERS_EACH = 30, LANDMARKS = 5000, LANDMARKS_EACH = 150 };
+enum { SPARSE_PASSES = 5 };
 
 static spectral_status count_representatives(spectral_context *ctx, const method_request *request,
                                              int64_t usual, int64_t each, int64_t *count)
@@ -29,6 +30,12 @@ static spectral_status find_centers(spectral_context *ctx, const method_request 
                                 .seed = option_seed(ctx, request->options),
                                 .spherical = request->by_cosine,
                                 .rough = true};
+    /* Sparse rows share too little with a sampled centre for one pass to place them. */
+    if (request->rows->start && request->by_cosine) {
+        quantizer.rough = false;
+        quantizer.restarts = 1;
+        quantizer.passes = SPARSE_PASSES;
+    }
     spectral_status status =
         count_representatives(ctx, request, KASP_CENTERS, KASP_CENTERS_EACH, &quantizer.clusters);
     mute_begin(ctx);

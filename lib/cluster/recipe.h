@@ -5,6 +5,9 @@
 #include "cluster/subject.h"
 #include "eigen/eigen.h"
 
+/* Up to this many vertices, solving again costs little. */
+enum { SMALL_GRAPH = 20000 };
+
 /* How much each eigenvector counts. */
 typedef enum vector_weighting {
     WEIGH_EQUALLY,
@@ -16,7 +19,7 @@ typedef enum vector_weighting {
 
 typedef enum refinement {
     REFINE_NOTHING,
-    REFINE_NECKS, /* a far lower NCut, if the embedding holds one */
+    REFINE_NECKS,       /* a far lower NCut, if the embedding holds one */
     REFINE_COMMUNITIES, /* the likeliest planted partition */
     REFINE_TOPICS       /* spherical k-means, each document against the others */
 } refinement;

@@ -120,8 +120,9 @@ spectral_status solve_for_labels(spectral_context *ctx, int64_t k, int64_t neede
                                              EIGEN_FOR_LABELS, &plan->options, &solved->pairs);
         if (!status && plan->drops_specks)
             status = drop_specks(ctx, k, needed, choosing, solved, &lost);
-        /* The first spare vectors are close enough to stand in. */
-        if (status || lost <= allowance + spare / 2 || solves == MOST_SOLVES ||
+        /* The first spare vectors are close enough to stand in, and where solves are dear, all. */
+        int64_t stand_ins = op->n > SMALL_GRAPH ? spare : spare / 2;
+        if (status || lost <= allowance + stand_ins || solves == MOST_SOLVES ||
             needed + allowance >= op->n)
             return status;
         allowance = 2 * lost;
