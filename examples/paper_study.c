@@ -196,7 +196,7 @@ int main(int argc, char **argv)
     compare_classifiers(classes, "The paper's protocol: groups drawn from the training documents",
                         (const char *[]){"protocol", "paper", NULL});
     compare_classifiers(classes, "Groups of held-out documents",
-                        (const char *[]){"group-share", "0.5", NULL});
+                        (const char *[]){"protocol", "held-out", NULL});
     compare_baselines(classes);
 
     corpus sample = sample_of(&data);

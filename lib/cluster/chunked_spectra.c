@@ -4,28 +4,29 @@
 
 /* A small chunk gets fewer clusters, so that each has about this many rows for its spectrum. */
 enum { ROWS_FOR_A_SPECTRUM = 15 };
-/* A chunk that lacks a cluster has had another split. So a cluster gives up the number that it was
- * matched with where another is this many times nearer. */
-static const double CLEARLY_NEARER = 3;
 
-/* A chunk's clusters. Those of two rows or more have a spectrum, and are groups. */
+/* One way to cluster a chunk. Clusters of two rows or more have a spectrum, and are groups. */
 typedef struct chunk_clusters {
+    handle handle;
     const spectral_clustering *found;
     const spectral_groups *groups; /* NULL if there is none */
     int64_t group_count;
     int32_t *cluster_of_group;
     int32_t *numbers; /* each cluster's in the stream */
-    spectral_options options;
+    int64_t count;    /* the stream's, with those numbers */
+    double misfit;    /* the distance from a row's cluster to its match, summed over the rows */
 } chunk_clusters;
 
-static spectral_status group_clusters(pool *scratch, const records *chunk, chunk_clusters *work,
-                                      spectral_groups **out)
+static spectral_status group_clusters(spectral_context *ctx, const records *chunk,
+                                      chunk_clusters *work)
 {
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_groups *groups = NULL;
     const spectral_clustering *found = work->found;
-    int32_t *group_of_cluster = pool_array(scratch, found->count, sizeof(int32_t));
-    int32_t *membership = pool_array(scratch, found->rows, sizeof *membership);
-    work->cluster_of_group = pool_array(scratch, found->count, sizeof(int32_t));
-    work->numbers = pool_array(scratch, found->count, sizeof(int32_t));
+    int32_t *group_of_cluster = pool_array(&scratch, found->count, sizeof(int32_t));
+    int32_t *membership = pool_array(&scratch, found->rows, sizeof *membership);
+    work->cluster_of_group = pool_array(&work->handle.pool, found->count, sizeof(int32_t));
+    work->numbers = pool_array(&work->handle.pool, found->count, sizeof(int32_t));
     if (!group_of_cluster || !membership || !work->cluster_of_group || !work->numbers)
         return SPECTRAL_ERR_MEMORY;
     for (int32_t cluster = 0; cluster < found->count; cluster++) {
@@ -37,9 +38,11 @@ static spectral_status group_clusters(pool *scratch, const records *chunk, chunk
         membership[row] = group_of_cluster[found->labels[row]];
     if (work->group_count == 0)
         return SPECTRAL_OK;
-    return chunk->texts
-               ? spectral_groups_from_texts(scratch->ctx, chunk->texts, membership, NULL, out)
-               : spectral_groups_from_points(scratch->ctx, chunk->points, membership, NULL, out);
+    spectral_status status =
+        chunk->texts ? spectral_groups_from_texts(ctx, chunk->texts, membership, NULL, &groups)
+                     : spectral_groups_from_points(ctx, chunk->points, membership, NULL, &groups);
+    work->groups = handle_hold(&work->handle, groups);
+    return status;
 }
 
 static int64_t class_count(const stream_state *state)
@@ -63,67 +66,99 @@ static void fill_gains(const stream_state *state, const chunk_clusters *work,
     }
 }
 
-/* Returns whether any cluster took another's number. */
-static bool rejoin_split_clusters(const stream_state *state, const chunk_clusters *work,
-                                  const spectral_verdicts *verdicts)
+static double measure_misfit(const stream_state *state, const chunk_clusters *work,
+                             const double *distances)
 {
     int64_t classes = class_count(state);
-    bool rejoined = false;
+    double misfit = 0;
     for (int64_t group = 0; group < work->group_count; group++) {
-        const double *distance = spectral_verdicts_distances(verdicts) + group * classes;
-        int32_t nearest = spectral_verdicts_nearest(verdicts)[group];
-        int32_t *number = &work->numbers[work->cluster_of_group[group]];
-        for (int64_t c = 0; nearest >= 0 && c < classes; c++)
-            if (state->number_of_class[c] == *number &&
-                distance[c] > CLEARLY_NEARER * distance[nearest] && c != nearest) {
-                *number = state->number_of_class[nearest];
-                rejoined = true;
-            }
+        int32_t cluster = work->cluster_of_group[group];
+        for (int64_t c = 0; c < classes; c++)
+            if (state->number_of_class[c] == work->numbers[cluster])
+                misfit += distances[group * classes + c] * (double)work->found->sizes[cluster];
     }
-    return rejoined;
+    return misfit;
 }
 
-/* Numbers the clusters, and tells whether they are fit to replace the classifier's. */
-static spectral_status recognize(spectral_context *ctx, const stream_state *state,
-                                 const chunk_clusters *work, stream_state *next, bool *better)
+static spectral_status match_spectra(spectral_context *ctx, const stream_state *state,
+                                     const spectral_options *options, chunk_clusters *work)
 {
     OWNED spectral_matrix *gains = NULL;
     OWNED spectral_verdicts *verdicts = NULL;
     spectral_status status = gains_create(ctx, work->found->count, MAX(state->count, 1), &gains);
+    mute_begin(ctx);
     if (!status && state->classifier && work->groups)
-        status = spectral_classify(ctx, state->classifier, work->groups, &work->options, &verdicts);
-    if (status)
-        return status;
+        status = spectral_classify(ctx, state->classifier, work->groups, options, &verdicts);
+    mute_end(ctx);
     if (verdicts)
         fill_gains(state, work, spectral_verdicts_distances(verdicts), gains);
-    if ((status = number_clusters(ctx, gains, work->numbers, &next->count)))
+    work->count = state->count;
+    if (status || (status = number_clusters(ctx, gains, work->numbers, &work->count)))
         return status;
-    int64_t classes = class_count(state);
-    bool rejoined =
-        verdicts && work->group_count <= classes && rejoin_split_clusters(state, work, verdicts);
-    *better =
-        work->group_count > classes || (work->group_count == classes && classes > 0 && !rejoined &&
-                                        work->found->rows >= 2 * state->fitted_rows);
+    work->misfit =
+        verdicts ? measure_misfit(state, work, spectral_verdicts_distances(verdicts)) : INFINITY;
     return SPECTRAL_OK;
 }
 
+static spectral_status try_count(spectral_context *ctx, const stream_state *state,
+                                 const records *chunk, int64_t k, const spectral_options *options,
+                                 chunk_clusters **out)
+{
+    OWNED spectral_clustering *found = NULL;
+    chunk_clusters *work = *out = handle_create(ctx, sizeof *work);
+    spectral_status status =
+        work ? records_cluster(ctx, chunk, k, options, &found) : SPECTRAL_ERR_MEMORY;
+    if (status)
+        return status;
+    work->found = handle_hold(&work->handle, found);
+    stage_begin(ctx, "matching");
+    status = group_clusters(ctx, chunk, work);
+    return status ? status : match_spectra(ctx, state, options, work);
+}
+
+/* If the chunk lacks a cluster, k of them split another. So where the chunk's own eigenvalues show
+ * fewer, and those fit the known spectra better, they are taken. */
+static spectral_status try_fewer(spectral_context *ctx, const stream_state *state,
+                                 const records *chunk, const spectral_options *options,
+                                 chunk_clusters **best)
+{
+    OWNED chunk_clusters *trial = NULL;
+    int64_t k = (*best)->found->count;
+    spectral_options derived = options_derive(options);
+    option_force(&derived, SPECTRAL_OPT_MIN_CLUSTERS, 1);
+    option_force(&derived, SPECTRAL_OPT_MAX_CLUSTERS, (double)k);
+    mute_begin(ctx);
+    spectral_status status = try_count(ctx, state, chunk, SPECTRAL_AUTO, &derived, &trial);
+    mute_end(ctx);
+    if (!status && trial->found->count < k && trial->misfit < (*best)->misfit)
+        SWAP(trial, *best);
+    return status;
+}
+
+/* The classifier is trained again by a chunk with more clusters, or with twice the rows. */
 static spectral_status learn(spectral_context *ctx, const stream_state *state,
-                             const chunk_clusters *work, stream_state *next)
+                             const chunk_clusters *work, const spectral_options *options,
+                             stream_state *next)
 {
     OWNED spectral_classifier *trained = NULL;
-    bool better = false;
-    spectral_status status = recognize(ctx, state, work, next, &better);
-    if (status || (better && (status = spectral_classifier_train(ctx, work->groups, &work->options,
-                                                                 &trained))))
+    int64_t classes = class_count(state);
+    spectral_status status = SPECTRAL_OK;
+    mute_begin(ctx);
+    if (work->group_count > classes || (work->groups && work->group_count == classes &&
+                                        work->found->rows >= 2 * state->fitted_rows))
+        status = spectral_classifier_train(ctx, work->groups, options, &trained);
+    mute_end(ctx);
+    if (status)
         return status;
-    next->classifier = handle_hold(&next->handle, better ? trained : state->classifier);
-    next->fitted_rows = better ? work->found->rows : state->fitted_rows;
+    next->count = work->count;
+    next->classifier = handle_hold(&next->handle, trained ? trained : state->classifier);
+    next->fitted_rows = trained ? work->found->rows : state->fitted_rows;
     next->number_of_class = pool_array(&next->handle.pool, class_count(next), sizeof(int32_t));
     if (!next->number_of_class)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; c < class_count(next); c++)
         next->number_of_class[c] =
-            better ? work->numbers[work->cluster_of_group[c]] : state->number_of_class[c];
+            trained ? work->numbers[work->cluster_of_group[c]] : state->number_of_class[c];
     return SPECTRAL_OK;
 }
 
@@ -131,31 +166,28 @@ spectral_status step_by_spectra(spectral_context *ctx, const spectral_chunked *s
                                 const records *chunk, int32_t *labels, uint8_t *strays,
                                 stream_state *next)
 {
-    SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_clustering *found = NULL;
-    OWNED spectral_groups *groups = NULL;
+    OWNED chunk_clusters *best = NULL;
+    const stream_state *state = stream->state;
+    spectral_options options = options_derive(&stream->options);
+    option_force(&options, SPECTRAL_OPT_CLASSIFIER,
+                 (double)(stream->matching - SPECTRAL_MATCHING_CLRL + SPECTRAL_CLASSIFIER_CLRL));
+    option_force(&options, SPECTRAL_OPT_DRAWS, 0);
+    option_unset(&options, SPECTRAL_OPT_MIN_CLASS_SIZE);
     int64_t k = MIN(stream->k, MAX(chunk->count / ROWS_FOR_A_SPECTRUM, 1));
     if (k < stream->k)
         warn(ctx,
              "a chunk of %" PRId64 " rows is too small for the spectra of %" PRId64
              " clusters, and has %" PRId64,
              chunk->count, stream->k, k);
-    spectral_status status = records_cluster(ctx, chunk, k, &stream->options, &found);
-    chunk_clusters work = {.found = found, .options = options_derive(&stream->options)};
-    if (status || (status = group_clusters(&scratch, chunk, &work, &groups)))
+    spectral_status status = try_count(ctx, state, chunk, k, &options, &best);
+    if (!status && k > 1 && class_count(state) >= k)
+        status = try_fewer(ctx, state, chunk, &options, &best);
+    if (status || (status = learn(ctx, state, best, &options, next)))
         return status;
-    work.groups = groups;
-    option_force(&work.options, SPECTRAL_OPT_CLASSIFIER,
-                 (double)(stream->matching - SPECTRAL_MATCHING_CLRL + SPECTRAL_CLASSIFIER_CLRL));
-    option_force(&work.options, SPECTRAL_OPT_DRAWS, 0);
-    option_unset(&work.options, SPECTRAL_OPT_MIN_CLASS_SIZE);
-    stage_begin(ctx, "matching");
-    mute_begin(ctx);
-    status = learn(ctx, stream->state, &work, next);
-    mute_end(ctx);
-    for (int64_t row = 0; !status && row < found->rows; row++) {
-        labels[row] = work.numbers[found->labels[row]];
+    const spectral_clustering *found = best->found;
+    for (int64_t row = 0; row < found->rows; row++) {
+        labels[row] = best->numbers[found->labels[row]];
         strays[row] = found->strays[row] || found->sizes[found->labels[row]] < 2;
     }
-    return status;
+    return SPECTRAL_OK;
 }

@@ -48,6 +48,9 @@ step fit_kmeans, fit_many_means, assign_kmeans, link_rows, score_labels, silhoue
 step cluster_data, choose_count, cluster_distances, renumber, embed, profile;
 step save_cluster_model, load_cluster_model, predict;
 
+/* steps_study.c */
+step baselines, masses, feed_stream;
+
 /* steps_models.c */
 step group_rows, group_graphs, compare_curves, train, add_classes, classify, evaluate;
 step save_classifier, load_classifier;

@@ -65,14 +65,21 @@ static int read_more(input_pieces *file, input_error *error)
     return count;
 }
 
+static bool starts_a_cell(span line, const char *at)
+{
+    while (at > line.at && at[-1] == ' ')
+        at--;
+    return at == line.at || strchr(",;\t|", at[-1]);
+}
+
 /* Whether a quoted cell is open after this line. */
 static bool ends_in_quote(span line, bool open)
 {
     for (const char *at = line.at; (at = span_find(span_between(at, span_end(line)), '"')); at++) {
-        if (!open)
-            open = at == line.at || strchr(",;\t| \"", at[-1]);
+        if (open && at[1] == '"')
+            at++;
         else
-            open = false; /* a doubled quote opens it again */
+            open = !open && starts_a_cell(line, at);
     }
     return open;
 }

@@ -252,7 +252,7 @@ static void require_utf8(const reader *r, span text)
             reader_refuse(r,
                           "line %" PRId64 " is not UTF-8; name the file's encoding, as in "
                           "--encoding windows-1252 or --encoding utf-16",
-                          lines_left_out(r) + source_line(text.at, text.at + MAX(i - 1, 0)));
+                          lines_left_out(r) + source_line(text.at, text.at + i));
     }
 }
 
