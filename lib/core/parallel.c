@@ -102,6 +102,28 @@ static void run_on_openmp(loop *work, int threads)
     run_as_caller(work);
 }
 
+/* OpenMP keeps this count for each thread, so no other thread sees it change. */
+int parallel_enter_blas(void)
+{
+    int hosts_count = 0;
+#ifdef _OPENMP
+    if (platform_forked()) {
+        hosts_count = omp_get_max_threads();
+        omp_set_num_threads(1);
+    }
+#endif
+    return hosts_count;
+}
+
+void parallel_leave_blas(const int *guard)
+{
+    (void)guard;
+#ifdef _OPENMP
+    if (*guard)
+        omp_set_num_threads(*guard);
+#endif
+}
+
 spectral_status parallel_ranges(spectral_context *ctx, int64_t count, int64_t grain,
                                 double item_nanos, range_task *task, void *job)
 {

@@ -40,6 +40,12 @@ MUST_CHECK spectral_status parallel_find(spectral_context *ctx, int64_t count, d
 int parallel_workers(const spectral_context *ctx);
 int parallel_default_threads(void);
 
+/* A BLAS that is built on OpenMP would hang in a forked child too. Declare this before calling it:
+ *     BLAS_GUARD int guard = parallel_enter_blas(); */
+#define BLAS_GUARD __attribute__((cleanup(parallel_leave_blas), unused))
+int parallel_enter_blas(void);
+void parallel_leave_blas(const int *guard);
+
 /* Turns counts[0..count) into starts[0..count] in place, and returns the total. */
 int64_t counts_to_starts(int64_t *counts, int64_t count);
 

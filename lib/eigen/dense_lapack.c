@@ -108,6 +108,7 @@ spectral_status dense_lapack(spectral_context *ctx, double *a, int64_t n, int64_
     if (status || count == 0)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
+    BLAS_GUARD int guard = parallel_enter_blas();
     lapack_job job = {ctx, a, n, count, .values = pool_array(&scratch, n, sizeof(double))};
     status = job.values ? mirror(&job) : SPECTRAL_ERR_MEMORY;
     if (!status && vectors && is_subset(n, count))

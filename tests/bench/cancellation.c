@@ -1,9 +1,11 @@
 /* The longest time for which a call does not ask the cancel callback, by job and stage.
  *
- *     bench_cancellation [WORDS...]     runs the jobs whose names hold any of the words, or all
+ *     bench_cancellation [PATTERN]     runs the jobs whose names match the regular expression, or
+ * all
  *
  * Time is the calling thread's CPU time with one thread, so other programs do not disturb it, and
  * loops have no help. The result is 1 if any gap is over 100 ms, but for LAPACK's own. */
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,16 +89,15 @@ static bool measure(const job *j, spectral_context *ctx)
 int main(int count, char **words)
 {
     spectral_context *ctx = NULL;
-    if (spectral_context_create(&ctx) || spectral_context_set_threads(ctx, 1))
+    regex_t pattern;
+    if (regcomp(&pattern, count > 1 ? words[1] : "", REG_EXTENDED) ||
+        spectral_context_create(&ctx) || spectral_context_set_threads(ctx, 1))
         return 1;
     bool kept = true;
-    for (const job *j = jobs; j->name; j++) {
-        bool chosen = count == 1;
-        for (int i = 1; i < count; i++)
-            chosen |= strstr(j->name, words[i]) != NULL;
-        if (chosen)
+    for (const job *j = jobs; j->name; j++)
+        if (!regexec(&pattern, j->name, 0, NULL, 0))
             kept &= measure(j, ctx);
-    }
+    regfree(&pattern);
     spectral_context_free(ctx);
     return !kept;
 }

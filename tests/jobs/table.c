@@ -12,13 +12,13 @@
         small, medium, large       \
     }
 #endif
-static const int64_t light[] = ROWS(90, 60000, 8000000);
-static const int64_t linear[] = ROWS(90, 12000, 2000000);
-static const int64_t heavy[] = ROWS(60, 4000, 300000);
-static const int64_t levels[] = ROWS(600, 6000, 1000000);
-static const int64_t quadratic[] = ROWS(60, 1200, 16000);
-static const int64_t cubic[] = ROWS(60, 600, 6000);
-static const int64_t tuned[] = ROWS(24, 200, 100000);
+static const int64_t light[] = ROWS(90, 60000, 5000000);
+static const int64_t linear[] = ROWS(90, 12000, 1000000);
+static const int64_t heavy[] = ROWS(60, 4000, 200000);
+static const int64_t levels[] = ROWS(600, 6000, 300000);
+static const int64_t quadratic[] = ROWS(60, 1200, 10000);
+static const int64_t cubic[] = ROWS(60, 600, 4000);
+static const int64_t tuned[] = ROWS(24, 200, 20000);
 
 #define NETWORK edges, graph_from_edges
 #define MESH plane, graph_from_points

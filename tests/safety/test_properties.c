@@ -130,6 +130,7 @@ static const spectral_matrix *draw_directions(sample *s)
 {
     s->columns = s->groups + 1;
     s->rows = s->groups * (5 + s->rows % 25);
+    s->truth = cyclic_labels(s->rows, s->groups);
     s->values = test_array(s->rows * s->columns, sizeof *s->values);
     for (int64_t i = 0; i < s->rows; i++)
         for (int64_t j = 0; j < s->columns; j++)
@@ -171,8 +172,9 @@ TEST(every_solver_agrees_on_every_form_of_one_graph)
         const spectral_matrix *rows = draw_directions(&s);
         const double *wanted = NULL;
         for (int64_t form = 1; spectral_option_choice(SPECTRAL_OPT_GRAPH_FORM, form); form++) {
-            char settings[64];
-            (void)snprintf(settings, sizeof settings, "solver=lapack graph=full graph-form=%s",
+            char settings[128];
+            (void)snprintf(settings, sizeof settings,
+                           "solver=lapack graph=full similarity=cosine graph-form=%s",
                            spectral_option_choice(SPECTRAL_OPT_GRAPH_FORM, form));
             const spectral_graph *graph = graph_of_points(rows, settings);
             assert_int_equal(spectral_graph_form(graph), form);
