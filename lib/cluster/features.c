@@ -4,6 +4,8 @@
 
 /* Frequent words say little about topics, and there is no stop list. */
 static const double CLUSTERING_IDF_POWER = 2;
+/* Documents share too few terms for k-means to make small cells of them, so KASP has an SVD. */
+enum { KASP_RANK = 20 };
 
 int32_t *choose_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed)
 {
@@ -94,6 +96,9 @@ static spectral_status features_create(spectral_context *ctx, feature_map *map,
     OWNED spectral_matrix *rows = NULL;
     spectral_status status = fill_and_scale(ctx, map, points, &scaled);
     int64_t rank = option_int(ctx, options, SPECTRAL_OPT_SVD);
+    if (!rank && by_cosine && option_is_set(options, SPECTRAL_OPT_METHOD) &&
+        option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_KASP)
+        rank = KASP_RANK;
     if (!status && rank) {
         stage_begin(ctx, "svd");
         status = truncated_svd(ctx, scaled, rank, option_seed(ctx, options), &basis);
@@ -124,8 +129,10 @@ static spectral_status fit_columns(spectral_context *ctx, feature_map *map,
     double *ranges = NULL;
     spectral_status status = SPECTRAL_OK;
     /* A width or a radius of the caller's is in the data's own units. */
-    bool measured = option_is_set(options, SPECTRAL_OPT_SIGMA) || option_is_set(options, SPECTRAL_OPT_EPSILON);
-    if (!scaling && !by_cosine && !measured && (status = find_mixed_units(&scratch, points, &ranges)))
+    bool measured =
+        option_is_set(options, SPECTRAL_OPT_SIGMA) || option_is_set(options, SPECTRAL_OPT_EPSILON);
+    if (!scaling && !by_cosine && !measured &&
+        (status = find_mixed_units(&scratch, points, &ranges)))
         return status;
     bool scale = ranges || scaling == SPECTRAL_SCALING_STANDARD;
     note_text(ctx, "scaling", "%s",

@@ -5,7 +5,6 @@
 
 /* By default: a centre stands for many rows, so fewer of them do than of sampled landmarks. */
 enum { KASP_CENTERS = 1000, KASP_CENTERS_EACH = 30, LANDMARKS = 5000, LANDMARKS_EACH = 150 };
-enum { SPARSE_PASSES = 5 };
 
 static spectral_status count_representatives(spectral_context *ctx, const method_request *request,
                                              int64_t usual, int64_t each, int64_t *count)
@@ -30,12 +29,6 @@ static spectral_status find_centers(spectral_context *ctx, const method_request 
                                 .seed = option_seed(ctx, request->options),
                                 .spherical = request->by_cosine,
                                 .rough = true};
-    /* Sparse rows share too little with a sampled centre for one pass to place them. */
-    if (request->rows->start && request->by_cosine) {
-        quantizer.rough = false;
-        quantizer.restarts = 1;
-        quantizer.passes = SPARSE_PASSES;
-    }
     spectral_status status =
         count_representatives(ctx, request, KASP_CENTERS, KASP_CENTERS_EACH, &quantizer.clusters);
     mute_begin(ctx);
@@ -61,23 +54,12 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
     centers->weights = cells->masses;
     method_request own = *request;
     own.rows = centers;
-    /* Centres of documents are compared as documents are. */
-    spectral_options derived = options_derive(request->options);
-    if (request->by_cosine && request->rows->start)
-        option_suggest(&derived, SPECTRAL_OPT_GRAPH, SPECTRAL_GRAPH_FULL);
-    own.options = &derived;
     if ((status = cluster_spectrally(ctx, &own, &inner)) ||
         (status = clustering_spread(ctx, inner, cells->labels, request->rows->rows, &result)))
         return status;
-    /* A row follows its nearest centre, and so does a new one. Dense centres would make sparse
-     * rows dense, though. */
-    if (result->model && request->rows->start)
-        status = attach_model(ctx, &(model_source){request->rows, .by_cosine = request->by_cosine},
-                              result);
-    else if (result->model)
+    if (result->model)
         result->model->nearest_decides = true;
-    if (!status)
-        *out = handle_retain(result);
+    *out = handle_retain(result);
     return status;
 }
 

@@ -155,15 +155,29 @@ TEST(topics_are_found_in_documents)
                               "method=kasp representatives=90",
                               "method=nystrom representatives=400",
                               "method=ward",
-                              "preset=nsc.ur",
-                              "preset=nsc.ursvd svd=4",
                               "graph=knn"};
-    for (int s = 0; s < 8; s++) {
+    for (int s = 0; s < 6; s++) {
         use_options(settings[s]);
         const int32_t *labels = spectral_clustering_labels(cluster_documents(texts, 3));
         assert_at_least(cyclic_agreement(labels, 900, 3), strstr(settings[s], "ward") ? 0.8 : 0.9);
     }
     assert_false(warned("no bearing"));
+}
+
+TEST(presets_take_the_plain_cosine_of_term_counts)
+{
+    const char *strings[] = {"a a b", "a b b", "b c", "c d"};
+    use_options("preset=nsc.ur keep-graph=yes");
+    const double *weights =
+        weights_of(spectral_clustering_graph(cluster_documents(texts_of(4, strings), 2)));
+    assert_near(weights[1], 0.8, 1e-6);
+    assert_near(weights[2], 1 / sqrt(10), 1e-6);
+    assert_string_equal(noted("laplacian"), "normalized");
+
+    /* The best fit of rank 1 makes all rows parallel. */
+    set_options("preset=nsc.ursvd svd=1");
+    weights = weights_of(spectral_clustering_graph(cluster_documents(texts_of(4, strings), 2)));
+    assert_near(weights[3], 1, 1e-6);
 }
 
 TEST(odd_documents_get_labels)
@@ -206,5 +220,5 @@ SUITE(CASE(three_components_are_three_clusters), CASE(specks_are_strays),
       CASE(a_mesh_is_not_regularized), CASE(bipartite_copies_are_not_cut_into_sides),
       CASE(rings_on_threads_fall_apart), CASE(clusters_go_to_the_components_that_have_them),
       CASE(tiny_graphs_of_any_shape_get_k_clusters), CASE(scores_are_those_of_the_labels),
-      CASE(topics_are_found_in_documents), CASE(odd_documents_get_labels),
-      CASE(wide_sparse_rows_stay_sparse))
+      CASE(topics_are_found_in_documents), CASE(presets_take_the_plain_cosine_of_term_counts),
+      CASE(odd_documents_get_labels), CASE(wide_sparse_rows_stay_sparse))
