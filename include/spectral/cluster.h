@@ -170,7 +170,8 @@ SPECTRAL_API int64_t spectral_clustering_eigenvalue_count(const spectral_cluster
 /** The lowest eigenvalues of the graph without its strays, ascending. */
 SPECTRAL_API const double *spectral_clustering_eigenvalues(const spectral_clustering *clustering);
 
-/** The residual of each eigenvalue's pair. */
+/** The residual of each eigenvalue's pair. Solvers stop once the labels need no more, and the last
+ * pair is there to show the gap alone. */
 SPECTRAL_API const double *spectral_clustering_residuals(const spectral_clustering *clustering);
 
 /** The count of clusters that came `rank`th when the library chose: 0 is the one chosen, 1 the
@@ -178,7 +179,8 @@ SPECTRAL_API const double *spectral_clustering_residuals(const spectral_clusteri
 SPECTRAL_API int64_t spectral_clustering_candidate(const spectral_clustering *clustering,
                                                    int64_t rank);
 
-/** The evidence for that count; higher is stronger. NaN if there is no such candidate. */
+/** The evidence for that count; higher is stronger, on a scale that depends on the note
+ * "count_rule". NaN if there is no such candidate. */
 SPECTRAL_API double spectral_clustering_evidence(const spectral_clustering *clustering,
                                                  int64_t rank);
 

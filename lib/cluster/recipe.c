@@ -12,21 +12,21 @@ enum { PRESET_RANK = 250, LEAST_SPARE = 3 };
 typedef struct preset {
     int32_t laplacian;
     bool unit_rows;
-    int extra;
+    bool one_more;
     bool svd;
 } preset;
 
 static const preset presets[] = {
-    [SPECTRAL_PRESET_CSC_B] = {SPECTRAL_LAPLACIAN_COMBINATORIAL, false, 0, false},
-    [SPECTRAL_PRESET_CSC_UR] = {SPECTRAL_LAPLACIAN_COMBINATORIAL, true, 0, false},
-    [SPECTRAL_PRESET_CSC_URDP] = {SPECTRAL_LAPLACIAN_COMBINATORIAL, true, 1, false},
-    [SPECTRAL_PRESET_CSC_KA] = {SPECTRAL_LAPLACIAN_KAMVAR, true, 0, false},
-    [SPECTRAL_PRESET_CSC_KADP] = {SPECTRAL_LAPLACIAN_KAMVAR, true, 1, false},
-    [SPECTRAL_PRESET_NSC_B] = {SPECTRAL_LAPLACIAN_NORMALIZED, false, 0, false},
-    [SPECTRAL_PRESET_NSC_UR] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, 0, false},
-    [SPECTRAL_PRESET_NSC_URDP] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, 1, false},
-    [SPECTRAL_PRESET_NSC_URSVD] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, 0, true},
-    [SPECTRAL_PRESET_NSC_URSVDDP] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, 1, true}};
+    [SPECTRAL_PRESET_CSC_B] = {SPECTRAL_LAPLACIAN_COMBINATORIAL, false, false, false},
+    [SPECTRAL_PRESET_CSC_UR] = {SPECTRAL_LAPLACIAN_COMBINATORIAL, true, false, false},
+    [SPECTRAL_PRESET_CSC_URDP] = {SPECTRAL_LAPLACIAN_COMBINATORIAL, true, true, false},
+    [SPECTRAL_PRESET_CSC_KA] = {SPECTRAL_LAPLACIAN_KAMVAR, true, false, false},
+    [SPECTRAL_PRESET_CSC_KADP] = {SPECTRAL_LAPLACIAN_KAMVAR, true, true, false},
+    [SPECTRAL_PRESET_NSC_B] = {SPECTRAL_LAPLACIAN_NORMALIZED, false, false, false},
+    [SPECTRAL_PRESET_NSC_UR] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, false, false},
+    [SPECTRAL_PRESET_NSC_URDP] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, true, false},
+    [SPECTRAL_PRESET_NSC_URSVD] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, false, true},
+    [SPECTRAL_PRESET_NSC_URSVDDP] = {SPECTRAL_LAPLACIAN_NORMALIZED, true, true, true}};
 
 spectral_options options_under_preset(spectral_context *ctx, const spectral_options *options)
 {
@@ -46,7 +46,7 @@ static void follow_preset(spectral_context *ctx, int64_t index, recipe *plan)
     option_suggest(&plan->options, SPECTRAL_OPT_LAPLACIAN, presets[index].laplacian);
     plan->textbook = true;
     plan->unit_rows = presets[index].unit_rows;
-    plan->extra = presets[index].extra;
+    plan->extra = presets[index].one_more;
 }
 
 static void follow_kernel(spectral_context *ctx, int64_t kernel, recipe *plan)

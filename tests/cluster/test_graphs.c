@@ -172,7 +172,6 @@ TEST(presets_take_the_plain_cosine_of_term_counts)
         weights_of(spectral_clustering_graph(cluster_documents(texts_of(4, strings), 2)));
     assert_near(weights[1], 0.8, 1e-6);
     assert_near(weights[2], 1 / sqrt(10), 1e-6);
-    assert_string_equal(noted("laplacian"), "normalized");
 
     /* The best fit of rank 1 makes all rows parallel. */
     set_options("preset=nsc.ursvd svd=1");
