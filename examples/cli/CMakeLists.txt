@@ -24,16 +24,15 @@ if(SPECTRAL_OPENMP)
   endif()
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-  file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS *.c)
-  list(REMOVE_ITEM command_sources ${reader_sources})
-  add_executable(spectral_command ${command_sources})
-  target_link_libraries(spectral_command PRIVATE spectral_input ${CMAKE_DL_LIBS})
-  file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(spectral_command PROPERTIES OUTPUT_NAME spectral
-                        INSTALL_RPATH "$ORIGIN/${library_from_command}")
-  install(TARGETS spectral_command COMPONENT tools)
-  include(manual.cmake OPTIONAL)
-endif()
-# Makes the build configure itself again when main.c appears.
-file(GLOB command_entry CONFIGURE_DEPENDS main.c)
+# All but main(), so that spectral-mpi can be made of the same parts.
+file(GLOB part_sources CONFIGURE_DEPENDS frame/*.c report/*.c verbs/*.c)
+add_library(spectral_command_parts STATIC ${part_sources})
+target_link_libraries(spectral_command_parts PUBLIC spectral_input ${CMAKE_DL_LIBS})
+
+add_executable(spectral_command main.c)
+target_link_libraries(spectral_command PRIVATE spectral_command_parts)
+file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(spectral_command PROPERTIES OUTPUT_NAME spectral
+                      INSTALL_RPATH "$ORIGIN/${library_from_command}")
+install(TARGETS spectral_command COMPONENT tools)
+include(manual.cmake)

@@ -1,7 +1,7 @@
 #ifndef EIGEN_EIGEN_H
 #define EIGEN_EIGEN_H
 
-#include "laplacian/laplacian.h"
+#include "eigen/subspace.h"
 
 struct spectral_eigenpairs {
     handle handle;
@@ -31,5 +31,12 @@ spectral_status eigen_solve(spectral_context *ctx, const spectral_operator *op, 
 
 spectral_status eigen_check_count(spectral_context *ctx, const spectral_operator *op,
                                   int64_t count);
+
+/* How eigen_solve() begins and ends, for a solver of another library. The report takes notes, and
+ * warns or fails if the goal was missed. */
+eigen_goal eigen_goal_from(spectral_context *ctx, int64_t n, int64_t wanted, int64_t spare,
+                           eigen_purpose purpose, const spectral_options *options);
+spectral_status eigen_report(spectral_context *ctx, const subspace *space, int32_t solver,
+                             const spectral_options *options);
 
 #endif

@@ -22,8 +22,19 @@ spectral_status eigen_check_count(spectral_context *ctx, const spectral_operator
                 count, op->n);
 }
 
-static spectral_status report(spectral_context *ctx, const subspace *space, int32_t solver,
-                              const spectral_options *options)
+eigen_goal eigen_goal_from(spectral_context *ctx, int64_t n, int64_t wanted, int64_t spare,
+                           eigen_purpose purpose, const spectral_options *options)
+{
+    double tolerance = option_real(ctx, options, SPECTRAL_OPT_TOLERANCE);
+    eigen_goal goal = {wanted, spare, .for_labels = purpose == EIGEN_FOR_LABELS && isnan(tolerance),
+                       .tolerance = tolerance, .seed = option_seed(ctx, options)};
+    if (isnan(tolerance))
+        goal.tolerance = goal.for_labels ? label_tolerance(n) : PRECISE_TOLERANCE;
+    return goal;
+}
+
+spectral_status eigen_report(spectral_context *ctx, const subspace *space, int32_t solver,
+                             const spectral_options *options)
 {
     const char *name = spectral_option_choice(SPECTRAL_OPT_SOLVER, solver);
     note_text(ctx, "solver", "%s", name);
@@ -67,15 +78,11 @@ static spectral_status solve(pool *owner, const eigenproblem *problem, int64_t w
                              subspace *space)
 {
     spectral_context *ctx = owner->ctx;
-    double tolerance = option_real(ctx, options, SPECTRAL_OPT_TOLERANCE);
-    eigen_goal goal = {wanted, spare, .for_labels = purpose == EIGEN_FOR_LABELS && isnan(tolerance),
-                       .tolerance = tolerance, .seed = option_seed(ctx, options)};
-    if (isnan(tolerance))
-        goal.tolerance = goal.for_labels ? label_tolerance(problem->n) : PRECISE_TOLERANCE;
+    eigen_goal goal = eigen_goal_from(ctx, problem->n, wanted, spare, purpose, options);
     int32_t solver = 0;
     bool rotated = false;
     spectral_status status = strategy_solve(owner, problem, goal, options, space, &solver);
-    if (status || (status = report(ctx, space, solver, options)) ||
+    if (status || (status = eigen_report(ctx, space, solver, options)) ||
         (space->x.type == SPECTRAL_FLOAT64 &&
          (status = canonical_bases(ctx, problem, goal.seed, space, &rotated))))
         return status;

@@ -63,7 +63,9 @@ static spectral_status sum_cuts(spectral_context *ctx, const spectral_graph *gra
                                 const int32_t *labels, int64_t clusters, double *cut)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    cutting work = {.labels = labels};
+    cutting work = {.labels = shard_extend(&scratch, graph->shard, labels, sizeof *labels)};
+    if (!work.labels)
+        return SPECTRAL_ERR_MEMORY;
     double products = (double)divide_up(clusters * type_size(graph->type), 64);
     if (!graph->edges.start &&
         products * graph->product_nanos < (double)graph->n * graph->row_nanos)
@@ -94,6 +96,10 @@ spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *gr
         volume[labels[i]] += graph->degree[i];
         size[labels[i]] += graph->mass ? graph->mass[i] : 1;
     }
+    if ((status = shard_sum(graph->shard, cut, clusters)) ||
+        (status = shard_sum(graph->shard, volume, clusters)) ||
+        (status = shard_sum(graph->shard, size, clusters)))
+        return status;
     *scores = (cut_scores){0};
     for (int64_t c = 0; c < clusters; c++) {
         double share = share_of(volume[c], graph->volume);

@@ -36,6 +36,9 @@ spectral_status graph_create(spectral_context *ctx, int64_t n, const double *mas
 spectral_status graph_create_like(spectral_context *ctx, const spectral_graph *source,
                                   const int32_t *vertices, int64_t count, spectral_graph **out);
 
+/* Sets the totals that follow from the degrees and the masses. */
+void graph_summarize(spectral_graph *graph);
+
 spectral_status graph_finish(spectral_context *ctx, spectral_graph *graph);
 
 /* Ends a constructor: changes the form if the options ask, finishes, and takes notes. */

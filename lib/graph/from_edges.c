@@ -339,6 +339,27 @@ static spectral_status check_shape(spectral_context *ctx, int64_t vertices, cons
     return SPECTRAL_OK;
 }
 
+static spectral_status check_list(spectral_context *ctx, int64_t vertices,
+                                  const spectral_options *options, edge_list *list, extent *found)
+{
+    list->vertex_limit = vertices ? vertices : INT32_MAX;
+    if (list->weights)
+        list->negatives =
+            choice_or(ctx, options, SPECTRAL_OPT_NEGATIVES, SPECTRAL_NEGATIVES_REJECT);
+    spectral_status status = check_shape(ctx, vertices, list);
+    return status ? status : check_edges(ctx, list, found);
+}
+
+spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, int64_t edges,
+                                  spectral_type index_type, const void *sources,
+                                  const void *targets, int64_t stride, const double *weights,
+                                  const spectral_options *options)
+{
+    edge_list list = {edges, index_type, sources, targets, stride, .weights = weights};
+    extent found;
+    return check_list(ctx, vertices, options, &list, &found);
+}
+
 spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertices, int64_t edges,
                                           spectral_type index_type, const void *sources,
                                           const void *targets, int64_t stride,
@@ -351,19 +372,10 @@ spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertice
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "graph");
-    edge_list list = {edges,
-                      index_type,
-                      sources,
-                      targets,
-                      stride,
-                      weights,
-                      .vertex_limit = vertices ? vertices : INT32_MAX};
-    if (weights)
-        list.negatives = choice_or(ctx, options, SPECTRAL_OPT_NEGATIVES, SPECTRAL_NEGATIVES_REJECT);
+    edge_list list = {edges, index_type, sources, targets, stride, .weights = weights};
     extent found;
     OWNED spectral_graph *graph = NULL;
-    if ((status = check_shape(ctx, vertices, &list)) ||
-        (status = check_edges(ctx, &list, &found)) ||
+    if ((status = check_list(ctx, vertices, options, &list, &found)) ||
         (status =
              graph_create(ctx, MAX(vertices, (int64_t)found.last_vertex + 1), NULL, NULL, &graph)))
         return status;

@@ -72,18 +72,21 @@ spectral_type choose_similarity_type(spectral_context *ctx, const spectral_optio
                               greatest * heaviest * heaviest);
 }
 
-static void summarize_degrees(spectral_graph *graph)
+void graph_summarize(spectral_graph *graph)
 {
     double volume = 0;
+    double mass = 0;
     double least = INFINITY;
     double greatest = 0;
     for (int64_t i = 0; i < graph->n; i++) {
         double degree = graph->degree[i];
         volume += degree;
+        mass += graph->mass ? graph->mass[i] : 1;
         greatest = MAX(greatest, degree);
         least = degree > 0 ? MIN(least, degree) : least;
     }
     graph->volume = volume;
+    graph->total_mass = mass;
     graph->least_degree = MIN(least, greatest);
     graph->greatest_degree = greatest;
 }
@@ -100,7 +103,7 @@ spectral_status graph_finish(spectral_context *ctx, spectral_graph *graph)
     if (status)
         return status;
     graph->degree = degree;
-    summarize_degrees(graph);
+    graph_summarize(graph);
     status = graph_strong_components(ctx, graph, 0, component, &graph->component_count);
     graph->component = component;
     return status;
@@ -167,6 +170,8 @@ double graph_product_nanos(const spectral_graph *graph)
 spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *graph,
                                const int32_t *vertices, int64_t count, spectral_graph **out)
 {
+    if (graph->shard)
+        return graph->shard->calls->subgraph(graph, vertices, count, out);
     OWNED spectral_graph *part = NULL;
     spectral_status status = graph_create_like(ctx, graph, vertices, count, &part);
     if (status || (status = graph->form->select(ctx, graph, vertices, part)) ||

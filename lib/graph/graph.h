@@ -3,6 +3,7 @@
 #define GRAPH_GRAPH_H
 
 #include "data/block.h"
+#include "graph/shard.h"
 #include "neighbors/neighbors.h"
 
 #include <spectral/graph.h>
@@ -25,7 +26,8 @@ typedef struct spectral_graph {
     int64_t component_count;
     const int32_t *component; /* numbered by first appearance */
 
-    double volume;          /* the sum of the degrees */
+    double volume; /* the sum of the degrees */
+    double total_mass;
     double least_degree;    /* of those above 0; 0 if there is no edge */
     double greatest_degree; /* at most 1e100 */
     similarity similarity;
@@ -36,7 +38,15 @@ typedef struct spectral_graph {
     double product_nanos;
     double row_nanos;
     bool holds_distances; /* only while it is the source of another graph */
+
+    const shard *shard; /* NULL where this process holds the whole graph */
 } spectral_graph;
+
+/* The vertices of the whole graph. */
+static inline int64_t graph_total(const spectral_graph *graph)
+{
+    return shard_total(graph->shard, graph->n);
+}
 
 /* A Gaussian weight below 2 to this power is no edge, in float and in double alike. */
 enum { LEAST_WEIGHT_EXPONENT = -100 };
@@ -65,6 +75,12 @@ static inline bool graph_takes_float(const spectral_graph *graph)
 spectral_status graph_from_weighted_lists(spectral_context *ctx, const spectral_neighbors *lists,
                                           const float *weights, const double *mass,
                                           int32_t asymmetry, spectral_graph **out);
+
+/* What spectral_graph_from_edges() refuses in a list of edges among `vertices` vertices. */
+spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, int64_t edges,
+                                  spectral_type index_type, const void *sources,
+                                  const void *targets, int64_t stride, const double *weights,
+                                  const spectral_options *options);
 
 /* y = S x in any form, for blocks of one type and width. */
 spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,

@@ -41,7 +41,7 @@ spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *
     if (!graph->edges.start)
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t room = MIN(graph->n, LARGEST_BALL) + 1;
+    int64_t room = MIN(graph_total(graph), LARGEST_BALL) + 1;
     ball around = {&graph->edges, pool_zeros(&scratch, graph->n, 1),
                    pool_array(&scratch, room, sizeof(int32_t)),
                    pool_array(&scratch, room, sizeof(int32_t))};
@@ -52,8 +52,14 @@ spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *
     int voters = 0;
     int slow = 0;
     for (int attempt = 1; attempt <= 8 * SEEDS && voters < SEEDS; attempt++) {
-        int64_t hops =
-            grow_ball(&around, (int32_t)random_below(&stream, graph->n), (uint8_t)attempt);
+        int32_t seed = (int32_t)random_below(&stream, graph_total(graph));
+        int64_t hops = graph->shard ? 0 : grow_ball(&around, seed, (uint8_t)attempt);
+        spectral_status status =
+            graph->shard
+                ? graph->shard->calls->grow_ball(graph, seed, LARGEST_BALL, around.size, &hops)
+                : SPECTRAL_OK;
+        if (status)
+            return status;
         int32_t reached = around.size[hops];
         if (reached < LEAST_BALL)
             continue;

@@ -133,6 +133,8 @@ static bool is_strong(const spectral_graph *graph, int64_t a, int64_t b, double 
 spectral_status graph_without_weak_edges(spectral_context *ctx, const spectral_graph *graph,
                                          double share, spectral_graph **out)
 {
+    if (graph->shard)
+        return graph->shard->calls->without_weak_edges(graph, share, out);
     OWNED spectral_graph *strong = NULL;
     spectral_status status = graph_filter(ctx, graph, is_strong, share, &strong);
     if (status || (status = graph_finish(ctx, strong)))

@@ -6,7 +6,10 @@
 static spectral_status multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,
                                 const block *y)
 {
-    return sparse_multiply(ctx, &graph->edges, x, y);
+    SCOPED pool scratch = scratch_open(ctx);
+    block reach = *x;
+    reach.values = shard_extend(&scratch, graph->shard, x->values, x->width * type_size(x->type));
+    return reach.values ? sparse_multiply(ctx, &graph->edges, &reach, y) : SPECTRAL_ERR_MEMORY;
 }
 
 typedef struct sparse_pass {
@@ -100,7 +103,7 @@ void graph_set_sparse(spectral_graph *graph, sparse_rows edges)
     graph->form = &SPARSE_FORM;
     graph->edges = edges;
     graph->type = edges.type;
-    graph->row_nanos = 5 + 1.5 * entries / (double)graph->n;
+    graph->row_nanos = 5 + 1.5 * entries / (double)MAX(graph->n, 1);
     graph->product_nanos = 3 * (double)graph->n + 2 * entries;
 }
 

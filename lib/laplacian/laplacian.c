@@ -90,14 +90,6 @@ double laplacian_vector_factor(const spectral_laplacian *laplacian, int64_t vert
                                               : root / sqrt(vertex_mass(laplacian->graph, vertex));
 }
 
-static double mean_degree(const spectral_graph *graph)
-{
-    double rows = 0;
-    for (int64_t i = 0; i < graph->n; i++)
-        rows += vertex_mass(graph, i);
-    return graph->volume / rows;
-}
-
 spectral_status spectral_laplacian_create(spectral_context *ctx, const spectral_graph *graph,
                                           const spectral_options *options, spectral_laplacian **out)
 {
@@ -116,7 +108,7 @@ spectral_status spectral_laplacian_create(spectral_context *ctx, const spectral_
         double share = option_real(ctx, options, SPECTRAL_OPT_REGULARIZATION);
         share = isnan(share) ? DEFAULT_REGULARIZATION : share;
         note_number(ctx, "regularization", share);
-        tau = share * mean_degree(graph);
+        tau = share * (graph->volume / graph->total_mass);
     }
     status = laplacian_create(ctx, graph, kind, tau, out);
     if (!status)

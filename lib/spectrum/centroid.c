@@ -330,7 +330,7 @@ spectral_status centroids_extend(spectral_context *ctx, handle *owner, const cen
                                  : extend_points(ctx, owner, old, source, classes, out);
     if (!status)
         status = centroids_prepare(&owner->pool, out);
-    return status ? status : centroids_observe(ctx, out, source, classes);
+    return status ? status : centroids_observe(ctx, out, old->class_count, source, classes);
 }
 
 void centroids_put(archive_writer *to, const centroids *model)

@@ -60,8 +60,8 @@ spectral_status centroids_match(pool *owner, const centroids *model, const group
 /* A row of points as doubles; of length 1 if the recipe compares directions. */
 void read_point(const group_source *source, int64_t row, double *point);
 
-/* Measures the habits of the last classes, whose rows these are. */
-spectral_status centroids_observe(spectral_context *ctx, const centroids *model,
+/* Measures the habits of the classes from `first` on, whose rows these are. */
+spectral_status centroids_observe(spectral_context *ctx, const centroids *model, int64_t first,
                                   const group_source *source, sample_list classes);
 
 spectral_status centroids_compare(spectral_context *ctx, const centroids *model,

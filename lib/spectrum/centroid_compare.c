@@ -18,6 +18,7 @@ typedef struct survey_job {
 
     const inquiry *asked;  /* when comparing */
     const sample *classes; /* when observing habits: whose rows the samples are */
+    int64_t first_class;
 } survey_job;
 
 typedef struct survey {
@@ -217,7 +218,7 @@ static void survey_range(void *job, int64_t begin, int64_t end, int worker)
         found.affinities = memory + 3 * classes;
         found.rows = (double)(part->count - source_empty_rows(work->source, part));
         if (work->classes) {
-            found.own = classes - work->samples.count + i;
+            found.own = work->first_class + i;
             found.own_size = (double)work->classes[i].count;
             if (found.own_size < 2)
                 continue;
@@ -275,10 +276,11 @@ static spectral_status run_survey(spectral_context *ctx, survey_job *work, sampl
                         survey_range, work);
 }
 
-spectral_status centroids_observe(spectral_context *ctx, const centroids *model,
+spectral_status centroids_observe(spectral_context *ctx, const centroids *model, int64_t first,
                                   const group_source *source, sample_list classes)
 {
-    survey_job work = {.model = model, .source = source, .classes = classes.items};
+    survey_job work = {
+        .model = model, .source = source, .classes = classes.items, .first_class = first};
     return run_survey(ctx, &work, classes, CLAMP(65536 / model->class_count, 64, 2048));
 }
 

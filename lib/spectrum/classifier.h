@@ -36,6 +36,12 @@ spectral_status classifier_learn(spectral_context *ctx, const spectral_classifie
                                  const group_source *source, sample_list classes, int64_t draws,
                                  spectral_classifier **out);
 
+/* Two of its steps. */
+spectral_status name_classes(spectral_context *ctx, const spectral_classifier *old,
+                             const spectral_groups *groups, sample_list classes,
+                             spectral_texts **out);
+bool wants_trial(const spectral_classifier *old, int64_t draws);
+
 /* The groups that have at least `least_size` rows. Refuses those that the methods cannot use. */
 spectral_status choose_classes(pool *owner, const group_source *source, unsigned methods,
                                int64_t least_size, sample_list *classes);

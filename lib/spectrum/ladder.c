@@ -78,20 +78,41 @@ static spectral_status climb(spectral_context *ctx, ladder *steps, int rung,
     return status;
 }
 
-spectral_status ladder_extend(pool *owner, const ladder *old, const group_source *source,
-                              sample_list classes, ladder *out)
+static spectral_status make_room(pool *owner, const ladder *old, int64_t added, ladder *out)
 {
     int64_t known = old->class_count;
-    int64_t count = out->class_count = known + classes.count;
+    int64_t count = out->class_count = known + added;
     out->rungs = pool_extend(owner, old->rungs, known, count, sizeof *out->rungs);
     out->mean = pool_extend(owner, old->mean, known, count, sizeof(double[RUNGS][FEATURES]));
     out->scatter =
         pool_extend(owner, old->scatter, known ? RUNGS : 0, RUNGS, sizeof(double[FEATURE_PAIRS]));
     out->weight = pool_extend(owner, old->weight, known ? RUNGS : 0, RUNGS, sizeof(double));
-    if (!out->rungs || !out->mean || !out->scatter || !out->weight)
+    return out->rungs && out->mean && out->scatter && out->weight ? SPECTRAL_OK
+                                                                  : SPECTRAL_ERR_MEMORY;
+}
+
+spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added, ladder *out)
+{
+    if (make_room(owner, old, added->class_count, out))
+        return SPECTRAL_ERR_MEMORY;
+    size_t count = (size_t)added->class_count;
+    memcpy(out->rungs + old->class_count, added->rungs, count * sizeof *out->rungs);
+    memcpy(out->mean + old->class_count * RUNGS * FEATURES, added->mean,
+           count * sizeof(double[RUNGS][FEATURES]));
+    for (int i = 0; i < RUNGS * FEATURE_PAIRS; i++)
+        out->scatter[i] += added->scatter[i];
+    for (int rung = 0; rung < RUNGS; rung++)
+        out->weight[rung] += added->weight[rung];
+    return SPECTRAL_OK;
+}
+
+spectral_status ladder_extend(pool *owner, const ladder *old, const group_source *source,
+                              sample_list classes, ladder *out)
+{
+    if (make_room(owner, old, classes.count, out))
         return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; c < classes.count; c++)
-        out->rungs[known + c] = rungs_for(classes.items[c].count);
+        out->rungs[old->class_count + c] = rungs_for(classes.items[c].count);
     spectral_status status = SPECTRAL_OK;
     for (int rung = 0; rung < RUNGS && !status; rung++)
         status = climb(owner->ctx, out, rung, source, classes);

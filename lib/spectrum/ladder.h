@@ -26,6 +26,8 @@ typedef struct ladder {
 /* The ladder of the old classes, of which there may be none, and then of these. */
 spectral_status ladder_extend(pool *owner, const ladder *old, const group_source *source,
                               sample_list classes, ladder *out);
+/* The same for classes that have a ladder of their own. */
+spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added, ladder *out);
 void ladder_put(archive_writer *to, const ladder *steps);
 ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count);
 

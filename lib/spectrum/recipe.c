@@ -27,7 +27,6 @@ spectral_options recipe_options(const recipe *rules)
 static spectral_status measure_spread(spectral_context *ctx, const spectral_groups *groups,
                                       double *spread)
 {
-    enum { ENOUGH_ROWS = 1024 };
     SCOPED pool scratch = scratch_open(ctx);
     int64_t columns = groups->points->columns;
     double *row = pool_array(&scratch, 2 * columns, sizeof *row);
@@ -39,7 +38,7 @@ static spectral_status measure_spread(spectral_context *ctx, const spectral_grou
     spectral_status status = SPECTRAL_OK;
     for (int64_t group = 0; group < groups->members.count && !status; group++) {
         const sample *member = &groups->members.items[group];
-        int64_t count = MIN(member->count, ENOUGH_ROWS);
+        int64_t count = MIN(member->count, SPREAD_ROWS);
         memset(mean, 0, (size_t)columns * sizeof *mean);
         for (int64_t i = 0; i < count; i++) {
             matrix_read_row(groups->points, member->rows[i * member->count / count],

@@ -9,6 +9,8 @@
 #include <spectral/curve.h>
 
 enum { RECIPE_SETTINGS = 10 };
+/* The default σ is measured on at most so many rows of each group. */
+enum { SPREAD_ROWS = 1024 };
 
 typedef struct recipe {
     int32_t input;    /* a SPECTRAL_GROUPS_ constant */

@@ -86,9 +86,9 @@ static const char *class_name(const spectral_classifier *old, const spectral_gro
     return names ? text_at(names, place) : number;
 }
 
-static spectral_status name_classes(spectral_context *ctx, const spectral_classifier *old,
-                                    const spectral_groups *groups, sample_list classes,
-                                    spectral_texts **out)
+spectral_status name_classes(spectral_context *ctx, const spectral_classifier *old,
+                             const spectral_groups *groups, sample_list classes,
+                             spectral_texts **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t count = old->class_count + classes.count;
@@ -115,8 +115,10 @@ static spectral_status name_classes(spectral_context *ctx, const spectral_classi
 }
 
 /* A curve method alone is the textbook's, and stays quick, unless it has been tried before. */
-static bool usually_tried(const spectral_classifier *old)
+bool wants_trial(const spectral_classifier *old, int64_t draws)
 {
+    if (draws >= 0)
+        return draws > 0;
     if (old->class_count > 0)
         return trial_lookup(&old->trials, __builtin_ctz(old->methods), 1).groups > 0;
     return old->methods & ~CURVE_METHODS;
@@ -133,7 +135,7 @@ spectral_status classifier_learn(spectral_context *ctx, const spectral_classifie
     if (status)
         return status;
     (*out)->names = handle_hold(&(*out)->handle, names);
-    if (draws == 0 || (draws < 0 && !usually_tried(old)))
+    if (!wants_trial(old, draws))
         return SPECTRAL_OK;
     stage_begin(ctx, "trial");
     return trial_run(ctx, old, source, classes, draws, *out);

@@ -122,7 +122,7 @@ static spectral_status score_method(spectral_context *ctx, scoring *work, trial_
 
 /* The old classes' record stands for most groups, so the new classes' only counts by their share.
  */
-static trial_record merge_records(trial_record old, trial_record added, double share)
+trial_record merge_records(trial_record old, trial_record added, double share)
 {
     if (old.groups == 0 || added.groups == 0)
         return old.groups > 0 ? old : added;
@@ -131,21 +131,14 @@ static trial_record merge_records(trial_record old, trial_record added, double s
                           MAX(old.reach, added.reach)};
 }
 
-typedef struct trial {
-    const group_source *source;
-    const spectral_classifier *rehearsal; /* trained without the test rows */
-    sample_list test;
-    int64_t draws;
-    spectral_classifier *model;
-} trial;
-
-static spectral_status try_size(spectral_context *ctx, const trial *work, int step)
+static spectral_status try_size(spectral_context *ctx, const trial *work, int step,
+                                trial_table *records)
 {
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_classifier *rehearsal = work->rehearsal;
     int64_t size = TRIAL_SIZE[step];
     int64_t draws = work->draws * (size == 1 ? 8 : 1);
-    int64_t known = rehearsal->class_count - work->test.count;
+
     inquiry asked = {.source = work->source};
     asked.methods = rehearsal->methods & (size == 1 ? METHOD(CENTROID) : EVERY_METHOD);
     asked.samples = sample_list_open(&scratch, work->test.count * draws);
@@ -161,7 +154,7 @@ static spectral_status try_size(spectral_context *ctx, const trial *work, int st
         int64_t count = MIN(draws, 8 * held->count / size - 7);
         random_stream stream = random_open(~work->source->seed, (uint64_t)(step + 1) << 32 | c);
         for (int64_t i = 0; i < count; i++)
-            truth[asked.samples.count + i] = (int32_t)known + c;
+            truth[asked.samples.count + i] = (int32_t)work->first + c;
         status = samples_draw(&scratch, held, size, count, false, &stream, &asked.samples);
     }
     if (status || asked.samples.count < MIN(work->draws, 8) || !asked.methods)
@@ -171,15 +164,41 @@ static spectral_status try_size(spectral_context *ctx, const trial *work, int st
     for (spectral_classifier_method method = 1; method < METHOD_LIMIT && !status; method++) {
         if (!has_method(asked.methods, method))
             continue;
-        trial_record record;
         scoring scores = {&rehearsal->recipe, method, asked.verdicts[method], truth, 0};
-        status = score_method(ctx, &scores, &record);
-        trial_record *kept = &work->model->trials.of[method][step];
-        /* A lone class had no rival to be tried against. */
-        double share = known < 2 ? 1 : 1 - (double)known / (double)work->model->class_count;
-        *kept = merge_records(*kept, record, share);
+        status = score_method(ctx, &scores, &records->of[method][step]);
     }
     return status;
+}
+
+spectral_status trial_judge(spectral_context *ctx, const trial *work, trial_table *records)
+{
+    spectral_status status = SPECTRAL_OK;
+    mute_begin(ctx);
+    for (int step = 0; step < TRIAL_SIZES && !status; step++)
+        status = try_size(ctx, work, step, records);
+    mute_end(ctx);
+    return status;
+}
+
+spectral_status trial_prepare(pool *owner, const group_source *source, sample_list classes,
+                              const spectrum_pair *spectra, int64_t all_classes, int64_t draws,
+                              trial *out)
+{
+    int64_t all_tried = MIN(all_classes, MOST_TRIED_CLASSES);
+    int64_t count = divide_up(classes.count * all_tried, all_classes);
+    sample_list tried = sample_list_open(owner, count);
+    *out = (trial){.source = source,
+                   .known_spectra = pool_zeros(owner, count, sizeof(void *)),
+                   .draws = draws > 0 ? draws : CLAMP(TRIAL_GROUPS / all_tried, 2, 100)};
+    if (!tried.items || !out->known_spectra)
+        return SPECTRAL_ERR_MEMORY;
+    for (; tried.count < count; tried.count++) {
+        int64_t c = tried.count * classes.count / count;
+        tried.items[tried.count] = classes.items[c];
+        if (spectra && classes.items[c].count >= NEGLIGIBLE_OVERLAP * TRIAL_SIZE[TRIAL_SIZES - 1])
+            out->known_spectra[tried.count] = &spectra[c];
+    }
+    return split_classes(owner, source, tried, TRIAL_SHARE, &out->train, &out->test);
 }
 
 spectral_status trial_run(spectral_context *ctx, const spectral_classifier *old,
@@ -187,31 +206,27 @@ spectral_status trial_run(spectral_context *ctx, const spectral_classifier *old,
                           spectral_classifier *model)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t count = MIN(classes.count, MOST_TRIED_CLASSES);
-    sample_list tried = sample_list_open(&scratch, count);
-    const spectrum_pair **known_spectra = pool_zeros(&scratch, count, sizeof(void *));
-    if (!tried.items || !known_spectra)
-        return SPECTRAL_ERR_MEMORY;
-    for (; tried.count < count; tried.count++) {
-        int64_t c = tried.count * classes.count / count;
-        tried.items[tried.count] = classes.items[c];
-        if (model->spectra &&
-            classes.items[c].count >= NEGLIGIBLE_OVERLAP * TRIAL_SIZE[TRIAL_SIZES - 1])
-            known_spectra[tried.count] = &model->spectra[old->class_count + c];
-    }
-
-    trial work = {.source = source, .model = model};
-    work.draws = draws > 0 ? draws : CLAMP(TRIAL_GROUPS / count, 2, 100);
-    sample_list train;
+    int64_t known = old->class_count;
     OWNED spectral_classifier *rehearsal = NULL;
+    trial work;
+    trial_table added = {0};
     spectral_status status =
-        split_classes(&scratch, source, tried, TRIAL_SHARE, &train, &work.test);
+        trial_prepare(&scratch, source, classes, model->spectra ? model->spectra + known : NULL,
+                      classes.count, draws, &work);
     mute_begin(ctx);
     if (!status)
-        status = classifier_extend(ctx, old, source, train, known_spectra, &rehearsal);
-    work.rehearsal = rehearsal;
-    for (int step = 0; step < TRIAL_SIZES && !status; step++)
-        status = try_size(ctx, &work, step);
+        status = classifier_extend(ctx, old, source, work.train, work.known_spectra, &rehearsal);
     mute_end(ctx);
-    return status;
+    work.rehearsal = rehearsal;
+    work.first = known;
+    if (status || (status = trial_judge(ctx, &work, &added)))
+        return status;
+    /* A lone class had no rival to be tried against. */
+    double share = known < 2 ? 1 : 1 - (double)known / (double)model->class_count;
+    for (int method = 1; method < METHOD_LIMIT; method++)
+        for (int step = 0; step < TRIAL_SIZES; step++) {
+            trial_record *kept = &model->trials.of[method][step];
+            *kept = merge_records(*kept, added.of[method][step], share);
+        }
+    return SPECTRAL_OK;
 }

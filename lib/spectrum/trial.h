@@ -22,6 +22,9 @@ typedef struct trial_table {
 trial_record trial_lookup(const trial_table *trials, spectral_classifier_method method,
                           int64_t size);
 
+/* One record for two trials, of which the added one counts by `share`. */
+trial_record merge_records(trial_record old, trial_record added, double share);
+
 /* Turns a group's distances to the classes into their probabilities. */
 void weigh_classes(const recipe *rules, spectral_classifier_method method, double sharpness,
                    const double *distances, int64_t count, double *probabilities);
@@ -36,5 +39,22 @@ spectral_status split_classes(pool *owner, const group_source *source, sample_li
 spectral_status trial_run(spectral_context *ctx, const spectral_classifier *old,
                           const group_source *source, sample_list classes, int64_t draws,
                           spectral_classifier *model);
+
+/* The steps of trial_run(), between which the rehearsal is trained on `train`. */
+typedef struct trial {
+    const group_source *source;
+    sample_list train;
+    sample_list test;
+    const spectrum_pair **known_spectra; /* as classifier_extend() takes them */
+    int64_t draws;
+    const spectral_classifier *rehearsal;
+    int64_t first; /* the rehearsal's number for the first of these classes */
+} trial;
+
+/* `classes` are among `all_classes` new ones. `spectra`, which may be NULL, are theirs. */
+spectral_status trial_prepare(pool *owner, const group_source *source, sample_list classes,
+                              const spectrum_pair *spectra, int64_t all_classes, int64_t draws,
+                              trial *out);
+spectral_status trial_judge(spectral_context *ctx, const trial *work, trial_table *records);
 
 #endif

@@ -29,6 +29,8 @@ void own(void *handle, void (*free_handle)(void))
 
 void finish(int status)
 {
+    if (this_program.settle_status)
+        status = this_program.settle_status(status);
     while (newest) {
         possession *entry = newest;
         newest = entry->older;

@@ -9,8 +9,18 @@
 
 enum { EXIT_BAD_USAGE = 2 };
 
-/* NULL ends the list. */
+typedef struct program {
+    const char *name;
+    /* These may be NULL. A program of several processes speaks and ends as one through them. */
+    bool (*keeps_line)(const char *line); /* in place of standard error */
+    int (*settle_status)(int status);     /* just before the exit */
+} program;
+
+/* Each program defines these two. NULL ends the list of verbs. */
+extern const program this_program;
 extern const verb *const verbs[];
+
+_Noreturn void run_program(int argc, char **argv);
 
 /* All flags of a verb, by section. */
 const flag *flags_of(const verb *action);
@@ -48,6 +58,10 @@ double seconds_now(void);
 _Noreturn void finish(int status);
 /* A line on standard error, without the control characters that a file may have put into it. */
 PRINTF(1) void print_line(const char *format, ...);
+
+/* A table as write_table() would write it, with the header of one of `all_rows` rows, or with none
+ * if that is negative. */
+buffer format_table(command *cmd, const char *path, const table *results, int64_t all_rows);
 
 /* Refuses outputs that cannot be written, or that would replace an input or each other. */
 void check_outputs(const command *cmd);

@@ -73,7 +73,8 @@ buffer overview_help(void)
 buffer verb_help(const verb *action)
 {
     buffer text = {0};
-    put_format(&text, "Usage: spectral %s [FLAGS] %s\n\n", action->name, action->operands);
+    put_format(&text, "Usage: %s %s [FLAGS] %s\n\n", this_program.name, action->name,
+               action->operands);
     put_wrapped(&text, action->description, 0, 0);
     put(&text, "\nExamples:\n");
     for (const char *line = action->examples; *line;) {

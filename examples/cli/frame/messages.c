@@ -20,7 +20,8 @@ void print_line(const char *format, ...)
         if ((unsigned char)*at < ' ' || *at == '\x7F')
             *at = '?';
     clear_progress();
-    (void)fprintf(stderr, "%s\n", line);
+    if (!this_program.keeps_line || !this_program.keeps_line(line))
+        (void)fprintf(stderr, "%s\n", line);
 }
 
 /* The library speaks of `the option "sigma"`, which is --sigma here. */
@@ -42,7 +43,7 @@ void die(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_line("spectral: %s", with_flags(formatted(format, arguments)));
+    print_line("%s: %s", this_program.name, with_flags(formatted(format, arguments)));
     va_end(arguments);
     finish(EXIT_FAILURE);
 }
@@ -51,9 +52,10 @@ void die_of_usage(const command *cmd, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_line("spectral: %s", with_flags(formatted(format, arguments)));
+    print_line("%s: %s", this_program.name, with_flags(formatted(format, arguments)));
     va_end(arguments);
-    print_line("Try \"spectral %s%s--help\".", cmd ? cmd->verb->name : "", cmd ? " " : "");
+    print_line("Try \"%s %s%s--help\".", this_program.name, cmd ? cmd->verb->name : "",
+               cmd ? " " : "");
     finish(EXIT_BAD_USAGE);
 }
 

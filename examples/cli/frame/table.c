@@ -169,7 +169,7 @@ static void put_npy_header(buffer *bytes, const char *type, int64_t rows, int64_
                text_of("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", type, shape));
 }
 
-static buffer npy_of(const table *results)
+static buffer npy_of(const table *results, int64_t all_rows)
 {
     table values = {.rows = results->rows};
     bool narrow = true;
@@ -183,7 +183,8 @@ static buffer npy_of(const table *results)
         die("this table holds text, and cannot be saved as .npy");
 
     buffer bytes = {0};
-    put_npy_header(&bytes, narrow ? "<i4" : "<f8", values.rows, values.count);
+    if (all_rows >= 0)
+        put_npy_header(&bytes, narrow ? "<i4" : "<f8", all_rows, values.count);
     int64_t size = values.rows * values.count * (narrow ? 4 : 8);
     void *array = buffer_room(&bytes, size);
     bytes.size += size;
@@ -197,17 +198,22 @@ static buffer npy_of(const table *results)
     return bytes;
 }
 
+buffer format_table(command *cmd, const char *path, const table *results, int64_t all_rows)
+{
+    if (has_suffix(path, ".npy"))
+        return npy_of(results, all_rows);
+    csv_writer csv = {.separator = has_suffix(path, ".tsv") ? '\t' : ',',
+                      .verbatim = flag_on(cmd, "verbatim")};
+    if (all_rows >= 0)
+        put_row(&csv, results, -1);
+    put_rows(&csv, results, spectral_context_threads(cmd->ctx));
+    return csv.text;
+}
+
 void write_table(command *cmd, const char *path, const table *results)
 {
     double start = seconds_now();
-    csv_writer csv = {.separator = has_suffix(path, ".tsv") ? '\t' : ',',
-                      .verbatim = flag_on(cmd, "verbatim")};
-    if (has_suffix(path, ".npy")) {
-        csv.text = npy_of(results);
-    } else {
-        put_row(&csv, results, -1);
-        put_rows(&csv, results, spectral_context_threads(cmd->ctx));
-    }
-    write_bytes(cmd, path, csv.text.bytes, csv.text.size);
+    buffer text = format_table(cmd, path, results, results->rows);
+    write_bytes(cmd, path, text.bytes, text.size);
     report_seconds(cmd, "write", seconds_now() - start);
 }

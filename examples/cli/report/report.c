@@ -34,7 +34,7 @@ void report_open(command *cmd, int argc, char **argv)
     else if (path)
         die_of_usage(cmd, "--report takes a name that ends in .json or .html, not \"%s\"", path);
     buffer line = {0};
-    put(&line, "spectral");
+    put(&line, this_program.name);
     for (int i = 1; i < argc; i++)
         put_format(&line, strchr(argv[i], ' ') ? " '%s'" : " %s", argv[i]);
     cmd->report->command_line = line.bytes;
