@@ -133,7 +133,7 @@ static spectral_status price_queries(tree_search *search, int64_t count)
     /* A full packet takes about three times the steps of one query. */
     double sharing = search->packet_size > 1 ? 3.0 / MOST_LANES : 1;
     search->query_nanos = (double)count * (12 + 0.3 * (double)count) +
-                          measured / (double)MAX(trials, 1) * sharing * (1 + 0.2 * (double)columns);
+                          measured / (double)MAX(trials, 1) * sharing * (2 + 0.5 * (double)columns);
     return SPECTRAL_OK;
 }
 

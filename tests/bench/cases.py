@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import inputs
@@ -13,6 +12,7 @@ import pandas as pd
 import peers
 from inputs import Array, Data, Maker, blobs, documents, grouped, plane, planted
 from scipy.io import mmread
+from scipy.sparse.csgraph import connected_components
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
@@ -165,24 +165,34 @@ def predict(name: str, source: str, rows: int, peer: Peer) -> Case:
     return Case(name, source, rows, commands, python, peer, nmi, untimed=1)
 
 
-def complete(method: str) -> Case:
+def complete(name: str, peer: Peer, growth: int = 10, **options: Any) -> Case:
     def python(package: Any, data: Data) -> Array:
         known, asked = data.part(True)[0], data.part(False)[0]
-        model = package.RatingsModel.fit(known.user, known.item, known.rating, completion=method)
+        model = package.RatingsModel.fit(known.user, known.item, known.rating, **options)
         return model.predict(asked.user, asked.item)
 
-    line = f"complete train.csv --method {method} --pairs test.csv -o out.csv"
-    peer = peers.numpy_least_squares
-    return Case(f"ratings: {method}", "ratings", 300_000, (line,), python, peer, rmse)
+    line = f"complete train.csv {flags(options)} --pairs test.csv -o out.csv"
+    line = line.replace("--completion", "--method")
+    return Case(f"ratings: {name}", "ratings", 300_000, (line,), python, peer, rmse, growth=growth)
 
 
 def reader(file: str, source: str, rows: int, load: Callable[[str], Any]) -> Case:
-    """The command must do something with what it reads, so it finds a single cluster."""
+    """The command must do something with what it reads, so it finds a single cluster. For a graph
+    that takes its components, and so the peer finds those too."""
+
+    def peer(data: Data) -> None:
+        read = load(file)
+        if data.kind == "edges":
+            graph = (
+                read if file.endswith(".mtx") else inputs.adjacency(read.values, len(data.truth))
+            )
+            connected_components(graph, directed=False)
+
     kind = "matrix" if file.endswith(".mtx") else "{kind}"
     method = "spectral" if source == "network" else "kmeans"
     line = f"cluster {file} --as {kind} --method {method} -k 1 -o out.npy"
-    peer = named(load.__name__, lambda _: load(file))
-    return Case(f"read: {source} from {file.removeprefix('in')}", source, rows, (line,), None, peer)
+    name = f"read: {source} from {file.removeprefix('in')}"
+    return Case(name, source, rows, (line,), None, named(load.__name__, peer))
 
 
 def named(name: str, function: Peer) -> Peer:
@@ -200,9 +210,8 @@ def round_trip(package: Any, data: Data) -> peers.Timed:
     return lambda: pickle.loads(pickle.dumps(model))
 
 
-def pandas_to_csv(data: Data) -> None:
-    table = pd.DataFrame(data.x).assign(cluster=peers.k_means(data.x, 1))
-    table.to_csv(Path("peer.csv"))
+def pandas_read_and_write(data: Data) -> None:
+    pd.read_csv("in.csv").assign(cluster=0).to_csv("peer.csv")
 
 
 def in_python(name: str, source: str, rows: int, ours: Callable[..., Any], peer: Peer) -> Case:
@@ -215,7 +224,7 @@ TEN_VALUES = named("arpack_in_double", partial(peers.arpack_in_double, 10))
 TEN_BY_SHIFT = named("arpack_shift_invert", partial(peers.arpack_shift_invert, 10))
 FULL_GAUSSIAN: dict[str, Any] = {"graph": "full", "similarity": "gaussian", "sigma": 3}
 ONE_KMEANS: dict[str, Any] = {"peer": peers.sklearn_kmeans, "method": "kmeans", "restarts": 1}
-PRESETS = "csc.b csc.ur csc.urdp csc.ka csc.kadp nsc.b nsc.ur nsc.urdp nsc.ursvd nsc.ursvddp"
+PRESETS = "csc.b csc.ur csc.urdp csc.ka csc.kadp nsc.b nsc.ur nsc.urdp"
 
 HEADLINE = [
     cluster("plane", "plane", 1_000_000, peers.sklearn_with_pyamg),
@@ -256,26 +265,26 @@ FEATURES = [
             epsilon=2.5, growth=3),
     *(cluster(f"graph: full, {form}", "blobs-16", 5000, peers.arpack_on_rbf_kernel,
               graph_form=form, growth=3, **FULL_GAUSSIAN) for form in ("dense", "implicit")),
-    cluster("graph: knn of texts", "titles", 10_000, graph="knn"),
+    cluster("graph: knn of texts", "titles", 10_000, peers.arpack_by_cosine, graph="knn"),
     cluster("graph: given matrix", "matrix", 3000, growth=3),
     *(cluster(f"laplacian: {name}", "network", 50_000, laplacian=name)
       for name in ("combinatorial", "normalized", "random-walk", "regularized", "kamvar")),
     *(cluster(f"kernel: {name}", "network", 50_000, kernel=name)
       for name in ("laplacian", "pagerank")),
-    *(spectrum(f"solver: {name}", "network", 2000, TEN_VALUES, 3, count=10, solver=name)
+    *(spectrum(f"solver: {name}", "network", 2000, peers.scipy_eigh, 3, count=10, solver=name)
       for name in ("dense", "lapack")),
     *(spectrum(f"solver: {name}", "network", 50_000, TEN_VALUES, count=10, solver=name)
       for name in ("filtered", "lobpcg")),
     spectrum("solver: multilevel", "plane", 50_000, TEN_BY_SHIFT, count=10),
     spectrum("spectrum: lowest of 8 dimensions", "blobs-8", 20_000, TEN_VALUES, count=10),
-    spectrum("spectrum: lowest, power law", "power-law", 50_000, TEN_VALUES, count=10),
+    spectrum("spectrum: lowest, in the crowded bulk", "power-law", 50_000, TEN_VALUES, 3, count=10),
     spectrum("spectrum: all", "network", 2000, peers.numpy_eigvalsh, 3),
     embed("embed: plane", "plane", 50_000, TEN_BY_SHIFT, 9),
     embed("embed: network", "network", 50_000, TEN_VALUES, 9),
     embed("embed: texts", "titles", 30_000, TEN_VALUES, 9),
-    *(cluster(f"preset: {name}", "titles", 10_000,
-              peers.sklearn_svd_and_kmeans if "svd" in name else peers.arpack, preset=name)
-      for name in PRESETS.split()),
+    *(cluster(f"preset: {name}", "titles", 10_000, preset=name) for name in PRESETS.split()),
+    *(cluster(f"preset: {name}", "titles", 10_000, peers.sklearn_svd_and_arpack, growth=3,
+              preset=name) for name in ("nsc.ursvd", "nsc.ursvddp")),
     cluster("method: kmeans", "blobs-30", 100_000, score=inertia, **ONE_KMEANS),
     cluster("method: kmeans, k = 200", "clouds-200", 100_000, score=inertia, **ONE_KMEANS),
     cluster("method: kmeans, 10,000 dimensions", "blobs-10000", 2000, score=inertia, **ONE_KMEANS),
@@ -316,8 +325,8 @@ FEATURES = [
     reader("in.mtx", "network", 100_000, mmread),
     reader("in.libsvm", "terms", 30_000, load_svmlight_file),
     Case("write: .csv", "blobs-16", 100_000,
-         ("cluster in.npy --as points --method kmeans -k 1 --keep all -o kept.csv",), None,
-         pandas_to_csv),
+         ("cluster in.csv --as points --method kmeans -k 1 --keep all -o kept.csv",), None,
+         pandas_read_and_write),
     *(classify(f"classifier: {name}", "text-groups", 16_000, CURVES, name)
       for name in ("clrl", "clssal", "clmxl", "calibrated")),
     classify("classifier: nll", "text-groups", 16_000, NORMALIZED_CURVES, "nll"),
@@ -329,6 +338,11 @@ FEATURES = [
     Case("items", "answers", 5000, ("items in.csv -k {k} -o out.csv",),
          lambda package, d: package.cluster_items(d.x, d.k).labels,
          peers.pandas_correlation_and_sklearn, nmi),
-    *map(complete, ("factorization", "neighbors", "textbook", "biases")),
+    complete("settings chosen", peers.numpy_grid_search),
+    complete("settings given", peers.numpy_least_squares, rank=8, sweeps=10, bias_penalty=5,
+             **{"lambda": 3}),
+    *(complete(name, peers.numpy_similar_users, 3, completion=name)
+      for name in ("neighbors", "textbook")),
+    complete("biases", peers.numpy_biases, completion="biases"),
 ]
 # fmt: on

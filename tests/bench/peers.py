@@ -2,6 +2,7 @@
 
 A peer that returns a function has only prepared, and that function is what is timed."""
 
+import itertools
 import pickle
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +15,7 @@ import pandas as pd
 from inputs import Array, Data, adjacency
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster
+from scipy.linalg import eigh
 from scipy.sparse.csgraph import connected_components, laplacian
 from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.cluster import KMeans, SpectralClustering
@@ -82,7 +84,8 @@ def arpack_on_distinct_rows(data: Data) -> Array:
 
 
 def arpack_by_cosine(data: Data) -> Array:
-    return partition(nearest(data.x, "cosine"), data.k)
+    rows = vectors(data.x) if data.kind == "text" else data.x
+    return partition(nearest(rows, "cosine"), data.k)
 
 
 def arpack_within_radius(data: Data) -> Array:
@@ -121,8 +124,9 @@ def sklearn_kmeans(data: Data) -> Array:
     return k_means(vectors(data.x) if data.kind == "text" else data.x, data.k)
 
 
-def sklearn_svd_and_kmeans(data: Data) -> Array:
-    return k_means(normalize(TruncatedSVD(100).fit_transform(vectors(data.x))), data.k)
+def sklearn_svd_and_arpack(data: Data) -> Array:
+    rows = normalize(TruncatedSVD(250).fit_transform(vectors(data.x).astype(np.float32)))
+    return partition(np.maximum(rows @ rows.T, 0), data.k)
 
 
 def sklearn_nystroem(data: Data) -> Array:
@@ -156,7 +160,13 @@ def numpy_eigvalsh(data: Data) -> Array:
 
 
 def arpack_in_double(count: int, data: Data) -> Array:
-    return top_pairs(graph_of(data).astype(float), count, 1e-8)[0]
+    graph = graph_of(data)
+    return top_pairs(graph if data.kind == "text" else graph.astype(float), count, 1e-8)[0]
+
+
+def scipy_eigh(data: Data) -> Array:
+    matrix = laplacian(graph_of(data).toarray().astype(float), normed=True)
+    return eigh(matrix, subset_by_index=(0, 9), eigvals_only=True)
 
 
 def arpack_shift_invert(count: int, data: Data) -> Array:
@@ -233,20 +243,59 @@ def pandas_correlation_and_sklearn(data: Data) -> Array:
     return model.labels_
 
 
-def numpy_least_squares(data: Data) -> Array:
-    """Ten alternating sweeps at rank 8, with all rows of a side solved in one batch."""
-    known, asked = data.part(True)[0], data.part(False)[0]
-    shape, mean = (data.x.user.max() + 1, data.x.item.max() + 1), known.rating.mean()
-    table = sparse.csr_array((known.rating - mean, (known.user, known.item)), shape)
-    rated = sparse.csr_array((np.ones(len(known)), (known.user, known.item)), shape)
+def ratings_table(known: Array, data: Data, values: Array) -> Array:
+    shape = data.x.user.max() + 1, data.x.item.max() + 1
+    return sparse.csr_array((values, (known.user, known.item)), shape)
+
+
+def least_squares(data: Data, known: Array, asked: Array, rank: int, penalty: float) -> Array:
+    """Ten alternating sweeps, with all rows of a side solved in one batch."""
+    mean = known.rating.mean()
+    table = ratings_table(known, data, known.rating - mean)
+    rated = ratings_table(known, data, np.ones(len(known)))
 
     def solve(values: Array, pattern: Array, other: Array) -> Array:
-        squares = (other[:, :, None] * other[:, None]).reshape(-1, 64)
-        grams = (pattern @ squares).reshape(-1, 8, 8) + 3 * np.eye(8)
+        squares = (other[:, :, None] * other[:, None]).reshape(len(other), -1)
+        grams = (pattern @ squares).reshape(-1, rank, rank) + penalty * np.eye(rank)
         return np.linalg.solve(grams, (values @ other)[..., None])[..., 0]
 
-    items = np.random.default_rng(1).normal(size=(shape[1], 8))
+    items = np.random.default_rng(1).normal(size=(table.shape[1], rank))
     for _ in range(10):
         users = solve(table, rated, items)
         items = solve(table.T, rated.T, users)
     return mean + (users[asked.user] * items[asked.item]).sum(1)
+
+
+def numpy_least_squares(data: Data) -> Array:
+    return least_squares(data, data.part(True)[0], data.part(False)[0], 8, 3)
+
+
+def numpy_grid_search(data: Data) -> Array:
+    known = data.part(True)[0]
+    fitted, held = known[len(known) // 10 :], known[: len(known) // 10]
+    best = min(
+        itertools.product((4, 8, 16), (1, 3, 10)),
+        key=lambda pair: np.var(least_squares(data, fitted, held, *pair) - held.rating),
+    )
+    return least_squares(data, known, data.part(False)[0], *best)
+
+
+def numpy_biases(data: Data) -> Array:
+    known, asked = data.part(True)[0], data.part(False)[0]
+    mean, bias = known.rating.mean(), {side: np.zeros(len(data.x)) for side in ("user", "item")}
+    for side, other in [("user", "item"), ("item", "user")] * 10:
+        rest = known.rating - mean - bias[other][known[other]]
+        counts = np.bincount(known[side], minlength=len(data.x))
+        bias[side] = np.bincount(known[side], rest, len(data.x)) / (counts + 5)
+    return mean + bias["user"][asked.user] + bias["item"][asked.item]
+
+
+def numpy_similar_users(data: Data) -> Array:
+    """Each rating from those of all users, weighted by their positive cosines."""
+    known, asked = data.part(True)[0], data.part(False)[0]
+    mean = known.rating.mean()
+    table = ratings_table(known, data, known.rating - mean).astype(np.float32).toarray()
+    unit = normalize(table)
+    weights = np.maximum(unit @ unit.T, 0)
+    sums, masses = weights @ table, weights @ (table != 0).astype(np.float32)
+    return mean + (sums / np.maximum(masses, 1e-9))[asked.user, asked.item]

@@ -186,8 +186,7 @@ class Trial:
 
     def peer(self, limit: float, fresh: bool) -> Timing | None:
         """The stored timing if there is one. A limit of 0 runs no peer."""
-        job = self.case.name if self.case.peer.__name__ != "arpack" else ""
-        stored = self.folder / f"{self.case.peer.__name__} {job}.json"
+        stored = self.folder / f"{self.case.name}.json"
         if stored.exists() and not fresh:
             timing = Timing(**json.loads(stored.read_text()))
             if not timing.fault or timing.seconds >= limit:
