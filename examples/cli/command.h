@@ -108,6 +108,12 @@ const spectral_graph *graph_of(command *cmd, const input *in);
 
 /* A matrix as doubles, row after row. */
 const double *values_of(command *cmd, const spectral_matrix *matrix);
+/* A handle of strings that lasts until the command ends. */
+spectral_texts *texts_of(command *cmd, int64_t count, const char *const *strings);
+/* "0", "1", "2", ... */
+const char *const *counting_names(int64_t count);
+/* Owns a matrix, and gives its columns these names unless they are NULL. */
+spectral_matrix *own_with_names(command *cmd, spectral_matrix *matrix, const spectral_texts *names);
 
 /* Has the bytes written when the verb has returned; they must last until then. A NULL path or "-"
  * is standard output. Tables have write_table(). */

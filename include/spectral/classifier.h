@@ -98,7 +98,11 @@ SPECTRAL_API const spectral_texts *spectral_classifier_names(const spectral_clas
 /** What the classifier was trained on: a `SPECTRAL_GROUPS_` constant. */
 SPECTRAL_API int32_t spectral_classifier_input(const spectral_classifier *classifier);
 
-/** The names of the training points' columns; NULL if they had none, or counted terms. */
+/** How many columns the training points had; 0 for texts and graphs, and without the centroid
+ * method. */
+SPECTRAL_API int64_t spectral_classifier_column_count(const spectral_classifier *classifier);
+
+/** The names of the training points' columns; NULL if they had none. */
 SPECTRAL_API const spectral_texts *
 spectral_classifier_columns(const spectral_classifier *classifier);
 

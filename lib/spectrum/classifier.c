@@ -16,9 +16,17 @@ int32_t spectral_classifier_input(const spectral_classifier *classifier)
     return classifier->recipe.input;
 }
 
+int64_t spectral_classifier_column_count(const spectral_classifier *classifier)
+{
+    const spectral_matrix *means = classifier->centroids.means;
+    return classifier->recipe.input == SPECTRAL_GROUPS_POINTS && means ? means->rows : 0;
+}
+
 const spectral_texts *spectral_classifier_columns(const spectral_classifier *classifier)
 {
-    return classifier->recipe.columns;
+    const recipe *rules = &classifier->recipe;
+    bool counts_in_columns = rules->input == SPECTRAL_GROUPS_POINTS && rules->term_counts;
+    return counts_in_columns ? classifier->centroids.names : rules->columns;
 }
 
 int32_t spectral_classifier_serves(const spectral_classifier *classifier,

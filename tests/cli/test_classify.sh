@@ -102,3 +102,29 @@ test_stored_models_give_their_recorded_verdicts() {
         diff verdicts "$stored/$kind-1.verdicts"
     done
 }
+
+test_libsvm_files_get_the_columns_of_the_model() {
+    local value
+    for value in 1 -1.5; do
+        # Class c has the indices 2c and 2c + 1, and only the class 0 has an index 0.
+        awk -v v=$value 'BEGIN { for (i = 0; i < 90; i++)
+            print i % 3, 2 * (i % 3) ":" v * (2 + i % 2), 2 * (i % 3) + 1 ":" v * (3 + i % 5) }' >all.svm
+        ok train all.svm --label label -o all.model
+        for c in 0 1 2; do grep "^$c" all.svm >$c.svm; done
+        ok train 1.svm 0.svm 2.svm -o parts.model
+        sed '1s/$/ 9:1/' 1.svm >wider.svm
+        for model in all.model parts.model; do
+            ok classify $model 0.svm 1.svm 2.svm wider.svm
+            same "$(column 9)" "0 1 2 1"
+            ok classify $model wider.svm --each
+            same "$(column 9 | tr ' ' '\n' | sort -u)" 1
+        done
+    done
+}
+
+test_a_pipe_is_read_once() {
+    spectral generate blobs -n 120 -o points.csv --quiet
+    ok train points.csv --label label -o points.model
+    ok classify points.model <(cat points.csv) --each --truth label
+    same "$(fact error)" 0
+}

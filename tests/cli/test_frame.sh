@@ -160,3 +160,15 @@ test_the_manual_is_current() {
     ok help options
     diff "$PROJECT/docs/options.md" out || fail "build the target options_page to renew it"
 }
+
+test_outputs_are_replaced_all_or_none() {
+    spectral generate blobs -n 3000 -o points.csv --quiet
+    echo old >old.model
+    ln -s old.model link.model
+    echo old >old.csv
+    # The labels are written last, and only they are too large.
+    (ulimit -f 16 && exits 1 cluster points.csv --method kmeans -k 2 --keep all -o old.csv \
+        --save link.model --profile new.csv)
+    same "$(cat link.model old.csv | paste -sd' ')" "old old"
+    same "$(ls -A | paste -sd' ')" "err link.model old.csv old.model out points.csv"
+}

@@ -30,6 +30,39 @@ test_items_finds_the_topics() {
     has items.html Similarity
 }
 
+test_items_reads_topics_in_any_layout() {
+    make_exam
+    awk -F, '{ print $2 "," toupper($1) }' topics.csv >swapped.csv
+    awk -F, '{ print $1 ",Wording " NR "," (NR % 2 ? $2 : toupper($2)) }' topics.csv >wide.csv
+    tail -n +2 topics.csv >bare.csv
+    for file in swapped.csv wide.csv bare.csv; do
+        ok items exam.csv -k 3 --trials 1 --topics $file
+        same "$(fact topics) $(fact ari)" "3 1"
+    done
+    sed -i 1s/topic/part/ wide.csv
+    refuses 1 "which column holds the topics" items exam.csv --topics wide.csv
+}
+
+test_items_reads_an_export_of_a_survey() {
+    make_exam
+    awk -F, -v OFS=, 'NR == 1 { print "Seconds", $0, "Total"; next }
+        { total = 0
+          for (q = 1; q <= 12; q++) {
+              total += $q
+              if (q > 4 && $q != "") $q = $q ? "Strongly agree" : "disagree"
+          }
+          print 100 + NR * 7 % 300, $0, total }' exam.csv >survey.csv
+    ok items survey.csv -k 3
+    same "$(column 2)" "$SKILLS"
+    has err 'left out column "Seconds"'
+    has err 'left out column "Total"'
+    lacks out ,1,1
+    ok items survey.csv -k 3 --numbers total
+    has out Total
+    printf 'a,b,c\nA,B,C\nB,B,A\nA,C,C\nA,B,A\n' >choices.csv
+    refuses 1 "no column of numbers" items choices.csv
+}
+
 test_items_takes_a_count_and_a_graph() {
     make_exam
     ok items exam.csv -k 2 --neighbors 3

@@ -33,6 +33,82 @@ TEST(vertices_are_named_as_the_file_spells_them)
     assert_holds(last_remarks(), "if that is a header, add --header yes");
 }
 
+/* Vertex v is called `prefix` and ids(v), and has edges to the next two. */
+static const char *ring_of(const char *header, const char *prefix, int count, int (*ids)(int))
+{
+    const char *text = header;
+    for (int e = 0; e < 2 * count; e++) {
+        const char *from = printed("%s%d", prefix, ids(e / 2));
+        text = printed("%s%s,%s%d\n", text, from, prefix, ids((e / 2 + 1 + e % 2) % count));
+    }
+    return text;
+}
+
+static int in_order(int v)
+{
+    return v;
+}
+
+static int scattered(int v)
+{
+    return v * v * 37 + v * 12;
+}
+
+static int in_tens(int v)
+{
+    return 10 * v;
+}
+
+static input_kind kind_of(const char *command, const char *text)
+{
+    read_bytes(command, text, strlen(text));
+    return last ? last->kind : INPUT_AUTO;
+}
+
+TEST(edges_are_told_from_points_where_the_values_show_it)
+{
+    assert_int_equal(kind_of("g.txt", ring_of("", "", 40, in_order)), INPUT_EDGES);
+    assert_int_equal(kind_of("g.txt", ring_of("", "", 150, scattered)), INPUT_EDGES);
+    assert_int_equal(kind_of("g.csv", ring_of("u,v\n", "", 40, in_order)), INPUT_EDGES);
+    assert_int_equal(kind_of("g.csv", ring_of("Wer,Wen\n", "p", 40, in_order)), INPUT_EDGES);
+    assert_int_equal(last->rows, 40);
+    assert_int_equal(kind_of("g.csv", ring_of("x,y\n", "", 40, in_order)), INPUT_POINTS);
+    assert_refused("g.txt", ring_of("", "", 150, in_tens), "--as edges or --as points");
+    assert_refused("g.csv", ring_of("u,v\n", "", 150, in_tens), "--as edges or --as points");
+
+    const char *grid = "";
+    for (int i = 0; i < 144; i++)
+        grid = printed("%s%d,%d\n", grid, i / 12, i % 12);
+    assert_refused("g.csv", grid, "--as edges or --as points");
+    assert_int_equal(kind_of("g.csv", printed("math,art\n%s", grid)), INPUT_POINTS);
+}
+
+TEST(a_lone_first_edge_is_a_header_where_such_edges_are_rare)
+{
+    kind_of("g.edges", ring_of("u,v\n", "p", 20, in_order));
+    assert_int_equal(last->rows, 20);
+    assert_int_equal(last->edges.count, 40);
+    assert_string_equal(spectral_texts_at(last->ids, 0), "p0");
+    kind_of("g.edges --header no", ring_of("u,v\n", "p", 20, in_order));
+    assert_int_equal(last->rows, 22);
+    kind_of("g.edges", ring_of("p77,p78\n", "p", 20, in_order));
+    assert_int_equal(last->rows, 22);
+    kind_of("g.edges", ring_of("u,v\na,b\nc,d\n", "p", 20, in_order));
+    assert_int_equal(last->rows, 26);
+}
+
+TEST(spare_columns_are_not_taken_for_users_or_items)
+{
+    preset.kind = INPUT_RATINGS;
+    kind_of("r.csv", "when,who,what,stars\n2020,ann,soup,5\n2021,bo,pie,2\n");
+    assert_string_equal(spectral_texts_at(last->ratings.users.names, 0), "ann");
+    assert_string_equal(spectral_texts_at(last->ratings.items.names, 0), "soup");
+    preset.kind = INPUT_RATINGS;
+    assert_refused("r.csv", "no,who,what,stars\n1,ann,soup,5\n2,bo,pie,2\n", "name it with --user");
+    preset.kind = INPUT_RATINGS;
+    assert_refused("r.csv", "movie,rating,timestamp\na,5,100\nb,2,200\n", "no column of users");
+}
+
 TEST(weights_come_from_the_column_that_is_named)
 {
     const char *wanted = "a; b; c | a-b=0.5 b-c=2";
@@ -104,4 +180,7 @@ TEST(a_plain_table_gives_the_columns_that_are_named)
 SUITE(CASE(every_form_gives_the_same_edges), CASE(vertices_are_named_as_the_file_spells_them),
       CASE(weights_come_from_the_column_that_is_named), CASE(what_is_no_edge_list_is_refused),
       CASE(a_list_adds_vertices_and_their_labels), CASE(ratings_come_as_a_list_or_a_grid),
+      CASE(edges_are_told_from_points_where_the_values_show_it),
+      CASE(a_lone_first_edge_is_a_header_where_such_edges_are_rare),
+      CASE(spare_columns_are_not_taken_for_users_or_items),
       CASE(a_plain_table_gives_the_columns_that_are_named))

@@ -116,6 +116,9 @@ TEST(genes_by_cells_are_transposed)
     const char *path = temporary_file(cells, strlen(cells));
     assert_reads(printed("a.csv --transpose --row-names %s --truth 2", path), "1,2,3\n4,5,6\n",
                  "AC-1: 1 4 [B]; GT-1: 2 5 [T]; TT-1: 3 6 [B]");
+    assert_reads(printed("a.csv --transpose --row-names %s --truth 2", path),
+                 "gene,GT-1,CC-1,AC-1\ng,1,2,3\nh,4,5,6\n",
+                 "GT-1: 1 4 [T]; CC-1: 2 5 []; AC-1: 3 6 [B]");
     assert_refused(printed("a.csv --row-names %s", path), "1,2,3,4\n", "it has 1 row, but");
 }
 

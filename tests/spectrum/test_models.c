@@ -110,6 +110,13 @@ static spectral_groups *small_points(void)
     return keep(groups, spectral_groups_free);
 }
 
+TEST(only_points_have_columns)
+{
+    assert_int_equal(spectral_classifier_column_count(trained_on(small_points())), 2);
+    assert_int_equal(spectral_classifier_column_count(trained_on(small_texts())), 0);
+    assert_null(spectral_classifier_columns(trained_on(small_texts())));
+}
+
 static void assert_round_trip(const spectral_groups *groups)
 {
     spectral_classifier *classifier = trained_on(groups);
@@ -221,7 +228,7 @@ TEST(each_allocation_may_fail)
     fail_each_allocation(live_a_life, small_points());
 }
 
-SUITE(CASE(an_added_class_is_as_good_as_a_trained_one),
+SUITE(CASE(only_points_have_columns), CASE(an_added_class_is_as_good_as_a_trained_one),
       CASE(added_rows_may_bring_new_terms_but_no_new_columns),
       CASE(sparse_points_may_end_before_the_last_column),
       CASE(a_loaded_classifier_gives_the_same_verdicts), CASE(damaged_and_forged_models_do_no_harm),

@@ -1,6 +1,8 @@
 /* Outputs are checked before the work, and written after it. */
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +14,8 @@ typedef struct output {
     const char *path; /* NULL is standard output */
     const void *bytes;
     int64_t size;
+    bool is_new;
+    const char *real_path, *kept; /* of the file that it replaces; see keep_old_file() */
 } output;
 
 bool has_suffix(const char *path, const char *suffix)
@@ -28,7 +32,7 @@ static bool is_standard(const char *path)
 void write_bytes(command *cmd, const char *path, const void *bytes, int64_t size)
 {
     output *entry = allocate(1, sizeof *entry);
-    *entry = (output){cmd->outputs, is_standard(path) ? NULL : path, bytes, size};
+    *entry = (output){cmd->outputs, is_standard(path) ? NULL : path, bytes, .size = size};
     cmd->outputs = entry;
 }
 
@@ -114,22 +118,56 @@ void check_outputs(const command *cmd)
     }
 }
 
-static void commit_file(command *cmd, const output *entry)
+/* A second name for the file that an output replaces, by which it can be put back. */
+static void keep_old_file(output *entry, int number)
 {
-    spectral_bytes *bytes = NULL;
-    must(cmd, spectral_bytes_view(cmd->ctx, entry->bytes, entry->size, &bytes));
-    OWN(bytes, spectral_bytes_free);
+    struct stat facts;
+    entry->is_new = lstat(entry->path, &facts) != 0;
+    char *real = allocate(PATH_MAX, 1);
+    if (!realpath(entry->path, real) || stat(real, &facts) || !S_ISREG(facts.st_mode))
+        return;
+    const char *kept = text_of("%s/.spectral-%d-%d.tmp", folder_of(real), (int)getpid(), number);
+    entry->real_path = real;
+    entry->kept = link(real, kept) ? NULL : kept;
+}
+
+static void settle_file(const output *entry, bool undo)
+{
+    if (undo && entry->is_new)
+        unlink(entry->path);
+    if (undo && entry->kept)
+        (void)rename(entry->kept, entry->real_path);
+    if (entry->kept)
+        unlink(entry->kept);
+}
+
+/* All or none: a model must not be left beside the labels of another run. */
+static void commit_files(command *cmd)
+{
+    if (!cmd->ctx)
+        return;
+    spectral_status status = SPECTRAL_OK;
+    int number = 0;
     defer_signals(cmd);
-    spectral_status status = spectral_bytes_write(cmd->ctx, bytes, entry->path);
+    for (output *entry = cmd->outputs; entry && !status; entry = entry->next) {
+        if (!entry->path)
+            continue;
+        if (entry->next)
+            keep_old_file(entry, number++);
+        spectral_bytes *bytes = NULL;
+        if (!(status = spectral_bytes_view(cmd->ctx, entry->bytes, entry->size, &bytes)))
+            status = spectral_bytes_write(cmd->ctx, bytes, entry->path);
+        spectral_bytes_free(bytes);
+    }
+    for (const output *entry = cmd->outputs; entry; entry = entry->next)
+        settle_file(entry, status != SPECTRAL_OK);
     deliver_signals();
     must(cmd, status);
 }
 
 void commit_outputs(command *cmd)
 {
-    for (const output *entry = cmd->outputs; entry; entry = entry->next)
-        if (entry->path)
-            commit_file(cmd, entry);
+    commit_files(cmd);
     /* Last, since a reader such as head(1) may end the process. */
     clear_progress();
     for (const output *entry = cmd->outputs; entry; entry = entry->next)

@@ -73,3 +73,30 @@ const double *values_of(command *cmd, const spectral_matrix *matrix)
     must(cmd, spectral_matrix_read(cmd->ctx, matrix, SPECTRAL_FLOAT64, values));
     return values;
 }
+
+spectral_texts *texts_of(command *cmd, int64_t count, const char *const *strings)
+{
+    spectral_texts *texts = NULL;
+    must(cmd, spectral_texts_from_strings(cmd->ctx, count, strings, &texts));
+    OWN(texts, spectral_texts_free);
+    return texts;
+}
+
+const char *const *counting_names(int64_t count)
+{
+    const char **names = allocate(count, sizeof *names);
+    for (int64_t i = 0; i < count; i++)
+        names[i] = text_of("%" PRId64, i);
+    return names;
+}
+
+spectral_matrix *own_with_names(command *cmd, spectral_matrix *matrix, const spectral_texts *names)
+{
+    OWN(matrix, spectral_matrix_free);
+    if (!names)
+        return matrix;
+    spectral_matrix *named = NULL;
+    must(cmd, spectral_matrix_with_names(cmd->ctx, matrix, names, &named));
+    OWN(named, spectral_matrix_free);
+    return named;
+}

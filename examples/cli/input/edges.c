@@ -115,17 +115,55 @@ static int32_t *add_listed(const reader *r, const input *listed, lexicon *vertic
     return rows;
 }
 
-/* A header of unusual words cannot be told from an edge, except that it touches no other. */
-static void warn_of_lone_first_edge(const sheet *s, const lexicon *vertices, const int32_t *ends)
+/* How many edges join two vertices that have no other; -1 if the first edge is not among them. */
+static int64_t count_lone_edges(const sheet *s, int64_t vertices, const int32_t *ends)
 {
-    if (s->has_header || s->r->options->header || ends[1] != 1 || s->rows < 4 ||
+    for (int64_t i = 1; i < 2 * s->rows; i++)
+        if ((ends[i] < 2) != (i == 1) || !ends[1])
+            return -1;
+    int32_t *degrees = reader_array(s->r, vertices, sizeof *degrees);
+    for (int64_t i = 0; i < 2 * s->rows; i++)
+        degrees[ends[i]] += degrees[ends[i]] < 2;
+    int64_t lone = 0;
+    for (int64_t e = 0; e < s->rows; e++)
+        lone += degrees[ends[2 * e]] + degrees[ends[2 * e + 1]] == 2;
+    return lone;
+}
+
+static bool has_digit(span name)
+{
+    while (name.length && !is_digit(*name.at))
+        name = span_after(name, 1);
+    return name.length > 0;
+}
+
+/* A header of unusual words looks like an edge that touches no other. It is taken for one where
+ * such edges are too rare for one to come first by chance. */
+static void drop_lone_first_edge(sheet *s, lexicon *vertices, int32_t *ends)
+{
+    enum { RARE = 20 };
+    reader *r = s->r;
+    if (s->has_header || r->options->header || s->rows < 4 || r->in->edges.weights ||
         column_is_numeric(&s->columns[0]))
         return;
-    for (int64_t i = 2; i < 2 * s->rows; i++)
-        if (ends[i] < 2)
-            return;
-    reader_warn(s->r, "%s and %s are only in the first row; if that is a header, add --header yes",
-                reader_quote(s->r, vertices->names[0]), reader_quote(s->r, vertices->names[1]));
+    int64_t lone = count_lone_edges(s, vertices->count, ends);
+    if (lone < 0)
+        return;
+    const char *names = reader_print(r, "%s and %s", reader_quote(r, vertices->names[0]),
+                                     reader_quote(r, vertices->names[1]));
+    /* "p1" and "p2" over "p3" are vertices like it. */
+    if (RARE * lone > s->rows || (has_digit(vertices->names[0]) && has_digit(vertices->names[2]))) {
+        reader_warn(r, "%s are only in the first row; if that is a header, add --header yes",
+                    names);
+        return;
+    }
+    reader_warn(r, "took %s for a header, as no edge has them; --header no keeps them", names);
+    s->rows--;
+    for (int64_t i = 0; i < 2 * s->rows; i++)
+        ends[i] = ends[i + 2] - 2;
+    vertices->count -= 2;
+    memmove(vertices->names, vertices->names + 2, (size_t)vertices->count * sizeof(span));
+    r->format = "an edge list with a header";
 }
 
 void read_edges(sheet *s)
@@ -149,7 +187,7 @@ void read_edges(sheet *s)
                           sheet_place(s, i / 2, i % 2 ? c.target : c.source));
     reader_release(r, both.places);
     lexicon_merge(r, &vertices, key_of_name, false, ends, count);
-    warn_of_lone_first_edge(s, &vertices, ends);
+    drop_lone_first_edge(s, &vertices, ends);
     r->in->edges = (input_edges){s->rows, SPECTRAL_INT32, ends, r->in->edges.weights};
     sheet_deliver(s);
 

@@ -92,6 +92,11 @@ static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, w
     const reader *r = s->r;
     lexicon found = {0};
     int32_t *codes = column_categories(s, c, &found);
+    if (r->options->numbers_only && column_read_scale(s, c, &found, codes)) {
+        features_add(r, list, (feature){.column = c});
+        c->fate = "answers in words, as numbers";
+        return true;
+    }
     bool numbers_only = r->options->numbers_only || r->options->transpose;
     if (wanted == WISH_NONE &&
         (numbers_only ? tally->numbers >= tally->words : has_slips(tally, &found)))
@@ -295,6 +300,11 @@ feature_list choose_features(sheet *s)
         sheet_column *c = &s->columns[j];
         if (!c->fate)
             settle_column(s, c, wishes[j], as_numbers[j] ? *gaps++ : 0, free_count, &list);
+    }
+    if (s->r->options->numbers_only && !s->r->options->transpose && !s->array) {
+        for (int64_t j = 0; j < s->width; j++)
+            as_numbers[j] = wishes[j] == WISH_NUMBERS;
+        features_keep_questions(s, &list, as_numbers);
     }
     return list;
 }

@@ -28,7 +28,13 @@ int32_t *column_categories(const sheet *s, const sheet_column *c, lexicon *found
 
 /* Decides what each free column is. */
 feature_list choose_features(sheet *s);
-/* Finds the columns that options->features names. */
+/* Finds the columns that options->features names. Empty if the file lacks one, and may. */
 feature_list match_features(sheet *s);
+
+/* answers.c */
+/* Makes numbers of a column's categories, if all are answers such as "Strongly agree". */
+bool column_read_scale(sheet *s, sheet_column *c, const lexicon *found, const int32_t *codes);
+/* Takes totals, ages and the like off a list of questions, unless their column is `wanted`. */
+void features_keep_questions(const sheet *s, feature_list *list, const bool *wanted);
 
 #endif

@@ -4,14 +4,15 @@
 
 #define SOURCE_HEADINGS                                                                        \
     "source|src|from|fromnodeid|fromnode|fromid|sourceid|node1|nodea|id1|vertex1|user1|gene1|" \
-    "protein1"
+    "protein1|follower|citing|sender|caller"
 #define TARGET_HEADINGS                                                                           \
     "target|dst|dest|destination|to|tonodeid|tonode|toid|targetid|node2|nodeb|id2|vertex2|user2|" \
-    "gene2|protein2"
+    "gene2|protein2|followee|followed|cited|receiver|recipient|callee"
 #define WEIGHT_HEADINGS "weight|weights|similarity|strength"
 #define TIME_HEADINGS "time|timestamp|date|datetime|unixts|year"
-#define USER_HEADINGS "user|userid|customer|customerid|reviewerid"
-#define ITEM_HEADINGS "item|itemid|movie|movieid|product|productid|book|bookid"
+#define USER_HEADINGS "user|userid|customer|customerid|reviewer|reviewerid|username"
+#define ITEM_HEADINGS \
+    "item|itemid|movie|movieid|product|productid|book|bookid|film|isbn|asin|businessid"
 #define RATING_HEADINGS "rating|ratings|score|stars"
 #define TEXT_HEADINGS "text|texts|document|sentence|tweet|content|body|message|review"
 #define LABEL_HEADINGS "label|labels|truth|cluster"

@@ -47,30 +47,6 @@ static bool looks_like_text(const sheet *s)
            (numeric <= 1 && (named || holds_phrases(text)));
 }
 
-/* Both columns hold whole numbers, or both hold names and share some. */
-static bool may_be_edges(const sheet *s)
-{
-    const sheet_column *a = sheet_first_free(s), *b = a + 1;
-    int64_t count = sheet_free_count(s);
-    if (count < 2 || count > 3 || b->fate || s->id || s->truth || s->label || s->group)
-        return false;
-    bool may_be_square = count == 3 && s->rows == 3 && b[1].sample.counts == b[1].sample.numbers;
-    if (a->sample.counts && b->sample.counts)
-        return !s->has_header && a->sample.counts == a->sample.numbers &&
-               b->sample.counts == b->sample.numbers && !may_be_square;
-    if (!a->sample.words || !b->sample.words)
-        return false;
-    lexicon firsts = {0};
-    span *row = reader_array(s->r, s->width, sizeof *row), rest = s->body, line;
-    bool shared = !s->has_header;
-    for (int i = 0; i < SAMPLE_ROWS && sheet_take_row(s, &rest, &line); i++) {
-        sheet_split(s, line, row);
-        lexicon_add(s->r, &firsts, row[a - s->columns]);
-        shared |= lexicon_find(&firsts, row[b - s->columns]) >= 0;
-    }
-    return shared;
-}
-
 input_kind sheet_infer_kind(const sheet *s)
 {
     if (!sheet_free_count(s))
@@ -84,9 +60,10 @@ input_kind sheet_infer_kind(const sheet *s)
                             "otherwise, add --as points or --as edges");
     if (looks_like_text(s))
         return INPUT_TEXT;
-    if (may_be_edges(s))
+    pair_verdict pairs = sheet_judge_pairs(s);
+    if (pairs == PAIRS_IN_DOUBT)
         refuse_edges_or_points(s->r);
-    return INPUT_AUTO;
+    return pairs == PAIRS_ARE_EDGES ? INPUT_EDGES : INPUT_AUTO;
 }
 
 /* Compares some whole rows with their columns; the library checks the rest. */

@@ -45,9 +45,10 @@ typedef struct input_options {
 
     /* For the verbs to set; these have no flag. */
     bool fill_gaps;                 /* with the column's mean, and warn; otherwise gaps are NaN */
-    bool numbers_only;              /* leave categories out, and keep each row without a value */
+    bool numbers_only;              /* a table of answers: no categories, and empty rows stay */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
+    bool columns_may_differ;        /* a file that is unlike the model's is read as it is */
     int64_t memory_limit;           /* bytes that reading may hold; 0 is the machine's memory */
     input_piece *piece;             /* NULL for a whole file */
 } input_options;

@@ -8,6 +8,9 @@
 input_kind sheet_infer_kind(const sheet *s);
 /* The free column that holds the texts, or NULL if that is not clear. */
 sheet_column *sheet_text_column(const sheet *s);
+/* What the first two of a table's two or three free columns are. */
+typedef enum pair_verdict { PAIRS_ARE_VALUES, PAIRS_ARE_EDGES, PAIRS_IN_DOUBT } pair_verdict;
+pair_verdict sheet_judge_pairs(const sheet *s);
 /* Settles INPUT_AUTO for the matrix that was read, and checks INPUT_MATRIX. */
 void settle_matrix_kind(const reader *r);
 _Noreturn void refuse_edges_or_points(const reader *r);
@@ -27,7 +30,8 @@ void read_libsvm(reader *r, span text);
  * --label, --group and --keep. `header` is as in the options. */
 input *read_side_table(const reader *r, const char *path, int header);
 void read_row_names(const reader *r);
-/* Takes those columns over. Row i of the side table is row rows[i], or row i if `rows` is NULL. */
+/* Takes those columns over. Row i of the side table is row rows[i], none for -1, or row i if
+ * `rows` is NULL. */
 void adopt_roles(const reader *r, const input *side, const int32_t *rows);
 
 /* matrices.c */

@@ -61,11 +61,17 @@ static input_labels labels_for(const reader *r, const char *flag, const char *na
 }
 
 /* Columns are numbered from 1, unless this file or the model's has an index 0. Entries past a
- * model's last column are dropped: they were zero throughout its data. */
+ * model's last column are dropped: they were zero throughout its data. But a file with a
+ * quarter of its entries there has other columns. */
 static void settle_columns(const reader *r, triplets *entries, bool from_zero)
 {
     const spectral_texts *features = r->options->features;
     int64_t wanted = features ? spectral_texts_count(features) : r->options->feature_count;
+    int64_t beyond = 0;
+    for (int64_t e = 0; e < entries->count; e++)
+        beyond += entries->places[2 * e + 1] - !from_zero >= wanted;
+    if (r->options->columns_may_differ && 4 * beyond > entries->count)
+        wanted = 0;
     entries->columns = wanted ? wanted : MAX(entries->columns + from_zero, 1);
     int64_t count = 0;
     for (int64_t e = 0; e < entries->count; e++) {
@@ -124,8 +130,8 @@ void read_libsvm(reader *r, span text)
     }
     if (!entries.rows)
         reader_refuse(r, "it has no rows");
-    if (options->features)
-        from_zero = spectral_texts_count(options->features) &&
+    if (options->features || options->feature_count)
+        from_zero = options->features && spectral_texts_count(options->features) &&
                     span_equal(texts_span(options->features, 0), span_of("0"));
     settle_columns(r, &entries, from_zero);
     deliver_sparse(r, &entries);

@@ -75,7 +75,7 @@ static void list_wanted(matcher *m)
 }
 
 /* By heading; or by position, where one of the two files had no header. */
-static void find_wanted(matcher *m, bool *taken)
+static bool find_wanted(matcher *m, bool *taken)
 {
     sheet *s = m->s;
     bool by_position = (!s->has_header || span_starts(m->wanted[0].name, "column ")) &&
@@ -89,6 +89,8 @@ static void find_wanted(matcher *m, bool *taken)
         for (const sheet_column *first = c;
              c && c < end && (taken[c - s->columns] || !span_equal(c->name, first->name));)
             c++;
+        if ((!c || c == end) && s->r->options->columns_may_differ)
+            return false;
         if (!c || c == end)
             reader_refuse(s->r, "it has no column %s, which the model needs%s",
                           reader_quote(s->r, w->name),
@@ -96,6 +98,7 @@ static void find_wanted(matcher *m, bool *taken)
         w->found = c;
         taken[c - s->columns] = true;
     }
+    return true;
 }
 
 static void add_known_categories(const matcher *m, const wanted_column *w, feature_list *list)
@@ -133,8 +136,8 @@ feature_list match_features(sheet *s)
     bool *as_numbers = reader_array(s->r, s->width, sizeof *as_numbers);
     index_headings(&m);
     list_wanted(&m);
-    if (m.count)
-        find_wanted(&m, taken);
+    if (!m.count || !find_wanted(&m, taken))
+        return (feature_list){0};
     for (int64_t j = 0; j < s->width; j++) {
         const char **fate = &s->columns[j].fate;
         *fate = taken[j] ? NULL : *fate ? *fate : "left out: not in the model";

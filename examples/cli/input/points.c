@@ -107,9 +107,13 @@ void read_points(sheet *s)
 {
     const reader *r = s->r;
     const input_options *options = r->options;
-    bool by_model = options->features && !options->transpose;
     int64_t free_count = sheet_free_count(s);
-    feature_list list = by_model ? match_features(s) : choose_features(s);
+    feature_list list = {0};
+    if (options->features && !options->transpose)
+        list = match_features(s);
+    bool by_model = list.count > 0;
+    if (!by_model)
+        list = choose_features(s);
     if (!list.count)
         reader_refuse(r, "it has no column of numbers%s; check --separator and --as",
                       options->numbers_only ? "" : " or of a few categories");

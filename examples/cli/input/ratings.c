@@ -113,6 +113,17 @@ static bool is_grid(const sheet *s)
     return count > 4 || items_head_columns || has_many_gaps(s, first) || has_many_gaps(s, second);
 }
 
+/* A column's place among those that can have a role. */
+static int64_t place_of(const sheet *s, const sheet_column *c)
+{
+    int64_t place = 0;
+    for (const sheet_column *left = s->columns; left < c; left++)
+        place += !left->fate || span_among(span_of(left->fate), "users|items|ratings");
+    return place;
+}
+
+/* By flag, by heading, and else by position. With columns to spare, positions count only where all
+ * roles are in the usual order. */
 static void choose_columns(sheet *s, int count, sheet_column *chosen[ROLES])
 {
     static const char *const flags[] = {"user", "item", "rating"};
@@ -120,19 +131,27 @@ static void choose_columns(sheet *s, int count, sheet_column *chosen[ROLES])
     static const char *const headings[] = {USER_HEADINGS, ITEM_HEADINGS, RATING_HEADINGS};
     const input_options *options = s->r->options;
     const char *given[] = {options->user, options->item, options->rating};
-    for (int pass = 0; pass < 3; pass++)
-        for (int role = 0; role < count; role++) {
-            if (chosen[role])
-                continue;
-            chosen[role] = pass == 0   ? sheet_claim(s, flags[role], given[role], fates[role])
-                           : pass == 1 ? sheet_find_free(s, headings[role])
-                                       : sheet_first_free(s);
-            if (chosen[role])
-                chosen[role]->fate = fates[role];
-            else if (pass == 2)
-                reader_refuse(s->r, "it has no column of %s; check --separator and --%s",
-                              fates[role], flags[role]);
-        }
+    for (int role = 0; role < count; role++)
+        chosen[role] = sheet_claim(s, flags[role], given[role], fates[role]);
+    for (int role = 0; role < count; role++)
+        if (!chosen[role] && (chosen[role] = sheet_find_free(s, headings[role])))
+            chosen[role]->fate = fates[role];
+    for (sheet_column *c; (c = sheet_find_free(s, TIME_HEADINGS "|when|" RATING_HEADINGS));)
+        c->fate = "not used";
+
+    int guessed = -1;
+    bool usual_order = true;
+    for (int role = 0; role < count; role++) {
+        guessed = chosen[role] || guessed >= 0 ? guessed : role;
+        if (!chosen[role] && !(chosen[role] = sheet_first_free(s)))
+            reader_refuse(s->r, "it has no column of %s; check --separator and --%s", fates[role],
+                          flags[role]);
+        chosen[role]->fate = fates[role];
+        usual_order &= place_of(s, chosen[role]) == role;
+    }
+    if (guessed >= 0 && !usual_order && sheet_free_count(s))
+        reader_refuse(s->r, "it is not clear which column holds the %s; name it with --%s",
+                      fates[guessed], flags[guessed]);
 }
 
 void read_ratings(sheet *s)

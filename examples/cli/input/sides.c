@@ -43,7 +43,8 @@ void adopt_roles(const reader *r, const input *side, const int32_t *rows)
         return;
     int64_t *listing = reader_array(r, in->rows, sizeof *listing); /* the side's row, plus 1 */
     for (int64_t i = 0; i < side->rows; i++)
-        listing[rows ? rows[i] : i] = i + 1;
+        if (!rows || rows[i] >= 0)
+            listing[rows ? rows[i] : i] = i + 1;
     adopt_labels(r, &in->truth, side->truth, listing);
     adopt_labels(r, &in->label, side->label, listing);
     adopt_labels(r, &in->group, side->group, listing);
@@ -59,11 +60,41 @@ void adopt_roles(const reader *r, const input *side, const int32_t *rows)
     }
 }
 
+/* Where the rows have names already and the side table lists the same, it may have any order.
+ * Returns each of its rows' row or -1, or NULL if it lists other names. */
+static int32_t *match_row_names(const reader *r, const input *side)
+{
+    const input *in = r->in;
+    lexicon own = {0};
+    for (int64_t row = 0; in->ids && row < in->rows; row++)
+        lexicon_add(r, &own, key_of_name(r, texts_span(in->ids, row)));
+    if (own.count < in->rows)
+        return NULL;
+    int32_t *rows = reader_array(r, side->rows, sizeof *rows);
+    int64_t found = 0;
+    for (int64_t i = 0; i < side->rows; i++) {
+        rows[i] = lexicon_find(&own, key_of_name(r, texts_span(side->ids, i)));
+        found += rows[i] >= 0;
+    }
+    /* pandas heads columns 0, 1, 2, and a list that counts from 1 is no shuffle of those. */
+    bool counted = numeral_count(own.names[0]) >= 0;
+    if (2 * found <= MIN(in->rows, side->rows) || (counted && found < in->rows))
+        return NULL;
+    if (found < in->rows)
+        reader_warn(r, "%s does not list %" PRId64 " of the rows", side->name, in->rows - found);
+    return rows;
+}
+
 void read_row_names(const reader *r)
 {
     const char *path = r->options->row_names;
     int64_t rows = r->in->rows;
     input *side = read_side_table(r, path, 0);
+    const int32_t *matched = match_row_names(r, side);
+    if (matched) {
+        adopt_roles(r, side, matched);
+        return;
+    }
     /* The count tells a header from a name where the words cannot. */
     if (side->rows == rows + 1 || side->rows == rows - 1)
         side = read_side_table(r, path, side->rows > rows ? 1 : -1);

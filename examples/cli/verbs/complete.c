@@ -108,9 +108,7 @@ static int64_t choose_users(command *cmd, const spectral_completion *model, int3
             users[user] = user;
         return size_of(model, SPECTRAL_USERS);
     }
-    spectral_texts *one = NULL;
-    must(cmd, spectral_texts_from_strings(cmd->ctx, 1, &id, &one));
-    OWN(one, spectral_texts_free);
+    const spectral_texts *one = texts_of(cmd, 1, &id);
     must(cmd, spectral_ratings_find(cmd->ctx, spectral_completion_ratings(model), SPECTRAL_USERS,
                                     one, users));
     if (users[0] < 0)

@@ -54,10 +54,7 @@ static spectral_texts *select_texts(command *cmd, const spectral_texts *texts, i
     for (int64_t i = 0; i < chosen.count; i++)
         strings[i] = texts ? spectral_texts_at(texts, chosen.rows[i])
                            : text_of("%" PRId64, first + chosen.rows[i]);
-    spectral_texts *selected = NULL;
-    must(cmd, spectral_texts_from_strings(cmd->ctx, chosen.count, strings, &selected));
-    OWN(selected, spectral_texts_free);
-    return selected;
+    return texts_of(cmd, chosen.count, strings);
 }
 
 static spectral_matrix *select_dense(command *cmd, const spectral_matrix *matrix, bool square,
@@ -105,14 +102,7 @@ static spectral_matrix *select_matrix(command *cmd, const input *in, selection c
     spectral_matrix *selected =
         (spectral_matrix_is_sparse(in->matrix) ? select_sparse : select_dense)(cmd, in->matrix,
                                                                                square, chosen);
-    OWN(selected, spectral_matrix_free);
-    if (square || !spectral_matrix_names(in->matrix))
-        return selected;
-    spectral_matrix *named = NULL;
-    must(cmd,
-         spectral_matrix_with_names(cmd->ctx, selected, spectral_matrix_names(in->matrix), &named));
-    OWN(named, spectral_matrix_free);
-    return named;
+    return own_with_names(cmd, selected, square ? NULL : spectral_matrix_names(in->matrix));
 }
 
 /* The rows that a result lists are the input's, or some of them, in the input's order. */

@@ -2,14 +2,6 @@
 
 #include "verbs/dataset.h"
 
-const spectral_texts *texts_of(command *cmd, int64_t count, const char *const *strings)
-{
-    spectral_texts *texts = NULL;
-    must(cmd, spectral_texts_from_strings(cmd->ctx, count, strings, &texts));
-    OWN(texts, spectral_texts_free);
-    return texts;
-}
-
 const spectral_texts *method_names(command *cmd)
 {
     const char *names[SPECTRAL_CLASSIFIER_CENTROID + 1] = {"auto"};
@@ -39,15 +31,9 @@ static bool same_names(const spectral_texts *a, const spectral_texts *b)
 static const input *read_with_columns(command *cmd, const char *path, const spectral_texts *columns)
 {
     cmd->reading.features = columns;
-    input_error error;
-    if (columns && strcmp(path, "-") != 0) {
-        input *attempt = input_read(cmd->ctx, path, &cmd->reading, &error);
-        cmd->reading.features = attempt ? columns : NULL;
-        input_free(attempt);
-    }
     const input *in = read_input(cmd, path);
     const spectral_texts *found = in->matrix ? spectral_matrix_names(in->matrix) : NULL;
-    if (columns && found && !same_names(columns, found))
+    if (columns && found && !spectral_matrix_is_sparse(in->matrix) && !same_names(columns, found))
         warn_user(cmd, "%s has other columns than the classes, so only spectra can be compared",
                   in->name);
     return in;
@@ -162,15 +148,28 @@ static const spectral_texts *join_texts(command *cmd, const input **files, int c
     return texts_of(cmd, rows, strings);
 }
 
-static spectral_matrix *join_sparse(command *cmd, const input **files, int count, int64_t rows)
+/* Only a LIBSVM file with an index 0 has names. Beside it, the others' first column is index 1. */
+static bool counts_from_zero(const input *in)
 {
+    return spectral_matrix_is_sparse(in->matrix) && spectral_matrix_names(in->matrix);
+}
+
+static spectral_matrix *join_sparse(command *cmd, const input **files, int count, int64_t rows,
+                                    const spectral_texts **names)
+{
+    bool from_zero = false;
+    for (int file = 0; file < count; file++)
+        from_zero |= counts_from_zero(files[file]);
     int64_t entries = 0;
     int64_t columns = 0;
     for (int file = 0; file < count; file++) {
-        entries += spectral_matrix_entries(files[file]->matrix);
-        if (spectral_matrix_columns(files[file]->matrix) > columns)
-            columns = spectral_matrix_columns(files[file]->matrix);
+        const spectral_matrix *part = files[file]->matrix;
+        int64_t width = spectral_matrix_columns(part) + from_zero - counts_from_zero(files[file]);
+        entries += spectral_matrix_entries(part);
+        columns = width > columns ? width : columns;
     }
+    if (from_zero)
+        *names = texts_of(cmd, columns, counting_names(columns));
     int64_t *starts = allocate(rows + 1, sizeof *starts);
     int64_t *indices = allocate(entries, sizeof *indices);
     double *values = allocate(entries, sizeof *values);
@@ -178,7 +177,7 @@ static spectral_matrix *join_sparse(command *cmd, const input **files, int count
         sparse_copy part = sparse_copy_of(cmd, files[file]->matrix);
         for (int64_t i = 0; i < files[file]->rows; i++, starts[++row] = entry)
             for (int64_t e = part.starts[i]; e < part.starts[i + 1]; e++, entry++) {
-                indices[entry] = part.columns[e];
+                indices[entry] = part.columns[e] + from_zero - counts_from_zero(files[file]);
                 values[entry] = part.values[e];
             }
     }
@@ -209,15 +208,11 @@ static const spectral_matrix *join_points(command *cmd, const input **files, int
                                           int64_t rows)
 {
     const spectral_matrix *first = files[0]->matrix;
-    spectral_matrix *joined =
-        (spectral_matrix_is_sparse(first) ? join_sparse : join_dense)(cmd, files, count, rows);
-    OWN(joined, spectral_matrix_free);
-    if (!spectral_matrix_names(first))
-        return joined;
-    spectral_matrix *named = NULL;
-    must(cmd, spectral_matrix_with_names(cmd->ctx, joined, spectral_matrix_names(first), &named));
-    OWN(named, spectral_matrix_free);
-    return named;
+    const spectral_texts *names = spectral_matrix_names(first);
+    spectral_matrix *joined = spectral_matrix_is_sparse(first)
+                                  ? join_sparse(cmd, files, count, rows, &names)
+                                  : join_dense(cmd, files, count, rows);
+    return own_with_names(cmd, joined, names);
 }
 
 static grouping join_files(command *cmd, const input **files, int count, const char *const *paths)
@@ -262,7 +257,8 @@ grouping read_grouping(command *cmd, int first, const spectral_classifier *model
                             : taken == SPECTRAL_GROUPS_POINTS ? INPUT_POINTS
                             : flag_on(cmd, "distances")       ? INPUT_MATRIX
                                                               : INPUT_AUTO;
-    cmd->reading.fill_gaps = true;
+    cmd->reading.fill_gaps = cmd->reading.columns_may_differ = true;
+    cmd->reading.feature_count = model ? spectral_classifier_column_count(model) : 0;
 
     const spectral_texts *columns = model ? spectral_classifier_columns(model) : NULL;
     const input **files = allocate(count, sizeof(input *));

@@ -25,6 +25,4 @@ const spectral_classifier *read_classifier(command *cmd, const char *path);
 /* The methods' names, by their constants. */
 const spectral_texts *method_names(command *cmd);
 
-const spectral_texts *texts_of(command *cmd, int64_t count, const char *const *strings);
-
 #endif

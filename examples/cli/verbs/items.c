@@ -1,51 +1,12 @@
 #include "report.h"
 #include "verbs/boosted.h"
+#include "verbs/topics.h"
 
 /* The questions' names, or their numbers where the file has no header. */
 static const char *const *question_names(const spectral_matrix *answers)
 {
-    if (spectral_matrix_names(answers))
-        return strings_of(spectral_matrix_names(answers));
-    const char **names = allocate(spectral_matrix_columns(answers), sizeof *names);
-    for (int64_t q = 0; q < spectral_matrix_columns(answers); q++)
-        names[q] = text_of("%" PRId64, q);
-    return names;
-}
-
-/* Topics are numbered anew, since the file may name more of them than there are questions. */
-static const int32_t *read_topics(command *cmd, const char *const *names, int64_t questions)
-{
-    const input *file =
-        read_input_as(cmd, flag_text(cmd, "topics"),
-                      &(input_options){INPUT_TABLE, .id = "1", .label = "2", .header = -1});
-    int32_t *topics = allocate(questions, sizeof *topics);
-    int32_t *number = allocate(spectral_texts_count(file->label.names), sizeof *number);
-    int32_t count = 0;
-    int64_t lacking = 0;
-    const char *first_lacking = NULL;
-    for (int64_t q = 0; q < questions; q++) {
-        int32_t code = -1;
-        for (int64_t row = 0; row < file->rows; row++) {
-            char buffer[INPUT_ID_SIZE];
-            if (strcmp(input_id(file, row, buffer), names[q]) != 0)
-                continue;
-            if (code >= 0 && code != file->label.codes[row])
-                die("%s: question \"%s\" has two topics", file->name, names[q]);
-            code = file->label.codes[row];
-        }
-        if (code >= 0 && !number[code])
-            number[code] = ++count;
-        topics[q] = code < 0 ? -1 : number[code] - 1;
-        if (code < 0 && !lacking++)
-            first_lacking = names[q];
-    }
-    if (lacking == questions)
-        die("%s: its first column names none of the questions, such as \"%s\"", file->name,
-            names[0]);
-    if (lacking)
-        warn_user(cmd, "%s gives no topic for %" PRId64 " of the questions, such as \"%s\"",
-                  file->name, lacking, first_lacking);
-    return topics;
+    return spectral_matrix_names(answers) ? strings_of(spectral_matrix_names(answers))
+                                          : counting_names(spectral_matrix_columns(answers));
 }
 
 static void report_errors(command *cmd, const spectral_items *items)
@@ -131,6 +92,10 @@ static void run_items(command *cmd)
     cmd->reading.numbers_only = true;
     const input *in = read_input(cmd, cmd->operands[0]);
     int64_t questions = spectral_matrix_columns(in->matrix);
+    if (questions < 3)
+        die("%s: it has %" PRId64 " columns of scores, and 3 are needed; answers such as A, B or C "
+            "must first be scored as numbers",
+            in->name, questions);
     const char *const *names = question_names(in->matrix);
     const int32_t *topics = flag_text(cmd, "topics") ? read_topics(cmd, names, questions) : NULL;
     void *user = NULL;
