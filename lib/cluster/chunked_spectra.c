@@ -4,6 +4,8 @@
 
 /* A small chunk gets fewer clusters, so that each has about this many rows for its spectrum. */
 enum { ROWS_FOR_A_SPECTRUM = 15 };
+/* Larger clusters have smoother spectra, so fewer of them must fit this many times better. */
+static const double CLEARLY_BETTER = 1.5;
 
 /* One way to cluster a chunk. Clusters of two rows or more have a spectrum, and are groups. */
 typedef struct chunk_clusters {
@@ -117,7 +119,7 @@ static spectral_status try_count(spectral_context *ctx, const stream_state *stat
 }
 
 /* If the chunk lacks a cluster, k of them split another. So where the chunk's own eigenvalues show
- * fewer, and those fit the known spectra better, they are taken. */
+ * fewer, and those fit the known spectra clearly better, they are taken. */
 static spectral_status try_fewer(spectral_context *ctx, const stream_state *state,
                                  const records *chunk, const spectral_options *options,
                                  chunk_clusters **best)
@@ -130,7 +132,7 @@ static spectral_status try_fewer(spectral_context *ctx, const stream_state *stat
     mute_begin(ctx);
     spectral_status status = try_count(ctx, state, chunk, SPECTRAL_AUTO, &derived, &trial);
     mute_end(ctx);
-    if (!status && trial->found->count < k && trial->misfit < (*best)->misfit)
+    if (!status && trial->found->count < k && CLEARLY_BETTER * trial->misfit < (*best)->misfit)
         SWAP(trial, *best);
     return status;
 }

@@ -33,7 +33,7 @@ pool scratch_open(spectral_context *ctx)
 
 static void stage_end(spectral_context *ctx)
 {
-    if (ctx->stage_start == 0)
+    if (ctx->stage_start == 0 || ctx->muted)
         return;
     double now = platform_seconds();
     note_seconds(ctx, ctx->stage, now - ctx->stage_start);
