@@ -7,6 +7,9 @@ static const double NETWORK_REGULARIZATION = 0.25;
 static const double DOCUMENT_REGULARIZATION = 0.1;
 /* A second solve is tried only where a product with the graph takes less than this. */
 static const double TRIAL_PRODUCT_NANOS = 1e6;
+/* A vector whose eigenvalue is below the kth by this factor marks a sure border. It counts
+ * double, lest k-means cross that border to split a large cluster once more. */
+static const double SURE_RATIO = 100;
 enum { PRESET_RANK = 250, LEAST_SPARE = 3 };
 
 typedef struct preset {
@@ -163,6 +166,8 @@ double vector_weight(const recipe *plan, const double *eigenvalues, int64_t coun
     double last = eigenvalues[count - 1];
     switch (plan->weighting) {
     case WEIGH_BY_RATIO:
+        if (count > 1 && SURE_RATIO * MAX(value, eigenvalues[1]) < kth)
+            return 2;
         return value > kth ? kth / value : index < k;
     case WEIGH_BY_GAP:
         return value > kth && last > value ? (last - value) / (last - kth) : index < k;

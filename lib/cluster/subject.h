@@ -46,6 +46,11 @@ spectral_status subject_of_neighbors(spectral_context *ctx, const spectral_matri
                                      spectral_metric metric, int64_t k,
                                      const spectral_options *options, subject **out);
 
+/* If columns of few values have cut that graph into stripes, this sets `out` to its points with
+ * those columns blurred. */
+spectral_status blur_stripes(spectral_context *ctx, const subject *of, int64_t k,
+                             spectral_matrix **out);
+
 /* Each list's last length. NULL is SPECTRAL_ERR_MEMORY. */
 double *measure_reach(pool *owner, const spectral_neighbors *lists);
 

@@ -113,6 +113,34 @@ TEST(columns_in_other_units_are_scaled)
     assert_cyclic(cluster_array(600, 4, customers, 3), 600, 3);
 }
 
+TEST(counts_and_categories_make_no_stripes)
+{
+    double *table = test_array(8000, sizeof *table);
+    for (int64_t i = 0; i < 2000; i++) {
+        table[4 * i] = round(normal() + (i % 2 ? 7 : 0));
+        table[4 * i + 1] = normal() + (i % 4 < 2 ? 7 : 0);
+        table[4 * i + 2] = uniform() < 0.5;
+        table[4 * i + 3] = 1 - table[4 * i + 2];
+    }
+    for (int64_t k = SPECTRAL_AUTO; k <= 4; k += 5) {
+        const int32_t *labels = spectral_clustering_labels(cluster_array(2000, 4, table, k));
+        assert_at_least(cyclic_agreement(labels, 2000, 4), 0.98);
+        assert_string_equal(noted("blurred_columns"), "3");
+    }
+}
+
+TEST(parallel_lines_are_not_blurred)
+{
+    double *lines = test_array(1200, sizeof *lines);
+    for (int64_t k = 2; k <= 6; k++) {
+        for (int64_t i = 0; i < 600; i++) {
+            lines[2 * i] = 3 * uniform();
+            lines[2 * i + 1] = (double)(i % k);
+        }
+        assert_cyclic(cluster_array(600, 2, lines, k), 600, k);
+    }
+}
+
 TEST(quiet_pixels_and_principal_components_are_left_alone)
 {
     double *pixels = test_array(30000, sizeof *pixels);
