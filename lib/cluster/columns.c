@@ -160,14 +160,18 @@ static void measure_spreads(void *job, int64_t begin, int64_t end, int worker)
             continue;
         sort_double(values, count);
         double range = values[count - 1] - values[0];
+        double middle_half = values[count - 1 - count / 4] - values[count / 4];
         int64_t step = MAX(count / WINDOWS, MIN(3, count - 1));
         int64_t windows = count - step;
         for (int64_t i = 0; i < windows; i++)
             values[i] = values[i + step] - values[i];
         select_double(values, windows, windows / 2);
         double width = values[windows / 2] * (double)count / (double)(step * WINDOWS);
-        pass->spread[column] = width > 0 ? WINDOWS_IN_DEVIATION * width : range / 2;
-        pass->range[column] = width > 0 ? 0 : range;
+        /* Where most windows hold one value, the column has counts, or else marks a category. */
+        bool marks = width == 0 && (middle_half == 0 || middle_half == range);
+        pass->spread[column] =
+            width > 0 ? WINDOWS_IN_DEVIATION * width : (marks ? range : middle_half) / 2;
+        pass->range[column] = marks ? range : 0;
     }
 }
 

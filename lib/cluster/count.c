@@ -15,17 +15,10 @@ static const double THINNEST = 0.02;
 static const double HOPELESS_SHARE = 0.1;
 enum { FINALISTS = 5, ROOM = 20 };
 /* Evidence past this leaves no doubt. */
-static const double CERTAIN = 6;
+static const double CERTAIN = 10;
 /* Eigenvalues below this, and below the second figure over n, all mean "as good as separate". */
 static const double NEAR_ZERO = 1e-5;
 static const double NEAR_ZERO_TIMES_ROWS = 0.01;
-
-/* How fast a random walk forgets an eigenvector. It is λ where that is small, and undoes the
- * crowding of eigenvalues towards 1 in many dimensions. */
-static double decay_rate(const spectral_laplacian *laplacian, double value)
-{
-    return laplacian_is_normalized(laplacian) && laplacian->graph->edges.start ? -log1p(-MIN(value, 0.9)) : value;
-}
 
 /* On a graph that follows a shape, clusters show as a jump by a large factor. The lowest
  * eigenvalues of a shape without clusters grow like a power of k, so early jumps count for less. */
@@ -37,7 +30,7 @@ static double ratio_evidence(const solution *solved, int64_t k)
     double unit = laplacian_is_normalized(laplacian) ? 1 : laplacian->op.upper_bound / 2;
     double zero = MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / (double)graph->n), DBL_MIN);
     double growth = pow((double)k / (double)(k - 1), solved->plan->on_a_line ? 2 : 0.5);
-    return (decay_rate(laplacian, values[k]) + zero) / (decay_rate(laplacian, values[k - 1]) + zero) / (growth * CLEAR_RATIO);
+    return (values[k] + zero) / (values[k - 1] + zero) / (growth * CLEAR_RATIO);
 }
 
 /* The least eigenvalue that the same weights would give if they were placed at random: by

@@ -9,7 +9,7 @@ static const double DOCUMENT_REGULARIZATION = 0.1;
 static const double TRIAL_PRODUCT_NANOS = 1e6;
 /* A vector whose eigenvalue is below the kth by this factor marks a sure border. It counts
  * double, lest k-means cross that border to split a large cluster once more. */
-static const double SURE_RATIO = 100;
+static const double SURE_RATIO = 20;
 enum { PRESET_RANK = 250, LEAST_SPARE = 3 };
 
 typedef struct preset {

@@ -262,7 +262,8 @@ TEST(tiny_inputs_work_with_every_method_and_solver)
             for (int64_t k = 1; k <= n; k++)
                 assert_int_equal(spectral_clustering_count(cluster_rows(points, k)), k);
             if (n)
-                assert_in_range(spectral_clustering_count(cluster_rows(points, SPECTRAL_AUTO)), 1, n);
+                assert_in_range(spectral_clustering_count(cluster_rows(points, SPECTRAL_AUTO)), 1,
+                                n);
         }
 }
 
@@ -292,7 +293,8 @@ TEST(tied_optima_come_out_alike_on_any_thread_count)
         const int32_t *first = NULL;
         for (int32_t threads = 1; threads <= 4; threads *= 2) {
             assert_ok(spectral_context_set_threads(ctx, threads));
-            const int32_t *labels = spectral_clustering_labels(cluster_array(side * side, 2, grid, 2));
+            const int32_t *labels =
+                spectral_clustering_labels(cluster_array(side * side, 2, grid, 2));
             first = first ? first : labels;
             assert_memory_equal(first, labels, (size_t)(side * side) * sizeof *labels);
         }
@@ -317,4 +319,15 @@ TEST(small_jobs_start_no_threads)
     assert_true(loops > 0);
 }
 
-SUITE(CASE(moons_need_no_options), CASE(touching_blobs_are_found), CASE(components_are_neither_split_nor_joined), CASE(components_are_grouped_by_nearness), CASE(scale_and_shift_change_nothing), CASE(floats_far_from_the_origin), CASE(columns_in_other_units_are_scaled), CASE(quiet_pixels_and_principal_components_are_left_alone), CASE(an_outlier_is_flagged_and_joins_the_nearest), CASE(a_speck_at_any_distance_takes_no_cluster), CASE(copies_share_a_label), CASE(too_few_distinct_rows_give_fewer_clusters), CASE(a_weight_counts_as_copies), CASE(one_column_is_cut_at_its_valley), CASE(gaps_are_filled_and_counted), CASE(tiny_inputs_work_with_every_method_and_solver), CASE(the_order_of_rows_does_not_matter), CASE(tied_optima_come_out_alike_on_any_thread_count), CASE(small_jobs_start_no_threads))
+SUITE(CASE(moons_need_no_options), CASE(touching_blobs_are_found),
+      CASE(components_are_neither_split_nor_joined), CASE(components_are_grouped_by_nearness),
+      CASE(scale_and_shift_change_nothing), CASE(floats_far_from_the_origin),
+      CASE(columns_in_other_units_are_scaled), CASE(counts_and_categories_make_no_stripes),
+      CASE(parallel_lines_are_not_blurred),
+      CASE(quiet_pixels_and_principal_components_are_left_alone),
+      CASE(an_outlier_is_flagged_and_joins_the_nearest),
+      CASE(a_speck_at_any_distance_takes_no_cluster), CASE(copies_share_a_label),
+      CASE(too_few_distinct_rows_give_fewer_clusters), CASE(a_weight_counts_as_copies),
+      CASE(one_column_is_cut_at_its_valley), CASE(gaps_are_filled_and_counted),
+      CASE(tiny_inputs_work_with_every_method_and_solver), CASE(the_order_of_rows_does_not_matter),
+      CASE(tied_optima_come_out_alike_on_any_thread_count), CASE(small_jobs_start_no_threads))
