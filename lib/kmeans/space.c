@@ -188,8 +188,8 @@ spectral_status centers_copy(const row_space *space, const center_set *from, cen
 
 /* The columns that the row lacks add the centre's squared length less its squares in the others.
  * That difference is taken in twice the precision, and is exactly 0 for a copy of the centre. */
-static double sparse_offset(const row_space *space, int64_t row, const double *center,
-                            const long_sum *norm, double weight, double *sums)
+static double sparse_gap(const row_space *space, int64_t row, const double *center,
+                         const long_sum *norm)
 {
     const spectral_matrix *points = space->points;
     long_sum covered = {0};
@@ -199,11 +199,32 @@ static double sparse_offset(const row_space *space, int64_t row, const double *c
         double value = real_at(points->values, points->type, e) * space->scale;
         square += (value - center[column]) * (value - center[column]);
         add_exactly(&covered, center[column] * center[column]);
-        if (sums)
-            sums[column] += weight * value;
     }
     double rest = (norm->high - covered.high) + (norm->low - covered.low);
     return square + MAX(rest, 0);
+}
+
+/* Most rows are far enough from their centre for a dot product to keep all but a digit or two. */
+static double sparse_offset(const row_space *space, int64_t row, const double *center,
+                            const long_sum *norm, double weight, double *sums)
+{
+    const spectral_matrix *points = space->points;
+    const void *values = row_values(points, row);
+    const int32_t *column = points->column + points->start[row];
+    const int64_t length = row_length(points, row);
+    const spectral_type type = points->type;
+    const double scale = space->scale;
+    double lengths = norm->high;
+    double dot = 0;
+    for (int64_t e = 0; e < length; e++) {
+        double value = real_at(values, type, e) * scale;
+        lengths += value * value;
+        dot += value * center[column[e]];
+        if (sums)
+            sums[column[e]] += weight * value;
+    }
+    double gap = lengths - 2 * dot;
+    return gap > 0.05 * lengths ? gap : sparse_gap(space, row, center, norm);
 }
 
 double space_offset(const row_space *space, int64_t row, const double *center, const long_sum *norm,
@@ -236,7 +257,7 @@ static int64_t measure_sparse(const row_space *space, const center_set *centers,
         const long_sum *norm = &centers->norms[first + c];
         out[c] = square + norm->high - 2 * out[c];
         if (out[c] < CANCELLED * (square + norm->high))
-            out[c] = sparse_offset(space, row, center_at(space, centers, first + c), norm, 0, NULL);
+            out[c] = sparse_gap(space, row, center_at(space, centers, first + c), norm);
     }
     return count;
 }

@@ -28,7 +28,8 @@ typedef struct operands {
     int32_t *near, *scattered; /* the columns of a mesh and of a random graph */
 } operands;
 
-/* Each returns the operations that it did, or the bytes that it had to move. */
+/* Each returns two operations for each multiply-add that it did, or the bytes that it had to move.
+ */
 typedef double trial(const operands *with);
 
 static double peak_arithmetic(const operands *with)
@@ -88,7 +89,7 @@ static double screen_neighbors(const operands *with)
 static double rank_centers(const operands *with)
 {
     tile_kernels_for(with->ctx)->of_floats.rank(with->a, DIMENSIONS, with->b, SIDE, with->c);
-    return 3.0 * TILE_ROWS * DIMENSIONS * SIDE;
+    return 2.0 * TILE_ROWS * DIMENSIONS * SIDE;
 }
 
 static const strip_place WHOLE_STRIP = {0, STRIP_ROWS, STRIP_COLUMNS, STRIP_COLUMNS};
@@ -97,7 +98,7 @@ static double weigh_strip(const operands *with)
 {
     const packed_points points = {DIMENSIONS, with->a, with->b, .least_exponent = -100};
     strip_kernels_for(with->ctx)->of_float.weigh_strip(&points, WHOLE_STRIP, with->c);
-    return 3.0 * STRIP_ROWS * STRIP_COLUMNS * DIMENSIONS;
+    return 2.0 * STRIP_ROWS * STRIP_COLUMNS * DIMENSIONS;
 }
 
 static double multiply_strip(const operands *with)
@@ -156,7 +157,7 @@ static const struct kernel {
     {"bulge chase, double", "spectrum", chase_bulge, IN_DOUBLE},
     {"neighbour scores", "images", screen_neighbors, IN_FLOAT},
     {"nearest centre", "kmeans", rank_centers, IN_FLOAT},
-    {"Gaussian weights, the exponential not counted", "dense", weigh_strip, IN_FLOAT},
+    {"Gaussian weights", "dense", weigh_strip, IN_FLOAT},
     {"symmetric strip times block", "dense", multiply_strip, IN_FLOAT},
     {"sparse product, neighbours nearby", "plane", multiply_mesh, IN_BYTES},
     {"sparse product, neighbours anywhere", "network", multiply_network, IN_BYTES},

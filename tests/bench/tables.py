@@ -71,10 +71,8 @@ def clusters(settings: Settings) -> Rows:
 
 
 def leiden(settings: Settings) -> Rows:
-    yield ["Graph", "k given: seconds", "Quality", "k chosen: seconds", "Quality"] + [
-        "Leiden: seconds",
-        "Quality",
-    ]
+    headings = "k given: seconds", "k chosen: seconds", "Leiden: seconds"
+    yield ["Graph", *(cell for heading in headings for cell in (heading, "Quality"))]
     for case in chosen(cases.COMMUNITIES, settings):
         trial = trial_of(case, settings)
         told = trial_of(cases.cluster(case.name, case.source, case.rows), settings)
@@ -170,7 +168,7 @@ def parse_settings() -> Settings:
 
 
 def use_files(settings: Settings) -> None:
-    """Puts the user's data into the cases, under names of its own so that no stored run is mixed up."""
+    """Puts the user's data into the cases, under new names, since runs are stored by name."""
     for place, case in enumerate(cases.HEADLINE):
         if case.source in ("text", "topics") and (path := getattr(settings, case.source)):
             maker = inputs.corpus_file(path.resolve())

@@ -41,7 +41,7 @@ class Timing:
     fault: str = ""  # why there is no result; after a time limit, `seconds` is a lower bound
 
 
-def apart(job: Callable[[], Any], limit: float | None = None) -> Any:
+def apart(job: Callable[[], Timing | None], limit: float | None = None) -> Timing:
     """Does the job in a child. This process does no arithmetic, so that it stays safe to fork."""
     with_fork = multiprocessing.get_context("fork")
     receiver, sender = with_fork.Pipe(duplex=False)
@@ -181,8 +181,7 @@ class Trial:
         in_c: list[float] = []
         if not (ours := self.case.python):
             return None
-        timing: Timing = apart(lambda: self._function(partial(ours, load_package(in_c)), in_c))
-        return timing
+        return apart(lambda: self._function(partial(ours, load_package(in_c)), in_c))
 
     def peer(self, limit: float, fresh: bool) -> Timing | None:
         """The stored timing if there is one. A limit of 0 runs no peer."""
