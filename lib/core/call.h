@@ -33,6 +33,12 @@ void stage_begin(spectral_context *ctx, const char *name);
  * a long serial loop does it every millisecond or so. */
 spectral_status checkpoint(spectral_context *ctx);
 
+/* For a serial loop whose items are too short for a checkpoint each. */
+static inline spectral_status checkpoint_at(spectral_context *ctx, int64_t item)
+{
+    return item % 1024 == 1023 ? checkpoint(ctx) : SPECTRAL_OK;
+}
+
 /* A checkpoint that also says what share of the stage is done. */
 spectral_status stage_progress(spectral_context *ctx, double fraction);
 

@@ -103,6 +103,27 @@ spectral_status spectral_matrix_read(spectral_context *ctx, const spectral_matri
     return copy_into(ctx, matrix, NULL, target);
 }
 
+typedef struct csr_output {
+    const spectral_matrix *from;
+    int64_t *starts;
+    int32_t *columns;
+    double *values;
+} csr_output;
+
+static void write_csr_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const csr_output *to = job;
+    const spectral_matrix *from = to->from;
+    int64_t first = from->start[begin];
+    int64_t entries = from->start[end] - first;
+    (void)worker;
+    memcpy(to->starts + begin + 1, from->start + begin + 1,
+           (size_t)(end - begin) * sizeof(int64_t));
+    memcpy(to->columns + first, from->column + first, (size_t)entries * sizeof(int32_t));
+    convert_reals(to->values + first, SPECTRAL_FLOAT64,
+                  (const char *)from->values + first * type_size(from->type), from->type, entries);
+}
+
 spectral_status spectral_matrix_read_csr(spectral_context *ctx, const spectral_matrix *matrix,
                                          int64_t *row_starts, int32_t *column_indices,
                                          double *values)
@@ -112,11 +133,11 @@ spectral_status spectral_matrix_read_csr(spectral_context *ctx, const spectral_m
         return status;
     if (!matrix->start)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the matrix is dense: use spectral_matrix_read()");
-    int64_t entries = matrix->start[matrix->rows];
-    memcpy(row_starts, matrix->start, (size_t)(matrix->rows + 1) * sizeof *row_starts);
-    memcpy(column_indices, matrix->column, (size_t)entries * sizeof *column_indices);
-    convert_reals(values, SPECTRAL_FLOAT64, matrix->values, matrix->type, entries);
-    return SPECTRAL_OK;
+    SCOPED pool scratch = scratch_open(ctx);
+    csr_output output = {matrix, row_starts, column_indices, values};
+    row_starts[0] = 0;
+    double row_nanos = 2 + 2 * (double)matrix->start[matrix->rows] / (double)MAX(matrix->rows, 1);
+    return parallel_for(ctx, matrix->rows, row_nanos, write_csr_rows, &output);
 }
 
 /* Each band of rows counts its entries by column, and then writes from its own places. */

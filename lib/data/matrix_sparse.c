@@ -114,11 +114,20 @@ static void copy_entries(void *job, int64_t begin, int64_t end, int worker)
                (size_t)((end - begin) * size));
 }
 
+static void copy_starts(void *job, int64_t begin, int64_t end, int worker)
+{
+    const csr_input *input = job;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++)
+        input->to->start[row] = input_start(input, row);
+}
+
 static spectral_status take_sorted(spectral_context *ctx, csr_input *input, bool borrow)
 {
     spectral_matrix *to = input->to;
-    for (int64_t row = 0; row <= to->rows; row++)
-        to->start[row] = input_start(input, row);
+    spectral_status status = parallel_for(ctx, to->rows + 1, 1, copy_starts, input);
+    if (status)
+        return status;
     int64_t entries = to->start[to->rows];
     to->column = borrow && input->index_type == SPECTRAL_INT32
                      ? (int32_t *)input->columns

@@ -49,9 +49,12 @@ spectral_status spectral_texts_create(spectral_context *ctx, int64_t count, cons
             return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                         "offset %" PRId64 " is %" PRId64 ", but offsets rise from 0 or more", i,
                         offsets[i]);
-    status = texts_allocate(ctx, count, offsets[count] - offsets[0], out);
-    for (int64_t i = 0; !status && i < count; i++)
-        texts_put(*out, i, bytes + offsets[i], offsets[i + 1] - offsets[i]);
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_texts *texts = NULL;
+    status = texts_allocate(ctx, count, offsets[count] - offsets[0], &texts);
+    for (int64_t i = 0; !status && i < count && !(status = checkpoint_at(ctx, i)); i++)
+        texts_put(texts, i, bytes + offsets[i], offsets[i + 1] - offsets[i]);
+    *out = status ? NULL : handle_retain(texts);
     return status;
 }
 
@@ -61,15 +64,20 @@ spectral_status spectral_texts_from_strings(spectral_context *ctx, int64_t count
     spectral_status status = CHECK_ARGUMENTS(ctx, out, strings);
     if (status || (status = check_count(ctx, count)))
         return status;
+    SCOPED pool scratch = scratch_open(ctx);
     int64_t total = 0;
     for (int64_t i = 0; i < count; i++) {
+        if ((status = checkpoint_at(ctx, i)))
+            return status;
         if (!strings[i])
             return fail(ctx, SPECTRAL_ERR_ARGUMENT, "string %" PRId64 " is NULL", i);
         total += (int64_t)strlen(strings[i]);
     }
-    status = texts_allocate(ctx, count, total, out);
-    for (int64_t i = 0; !status && i < count; i++)
-        texts_put(*out, i, strings[i], (int64_t)strlen(strings[i]));
+    OWNED spectral_texts *texts = NULL;
+    status = texts_allocate(ctx, count, total, &texts);
+    for (int64_t i = 0; !status && i < count && !(status = checkpoint_at(ctx, i)); i++)
+        texts_put(texts, i, strings[i], (int64_t)strlen(strings[i]));
+    *out = status ? NULL : handle_retain(texts);
     return status;
 }
 
