@@ -59,7 +59,7 @@ static spectral_status sample_classes(pool *scratch, const spectral_groups *clas
         work->classes += size >= least;
         total += size >= least ? size : 0;
     }
-    if (work->classes < 2)
+    if (work->classes < 2 || total == 0)
         return fail(ctx, SPECTRAL_ERR_DATA,
                     "the baselines need 2 classes of %" PRId64 " or more %s, but there are %" PRId64
                     "; see the option \"min-class-size\"",
