@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 
 option(SPECTRAL_STATIC "Also build libspectral.a" OFF)
 option(SPECTRAL_OPENMP "Run parallel loops on OpenMP where it is found" ON)
+option(SPECTRAL_MPI "Also build libspectral-mpi, which needs MPI, PETSc and SLEPc" OFF)
 option(SPECTRAL_STRICT "Treat warnings as errors" OFF)
 option(SPECTRAL_EXAMPLES "Build the examples and the command" ${PROJECT_IS_TOP_LEVEL})
 option(SPECTRAL_TESTS "Build the tests where cmocka is found" ${PROJECT_IS_TOP_LEVEL})
@@ -28,6 +29,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     -Wundef -Wvla -Wwrite-strings $<$<BOOL:${SPECTRAL_STRICT}>:-Werror>)
 
 find_package(PkgConfig REQUIRED)
+if(SPECTRAL_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+endif()
 add_subdirectory(lib)
 if(SPECTRAL_EXAMPLES)
   add_subdirectory(examples)

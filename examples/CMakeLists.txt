@@ -8,3 +8,6 @@ foreach(source ${programs})
 endforeach()
 
 add_subdirectory(cli)
+if(SPECTRAL_MPI)
+  add_subdirectory(mpi)
+endif()

@@ -39,6 +39,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_vector_path(avx2 -march=x86-64-v3)
   add_vector_path(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()
+
 set(SPECTRAL_OBJECTS ${objects} PARENT_SCOPE)
 
 add_library(spectral SHARED ${objects})
@@ -59,6 +60,10 @@ if(SPECTRAL_STATIC)
                      COMMAND ${CMAKE_OBJCOPY} --localize-hidden spectral.o)
   add_library(spectral_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/spectral.o)
   set_target_properties(spectral_static PROPERTIES OUTPUT_NAME spectral LINKER_LANGUAGE C)
+endif()
+
+if(SPECTRAL_MPI)
+  add_subdirectory(mpi)
 endif()
 
 include(install.cmake)

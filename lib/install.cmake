@@ -6,7 +6,8 @@ install(TARGETS spectral EXPORT spectral
 if(SPECTRAL_STATIC)
   install(TARGETS spectral_static ARCHIVE COMPONENT development)
 endif()
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/spectral TYPE INCLUDE COMPONENT development)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/spectral TYPE INCLUDE COMPONENT development
+        PATTERN mpi.h EXCLUDE)
 install(EXPORT spectral NAMESPACE spectral:: FILE spectral-config.cmake
         DESTINATION ${package_dir} COMPONENT development)
 write_basic_package_version_file(spectral-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -26,6 +26,7 @@ static const double MOST_SHARPENING = 8;
 
 typedef struct weighing {
     const spectral_neighbors *lists;
+    const shard *shard;
     const double *mass;
     double mass_unit;
     double unit;      /* a usual distance, which keeps the rest within the range of float */
@@ -103,9 +104,13 @@ typedef double list_statistic(const weighing *work, int64_t row);
 static double median_of(const weighing *work, list_statistic *statistic)
 {
     double values[SAMPLE];
-    int64_t count = MIN(work->lists->rows, SAMPLE);
-    for (int64_t i = 0; i < count; i++)
-        values[i] = statistic(work, i * work->lists->rows / count);
+    int64_t total = shard_total(work->shard, work->lists->rows);
+    int64_t count = MIN(total, SAMPLE);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = i * total / count - shard_first(work->shard);
+        values[i] = row >= 0 && row < work->lists->rows ? statistic(work, row) : 0;
+    }
+    (void)shard_sum(work->shard, values, count); /* If this fails, so does the shard's next call. */
     select_double(values, count, count / 2);
     return values[count / 2];
 }
@@ -141,7 +146,7 @@ static void shape_kernel(weighing *work)
     double step = work->on_a_line ? INFINITY : log(median_of(work, first_step));
 
     double width = MIN(MAX(NARROWEST + WIDENING * step, pow(step / 0.4, 3)), WIDEST);
-    width += FEW_POINTS / (double)work->lists->rows;
+    width += FEW_POINTS / (double)shard_total(work->shard, work->lists->rows);
     /* In many dimensions all neighbours are about equally far. Small differences then matter where
      * a cluster may be shorter than a list; elsewhere they would only cut off specks. */
     double first = median_of(work, first_squared);
@@ -152,33 +157,47 @@ static void shape_kernel(weighing *work)
     work->offset = (float)(MIN(first, 1) * (1 - 1 / sharpening));
 }
 
-static spectral_status weigh_neighbors(pool *owner, weighing *work)
+/* Adds the ghosts' values to an array of one for each list. */
+static bool extend(pool *owner, const weighing *work, float **values)
+{
+    return (*values = shard_extend(owner, work->shard, *values, sizeof **values)) != NULL;
+}
+
+static spectral_status fit_and_weigh(pool *owner, weighing *work)
 {
     spectral_context *ctx = owner->ctx;
     int64_t n = work->lists->rows;
     double count = (double)work->lists->count;
-    work->weights = pool_array(owner, n, work->lists->count * (int64_t)sizeof(float));
+
     work->log_width = pool_array(owner, n, sizeof(float));
     work->sharpness = pool_array(owner, n, sizeof(float));
     work->pull = pool_array(owner, n, sizeof(float));
-    if (!work->weights || !work->pull || !work->log_width || !work->sharpness)
+    if (!work->pull || !work->log_width || !work->sharpness)
         return SPECTRAL_ERR_MEMORY;
     if (count == 0)
         return SPECTRAL_OK;
     work->unit = median_of(work, last_length);
     work->unit = work->unit > DBL_MIN ? work->unit : 1;
     spectral_status status = parallel_for(ctx, n, 15, measure_widths, work);
-    if (status || (status = parallel_for(ctx, n, 10 + count, smooth_widths, work)))
+    if (!status)
+        status = extend(owner, work, &work->log_width)
+                     ? parallel_for(ctx, n, 10 + count, smooth_widths, work)
+                     : SPECTRAL_ERR_MEMORY;
+    if (status)
         return status;
+    if (!extend(owner, work, &work->sharpness) || !extend(owner, work, &work->pull))
+        return SPECTRAL_ERR_MEMORY;
     shape_kernel(work);
     return parallel_for(ctx, n, 5 * count, weigh_edges, work);
 }
 
 /* Lists that are longer than a cluster hide it. */
-static int64_t choose_neighbors(const spectral_matrix *points, int64_t k)
+int64_t choose_neighbors(spectral_context *ctx, int64_t n, int64_t columns, int64_t k,
+                         const spectral_options *options)
 {
-    int64_t n = points->rows;
-    int64_t usual = points->columns == 1 ? LINE_NEIGHBORS : USUAL_NEIGHBORS;
+    if (option_is_set(options, SPECTRAL_OPT_NEIGHBORS))
+        return option_int(ctx, options, SPECTRAL_OPT_NEIGHBORS);
+    int64_t usual = columns == 1 ? LINE_NEIGHBORS : USUAL_NEIGHBORS;
     int64_t fitting = MIN((int64_t)ceil(sqrt((double)n)), k > 0 ? n / k : n);
     return CLAMP(fitting, CLOSEST, usual);
 }
@@ -195,6 +214,12 @@ static spectral_status order_masses(pool *owner, const spectral_matrix *points, 
         mass[i] = points->weights[work->lists->order ? work->lists->order[i] : i];
         greatest = MAX(greatest, mass[i]);
     }
+    int64_t shards = 1;
+    const double *each = shard_join(owner, work->shard, &greatest, &shards, sizeof greatest);
+    if (!each)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < shards; i++)
+        greatest = MAX(greatest, each[i]);
     work->mass = mass;
     work->mass_unit = greatest > 1 && greatest < 1e6 ? 1 : 1 / greatest;
     return SPECTRAL_OK;
@@ -208,28 +233,43 @@ double *measure_reach(pool *owner, const spectral_neighbors *lists)
     return reach;
 }
 
-/* It frees the lists' distances. */
-static spectral_status graph_of_lists(spectral_context *ctx, const spectral_matrix *points,
-                                      spectral_neighbors *lists, int64_t k, spectral_graph **out)
+spectral_status weigh_neighbors(pool *owner, const shard *own, const spectral_matrix *points,
+                                spectral_neighbors *lists, int64_t k, float **weights,
+                                const double **mass)
 {
+    spectral_context *ctx = owner->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "graph");
     note_text(ctx, "graph", "knn");
     note_text(ctx, "similarity", "local, with smoothed widths%s",
               lists->metric == SPECTRAL_METRIC_COSINE ? ", by cosine" : "");
     note_number(ctx, "neighbors", (double)lists->count);
-    double least_cluster = STRAY_SHARE * (double)points->rows / (double)(k > 0 ? k : USUAL_COUNT);
+    double least_cluster =
+        STRAY_SHARE * (double)shard_total(own, points->rows) / (double)(k > 0 ? k : USUAL_COUNT);
+    *weights = pool_array(owner, lists->rows, lists->count * (int64_t)sizeof **weights);
     weighing work = {.lists = lists,
+                     .shard = own,
+                     .weights = *weights,
                      .on_a_line = points->columns == 1,
                      .small_clusters = least_cluster < (double)lists->count};
-    spectral_status status = order_masses(&scratch, points, &work);
-    if (status || (status = weigh_neighbors(&scratch, &work)))
+    spectral_status status = *weights ? order_masses(owner, points, &work) : SPECTRAL_ERR_MEMORY;
+    if (status || (status = fit_and_weigh(&scratch, &work)))
         return status;
     pool_drop(lists->distance);
     lists->distance = NULL;
-    /* The mean halves an edge that only one of its ends lists, as is usual across a boundary. */
-    return graph_from_weighted_lists(ctx, lists, work.weights, work.mass, SPECTRAL_ASYMMETRY_MEAN,
-                                     out);
+    *mass = work.mass;
+    return SPECTRAL_OK;
+}
+
+static spectral_status graph_of_lists(spectral_context *ctx, const spectral_matrix *points,
+                                      spectral_neighbors *lists, int64_t k, spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    float *weights = NULL;
+    const double *mass = NULL;
+    spectral_status status = weigh_neighbors(&scratch, NULL, points, lists, k, &weights, &mass);
+    return status ? status
+                  : graph_from_weighted_lists(ctx, lists, weights, mass, NEIGHBOR_ASYMMETRY, out);
 }
 
 static spectral_status take_order(subject *of, int32_t *order)
@@ -251,11 +291,11 @@ spectral_status subject_of_neighbors(spectral_context *ctx, const spectral_matri
     OWNED spectral_neighbors *lists = NULL;
     OWNED spectral_graph *graph = NULL;
     OWNED subject *made = NULL;
-    int64_t count = option_int(ctx, options, SPECTRAL_OPT_NEIGHBORS);
-    neighbor_request request = {.points = points,
-                                .metric = metric,
-                                .count = count ? count : choose_neighbors(points, k),
-                                .may_renumber = true};
+    neighbor_request request = {
+        .points = points,
+        .metric = metric,
+        .count = choose_neighbors(ctx, points->rows, points->columns, k, options),
+        .may_renumber = true};
     stage_begin(ctx, "neighbors");
     spectral_status status = neighbors_search(ctx, &request, options, &lists);
     if (status)

@@ -19,6 +19,13 @@ typedef struct labelling {
     double inertia; /* the greatest of any component's, for a unit of mass */
 } labelling;
 
+spectral_status fit_vertices(spectral_context *ctx, const spectral_graph *graph,
+                             const kmeans_request *request, spectral_kmeans **out)
+{
+    const shard *own = graph->shard;
+    return own ? own->calls->kmeans_fit(own, request, out) : kmeans_fit(ctx, request, out);
+}
+
 static spectral_status label_rows(spectral_context *ctx, labelling *work,
                                   const spectral_matrix *rows, int64_t k, int32_t *labels)
 {
@@ -26,7 +33,7 @@ static spectral_status label_rows(spectral_context *ctx, labelling *work,
         return label_by_pivots(ctx, rows, k, labels);
     OWNED spectral_kmeans *fit = NULL;
     kmeans_request request = kmeans_request_from(ctx, rows, k, &work->solved->plan->options);
-    spectral_status status = kmeans_fit(ctx, &request, &fit);
+    spectral_status status = fit_vertices(ctx, work->solved->laplacian->graph, &request, &fit);
     if (status)
         return status;
     memcpy(labels, fit->labels, (size_t)rows->rows * sizeof *labels);
@@ -46,7 +53,7 @@ static void sum_loads(void *job, int64_t begin, int64_t end, int worker, double 
     (void)worker;
     for (int64_t vertex = begin; vertex < end; vertex++) {
         double factor = unit_vector_factor(laplacian, vertex);
-        for (int64_t j = 0;  j < MIN(work->k, vectors->columns); j++) {
+        for (int64_t j = 0; j < MIN(work->k, vectors->columns); j++) {
             double value = real_at(row_values(vectors, vertex), vectors->type, j) * factor;
             loads[laplacian->graph->component[vertex]] += value * value;
         }
@@ -59,19 +66,22 @@ static spectral_status share_clusters(spectral_context *ctx, labelling *work, in
                                       const int64_t *starts, int64_t *share)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    double *loads = pool_zeros(&scratch, count, sizeof *loads);
+    const spectral_graph *graph = work->solved->laplacian->graph;
+    double *loads = pool_zeros(&scratch, 2 * count, sizeof *loads);
     if (!loads)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status =
-        count == 1 ? SPECTRAL_OK
-                   : parallel_sum(ctx, work->solved->laplacian->graph->n, 2 * (double)work->k,
-                                  sum_loads, work, count, loads);
-    for (int64_t c = 0; c < count; c++)
+    double *sizes = loads + count;
+    for (int64_t c = 0; c < count; c++) {
         share[c] = 1;
+        sizes[c] = (double)(starts[c + 1] - starts[c]);
+    }
+    spectral_status status = shard_sum(graph->shard, sizes, count);
+    if (!status && count > 1)
+        status = graph_sum(ctx, graph, 2 * (double)work->k, sum_loads, work, count, loads);
     for (int64_t given = count; !status && given < work->k; given++) {
         int64_t best = -1;
         for (int64_t c = 0; c < count; c++)
-            if (share[c] < starts[c + 1] - starts[c] &&
+            if ((double)share[c] < sizes[c] &&
                 (best < 0 || loads[c] - (double)share[c] > loads[best] - (double)share[best]))
                 best = c;
         if (best >= 0)
@@ -99,14 +109,15 @@ static spectral_status label_members(spectral_context *ctx, labelling *work,
 static spectral_status clear_faint_components(pool *scratch, const spectral_graph *graph,
                                               uint8_t *faint)
 {
-    bool *lit = pool_zeros(scratch, graph->component_count, sizeof *lit);
+    double *lit = pool_zeros(scratch, graph->component_count, sizeof *lit);
     if (!lit)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        lit[graph->component[vertex]] |= !faint[vertex];
+        lit[graph->component[vertex]] += !faint[vertex];
+    spectral_status status = shard_sum(graph->shard, lit, graph->component_count);
     for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        faint[vertex] &= lit[graph->component[vertex]];
-    return SPECTRAL_OK;
+        faint[vertex] &= lit[graph->component[vertex]] > 0;
+    return status;
 }
 
 static spectral_status label_components(spectral_context *ctx, labelling *work,
@@ -117,7 +128,7 @@ static spectral_status label_components(spectral_context *ctx, labelling *work,
     const spectral_graph *graph = work->solved->laplacian->graph;
     bool whole = work->solved->plan->textbook;
     int64_t count = whole ? 1 : graph->component_count;
-    if (count == 1 && !memchr(faint, 1, (size_t)graph->n))
+    if (count == 1 && !graph->shard && !memchr(faint, 1, (size_t)graph->n))
         return label_rows(ctx, work, embedding, work->k, labels);
 
     int64_t *starts = pool_array(&scratch, count + 2, sizeof *starts);
@@ -150,7 +161,7 @@ static bool worth_refining(const labelling *work, const spectral_graph *graph)
         return false;
     if (plan->refinement == REFINE_NECKS)
         return work->inertia > TIGHT_INERTIA;
-    return (double)graph->n * (double)work->k <= MOST_MEMBERSHIPS &&
+    return (double)graph_total(graph) * (double)work->k <= MOST_MEMBERSHIPS &&
            (graph_product_nanos(graph) < CHEAP_PRODUCT_NANOS || work->inertia > SETTLED_INERTIA);
 }
 

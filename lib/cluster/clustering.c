@@ -126,8 +126,7 @@ spectral_status clustering_spread(spectral_context *ctx, const spectral_clusteri
 {
     OWNED spectral_clustering *made = NULL;
     OWNED spectral_matrix *embedding = NULL;
-    count_request counts = {inner->count, inner->first_count,
-                            inner->first_count + inner->layers - 2, inner->layers > 1};
+    count_request counts = clustering_counts(inner);
     spectral_status status = clustering_create(ctx, rows, &counts, &made);
     if (!status && inner->embedding)
         status = spread_rows(ctx, inner->embedding, source, rows, &embedding);

@@ -62,6 +62,13 @@ static inline int64_t layer_count(const spectral_clustering *clustering, int64_t
     return layer ? clustering->first_count + layer - 1 : clustering->count;
 }
 
+/* The request that makes a clustering with the same layers. */
+static inline count_request clustering_counts(const spectral_clustering *like)
+{
+    return (count_request){like->count, like->first_count, like->first_count + like->layers - 2,
+                           like->layers > 1};
+}
+
 /* Checks `k` and the limits on it against the number of rows. */
 spectral_status count_request_read(spectral_context *ctx, int64_t k, int64_t rows,
                                    const spectral_options *options, count_request *out);

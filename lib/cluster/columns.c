@@ -46,7 +46,8 @@ static void sum_moments(void *job, int64_t begin, int64_t end, int worker, doubl
     }
 }
 
-spectral_status measure_columns(pool *owner, const spectral_matrix *points, column_moments *out)
+spectral_status measure_columns(pool *owner, const shard *own, const spectral_matrix *points,
+                                column_moments *out)
 {
     SCOPED pool scratch = scratch_open(owner->ctx);
     int64_t columns = points->columns;
@@ -61,7 +62,7 @@ spectral_status measure_columns(pool *owner, const spectral_matrix *points, colu
     for (int round = 0; round < 2; round++) {
         spectral_status status = parallel_sum(owner->ctx, points->rows, 2 * mean_row_length(points),
                                               sum_moments, &pass, MOMENTS * columns + 2, sums);
-        if (status)
+        if (status || (status = shard_sum(own, sums, MOMENTS * columns + 2)))
             return status;
         for (int64_t column = 0; column < columns; column++) {
             const double *moments = sums + MOMENTS * column;
@@ -204,18 +205,18 @@ static bool spreads_differ(double *spread, int64_t columns)
     return spread[columns - 1] > UNIT_RATIO * spread[constant + (varying - 1) / 4];
 }
 
-spectral_status find_mixed_units(pool *owner, const spectral_matrix *points, double **ranges)
+spectral_status find_mixed_units(pool *owner, const shard *own, const spectral_matrix *points,
+                                 double **ranges)
 {
     spectral_context *ctx = owner->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *sample = NULL;
-    int64_t count = MIN(points->rows, SAMPLE_ROWS);
-    int32_t *rows = choose_rows(&scratch, points->rows, count, 0);
+    int64_t count = MIN(shard_total(own, points->rows), SAMPLE_ROWS);
     double *spread = pool_zeros(&scratch, points->columns, sizeof *spread);
     double *range = pool_zeros(&scratch, points->columns, sizeof *range);
-    if (!rows || !spread || !range)
+    if (!spread || !range)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = matrix_select_rows(ctx, points, rows, count, points->type, &sample);
+    spectral_status status = sample_matrix(ctx, own, points, count, 0, &sample);
     if (!status)
         status = parallel_for(ctx, points->columns, 40 * (double)count, measure_spreads,
                               &(spread_pass){sample, spread, range});

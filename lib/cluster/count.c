@@ -28,7 +28,8 @@ static double ratio_evidence(const solution *solved, int64_t k)
     const spectral_graph *graph = laplacian->graph;
     const double *values = solved->pairs->values;
     double unit = laplacian_is_normalized(laplacian) ? 1 : laplacian->op.upper_bound / 2;
-    double zero = MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / (double)graph->n), DBL_MIN);
+    double zero =
+        MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / (double)graph_total(graph)), DBL_MIN);
     double growth = pow((double)k / (double)(k - 1), solved->plan->on_a_line ? 2 : 0.5);
     return (values[k] + zero) / (values[k - 1] + zero) / (growth * CLEAR_RATIO);
 }
@@ -39,6 +40,7 @@ static spectral_status find_noise_edge(spectral_context *ctx, const solution *so
 {
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_operator *op = &solved->laplacian->op;
+    const spectral_graph *graph = solved->laplacian->graph;
     block probe = block_allocate(&scratch, op->n, 1, SPECTRAL_FLOAT64);
     block image = block_allocate(&scratch, op->n, 1, SPECTRAL_FLOAT64);
     if (!probe.values || !image.values)
@@ -46,14 +48,15 @@ static spectral_status find_noise_edge(spectral_context *ctx, const solution *so
     double *x = probe.values;
     const double *y = image.values;
     int64_t count = probe.rows * probe.width;
-    random_stream stream = random_open(0, 0);
+    random_stream stream = random_open(0, (uint64_t)shard_first(graph->shard));
     for (int64_t i = 0; i < count; i++)
         x[i] = (double)(random_bits(&stream) & 2) - 1;
     spectral_status status = op->multiply(ctx, op, &probe, &image);
     double squares = 0;
     for (int64_t i = 0; i < count; i++)
         squares += (x[i] - y[i]) * (x[i] - y[i]);
-    *edge = 1 - 2 * sqrt(MAX(squares / (double)probe.width - 1, 0) / (double)op->n);
+    status = status ? status : shard_sum(graph->shard, &squares, 1);
+    *edge = 1 - 2 * sqrt(MAX(squares / (double)probe.width - 1, 0) / (double)graph_total(graph));
     return status;
 }
 
@@ -78,7 +81,7 @@ static spectral_status weigh_necks(spectral_context *ctx, const solution *solved
         if (!status)
             status = graph_cut_scores(ctx, graph, labels, k, &scores);
     }
-    double root = sqrt((double)graph->n);
+    double root = sqrt((double)graph_total(graph));
     double thinness = sqrt(solved->pairs->values[k]) / (scores.conductance + THINNEST / root);
     candidate->key *= sqrt(thinness / SMOOTH_THINNESS) / (1 + CHANCE / root);
     return status;
@@ -124,7 +127,8 @@ static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solv
         /* A small graph is cheap to solve again, so only a sure count with room after it will do.
          */
         bool sure = candidate.key < -CERTAIN && candidate.index + ROOM < solved->pairs->count;
-        *settled |= sure || (candidate.key < -1 && (!has_necks || laplacian->op.n > SMALL_GRAPH));
+        *settled |= sure || (candidate.key < -1 &&
+                             (!has_necks || graph_total(laplacian->graph) > SMALL_GRAPH));
         ranking[kept++] = (ranked){MIN(saturated(candidate), -(double)fallback), candidate.index};
     }
     found->candidates = kept;

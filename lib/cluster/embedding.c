@@ -77,7 +77,7 @@ spectral_status embed_vertices(spectral_context *ctx, const solution *solved, in
                            weight,
                            symmetric ? graph->mass : NULL,
                            unit_rows,
-                           faint_square / (double)graph->n,
+                           faint_square / (double)graph_total(graph),
                            solved->specks,
                            faint,
                            made};

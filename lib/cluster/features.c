@@ -19,13 +19,21 @@ int32_t *choose_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed)
     return sample;
 }
 
-spectral_status sample_matrix(spectral_context *ctx, const spectral_matrix *matrix, int64_t count,
-                              uint64_t seed, spectral_matrix **out)
+spectral_status sample_matrix(spectral_context *ctx, const shard *own,
+                              const spectral_matrix *matrix, int64_t count, uint64_t seed,
+                              spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    const int32_t *rows = choose_rows(&scratch, matrix->rows, count, seed);
-    return rows ? matrix_select_rows(ctx, matrix, rows, count, matrix->type, out)
-                : SPECTRAL_ERR_MEMORY;
+    int32_t *rows = choose_rows(&scratch, shard_total(own, matrix->rows), count, seed);
+    if (!rows)
+        return SPECTRAL_ERR_MEMORY;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+        rows[kept] = rows[i] - (int32_t)shard_first(own);
+        kept += rows[kept] >= 0 && rows[kept] < matrix->rows;
+    }
+    spectral_status status = matrix_select_rows(ctx, matrix, rows, kept, matrix->type, out);
+    return status ? status : shard_join_rows(ctx, own, out);
 }
 
 typedef struct transform {
@@ -120,7 +128,7 @@ static spectral_status features_create(spectral_context *ctx, feature_map *map,
 }
 
 /* Sets the means where something needs them, and the factors where columns are to be scaled. */
-static spectral_status fit_columns(spectral_context *ctx, feature_map *map,
+static spectral_status fit_columns(spectral_context *ctx, const shard *own, feature_map *map,
                                    const spectral_matrix *points, bool by_cosine,
                                    const spectral_options *options)
 {
@@ -132,7 +140,7 @@ static spectral_status fit_columns(spectral_context *ctx, feature_map *map,
     bool measured =
         option_is_set(options, SPECTRAL_OPT_SIGMA) || option_is_set(options, SPECTRAL_OPT_EPSILON);
     if (!scaling && !by_cosine && !measured &&
-        (status = find_mixed_units(&scratch, points, &ranges)))
+        (status = find_mixed_units(&scratch, own, points, &ranges)))
         return status;
     bool scale = ranges || scaling == SPECTRAL_SCALING_STANDARD;
     note_text(ctx, "scaling", "%s",
@@ -143,7 +151,7 @@ static spectral_status fit_columns(spectral_context *ctx, feature_map *map,
         return SPECTRAL_OK;
 
     column_moments moments;
-    if ((status = measure_columns(&scratch, points, &moments)))
+    if ((status = measure_columns(&scratch, own, points, &moments)))
         return status;
     map->means = pool_adopt(&map->handle.pool, moments.mean);
     if (moments.gaps)
@@ -163,6 +171,13 @@ spectral_status features_of_points(spectral_context *ctx, const spectral_matrix 
 {
     if (points->rows == 0 || points->columns == 0)
         return matrix_check_complete(ctx, points);
+    return features_of_shard(ctx, NULL, points, options, out);
+}
+
+spectral_status features_of_shard(spectral_context *ctx, const shard *own,
+                                  const spectral_matrix *points, const spectral_options *options,
+                                  features **out)
+{
     stage_begin(ctx, "features");
     OWNED feature_map *map = handle_create(ctx, sizeof *map);
     if (!map)
@@ -172,7 +187,7 @@ spectral_status features_of_points(spectral_context *ctx, const spectral_matrix 
     /* Rows that are mostly zeros list what they have, as documents do. Fuller ones are points,
      * however they are stored. */
     bool by_cosine = points->start && 3 * mean_row_length(points) < (double)points->columns;
-    spectral_status status = fit_columns(ctx, map, points, by_cosine, options);
+    spectral_status status = fit_columns(ctx, own, map, points, by_cosine, options);
     return status ? status : features_create(ctx, map, points, by_cosine, options, out);
 }
 

@@ -3,6 +3,7 @@
 #define CLUSTER_FEATURES_H
 
 #include "data/vectorizer.h"
+#include "graph/shard.h"
 
 #include <spectral/cluster.h>
 
@@ -26,6 +27,10 @@ typedef struct features {
 
 spectral_status features_of_points(spectral_context *ctx, const spectral_matrix *points,
                                    const spectral_options *options, features **out);
+/* The same for one shard's rows, whose `largest` and `has_gaps` are those of all. */
+spectral_status features_of_shard(spectral_context *ctx, const shard *own,
+                                  const spectral_matrix *points, const spectral_options *options,
+                                  features **out);
 spectral_status features_of_texts(spectral_context *ctx, const spectral_texts *texts,
                                   const spectral_options *options, features **out);
 
@@ -45,7 +50,8 @@ typedef struct column_moments {
     int64_t gaps;
 } column_moments;
 
-spectral_status measure_columns(pool *owner, const spectral_matrix *points, column_moments *out);
+spectral_status measure_columns(pool *owner, const shard *own, const spectral_matrix *points,
+                                column_moments *out);
 
 /* Each cluster's weighted mean, dense and in double. Gaps count as `fill`, which is also the mean
  * of a cluster without rows; NULL is zeros. */
@@ -61,7 +67,8 @@ static inline int64_t column_at(const spectral_matrix *matrix, int64_t row, int6
 
 /* NULL if the columns seem to be in one unit. Otherwise, for each column that mostly holds one
  * value, such as a category's, its range, and 0 for the others. */
-spectral_status find_mixed_units(pool *owner, const spectral_matrix *points, double **ranges);
+spectral_status find_mixed_units(pool *owner, const shard *own, const spectral_matrix *points,
+                                 double **ranges);
 
 /* The leading right singular vectors, as columns. There are fewer where the data's rank is less. */
 spectral_status truncated_svd(spectral_context *ctx, const spectral_matrix *points, int64_t rank,
@@ -73,7 +80,9 @@ spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
 
 /* `count` different rows of `rows`, at random, in rising order. NULL is SPECTRAL_ERR_MEMORY. */
 int32_t *choose_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed);
-spectral_status sample_matrix(spectral_context *ctx, const spectral_matrix *matrix, int64_t count,
-                              uint64_t seed, spectral_matrix **out);
+/* Those rows of a matrix, or of all shards' if `own` is not NULL. */
+spectral_status sample_matrix(spectral_context *ctx, const shard *own,
+                              const spectral_matrix *matrix, int64_t count, uint64_t seed,
+                              spectral_matrix **out);
 
 #endif

@@ -79,8 +79,8 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
     option_unset(&derived, SPECTRAL_OPT_KEEP_GRAPH);
     int64_t count = 0;
     spectral_status status = count_representatives(ctx, request, LANDMARKS, LANDMARKS_EACH, &count);
-    if (status ||
-        (status = sample_matrix(ctx, request->rows, count, option_seed(ctx, options), &landmarks)))
+    if (status || (status = sample_matrix(ctx, NULL, request->rows, count,
+                                          option_seed(ctx, options), &landmarks)))
         return status;
     method_request own = *request;
     own.rows = landmarks;

@@ -22,7 +22,8 @@ spectral_status cluster_spectrally(spectral_context *ctx, const method_request *
     if (status || (status = cluster_subject(ctx, of, &request->counts, &derived, &result)))
         return status;
     bool by_cosine = of->kind == SUBJECT_DOCUMENTS || of->metric == SPECTRAL_METRIC_COSINE;
-    if (wants_model && (status = attach_model(ctx, &(model_source){request->rows, by_cosine, .subject = of}, result)))
+    if (wants_model && (status = attach_model(
+                            ctx, &(model_source){request->rows, by_cosine, .subject = of}, result)))
         return status;
     *out = handle_retain(result);
     return SPECTRAL_OK;
@@ -41,9 +42,9 @@ spectral_status cluster_distances_spectrally(spectral_context *ctx, const method
     return cluster_subject(ctx, of, &request->counts, &derived, out);
 }
 
-/* A clustering without labels yet, whose count is the caller's or else the spectrum's. */
-static spectral_status start_clustering(spectral_context *ctx, const method_request *request,
-                                        bool given_distances, spectral_clustering **out)
+spectral_status start_clustering(spectral_context *ctx, const shard *own,
+                                 const method_request *request, bool given_distances,
+                                 spectral_clustering **out)
 {
     int64_t n = request->rows->rows;
     if (request->counts.k != SPECTRAL_AUTO)
@@ -59,8 +60,9 @@ static spectral_status start_clustering(spectral_context *ctx, const method_requ
     trial.counts.each = false;
     int64_t size = MAX(COUNTING_ROWS, 3 * MAX(trial.counts.least, trial.counts.most));
     spectral_status status = SPECTRAL_OK;
-    if (!given_distances && n > size) {
-        status = sample_matrix(ctx, request->rows, size, option_seed(ctx, &plain), &sample);
+    if (own || (!given_distances && n > size)) {
+        status = sample_matrix(ctx, own, request->rows, MIN(size, shard_total(own, n)),
+                               option_seed(ctx, &plain), &sample);
         trial.rows = sample;
     }
     stage_begin(ctx, "count");
@@ -73,7 +75,12 @@ static spectral_status start_clustering(spectral_context *ctx, const method_requ
         return status;
     note_text(ctx, "count_rule", "that of spectral clustering");
     count_request counts = request->counts;
-    counts.k = counted->count;
+    /* The first shard's count holds, should CPUs of different kinds round differently. */
+    const int64_t *chosen =
+        shard_join(&scratch, own, &counted->count, &(int64_t){1}, sizeof *chosen);
+    if (!chosen)
+        return SPECTRAL_ERR_MEMORY;
+    counts.k = *chosen;
     if (!(status = clustering_create(ctx, n, &counts, out)))
         (*out)->found = handle_hold(&(*out)->handle, counted->found);
     return status;
@@ -88,7 +95,7 @@ spectral_status cluster_by_kmeans(spectral_context *ctx, const method_request *r
     const spectral_matrix *start = option_object(ctx, &derived, SPECTRAL_OPT_START_CENTERS);
     if (start && own.counts.k == SPECTRAL_AUTO)
         own.counts.k = CLAMP(start->rows, 1, own.rows->rows);
-    spectral_status status = start_clustering(ctx, &own, false, &result);
+    spectral_status status = start_clustering(ctx, NULL, &own, false, &result);
     for (int64_t layer = 0; !status && layer < result->layers; layer++) {
         OWNED spectral_kmeans *fit = NULL;
         if (layer) {
@@ -105,7 +112,8 @@ spectral_status cluster_by_kmeans(spectral_context *ctx, const method_request *r
             continue;
         result->count = fit->count;
         if (option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL))
-            status = attach_model(ctx, &(model_source){own.rows, fit->spherical, .centers = fit->centers}, result);
+            status = attach_model(
+                ctx, &(model_source){own.rows, fit->spherical, .centers = fit->centers}, result);
     }
     if (!status)
         *out = handle_retain(result);
@@ -126,13 +134,14 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "a dendrogram is cut by k or by the option \"cut-height\", not by both");
     spectral_linkage linkage = own.method - SPECTRAL_METHOD_SINGLE + SPECTRAL_LINKAGE_SINGLE;
-    spectral_status status = spectral_dendrogram_create(ctx, own.rows, linkage, options, &dendrogram);
+    spectral_status status =
+        spectral_dendrogram_create(ctx, own.rows, linkage, options, &dendrogram);
     if (status)
         return status;
     if (!isnan(height))
         own.counts.k = spectral_dendrogram_count_at(dendrogram, height);
     own.by_cosine = distance == SPECTRAL_DISTANCE_COSINE;
-    if ((status = start_clustering(ctx, &own, given, &result)) ||
+    if ((status = start_clustering(ctx, NULL, &own, given, &result)) ||
         (status = spectral_dendrogram_cut(ctx, dendrogram, result->count, result->labels)))
         return status;
     mute_begin(ctx);

@@ -4,6 +4,7 @@
 #define CLUSTER_METHODS_H
 
 #include "cluster/clustering.h"
+#include "graph/shard.h"
 
 typedef struct method_request {
     int32_t method;
@@ -24,5 +25,10 @@ cluster_method cluster_by_nystrom;
 
 /* Spectral clustering of the items of a matrix of distances. */
 cluster_method cluster_distances_spectrally;
+
+/* A clustering without labels yet, whose count is the caller's or else the spectrum's. */
+spectral_status start_clustering(spectral_context *ctx, const shard *own,
+                                 const method_request *request, bool given_distances,
+                                 spectral_clustering **out);
 
 #endif

@@ -115,28 +115,28 @@ spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_kmeans *fit = NULL;
-    int64_t count = MIN(CELLS_EACH * k + EXTRA_CELLS, MIN(MOST_CELLS, graph->n / ROWS_IN_CELL));
+    int64_t count =
+        MIN(CELLS_EACH * k + EXTRA_CELLS, MIN(MOST_CELLS, graph_total(graph) / ROWS_IN_CELL));
     if (count < 2 * k)
         return SPECTRAL_OK;
     cut_scores before;
     mute_begin(ctx);
-    spectral_status status = kmeans_fit(
-        ctx, &(kmeans_request){embedding, count, seed, .restarts = 1, .passes = 20}, &fit);
+    spectral_status status = fit_vertices(
+        ctx, graph, &(kmeans_request){embedding, count, seed, .restarts = 1, .passes = 20}, &fit);
     mute_end(ctx);
     if (status || (status = graph_cut_scores(ctx, graph, labels, k, &before)))
         return status;
     count = fit->count;
     cell_graph cells = {graph,
-                        fit->labels,
+                        shard_extend(&scratch, graph->shard, fit->labels, sizeof *fit->labels),
                         count,
                         pool_array(&scratch, count * count, sizeof(double)),
                         pool_zeros(&scratch, count, sizeof(double)),
                         pool_array(&scratch, count, sizeof(int32_t))};
-    if (!cells.weight || !cells.volume || !cells.group)
+    if (!cells.cell || !cells.weight || !cells.volume || !cells.group)
         return SPECTRAL_ERR_MEMORY;
-    status =
-        parallel_sum(ctx, graph->n, 2 + 2 * (double)graph->edges.start[graph->n] / (double)graph->n,
-                     sum_cell_weights, &cells, count * count, cells.weight);
+    status = graph_sum(ctx, graph, graph->row_nanos, sum_cell_weights, &cells, count * count,
+                       cells.weight);
     if (!status && join_cells(&cells, k) < CLEAR_GAIN * before.normalized &&
         take_groups(&cells, fit->masses, k, labels))
         note_text(ctx, "refinement", "cut at necks");

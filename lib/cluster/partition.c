@@ -22,7 +22,7 @@ static spectral_status choose_count(spectral_context *ctx, const partitioning *w
                                     solution *solved, findings *found)
 {
     const count_request *counts = &work->counts;
-    int64_t n = work->core->n;
+    int64_t n = graph_total(work->core);
     int64_t parts = separate_parts(work, solved->plan);
     int64_t limit = MIN(counts->most ? counts->most : MAX(n / 3, MAX(parts, counts->least)), n);
     int64_t least = MIN(MAX(counts->least, parts), limit);
@@ -77,13 +77,13 @@ static spectral_status label_layer(spectral_context *ctx, const partitioning *wo
 {
     OWNED spectral_matrix *embedding = NULL;
     int32_t *labels = layer_labels(result, layer);
-    int64_t k = MIN(layer_count(result, layer), work->core->n);
-    bool by_vectors = k > separate_parts(work, solved->plan) && k < work->core->n;
+    int64_t k = MIN(layer_count(result, layer), graph_total(work->core));
+    bool by_vectors = k > separate_parts(work, solved->plan) && k < graph_total(work->core);
     bool embed = layer == 0 && work->wants_embedding;
     spectral_status status = SPECTRAL_OK;
-    if (k == work->core->n)
-        for (int32_t vertex = 0; vertex < k; vertex++)
-            labels[vertex] = vertex;
+    if (k == graph_total(work->core))
+        for (int32_t vertex = 0; vertex < work->core->n; vertex++)
+            labels[vertex] = (int32_t)shard_first(work->core->shard) + vertex;
     else if (!by_vectors)
         status = group_parts(ctx, work->of, work->core, work->place, k, labels);
     if (!status && (by_vectors || embed))
@@ -111,7 +111,7 @@ static spectral_status cluster_core(spectral_context *ctx, const partitioning *w
     count_request counts = work->counts;
     if (counts.k == SPECTRAL_AUTO && !(status = choose_count(ctx, work, &solved, found)))
         counts.k = found->ranking[0].index;
-    int64_t greatest = MIN(count_request_greatest(&counts), work->core->n);
+    int64_t greatest = MIN(count_request_greatest(&counts), graph_total(work->core));
     bool needs_pairs = work->wants_embedding || greatest > separate_parts(work, plan);
     if (!status && !solved.pairs && needs_pairs)
         status = solve_for_labels(ctx, greatest, 0, false, &solved);
@@ -200,12 +200,12 @@ spectral_status cluster_subject(spectral_context *ctx, const subject *of,
     partitioning work = {.of = of,
                          .counts = *counts,
                          .wants_embedding = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING)};
-    if (counts->k > of->graph->n) {
+    if (counts->k > graph_total(of->graph)) {
         warn(ctx,
              "there are only %" PRId64 " distinct rows, so there are that many clusters and "
              "not %" PRId64,
-             of->graph->n, counts->k);
-        work.counts.k = of->graph->n;
+             graph_total(of->graph), counts->k);
+        work.counts.k = graph_total(of->graph);
     }
     int32_t *place = NULL;
     recipe plan;

@@ -17,7 +17,7 @@ part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *com
         parts[component[vertex]].mass += vertex_mass(graph, vertex);
         parts[component[vertex]].size++;
     }
-    return parts;
+    return parts && !shard_sum(graph->shard, &parts->mass, 2 * count) ? parts : NULL;
 }
 
 /* The heaviest first. NULL is SPECTRAL_ERR_MEMORY. */
@@ -73,7 +73,7 @@ static spectral_status choose_parts(spectral_context *ctx, const spectral_graph 
     if (!choosing && count > counts->k)
         lone_limit = MAX(lone_limit, -order[counts->k - 1].key / 2);
     int64_t wanted = MAX(count_request_greatest(counts), counts->least);
-    int64_t vertices = 0;
+    double vertices = 0;
     *kept_count = 0;
     for (int64_t c = 0; c < count; c++) {
         bool lone = parts[c].size <= (choosing ? 2 : 1);
@@ -81,7 +81,7 @@ static spectral_status choose_parts(spectral_context *ctx, const spectral_graph 
         vertices += kept[c] ? parts[c].size : 0;
         *kept_count += kept[c];
     }
-    for (int64_t rank = 0; rank < count && vertices < wanted; rank++) {
+    for (int64_t rank = 0; rank < count && vertices < (double)wanted; rank++) {
         int64_t c = order[rank].index;
         vertices += kept[c] ? 0 : parts[c].size;
         *kept_count += !kept[c];
@@ -99,14 +99,16 @@ static spectral_status settle_weak_edges(spectral_context *ctx, const subject *o
     const spectral_graph *graph = of->graph;
     if (of->kind == SUBJECT_POINTS || of->kind == SUBJECT_NETWORK) {
         int32_t *component = pool_array(&scratch, graph->n, sizeof *component);
-        bool *kept = pool_array(&scratch, graph->n, sizeof *kept);
-        if (!component || !kept)
+        if (!component)
             return SPECTRAL_ERR_MEMORY;
         int64_t count = 0;
         int64_t strong = 0;
         spectral_status status = graph_strong_components(ctx, graph, WEAK_EDGE, component, &count);
-        if (!status && count > graph->component_count)
-            status = choose_parts(ctx, graph, component, count, counts, kept, &strong);
+        if (!status && count > graph->component_count) {
+            bool *kept = pool_array(&scratch, count, sizeof *kept);
+            status = kept ? choose_parts(ctx, graph, component, count, counts, kept, &strong)
+                          : SPECTRAL_ERR_MEMORY;
+        }
         if (status)
             return status;
         if (strong >= MAX(counts->k, 2))
@@ -157,6 +159,19 @@ spectral_status find_core(pool *owner, const subject *of, const count_request *c
     return graph_subgraph(ctx, graph, members, size, core);
 }
 
+/* Turns the means of a shard's own points into those of the whole components. */
+static spectral_status pool_centers(const spectral_graph *core, const part *parts, double *own_mass,
+                                    const spectral_matrix *centers)
+{
+    memset(own_mass, 0, (size_t)centers->rows * sizeof *own_mass);
+    for (int64_t vertex = 0; vertex < core->n; vertex++)
+        own_mass[core->component[vertex]] += vertex_mass(core, vertex);
+    double *values = centers->values;
+    for (int64_t i = 0; i < centers->rows * centers->columns; i++)
+        values[i] *= own_mass[i / centers->columns] / parts[i / centers->columns].mass;
+    return shard_sum(core->shard, values, centers->rows * centers->columns);
+}
+
 /* Ward's linkage of the components' centres. */
 static spectral_status group_by_centers(spectral_context *ctx, const subject *of,
                                         const spectral_graph *core, const int32_t *place,
@@ -178,9 +193,12 @@ static spectral_status group_by_centers(spectral_context *ctx, const subject *of
     spectral_status status = cluster_means(ctx, of->points, component, count + 1, NULL, &centers);
     if (status)
         return status;
+    centers->rows = count; /* The last row was the strays'. */
+    if (core->shard && ((status = pool_centers(core, parts, masses, centers)) ||
+                        (status = matrix_inspect(ctx, centers, false))))
+        return status;
     for (int64_t c = 0; c < count; c++)
         masses[c] = parts[c].mass;
-    centers->rows = count; /* The last row was the strays'. */
     centers->weights = masses;
     mute_begin(ctx);
     status = spectral_dendrogram_create(ctx, centers, SPECTRAL_LINKAGE_WARD, NULL, &dendrogram);
@@ -232,12 +250,15 @@ static spectral_status select_points(spectral_context *ctx, const subject *of,
 
 /* Strays lie far from the rest, so a sample of the rest finds their nearest cluster. */
 static spectral_status adopt_by_distance(spectral_context *ctx, const subject *of,
-                                         int64_t stray_count, int32_t *labels)
+                                         int64_t stray_count, double all_labelled, int32_t *labels)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t n = of->graph->n;
-    int64_t affordable = (int64_t)(ADOPTER_VALUES / MAX(mean_row_length(of->points), 1));
-    int64_t count = MIN(n - stray_count, CLAMP(affordable, FEWEST_ADOPTERS, MOST_ADOPTERS));
+    double length = of->points->start ? mean_row_length(of->points) : (double)of->points->columns;
+    int64_t affordable = (int64_t)(ADOPTER_VALUES / MAX(length, 1));
+    double wanted = (double)CLAMP(affordable, FEWEST_ADOPTERS, MOST_ADOPTERS);
+    int64_t count =
+        MIN(n - stray_count, (int64_t)ceil(wanted * (double)(n - stray_count) / all_labelled));
     int32_t *adopters = choose_rows(&scratch, n - stray_count, count, 0);
     int32_t *strays = pool_array(&scratch, n, sizeof *strays);
     if (!adopters || !strays)
@@ -252,14 +273,21 @@ static spectral_status adopt_by_distance(spectral_context *ctx, const subject *o
     OWNED spectral_matrix *queries = NULL;
     OWNED spectral_neighbors *nearest = NULL;
     spectral_status status = select_points(ctx, of, adopters, count, &points);
-    if (status || (status = select_points(ctx, of, strays, stray_count, &queries)))
+    if (status || (status = select_points(ctx, of, strays, stray_count, &queries)) ||
+        (status = shard_join_rows(ctx, of->graph->shard, &points)))
         return status;
+    for (int64_t i = 0; i < count; i++)
+        adopters[i] = labels[adopters[i]];
+    const int32_t *offered =
+        shard_join(&scratch, of->graph->shard, adopters, &count, sizeof *offered);
+    if (!offered)
+        return SPECTRAL_ERR_MEMORY;
     mute_begin(ctx);
     status = neighbors_search(ctx, &(neighbor_request){points, queries, of->metric, .count = 1},
                               NULL, &nearest);
     mute_end(ctx);
     for (int64_t i = 0; !status && i < stray_count; i++)
-        labels[strays[i]] = labels[adopters[nearest->index[i]]];
+        labels[strays[i]] = offered[nearest->index[i]];
     return status;
 }
 
@@ -271,10 +299,12 @@ spectral_status adopt_strays(spectral_context *ctx, const subject *of, int64_t c
     int64_t strays = 0;
     for (int64_t vertex = 0; vertex < n; vertex++)
         strays += labels[vertex] < 0;
-    if (strays == 0)
-        return SPECTRAL_OK;
-    if (of->points && strays < n)
-        return adopt_by_distance(ctx, of, strays, labels);
+    double labelled = (double)(n - strays);
+    spectral_status status = shard_sum(of->graph->shard, &labelled, 1);
+    if (status || labelled == (double)graph_total(of->graph))
+        return status;
+    if (of->points && labelled > 0)
+        return adopt_by_distance(ctx, of, strays, labelled, labels);
 
     double *mass = pool_zeros(&scratch, count, sizeof *mass);
     if (!mass)
@@ -282,6 +312,8 @@ spectral_status adopt_strays(spectral_context *ctx, const subject *of, int64_t c
     for (int64_t vertex = 0; vertex < n; vertex++)
         if (labels[vertex] >= 0)
             mass[labels[vertex]] += vertex_mass(of->graph, vertex);
+    if ((status = shard_sum(of->graph->shard, mass, count)))
+        return status;
     int32_t largest = 0;
     for (int32_t label = 1; label < count; label++)
         largest = mass[label] > mass[largest] ? label : largest;

@@ -21,7 +21,7 @@ typedef struct profiling {
     bool documents;
     column_moments moments;
     spectral_profile *profile;
-    double *badness;        /* of each row as an example of its cluster */
+    double *badness; /* of each row as an example of its cluster */
 } profiling;
 
 static spectral_status profile_create(spectral_context *ctx, const int32_t *labels, int64_t rows,
@@ -138,7 +138,7 @@ static spectral_status profile_rows(spectral_context *ctx, profiling work, int64
     OWNED spectral_matrix *centers = NULL;
     const spectral_matrix *rows = work.rows;
     spectral_status status = profile_create(ctx, work.labels, rows->rows, count, options, &profile);
-    if (status || (status = measure_columns(&scratch, rows, &work.moments)) ||
+    if (status || (status = measure_columns(&scratch, NULL, rows, &work.moments)) ||
         (status = cluster_means(ctx, rows, work.labels, count, work.moments.mean, &centers)))
         return status;
     centers->names = handle_hold(&centers->handle, rows->names);
@@ -146,7 +146,8 @@ static spectral_status profile_rows(spectral_context *ctx, profiling work, int64
     work.profile = profile;
     if (!(work.badness = pool_array(&scratch, rows->rows, sizeof(double))))
         return SPECTRAL_ERR_MEMORY;
-    if ((status = parallel_for(ctx, rows->rows, 4 * mean_row_length(rows), measure_badness, &work)) ||
+    if ((status =
+             parallel_for(ctx, rows->rows, 4 * mean_row_length(rows), measure_badness, &work)) ||
         (status = rank_rows(ctx, work.labels, rows->rows, work.badness, profile)) ||
         (status = rank_columns(ctx, &work)))
         return status;
@@ -159,7 +160,9 @@ spectral_status spectral_profile_points(spectral_context *ctx, const spectral_ma
                                         const spectral_options *options, spectral_profile **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, points, labels);
-    return status ? status : profile_rows(ctx, (profiling){points, labels, .documents = false}, count, options, out);
+    return status ? status
+                  : profile_rows(ctx, (profiling){points, labels, .documents = false}, count,
+                                 options, out);
 }
 
 spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_texts *texts,
@@ -177,7 +180,8 @@ spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_tex
     option_suggest(&derived, SPECTRAL_OPT_WEIGHTING, SPECTRAL_WEIGHTING_TFIDF);
     if ((status = features_of_texts(ctx, texts, &derived, &data)))
         return status;
-    return profile_rows(ctx, (profiling){data->rows, labels, .documents = true}, count, options, out);
+    return profile_rows(ctx, (profiling){data->rows, labels, .documents = true}, count, options,
+                        out);
 }
 
 spectral_status spectral_profile_graph(spectral_context *ctx, const spectral_graph *graph,

@@ -92,6 +92,10 @@ spectral_status rank_counts(spectral_context *ctx, const solution *solved, int64
 spectral_status label_vertices(spectral_context *ctx, const solution *solved, int64_t k,
                                int32_t *labels, uint8_t *faint, spectral_matrix **embedding);
 
+/* kmeans_fit() for points that stand for a graph's vertices, or for some of them. */
+spectral_status fit_vertices(spectral_context *ctx, const spectral_graph *graph,
+                             const struct kmeans_request *request, spectral_kmeans **out);
+
 /* Labels dense rows by column-pivoted QR. */
 spectral_status label_by_pivots(spectral_context *ctx, const spectral_matrix *rows, int64_t k,
                                 int32_t *labels);

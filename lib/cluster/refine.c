@@ -19,6 +19,7 @@ typedef struct refining {
     double *gain;
     double *cost;
     int32_t *labels;
+    double edges; /* the graph's entries */
 } refining;
 
 static void start_range(void *job, int64_t begin, int64_t end, int worker)
@@ -61,9 +62,7 @@ static bool price_communities(refining *work, const double *sums)
         return false;
     double within = inner / expected;
     double between = MAX(1 - inner, 1e-6) / MAX(1 - expected, 1e-6);
-    double edges = graph->edges.start ? (double)graph->edges.start[graph->n]
-                                      : (double)graph->n * (double)graph->n;
-    double edge_weight = graph->volume / edges;
+    double edge_weight = graph->volume / work->edges;
     for (int64_t c = 0; c < work->k; c++) {
         work->gain[c] = log(within / between) / edge_weight;
         work->cost[c] = (within - between) * sums[work->k + c] / graph->volume / edge_weight;
@@ -110,8 +109,8 @@ static void choose_range(void *job, int64_t begin, int64_t end, int worker, doub
         int32_t label = -1;
         /* A vertex joins no cluster that it has no edge to, so components stay apart. */
         for (int32_t c = 0; c < work.k; c++) {
-            score[c] = score[c] > 0 ? (float)(work.gain[c] * score[c] - work.cost[c] * degree)
-                                    : -FLT_MAX;
+            score[c] =
+                score[c] > 0 ? (float)(work.gain[c] * score[c] - work.cost[c] * degree) : -FLT_MAX;
             label = score[c] > best ? c : label;
             best = MAX(best, score[c]);
         }
@@ -128,21 +127,23 @@ static void choose_range(void *job, int64_t begin, int64_t end, int worker, doub
 /* A cluster that lost all its vertices gets its first ones back. */
 static spectral_status restore_lost(pool *scratch, const refining *work, const int32_t *before)
 {
-    int64_t *sizes = pool_array(scratch, work->k, sizeof *sizes);
+    double *sizes = pool_array(scratch, work->k, sizeof *sizes);
     if (!sizes)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = SPECTRAL_OK;
-    for (bool restored = true; restored && !(status = checkpoint(scratch->ctx));) {
+    for (double restored = 1; !status && restored > 0 && !(status = checkpoint(scratch->ctx));) {
         memset(sizes, 0, (size_t)work->k * sizeof *sizes);
         for (int64_t vertex = 0; vertex < work->graph->n; vertex++)
             if (work->labels[vertex] >= 0)
                 sizes[work->labels[vertex]]++;
-        restored = false;
+        status = shard_sum(work->graph->shard, sizes, work->k);
+        restored = 0;
         for (int64_t vertex = 0; vertex < work->graph->n; vertex++)
             if (before[vertex] >= 0 && sizes[before[vertex]] == 0) {
                 work->labels[vertex] = before[vertex];
-                restored = true;
+                restored++;
             }
+        status = status ? status : shard_sum(work->graph->shard, &restored, 1);
     }
     return status;
 }
@@ -160,22 +161,26 @@ spectral_status refine_labels(spectral_context *ctx, const spectral_graph *graph
                      block_allocate(&scratch, graph->n, k, SPECTRAL_FLOAT32),
                      pool_zeros(&scratch, k, sizeof(double)),
                      pool_zeros(&scratch, k, sizeof(double)),
-                     labels};
+                     labels,
+                     graph->edges.start ? (double)graph->edges.start[graph->n]
+                                        : (double)graph->n * (double)graph->n};
     double *sums = pool_array(&scratch, 2 * k, sizeof *sums);
     const int32_t *before = pool_copy(&scratch, labels, graph->n, sizeof *labels);
     if (!work.member.values || !work.pull.values || !work.gain || !work.cost || !sums || !before)
         return SPECTRAL_ERR_MEMORY;
 
     spectral_status status = parallel_for(ctx, graph->n, 5, start_range, &work);
+    status = status ? status : shard_sum(graph->shard, &work.edges, 1);
     double moved = INFINITY;
     int passes = 0;
-    for (; !status && passes < MOST_PASSES && moved > SETTLED_SHARE * (double)graph->n; passes++) {
+    for (; !status && passes < MOST_PASSES && moved > SETTLED_SHARE * (double)graph_total(graph);
+         passes++) {
         if ((status = graph_multiply(ctx, graph, &work.member, &work.pull)) ||
-            (status = parallel_sum(ctx, graph->n, (double)k, sum_clusters, &work, 2 * k, sums)))
+            (status = graph_sum(ctx, graph, (double)k, sum_clusters, &work, 2 * k, sums)))
             return status;
         if (!(rule == REFINE_TOPICS ? price_topics : price_communities)(&work, sums))
             break;
-        status = parallel_sum(ctx, graph->n, 10 + 3 * (double)k, choose_range, &work, 1, &moved);
+        status = graph_sum(ctx, graph, 10 + 3 * (double)k, choose_range, &work, 1, &moved);
     }
     note_number(ctx, "refinement_passes", passes);
     return status ? status : restore_lost(&scratch, &work, before);

@@ -87,8 +87,8 @@ static spectral_status drop_specks(spectral_context *ctx, int64_t k, int64_t nee
     speck_search search = {solved, pool_array(&scratch, count, sizeof(double))};
     if (!sums || !search.height)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = parallel_sum(ctx, laplacian->op.n, 10 + (double)count, sum_powers,
-                                          solved, 2 * count + 1, sums);
+    spectral_status status = graph_sum(ctx, laplacian->graph, 10 + (double)count, sum_powers,
+                                       solved, 2 * count + 1, sums);
     int64_t dropped = 0;
     for (int64_t j = 0; !status && j < count; j++) {
         double height = sums[count + j] / sums[j];
@@ -108,7 +108,9 @@ spectral_status solve_for_labels(spectral_context *ctx, int64_t k, int64_t neede
 {
     const recipe *plan = solved->plan;
     const spectral_operator *op = &solved->laplacian->op;
-    needed = MIN(MAX(needed, needed_vectors(plan, k)), op->n);
+    const shard *own = solved->laplacian->graph->shard;
+    int64_t n = shard_total(own, op->n);
+    needed = MIN(MAX(needed, needed_vectors(plan, k)), n);
     int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
     int64_t allowance = 0;
     for (int solves = 1;; solves++) {
@@ -116,14 +118,17 @@ spectral_status solve_for_labels(spectral_context *ctx, int64_t k, int64_t neede
         solved->pairs = NULL;
         solved->specks = NULL;
         int64_t lost = 0;
-        spectral_status status = eigen_solve(ctx, op, MIN(needed + allowance, op->n), spare,
-                                             EIGEN_FOR_LABELS, &plan->options, &solved->pairs);
+        int64_t count = MIN(needed + allowance, n);
+        spectral_status status =
+            own ? own->calls->eigen_solve(op, count, spare, &plan->options, &solved->pairs)
+                : eigen_solve(ctx, op, count, spare, EIGEN_FOR_LABELS, &plan->options,
+                              &solved->pairs);
         if (!status && plan->drops_specks)
             status = drop_specks(ctx, k, needed, choosing, solved, &lost);
         /* The first spare vectors are close enough to stand in, and where solves are dear, all. */
-        int64_t stand_ins = op->n > SMALL_GRAPH ? spare : spare / 2;
+        int64_t stand_ins = n > SMALL_GRAPH ? spare : spare / 2;
         if (status || lost <= allowance + stand_ins || solves == MOST_SOLVES ||
-            needed + allowance >= op->n)
+            needed + allowance >= n)
             return status;
         allowance = 2 * lost;
     }

@@ -70,11 +70,10 @@ static spectral_status subject_as_described(spectral_context *ctx, const spectra
 }
 
 /* Near-duplicates fill each other's lists of neighbours, so the graph falls into many small
- * clumps. If it has, this groups the rows so that each clump is one; if not, it leaves `groups`. */
-static spectral_status find_clumps(pool *owner, const subject *of, const count_request *counts,
-                                   duplicate_rows *groups)
+ * clumps. */
+spectral_status find_clump_parts(pool *owner, const spectral_graph *graph,
+                                 const count_request *counts, bool **is_clump)
 {
-    const spectral_graph *graph = of->graph;
     int64_t k = counts->k == SPECTRAL_AUTO ? USUAL_COUNT : counts->k;
     int64_t most = counts->k != SPECTRAL_AUTO
                        ? count_request_greatest(counts)
@@ -82,37 +81,50 @@ static spectral_status find_clumps(pool *owner, const subject *of, const count_r
     if (graph->component_count <= most)
         return SPECTRAL_OK;
     const part *parts = measure_parts(owner, graph, graph->component, graph->component_count);
-    int32_t *group_of_part = pool_array(owner, graph->component_count, sizeof(int32_t));
-    if (!parts || !group_of_part)
+    bool *marks = pool_array(owner, graph->component_count, sizeof *marks);
+    if (!parts || !marks)
         return SPECTRAL_ERR_MEMORY;
-    double total = 0;
-    for (int64_t c = 0; c < graph->component_count; c++)
-        total += parts[c].mass;
-    double limit = CLUMP_SHARE * total / (double)k;
+    double limit = CLUMP_SHARE * graph->total_mass / (double)k;
     part clumps = {0};
     for (int64_t c = 0; c < graph->component_count; c++) {
-        group_of_part[c] = -1;
-        if (parts[c].size > 1 && parts[c].mass < limit)
+        marks[c] = parts[c].size > 1 && parts[c].mass < limit;
+        if (marks[c])
             clumps = (part){clumps.mass + parts[c].mass, clumps.size + 1};
     }
-    if (clumps.size <= most || clumps.mass < SHATTERED_SHARE * total)
+    if (clumps.size <= (double)most || clumps.mass < SHATTERED_SHARE * graph->total_mass)
         return SPECTRAL_OK;
+    note_number(owner->ctx, "merged_clumps", clumps.size);
+    *is_clump = marks;
+    return SPECTRAL_OK;
+}
+
+/* If there are clumps, this groups the rows so that each is one; if not, it leaves `groups`. */
+static spectral_status find_clumps(pool *owner, const subject *of, const count_request *counts,
+                                   duplicate_rows *groups)
+{
+    const spectral_graph *graph = of->graph;
+    bool *is_clump = NULL;
+    spectral_status status = find_clump_parts(owner, graph, counts, &is_clump);
+    if (status || !is_clump)
+        return status;
+    int32_t *group_of_part = pool_array(owner, graph->component_count, sizeof(int32_t));
 
     *groups = (duplicate_rows){0, pool_array(owner, of->rows, sizeof(int32_t)),
                                pool_zeros(owner, of->rows, sizeof(double)),
                                pool_array(owner, of->rows, sizeof(int32_t))};
-    if (!groups->first || !groups->weight || !groups->group)
+    if (!groups->first || !groups->weight || !groups->group || !group_of_part)
         return SPECTRAL_ERR_MEMORY;
+    memset(group_of_part, -1, (size_t)graph->component_count * sizeof *group_of_part);
     for (int64_t row = 0; row < of->rows; row++) {
         int32_t c = graph->component[of->vertex ? of->vertex[row] : row];
-        if (group_of_part[c] < 0 || parts[c].mass >= limit) {
+        if (group_of_part[c] < 0 || !is_clump[c]) {
             group_of_part[c] = (int32_t)groups->distinct;
             groups->first[groups->distinct++] = (int32_t)row;
         }
         groups->group[row] = group_of_part[c];
         groups->weight[group_of_part[c]] += row_weight(of->points, row);
     }
-    note_number(owner->ctx, "merged_clumps", (double)clumps.size);
+
     return SPECTRAL_OK;
 }
 

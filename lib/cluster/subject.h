@@ -46,6 +46,21 @@ spectral_status subject_of_neighbors(spectral_context *ctx, const spectral_matri
                                      spectral_metric metric, int64_t k,
                                      const spectral_options *options, subject **out);
 
+/* Its steps. The lists' length for `n` points: */
+int64_t choose_neighbors(spectral_context *ctx, int64_t n, int64_t columns, int64_t k,
+                         const spectral_options *options);
+/* A weight for each entry of the lists, whose distances this frees, and NULL or a mass for each
+ * list. Both go into `owner`. */
+spectral_status weigh_neighbors(pool *owner, const shard *own, const spectral_matrix *points,
+                                spectral_neighbors *lists, int64_t k, float **weights,
+                                const double **mass);
+/* The mean halves an edge that only one of its ends lists, as is usual across a boundary. */
+enum { NEIGHBOR_ASYMMETRY = SPECTRAL_ASYMMETRY_MEAN };
+
+/* Marks each component that is a clump of near-duplicates, if the graph has fallen into such. */
+spectral_status find_clump_parts(pool *owner, const spectral_graph *graph,
+                                 const count_request *counts, bool **is_clump);
+
 /* If columns of few values have cut that graph into stripes, this sets `out` to its points with
  * those columns blurred. */
 spectral_status blur_stripes(spectral_context *ctx, const subject *of, int64_t k,
@@ -68,7 +83,7 @@ static inline double vertex_mass(const spectral_graph *graph, int64_t vertex)
 /* A connected component. */
 typedef struct part {
     double mass;
-    int64_t size;
+    double size;
 } part;
 
 /* NULL is SPECTRAL_ERR_MEMORY. */

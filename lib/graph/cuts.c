@@ -72,7 +72,7 @@ static spectral_status sum_cuts(spectral_context *ctx, const spectral_graph *gra
         return cut_by_products(&scratch, graph, &work, clusters, cut);
     spectral_status status = row_reader_open(&scratch, graph, &work.reader);
     return status ? status
-                  : parallel_sum(ctx, graph->n, graph->row_nanos, add_rows, &work, clusters, cut);
+                  : graph_sum(ctx, graph, graph->row_nanos, add_rows, &work, clusters, cut);
 }
 
 static double share_of(double part, double whole)
@@ -96,8 +96,7 @@ spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *gr
         volume[labels[i]] += graph->degree[i];
         size[labels[i]] += graph->mass ? graph->mass[i] : 1;
     }
-    if ((status = shard_sum(graph->shard, cut, clusters)) ||
-        (status = shard_sum(graph->shard, volume, clusters)) ||
+    if ((status = shard_sum(graph->shard, volume, clusters)) ||
         (status = shard_sum(graph->shard, size, clusters)))
         return status;
     *scores = (cut_scores){0};

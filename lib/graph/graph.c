@@ -162,6 +162,13 @@ spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *grap
     return graph->form->multiply(ctx, graph, x, y);
 }
 
+spectral_status graph_sum(spectral_context *ctx, const spectral_graph *graph, double vertex_nanos,
+                          sum_task *task, void *job, int64_t width, double *total)
+{
+    spectral_status status = parallel_sum(ctx, graph->n, vertex_nanos, task, job, width, total);
+    return status ? status : shard_sum(graph->shard, total, width);
+}
+
 double graph_product_nanos(const spectral_graph *graph)
 {
     return graph->product_nanos;

@@ -82,6 +82,11 @@ spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, int64
                                   const void *targets, int64_t stride, const double *weights,
                                   const spectral_options *options);
 
+/* As parallel_sum() over the vertices, those of every shard. */
+MUST_CHECK spectral_status graph_sum(spectral_context *ctx, const spectral_graph *graph,
+                                     double vertex_nanos, sum_task *task, void *job, int64_t width,
+                                     double *total);
+
 /* y = S x in any form, for blocks of one type and width. */
 spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,
                                const block *y);

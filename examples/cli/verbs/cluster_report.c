@@ -64,6 +64,11 @@ void report_sizes(command *cmd, const int32_t *labels, int64_t rows, int64_t clu
     int64_t *sizes = allocate(clusters, sizeof *sizes);
     for (int64_t row = 0; row < rows; row++)
         sizes[labels[row]]++;
+    report_counted_sizes(cmd, sizes, clusters);
+}
+
+void report_counted_sizes(command *cmd, const int64_t *sizes, int64_t clusters)
+{
     double *lengths = allocate(clusters, sizeof *lengths);
     const char *list = "";
     for (int64_t i = 0; i < clusters; i++) {

@@ -33,6 +33,7 @@ void report_eigenvalues(command *cmd, int64_t count, const double *values, const
                         int64_t mark);
 
 void report_sizes(command *cmd, const int32_t *labels, int64_t rows, int64_t clusters);
+void report_counted_sizes(command *cmd, const int64_t *sizes, int64_t clusters);
 
 /* A picture of the clusters. Either matrix may be NULL. */
 void report_picture(command *cmd, const spectral_matrix *points, const spectral_matrix *embedding,

@@ -1,0 +1,139 @@
+/* spectral-mpi: the verb cluster, with each rank reading its own share of the file. */
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "share.h"
+#include "verbs/dataset.h"
+
+static const spectral_clustering *cluster_share(command *cmd, const input *in, int64_t k)
+{
+    const input_edges *edges = &in->edges;
+    const char *ends = edges->ends;
+    spectral_clustering *result = NULL;
+    ranks_meet();
+    spectral_status status =
+        in->kind == INPUT_POINTS
+            ? spectral_mpi_cluster_points(cmd->ctx, MPI_COMM_WORLD, in->matrix, k, cmd->options,
+                                          &result)
+            : spectral_mpi_cluster_edges(
+                  cmd->ctx, MPI_COMM_WORLD, in->rows, edges->count, edges->index_type, ends,
+                  ends ? ends + (edges->index_type == SPECTRAL_INT32 ? 4 : 8) : NULL, 2,
+                  edges->weights, k, cmd->options, &result);
+    must_for(cmd, in->name, status);
+    OWN(result, spectral_clustering_free);
+    report_notes(cmd);
+    return result;
+}
+
+static void write_results(command *cmd, const input *in, const spectral_clustering *result)
+{
+    table rows = {.rows = in->rows};
+    table_add(&rows, (table_column){"id", .ids = in});
+    table_add(&rows, (table_column){"cluster", .int32s = spectral_clustering_labels(result),
+                                    .in_npy = true});
+    table_add(&rows, (table_column){"stray", .switches = spectral_clustering_strays(result)});
+    table_add_kept(&rows, in);
+    write_shared_table(cmd, cmd->output, &rows);
+    if (!flag_text(cmd, "save-embedding"))
+        return;
+    if (!spectral_clustering_embedding(result))
+        die("--save-embedding: this job has no embedding");
+    table coordinates = {.rows = in->rows};
+    table_add(&coordinates, (table_column){"id", .ids = in});
+    table_add_matrix(cmd, &coordinates, "e", spectral_clustering_embedding(result));
+    write_shared_table(cmd, flag_text(cmd, "save-embedding"), &coordinates);
+}
+
+/* Scores need every row's two labels in one place: 8 bytes a row on rank 0. */
+static void score_truth(command *cmd, const input *in, const spectral_clustering *result)
+{
+    int64_t size = in->rows * (int64_t)sizeof(int32_t);
+    buffer labels = ranks_join(spectral_clustering_labels(result), size, false);
+    buffer codes = ranks_join(in->truth.codes, size, false);
+    input all = {.rows = codes.size / (int64_t)sizeof(int32_t),
+                 .truth = {(int32_t *)codes.bytes, in->truth.names}};
+    report_truth(cmd, &all, (const int32_t *)labels.bytes, spectral_clustering_count(result));
+}
+
+static void run_cluster(command *cmd)
+{
+    int64_t k = flag_int(cmd, "clusters", 1, INT32_MAX, SPECTRAL_AUTO);
+    if (flag_text(cmd, "save-embedding"))
+        must(cmd, spectral_options_set_int(cmd->ctx, cmd->options, SPECTRAL_OPT_KEEP_EMBEDDING, 1));
+    input in = read_share(cmd, cmd->operands[0]);
+    const spectral_clustering *result = cluster_share(cmd, &in, k);
+    write_results(cmd, &in, result);
+    int64_t clusters = spectral_clustering_count(result);
+    report_eigenvalues(cmd, spectral_clustering_eigenvalue_count(result),
+                       spectral_clustering_eigenvalues(result),
+                       spectral_clustering_residuals(result), clusters);
+    report_counted_sizes(cmd, spectral_clustering_sizes(result), clusters);
+    if (cmd->reading.truth)
+        score_truth(cmd, &in, result);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    report_number(cmd, "peak_rank_megabytes",
+                  round((double)ranks_reduce(usage.ru_maxrss, MPI_MAX) * 1024 / 1e6));
+    if (my_rank() > 0)
+        finish(EXIT_SUCCESS); /* Rank 0 writes, and its status becomes everyone's. */
+}
+
+static const verb shared_cluster_verb = {
+    .name = "cluster",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Give each point or vertex a cluster",
+    .description =
+        "Clusters points or an edge list across MPI ranks, and writes id,cluster,stray as "
+        "\"spectral cluster\" does. Every rank must see the file, a .npy or a table of "
+        "text, and reads its own part. A flag that needs all data in one place is refused.",
+    .examples = "mpirun -n 8 spectral-mpi cluster points.npy -k 10 -o labels.npy\n"
+                "mpirun -n 64 spectral-mpi cluster links.tsv --as edges -k 50 -o communities.csv",
+    .flags =
+        (const flag[]){
+            {"clusters", "N|auto", "How many clusters; auto by default.", .letter = 'k'},
+            {"method", .option = "method"},
+            {"save-embedding", "FILE", "Save the coordinates that were clustered.", .writes = true},
+            {0}},
+    .topics = "kmeans neighbors graph laplacian eigen cluster",
+    .input_kinds = 1 << INPUT_POINTS | 1 << INPUT_EDGES,
+    .without =
+        "label group vertices row-names transpose each-count keep-model keep-embedding keep-graph",
+    .run = run_cluster};
+
+const verb *const verbs[] = {&shared_cluster_verb, NULL};
+const program this_program = {"spectral-mpi", ranks_keep_line, ranks_settle_status};
+
+/* The ranks on one machine share its CPUs. */
+static int default_threads(void)
+{
+    MPI_Comm machine = MPI_COMM_NULL;
+    int ranks = 1;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_size(machine, &ranks);
+    MPI_Comm_free(&machine);
+    spectral_context *ctx = NULL;
+    int allowed = spectral_context_create(&ctx) ? 1 : spectral_context_threads(ctx);
+    spectral_context_free(ctx);
+    return (int)fmax(1, fmin(allowed, (double)sysconf(_SC_NPROCESSORS_ONLN) / ranks));
+}
+
+int main(int argc, char **argv)
+{
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    const char *threads = text_of("--threads=%d", default_threads());
+    if (my_rank() > 0 && !freopen("/dev/null", "w", stdout))
+        die("cannot close standard output");
+    if (argc < 2 || !strcmp(argv[1], "help") || !strcmp(argv[1], "--help") ||
+        !strcmp(argv[1], "-h"))
+        run_program(3, (char *[]){argv[0], text_of("cluster"), text_of("--help"), NULL});
+    /* The last of two equal flags counts, so the user's own comes after this one. */
+    char **words = allocate(argc + 1, sizeof *words);
+    memcpy(words, argv, 2 * sizeof *words);
+    words[2] = (char *)threads;
+    memcpy(words + 3, argv + 2, (size_t)(argc - 2) * sizeof *words);
+    run_program(argc + 1, words);
+}

@@ -1,0 +1,351 @@
+/* A shard's eigenvectors, by SLEPc's LOBPCG. The goal and its report are the core's. */
+#include "eigen/eigen.h"
+#include "core/random.h"
+#include "eigen/subspace.h"
+#include "mpi/petsc.h"
+
+enum {
+    LEAST_GUARDS = 3,
+    /* LOBPCG refuses fewer rows than this for each column, and is fragile not far above. */
+    ROWS_A_COLUMN = 20,
+    /* What SLEPc 3.18 holds for each column of the block, and GAMG for each entry. */
+    VECTORS_A_COLUMN = 13,
+    MULTIGRID_BYTES = 40
+};
+/* Multigrid needs a definite matrix. Over n, this is below the eigenvalues that matter. */
+static const double SHIFT = 1e-3;
+/* Weaker links, as between clusters, are kept out of multigrid's aggregates. */
+static const double STRONG_LINK = 0.02;
+
+typedef struct solving {
+    petsc_session petsc;
+    const spectral_laplacian *laplacian;
+    const halo *around;
+    int64_t nulls;
+    double *null_mass;
+    double shift;
+    bool mesh_like;
+    bool direct;
+    int64_t columns; /* of the block */
+    subspace space;  /* its values and residuals, without any vectors */
+    int64_t column;  /* that the solver asks about next */
+    spectral_status status;
+    split_rows rows;
+    Mat matrix;
+    EPS solver;
+} solving;
+
+static double target_of(const solving *work, int64_t column)
+{
+    const subspace *space = &work->space;
+    return MAX(space->goal.tolerance * subspace_label_gap(space, column),
+               16 * subspace_floor(space));
+}
+
+/* SLEPc asks about the unlocked columns in order, counts the leading ones that pass, and returns
+ * only those. So the guards always pass, and so does every column once the iterations are spent. */
+static PetscErrorCode judge_column(EPS solver, PetscScalar value, PetscScalar imaginary,
+                                   PetscReal residual, PetscReal *error, void *user)
+{
+    solving *work = user;
+    subspace *space = &work->space;
+    int64_t column = MIN(work->column, work->columns - 1);
+    (void)solver, (void)imaginary;
+    work->column++;
+    space->values[column] = value - work->shift;
+    space->residuals[column] = residual;
+    bool passes = column >= space->goal.wanted || residual <= target_of(work, column) ||
+                  space->iterations >= space->goal.most_iterations;
+    *error = passes ? 0 : 1;
+    return 0;
+}
+
+static void assess(solving *work)
+{
+    subspace *space = &work->space;
+    space->excess = 0;
+    for (int64_t j = 0; j < space->goal.wanted; j++)
+        space->excess = MAX(space->excess, space->residuals[j] / target_of(work, j));
+}
+
+static PetscErrorCode decide_to_stop(EPS solver, PetscInt iterations, PetscInt most,
+                                     PetscInt passed, PetscInt wanted, EPSConvergedReason *reason,
+                                     void *user)
+{
+    solving *work = user;
+    team *all = work->around->all;
+    (void)solver, (void)iterations, (void)most;
+    work->column = 0;
+    assess(work);
+    *reason = passed >= wanted ? EPS_CONVERGED_TOL : EPS_CONVERGED_ITERATING;
+    work->space.products += 4;
+    spectral_status status = *reason ? SPECTRAL_OK : subspace_advance(all->ctx, &work->space);
+    if ((work->status = team_vote(all, status, 32 + 2 * (uint64_t)passed)))
+        *reason = EPS_CONVERGED_USER;
+    return 0;
+}
+
+typedef double entry_source(const solving *work, int64_t vertex, int64_t column);
+
+static double null_entry(const solving *work, int64_t vertex, int64_t column)
+{
+    const spectral_laplacian *laplacian = work->laplacian;
+    bool inside = laplacian->graph->component[vertex] == column;
+    return inside ? sqrt(laplacian->mass[vertex] / work->null_mass[column]) : 0;
+}
+
+/* What the Laplacian all but maps to zero, with length 1. */
+static double smooth_entry(const solving *work, int64_t vertex, int64_t column)
+{
+    (void)column;
+    return sqrt(work->laplacian->mass[vertex] / work->null_mass[work->nulls]);
+}
+
+/* The start does not depend on how the vertices are dealt out. */
+static double random_entry(const solving *work, int64_t vertex, int64_t column)
+{
+    random_stream stream =
+        random_open(work->space.goal.seed,
+                    (uint64_t)column << 32 | (uint64_t)halo_number(work->around, vertex));
+    return random_uniform(&stream) - 0.5;
+}
+
+static PetscErrorCode make_vectors(const solving *work, entry_source *source, int64_t count,
+                                   Vec **vectors)
+{
+    Vec model = NULL;
+    PetscErrorCode code = MatCreateVecs(work->matrix, &model, NULL);
+    code = code ? code : VecDuplicateVecs(model, (PetscInt)count, vectors);
+    VecDestroy(&model);
+    for (int64_t j = 0; !code && j < count; j++) {
+        PetscScalar *entries = NULL;
+        if ((code = VecGetArrayWrite((*vectors)[j], &entries)))
+            break;
+        for (int64_t vertex = 0; vertex < work->around->own; vertex++)
+            entries[vertex] = source(work, vertex, j);
+        code = VecRestoreArrayWrite((*vectors)[j], &entries);
+    }
+    return code;
+}
+
+static void hand_vectors(solving *work, PetscErrorCode (*take)(EPS, PetscInt, Vec[]),
+                         entry_source *source, int64_t count)
+{
+    Vec *vectors = NULL;
+    TRY(&work->petsc, make_vectors(work, source, count, &vectors));
+    TRY(&work->petsc, take(work->solver, (PetscInt)count, vectors));
+    if (vectors)
+        VecDestroyVecs((PetscInt)count, &vectors);
+}
+
+static void set_multigrid(solving *work, PC preconditioner)
+{
+    petsc_session *petsc = &work->petsc;
+    Vec *smooth = NULL;
+    MatNullSpace near_null = NULL;
+    TRY(petsc, make_vectors(work, smooth_entry, 1, &smooth));
+    TRY(petsc, MatNullSpaceCreate(work->around->all->comm, PETSC_FALSE, 1, smooth, &near_null));
+    TRY(petsc, MatSetNearNullSpace(work->matrix, near_null));
+    MatNullSpaceDestroy(&near_null);
+    if (smooth)
+        VecDestroyVecs(1, &smooth);
+    TRY(petsc, PCSetType(preconditioner, PCGAMG));
+    TRY(petsc, PCGAMGSetThreshold(preconditioner, &(PetscReal){STRONG_LINK}, 1));
+}
+
+static void set_lobpcg(solving *work)
+{
+    petsc_session *petsc = &work->petsc;
+    EPS solver = work->solver;
+    ST transform = NULL;
+    KSP linear = NULL;
+    PC preconditioner = NULL;
+    DS projected = NULL;
+    TRY(petsc, EPSSetType(solver, EPSLOBPCG));
+    TRY(petsc, EPSSetDimensions(solver, (PetscInt)work->columns, PETSC_DEFAULT, PETSC_DEFAULT));
+    TRY(petsc, EPSLOBPCGSetBlockSize(solver, (PetscInt)work->columns));
+    /* One block to the end: a pair is judged against the block's top, which is still falling. */
+    TRY(petsc, EPSLOBPCGSetRestart(solver, 1));
+    TRY(petsc, EPSLOBPCGSetLocking(solver, PETSC_FALSE));
+    TRY(petsc, EPSSetTrackAll(solver, PETSC_TRUE));
+    TRY(petsc, EPSSetConvergenceTestFunction(solver, judge_column, work, NULL));
+    TRY(petsc, EPSSetStoppingTestFunction(solver, decide_to_stop, work, NULL));
+    TRY(petsc, EPSGetDS(solver, &projected));
+    TRY(petsc, DSSetParallel(projected, DS_PARALLEL_SYNCHRONIZED));
+    TRY(petsc, EPSGetST(solver, &transform));
+    TRY(petsc, STSetType(transform, STPRECOND));
+    TRY(petsc, STGetKSP(transform, &linear));
+    TRY(petsc, KSPSetType(linear, KSPPREONLY));
+    TRY(petsc, KSPGetPC(linear, &preconditioner));
+    if (work->mesh_like)
+        set_multigrid(work, preconditioner);
+    else
+        TRY(petsc, PCSetType(preconditioner, PCJACOBI));
+    if (work->nulls > 0)
+        hand_vectors(work, EPSSetDeflationSpace, null_entry, work->nulls);
+    hand_vectors(work, EPSSetInitialSpace, random_entry, work->columns);
+}
+
+static void run_solver(solving *work)
+{
+    petsc_session *petsc = &work->petsc;
+    const split_rows *rows = &work->rows;
+    MPI_Comm comm = work->around->all->comm;
+    PetscInt own = (PetscInt)work->around->own;
+    PetscInt total = (PetscInt)work->around->shard.total;
+    TRY(petsc, MatCreateMPIAIJWithSplitArrays(comm, own, own, total, total, rows->start[0],
+                                              rows->column[0], rows->values[0], rows->start[1],
+                                              rows->column[1], rows->values[1], &work->matrix));
+    TRY(petsc, MatSetOption(work->matrix, MAT_SPD, PETSC_TRUE));
+    TRY(petsc, EPSCreate(comm, &work->solver));
+    TRY(petsc, EPSSetOperators(work->solver, work->matrix, NULL));
+    TRY(petsc, EPSSetProblemType(work->solver, EPS_HEP));
+    TRY(petsc, EPSSetWhichEigenpairs(work->solver, EPS_SMALLEST_REAL));
+    if (work->direct)
+        TRY(petsc, EPSSetType(work->solver, EPSLAPACK));
+    else
+        set_lobpcg(work);
+    TRY(petsc, EPSSolve(work->solver));
+}
+
+static void write_column(const solving *work, const spectral_matrix *vectors, int64_t column,
+                         const PetscScalar *entries)
+{
+    const spectral_laplacian *laplacian = work->laplacian;
+    for (int64_t vertex = 0; vertex < vectors->rows; vertex++)
+        real_put(row_values(vectors, vertex), vectors->type, column,
+                 (entries ? entries[vertex] : null_entry(work, vertex, column)) *
+                     laplacian->scale[vertex] * laplacian_vector_factor(laplacian, vertex));
+}
+
+static void read_pairs(solving *work, spectral_eigenpairs *pairs)
+{
+    petsc_session *petsc = &work->petsc;
+    Vec vector = NULL;
+    TRY(petsc, MatCreateVecs(work->matrix, &vector, NULL));
+    for (int64_t j = work->nulls; j < pairs->count; j++) {
+        /* The direct solver finds the null vectors too. */
+        PetscInt index = (PetscInt)(work->direct ? j : j - work->nulls);
+        PetscScalar value = 0;
+        const PetscScalar *entries = NULL;
+        TRY(petsc, EPSGetEigenpair(work->solver, index, &value, NULL, vector, NULL));
+        TRY(petsc, EPSComputeError(work->solver, index, EPS_ERROR_ABSOLUTE, &pairs->residuals[j]));
+        if (TRY(petsc, VecGetArrayRead(vector, &entries)))
+            break;
+        pairs->values[j] = MAX(value - work->shift, 0);
+        write_column(work, pairs->vectors, j, entries);
+        TRY(petsc, VecRestoreArrayRead(vector, &entries));
+    }
+    VecDestroy(&vector);
+}
+
+static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
+{
+    team *all = work->around->all;
+    petsc_open(all, &work->petsc);
+    spectral_status status = team_vote(all, petsc_status(&work->petsc), 0x100);
+    if (!status)
+        run_solver(work);
+    if (!status && !(status = work->status))
+        read_pairs(work, pairs);
+    status = team_vote(all, status ? status : petsc_status(&work->petsc), 0x102);
+    EPSDestroy(&work->solver);
+    MatDestroy(&work->matrix);
+    petsc_close(&work->petsc);
+    return status;
+}
+
+/* PETSc allocates for itself, and a rank that fails in there leaves the others waiting. */
+static spectral_status require_room(const solving *work)
+{
+    const spectral_graph *graph = work->laplacian->graph;
+    double total = (double)graph_total(graph);
+    double vectors = VECTORS_A_COLUMN * (double)work->columns + 3 * (double)work->nulls;
+    double bytes = work->direct ? 32 * total * total : 8 * vectors * (double)graph->n;
+    if (work->mesh_like)
+        bytes += MULTIGRID_BYTES * (double)graph->edges.start[graph->n];
+    if (!work->direct && 3 * (double)work->columns * (double)graph->n > PETSC_MAX_INT)
+        return fail(work->around->all->ctx, SPECTRAL_ERR_LIMIT,
+                    "%" PRId64 " vectors of %" PRId64
+                    " rows on one rank are past the limit of a 32-bit PetscInt: use more ranks",
+                    3 * work->columns, graph->n);
+    return memory_require(work->around->all->ctx, bytes, "SLEPc's solve for %" PRId64 " vectors",
+                          work->columns);
+}
+
+static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
+                             const spectral_options *options, spectral_eigenpairs *pairs)
+{
+    spectral_context *ctx = work->around->all->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_graph *graph = work->laplacian->graph;
+    int64_t total = graph_total(graph);
+    subspace *space = &work->space;
+    work->columns = wanted + MAX(spare, LEAST_GUARDS);
+    work->direct = total - work->nulls < ROWS_A_COLUMN * work->columns;
+    *space =
+        (subspace){.goal = eigen_goal_from(ctx, total, wanted, spare, EIGEN_FOR_LABELS, options),
+                   .x = {.width = work->columns + 1, .type = SPECTRAL_FLOAT64},
+                   .values = pool_zeros(&scratch, work->columns, sizeof(double)),
+                   .residuals = pool_zeros(&scratch, work->columns, sizeof(double)),
+                   .norm = work->laplacian->op.upper_bound};
+    space->goal.most_iterations = option_int(ctx, options, SPECTRAL_OPT_SOLVER_ITERATIONS);
+    if (!space->values || !space->residuals)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = team_reduce(work->around->all, MPI_MAX, &space->norm, 1);
+    if (status || (!work->direct && (status = graph_is_mesh_like(ctx, graph, &work->mesh_like))))
+        return status;
+    work->shift = work->mesh_like ? SHIFT * space->norm / (double)total : 0;
+    if ((status = split_laplacian(&scratch, work->laplacian, work->shift, &work->rows)) ||
+        (status = require_room(work)) ||
+        (status = team_vote(work->around->all, SPECTRAL_OK, 0x104)) ||
+        (status = call_slepc(work, pairs)))
+        return status;
+    pairs->converged = space->excess <= 1;
+    if (!work->direct)
+        note_text(ctx, "preconditioner", work->mesh_like ? "gamg" : "jacobi");
+    return eigen_report(ctx, space, work->direct ? SPECTRAL_SOLVER_LAPACK : SPECTRAL_SOLVER_LOBPCG,
+                        options);
+}
+
+spectral_status shard_eigen_solve(const spectral_operator *op, int64_t count, int64_t spare,
+                                  const spectral_options *options, spectral_eigenpairs **out)
+{
+    const spectral_laplacian *laplacian = op->laplacian;
+    const spectral_graph *graph = laplacian->graph;
+    solving work = {.laplacian = laplacian, .around = halo_of(graph)};
+    spectral_context *ctx = work.around->all->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    stage_begin(ctx, "eigenvectors");
+    work.nulls = laplacian->ground ? 0 : MIN(graph->component_count, count);
+    spare = work.nulls == count ? 0 : MIN(spare, graph_total(graph) - count);
+
+    OWNED spectral_matrix *vectors = NULL;
+    OWNED spectral_eigenpairs *pairs = handle_create(ctx, sizeof *pairs);
+    /* Each null vector's mass, and then the whole graph's. */
+    work.null_mass = pool_zeros(&scratch, work.nulls + 1, sizeof(double));
+    if (!pairs || !work.null_mass ||
+        !(pairs->values = pool_zeros(&pairs->handle.pool, count + spare, sizeof(double))) ||
+        !(pairs->residuals = pool_zeros(&pairs->handle.pool, count + spare, sizeof(double))))
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t vertex = 0; vertex < graph->n; vertex++) {
+        if (graph->component[vertex] < work.nulls)
+            work.null_mass[graph->component[vertex]] += laplacian->mass[vertex];
+        work.null_mass[work.nulls] += laplacian->mass[vertex];
+    }
+    spectral_status status = shard_sum(graph->shard, work.null_mass, work.nulls + 1);
+    spectral_type type = op->takes_float ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
+    if (status || (status = matrix_allocate(ctx, graph->n, count + spare, type, &vectors)))
+        return status;
+    pairs->count = count + spare;
+    pairs->converged = true;
+    pairs->vectors = handle_hold(&pairs->handle, vectors);
+    for (int64_t j = 0; j < work.nulls; j++)
+        write_column(&work, vectors, j, NULL);
+    if (work.nulls == count)
+        note_text(ctx, "solver", "components");
+    else if ((status = solve(&work, count - work.nulls, spare, options, pairs)))
+        return status;
+    *out = handle_retain(pairs);
+    return SPECTRAL_OK;
+}

@@ -1,0 +1,44 @@
+/* Using PETSc inside a host that may be using it too. */
+#ifndef MPI_PETSC_H
+#define MPI_PETSC_H
+
+#include "laplacian/laplacian.h"
+#include "mpi/halo.h"
+
+#include <slepceps.h>
+
+typedef struct petsc_session {
+    team *all;
+    PetscErrorCode code; /* of the first failure; TRY() does nothing after one */
+    char message[MESSAGE_SIZE];
+
+    MPI_Comm world; /* if PETSc was started here */
+    MPI_Comm earlier_world;
+    PetscBool was_finalized;
+    bool started_slepc;
+    bool catches_errors;
+    PetscOptions options;
+    double bytes_before;
+} petsc_session;
+
+#define TRY(session, call) ((session)->code = (session)->code ? (session)->code : (call))
+
+/* Starts what is not running. Until the session closes, errors return without a word, and the
+ * host's options are out of sight. A failure is in `code`, and needs closing too. */
+void petsc_open(team *all, petsc_session *session);
+void petsc_close(petsc_session *session);
+
+spectral_status petsc_status(const petsc_session *session);
+
+/* A rank's rows of a matrix, as PETSc keeps them: the own columns, and the others. */
+typedef struct split_rows {
+    PetscInt *start[2];
+    PetscInt *column[2];
+    PetscScalar *values[2];
+} split_rows;
+
+/* The symmetric form of a shard's Laplacian, plus `shift` on its diagonal. */
+spectral_status split_laplacian(pool *owner, const spectral_laplacian *laplacian, double shift,
+                                split_rows *out);
+
+#endif

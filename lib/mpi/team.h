@@ -1,0 +1,50 @@
+/* The ranks of one call, and how they fail together.
+ *
+ * Every exchange starts with a vote on whether all is well, and so does the end of the call. A rank
+ * that fails only has to return: its closing vote meets whichever vote the others have come to.
+ * From then on no rank sends anything, and each exchange fails at once. */
+#ifndef MPI_TEAM_H
+#define MPI_TEAM_H
+
+#include "core/core.h"
+
+#include <spectral/mpi.h>
+
+typedef struct team {
+    spectral_context *ctx;
+    MPI_Comm comm; /* a duplicate, so that no message meets the caller's */
+    int rank;
+    int size;
+    spectral_status failure;
+    char message[MESSAGE_SIZE];
+    double bytes;        /* sent to other ranks */
+    double solver_bytes; /* by PETSc */
+} team;
+
+/* Runs `work` as one public call, and returns the outcome that all ranks agree on. */
+typedef spectral_status team_work(team *all, void *job);
+spectral_status team_run(spectral_context *ctx, MPI_Comm comm, team_work *work, void *job);
+
+/* OK if it is on every rank. Ranks that name different steps have a fault in the library. */
+spectral_status team_vote(team *all, spectral_status status, uint64_t step);
+
+/* Turns an MPI call's result into a status. */
+spectral_status team_check(team *all, int code);
+
+/* Doubles hold every count up to 2⁵³ exactly, so they serve for those too. */
+spectral_status team_reduce(team *all, MPI_Op operation, double *values, int64_t count);
+
+/* Where this rank's `count` items start among those of all ranks, and how many those are. */
+spectral_status team_place(team *all, int64_t count, int64_t *first, int64_t *total);
+
+/* As shard_join(). */
+void *team_join(pool *owner, team *all, const void *items, int64_t *count, int64_t size);
+
+/* Refuses a `value` that is not the same on all ranks. Those that pass NaN take the others'. */
+spectral_status team_match(team *all, double *value, const char *what);
+spectral_status team_match_options(team *all, const spectral_options *options);
+
+/* Warns of the options in these topics that no rank read, and notes the traffic. */
+spectral_status team_conclude(team *all, const spectral_options *options, unsigned topics);
+
+#endif

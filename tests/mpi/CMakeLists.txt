@@ -1,0 +1,9 @@
+pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET slepc petsc)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(mpi_suite ${sources})
+target_link_libraries(mpi_suite PRIVATE test_support spectral_mpi PkgConfig::SLEPC)
+set_target_properties(mpi_suite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(ranks 1 2 3 4)
+  add_test(NAME mpi_ranks_${ranks}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launch ${ranks} $<TARGET_FILE:mpi_suite>)
+endforeach()
