@@ -123,6 +123,12 @@ SPECTRAL_API spectral_status spectral_classifier_curve(spectral_context *ctx,
                                                        spectral_classifier_method method,
                                                        spectral_curve **out);
 
+/** The curve of one group as the classifier sees it: with the similarity of its classes. */
+SPECTRAL_API spectral_status spectral_classifier_group_curve(
+    spectral_context *ctx, const spectral_classifier *classifier, const spectral_groups *groups,
+    int64_t group, spectral_classifier_method method, const spectral_options *options,
+    spectral_curve **out);
+
 /** Classifies each group. A group of one row can be classified by the centroid alone. */
 SPECTRAL_API spectral_status spectral_classify(spectral_context *ctx,
                                                const spectral_classifier *classifier,

@@ -64,6 +64,18 @@ spectral_status spectral_classifier_curve(spectral_context *ctx,
     return curve_from_view(ctx, &view, out);
 }
 
+spectral_status spectral_classifier_group_curve(spectral_context *ctx,
+                                                const spectral_classifier *classifier,
+                                                const spectral_groups *groups, int64_t group,
+                                                spectral_classifier_method method,
+                                                const spectral_options *options,
+                                                spectral_curve **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, classifier, groups);
+    return status ? status
+                  : curve_of_group(ctx, &classifier->recipe, groups, group, method, options, out);
+}
+
 /* An archive holds finite numbers alone, so this stands for no bound. */
 static const double NO_BOUND = -1;
 

@@ -90,24 +90,23 @@ spectral_status curve_from_view(spectral_context *ctx, const curve_view *view, s
     return SPECTRAL_OK;
 }
 
-spectral_status spectral_curve_create(spectral_context *ctx, const spectral_groups *groups,
-                                      int64_t group, spectral_classifier_method method,
-                                      const spectral_options *options, spectral_curve **out)
+spectral_status curve_of_group(spectral_context *ctx, const recipe *rules,
+                               const spectral_groups *groups, int64_t group,
+                               spectral_classifier_method method, const spectral_options *options,
+                               spectral_curve **out)
 {
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, groups);
-    if (status)
-        return status;
     if (!spectral_groups_size(groups, group))
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there is no group %" PRId64 " among %" PRId64,
                     group, groups->members.count);
     SCOPED pool scratch = scratch_open(ctx);
     sample_list alone = {&groups->members.items[group], 1};
     OWNED group_source *source = NULL;
-    status = check_curve_method(ctx, method);
+    spectral_status status = check_curve_method(ctx, method);
     if (!status)
         status = check_has_spectrum(ctx, groups, alone.items);
     if (!status)
-        status = source_choose(ctx, groups, options, &source);
+        status = rules ? source_create(ctx, groups, rules, options, &source)
+                       : source_choose(ctx, groups, options, &source);
     if (status)
         return status;
 
@@ -119,6 +118,14 @@ spectral_status spectral_curve_create(spectral_context *ctx, const spectral_grou
     source_warn_unused(ctx, source, options);
     curve_view view = view_curve(&spectra, method);
     return curve_from_view(ctx, &view, out);
+}
+
+spectral_status spectral_curve_create(spectral_context *ctx, const spectral_groups *groups,
+                                      int64_t group, spectral_classifier_method method,
+                                      const spectral_options *options, spectral_curve **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, groups);
+    return status ? status : curve_of_group(ctx, NULL, groups, group, method, options, out);
 }
 
 spectral_status spectral_curve_from_eigenvalues(spectral_context *ctx, int64_t count,

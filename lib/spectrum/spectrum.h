@@ -87,6 +87,12 @@ spectral_status check_curve_method(spectral_context *ctx, spectral_classifier_me
 spectral_status curve_from_view(spectral_context *ctx, const curve_view *view,
                                 spectral_curve **out);
 
+/* Under these rules, or under new ones from the options if they are NULL. */
+spectral_status curve_of_group(spectral_context *ctx, const recipe *rules,
+                               const spectral_groups *groups, int64_t group,
+                               spectral_classifier_method method, const spectral_options *options,
+                               spectral_curve **out);
+
 /* Refuses a group of one row, by name. */
 spectral_status check_has_spectrum(spectral_context *ctx, const spectral_groups *groups,
                                    const sample *part);

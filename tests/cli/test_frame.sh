@@ -172,3 +172,8 @@ test_outputs_are_replaced_all_or_none() {
     same "$(cat link.model old.csv | paste -sd' ')" "old old"
     same "$(ls -A | paste -sd' ')" "err link.model old.csv old.model out points.csv"
 }
+
+test_other_formats_are_not_faked() {
+    refuses 2 "not .xlsx" generate moons -o moons.xlsx
+    refuses 2 "go with --truth" cluster moons.csv --label kind
+}

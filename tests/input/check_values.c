@@ -122,6 +122,13 @@ TEST(genes_by_cells_are_transposed)
     assert_refused(printed("a.csv --row-names %s", path), "1,2,3,4\n", "it has 1 row, but");
 }
 
+TEST(columns_can_be_picked)
+{
+    const char *table = "name,a,b,c\nann,1.5,2,3\nbo,4,5,6\n";
+    assert_reads("a.csv --columns c,a --id name", table, "ann: 1.5 3; bo: 4 6");
+    assert_refused("a.csv --columns d", table, "no column \"d\" for --columns");
+}
+
 TEST(a_symmetric_table_is_a_matrix)
 {
     assert_reads("a.csv", ",a,b,c\na,9,8,5\nb,8,9,3\nc,5,3,9\n", "a: 9 8 5; b: 8 9 3; c: 5 3 9");
@@ -161,9 +168,9 @@ TEST(numbers_are_rounded_correctly)
     assert_scans_as_strtod(text);
 }
 
-SUITE(CASE(a_customer_table_works_as_it_is), CASE(gaps_are_filled_on_request),
-      CASE(answers_keep_their_empty_rows_and_columns), CASE(numbers_are_read_in_any_dress),
-      CASE(doubt_is_refused_with_the_place_and_the_flag), CASE(ids_and_labels_are_no_features),
-      CASE(numbers_and_words_can_be_codes_or_categories), CASE(a_model_gets_its_own_columns),
-      CASE(genes_by_cells_are_transposed), CASE(a_symmetric_table_is_a_matrix),
-      CASE(numbers_are_rounded_correctly))
+SUITE(CASE(columns_can_be_picked), CASE(a_customer_table_works_as_it_is),
+      CASE(gaps_are_filled_on_request), CASE(answers_keep_their_empty_rows_and_columns),
+      CASE(numbers_are_read_in_any_dress), CASE(doubt_is_refused_with_the_place_and_the_flag),
+      CASE(ids_and_labels_are_no_features), CASE(numbers_and_words_can_be_codes_or_categories),
+      CASE(a_model_gets_its_own_columns), CASE(genes_by_cells_are_transposed),
+      CASE(a_symmetric_table_is_a_matrix), CASE(numbers_are_rounded_correctly))

@@ -60,6 +60,11 @@ void add_classes(work *w)
         MAKE(w, classifier, spectral_classifier_add, w->has.classifier, more, w->options);
     const spectral_curve *curve =
         MAKE(w, curve, spectral_classifier_curve, grown, GROUPS, SPECTRAL_CLASSIFIER_CLRL);
+    if (curve) {
+        record_reals(w, spectral_curve_values(curve), spectral_curve_count(curve));
+        curve = MAKE(w, curve, spectral_classifier_group_curve, grown, more, 0,
+                     SPECTRAL_CLASSIFIER_CLRL, NULL);
+    }
     if (curve)
         record_reals(w, spectral_curve_values(curve), spectral_curve_count(curve));
 }

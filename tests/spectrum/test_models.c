@@ -117,6 +117,19 @@ TEST(only_points_have_columns)
     assert_null(spectral_classifier_columns(trained_on(small_texts())));
 }
 
+TEST(a_groups_curve_has_the_similarity_of_the_classes)
+{
+    set_options("sigma=0.7");
+    spectral_groups *groups = small_points();
+    spectral_classifier *classifier = trained_on(groups);
+    spectral_curve *of_class = NULL, *of_group = NULL;
+    assert_ok(spectral_classifier_curve(ctx, classifier, 1, CLRL, &of_class));
+    assert_ok(spectral_classifier_group_curve(ctx, classifier, groups, 1, CLRL, NULL, &of_group));
+    assert_near(
+        distance_between(keep(of_class, spectral_curve_free), keep(of_group, spectral_curve_free)),
+        0, 1e-12);
+}
+
 static void assert_round_trip(const spectral_groups *groups)
 {
     spectral_classifier *classifier = trained_on(groups);
@@ -228,7 +241,8 @@ TEST(each_allocation_may_fail)
     fail_each_allocation(live_a_life, small_points());
 }
 
-SUITE(CASE(only_points_have_columns), CASE(an_added_class_is_as_good_as_a_trained_one),
+SUITE(CASE(a_groups_curve_has_the_similarity_of_the_classes), CASE(only_points_have_columns),
+      CASE(an_added_class_is_as_good_as_a_trained_one),
       CASE(added_rows_may_bring_new_terms_but_no_new_columns),
       CASE(sparse_points_may_end_before_the_last_column),
       CASE(a_loaded_classifier_gives_the_same_verdicts), CASE(damaged_and_forged_models_do_no_harm),

@@ -48,9 +48,11 @@ _Noreturn static void refuse_flag(const command *cmd, const struct option *optio
     suggestion guess = {.typed = bare_name(word)};
     if (word[1] == '-' && is_option(options, guess.typed))
         die_of_usage(cmd, "--%s takes no value", guess.typed);
-    for (; options->name; options++)
-        consider(&guess, options->name);
+    for (const struct option *known = options; known->name; known++)
+        consider(&guess, known->name);
     const char *hint = guess.best ? text_of("; did you mean --%s?", guess.best) : "";
+    if (!strcmp(guess.typed, "label") && is_option(options, "truth"))
+        hint = "; known labels go with --truth";
     for (const flag *entry = cmd->flags; entry->name; entry++)
         if (entry->letter && guess.typed[0] == entry->letter && !guess.typed[1])
             hint = text_of("; did you mean -%c?", entry->letter);

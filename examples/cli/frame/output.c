@@ -90,6 +90,12 @@ static void check_output(const command *cmd, int index)
     check_writable(path);
     if (has_suffix(path, ".gz"))
         die_of_usage(cmd, "--%s writes no gzip: pipe standard output through it", mine->name);
+    static const char *const unwritten[] = {".xlsx", ".xls", ".json", ".html", ".parquet",
+                                            ".npz",  ".mtx", ".png",  ".svg"};
+    for (int i = 0;
+         takes(mine, "FILE") && strcmp(mine->name, "report") != 0 && i < COUNT_OF(unwritten); i++)
+        if (has_suffix(path, unwritten[i]))
+            die_of_usage(cmd, "--%s writes CSV, TSV or .npy, not %s", mine->name, unwritten[i]);
     for (int i = 0; cmd->verb->input_kinds && i < cmd->operand_count; i++)
         if (would_replace(path, cmd->operands[i]))
             die_of_usage(cmd, "--%s would overwrite the input \"%s\"", mine->name, path);

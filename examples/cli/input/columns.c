@@ -1,14 +1,14 @@
 /* Finds the columns that flags name, and hands over those that go with rows of every kind. */
 #include "sheet.h"
 
-enum { NAMED_FLAGS = 15, COLUMNS_LISTED = 8 };
+enum { NAMED_FLAGS = 16, COLUMNS_LISTED = 8 };
 
 static void list_column_flags(const input_options *o, const char *out[NAMED_FLAGS])
 {
     const char *weight = o->weight && strcmp(o->weight, "none") != 0 ? o->weight : NULL;
-    const char *flags[NAMED_FLAGS] = {o->id,     o->text,   o->truth, o->label,      o->group,
-                                      o->source, o->target, weight,   o->user,       o->item,
-                                      o->rating, o->ignore, o->keep,  o->categories, o->numbers};
+    const char *flags[NAMED_FLAGS] = {
+        o->id,   o->text, o->truth,  o->label,  o->group, o->source,     o->target,  weight,
+        o->user, o->item, o->rating, o->ignore, o->keep,  o->categories, o->numbers, o->columns};
     memcpy(out, flags, sizeof flags);
 }
 
@@ -153,10 +153,27 @@ static void claim_unnamed(sheet *s)
     }
 }
 
+static void ignore_unlisted(sheet *s)
+{
+    const input_options *options = s->r->options;
+    bool *listed = reader_array(s->r, s->width, sizeof *listed);
+    const char *const lists[][2] = {{"columns", options->columns},
+                                    {"numbers", options->numbers},
+                                    {"categories", options->categories}};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        for (sheet_column **c = sheet_list(s, lists[i][0], lists[i][1]); *c; c++)
+            listed[*c - s->columns] = true;
+    for (int64_t j = 0; j < s->width; j++)
+        if (!listed[j] && !s->columns[j].fate)
+            s->columns[j].fate = "ignored";
+}
+
 void sheet_claim_roles(sheet *s)
 {
     const input_options *options = s->r->options;
     claim_unnamed(s);
+    if (options->columns)
+        ignore_unlisted(s);
     for (sheet_column **c = sheet_list(s, "ignore", options->ignore); *c; c++) {
         (*c)->fate = "ignored";
         s->index = s->index == *c ? NULL : s->index;

@@ -98,6 +98,8 @@ const input_flag input_flags[] = {
      set_string, FIELD(truth)},
     {"label", "COLUMN", "The class of each row.", ROWS, set_string, FIELD(label)},
     {"group", "COLUMN", "The group that each row belongs to.", ROWS, set_string, FIELD(group)},
+    {"columns", "COLUMNS", "Use only these columns, beside those that other flags name.", ALL,
+     set_string, FIELD(columns)},
     {"ignore", "COLUMNS", "Columns to leave out, by name or by number from 1.", ALL, set_string,
      FIELD(ignore)},
     {"keep", "COLUMNS", "Columns to copy into the results, or \"all\".", ROWS, set_string,

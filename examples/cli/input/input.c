@@ -135,6 +135,7 @@ static void refuse_column_flags(const reader *r, const char *format)
     const input_options *o = r->options;
     const char *flag = o->id           ? "id"
                        : o->categories ? "categories"
+                       : o->columns    ? "columns"
                        : o->vertices   ? "vertices"
                                        : NULL;
     if (o->ignore && !span_among(span_of(o->ignore), "label"))
@@ -167,6 +168,9 @@ static const char *describe_content(const reader *r)
     const input *in = r->in;
     switch (in->kind) {
     case INPUT_POINTS:
+        if (r->options->numbers_only)
+            return reader_print(r, "%s by %s", reader_count(r, in->rows, "student"),
+                                reader_count(r, spectral_matrix_columns(in->matrix), "question"));
         return reader_print(r, "%s of %s", reader_count(r, in->rows, "point"),
                             reader_count(r, spectral_matrix_columns(in->matrix), "column"));
     case INPUT_MATRIX:

@@ -34,7 +34,7 @@ typedef struct input_options {
     const char *id, *text, *truth, *label, *group;
     const char *source, *target, *weight;
     const char *user, *item, *rating;
-    const char *ignore, *keep, *categories, *numbers; /* lists */
+    const char *columns, *ignore, *keep, *categories, *numbers; /* lists */
     const char *vertices, *row_names; /* files; truth, label and group may be their columns */
     const char *encoding;
     char separator; /* ' ' is any run of blanks, and '\n' is none: a line is one cell */

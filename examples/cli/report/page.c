@@ -13,7 +13,7 @@ static const char STYLE[] =
     "section{background:#fff;border:1px solid #e1e4e9;border-radius:8px;padding:16px;overflow:auto}"
     ".wide{grid-column:1/-1}"
     ".warning{background:#fff6e0;border-left:4px solid #e0a100;padding:8px 12px;margin:0 0 16px}"
-    "h1,p,td{overflow-wrap:anywhere}"
+    "h1,h2,p{overflow-wrap:anywhere}td{overflow-wrap:break-word}"
     "table{border-collapse:collapse;width:100%}"
     "th,td{padding:4px 12px 4px 0;text-align:left;vertical-align:top;border-top:1px solid #edf0f3}"
     "th{color:#5b6572;font-weight:500}tr:first-child>*{border:0}"

@@ -66,24 +66,72 @@ static table verdict_table(command *cmd, const grouping *data, const spectral_te
     return rows;
 }
 
-/* The share of the labelled rows whose group did not get their class. */
+enum { PLOTTED_GROUPS = 6, MOST_CONFUSED = 1000 };
+
+/* The share of the labelled rows whose group did not get their class, and which they got. */
 static void report_error(command *cmd, const grouping *data, const spectral_texts *names,
                          const int32_t *classes)
 {
     const input_labels *truth = &data->in->truth;
+    int64_t known = spectral_texts_count(truth->names), width = spectral_texts_count(names) + 1;
+    bool plotted = wants_report(cmd) && known <= MOST_CONFUSED && width <= MOST_CONFUSED;
+    double *counts = plotted ? allocate(known * width, sizeof *counts) : NULL;
+    const char **given = allocate(width, sizeof *given);
+    for (int64_t c = 0; c < width; c++)
+        given[c] = c < width - 1 ? spectral_texts_at(names, c) : "(none)";
     int64_t labelled = 0;
     int64_t wrong = 0;
     for (int64_t row = 0; row < data->in->rows; row++) {
         int32_t group = data->membership ? data->membership[row] : 0;
         if (group < 0 || truth->codes[row] < 0)
             continue;
+        int64_t chosen = classes[group] < 0 ? width - 1 : classes[group];
         labelled++;
-        wrong +=
-            classes[group] < 0 || strcmp(spectral_texts_at(names, classes[group]),
-                                         spectral_texts_at(truth->names, truth->codes[row])) != 0;
+        wrong += strcmp(given[chosen], spectral_texts_at(truth->names, truth->codes[row])) != 0;
+        if (counts)
+            counts[truth->codes[row] * width + chosen]++;
     }
     if (labelled > 0)
         report_number(cmd, "error", (double)wrong / (double)labelled);
+    if (labelled > 0 && counts)
+        report_heat_map(cmd, (plot_titles){"Confusion matrix", "class", "known label"},
+                        (heat_map){known, width, counts, strings_of(truth->names), given});
+}
+
+/* The first groups' curves among the classes': by the method of the verdict if that has curves. */
+static void show_curves(command *cmd, const grouping *data, const spectral_classifier *model,
+                        const spectral_verdicts *verdicts)
+{
+    int64_t classes = spectral_texts_count(spectral_classifier_names(model));
+    for (int64_t i = 0; i < spectral_verdicts_count(verdicts) && i < PLOTTED_GROUPS; i++) {
+        int32_t method = spectral_verdicts_methods(verdicts)[i];
+        bool decisive = method >= SPECTRAL_CLASSIFIER_CLRL && method <= SPECTRAL_CLASSIFIER_NLL;
+        method = decisive ? method : SPECTRAL_CLASSIFIER_CLRL;
+        if (!spectral_classifier_serves(model, method) || spectral_groups_size(data->groups, i) < 2)
+            continue;
+        const char *name = spectral_texts_at(data->names, i);
+        spectral_curve *curve = NULL;
+        must(cmd, spectral_classifier_group_curve(cmd->ctx, model, data->groups, i, method, NULL,
+                                                  &curve));
+        plot_line *lines = class_curves(cmd, model, method);
+        lines[classes] = line_of_curve(text_of("the group %s", name), curve);
+        lines[classes].bold = true;
+        report_curves(cmd,
+                      text_of("Curves of %s for %s%s",
+                              spectral_option_choice(SPECTRAL_OPT_CLASSIFIER, method), name,
+                              decisive ? "" : ", which did not decide"),
+                      classes + 1, lines);
+    }
+}
+
+static void report_classes(command *cmd, const spectral_texts *names,
+                           const spectral_verdicts *verdicts)
+{
+    double *counts = allocate(spectral_texts_count(names), sizeof *counts);
+    for (int64_t i = 0; i < spectral_verdicts_count(verdicts); i++)
+        if (spectral_verdicts_classes(verdicts)[i] >= 0)
+            counts[spectral_verdicts_classes(verdicts)[i]]++;
+    report_bars(cmd, "Rows of each class", spectral_texts_count(names), strings_of(names), counts);
 }
 
 static void run_classify(command *cmd)
@@ -110,6 +158,10 @@ static void run_classify(command *cmd)
         report_error(cmd, &data, names, spectral_verdicts_classes(verdicts));
     if (data.names)
         report_table(cmd, "Verdicts", &rows);
+    else
+        report_classes(cmd, names, verdicts);
+    if (data.names && wants_page(cmd))
+        show_curves(cmd, &data, model, verdicts);
 }
 
 const verb classify_verb = {

@@ -135,7 +135,8 @@ static sample take_sample(const spectral_matrix *matrix, const int32_t *labels, 
     return all;
 }
 
-/* The share of a column's variance that lies between the clusters. */
+/* The share of a column's variance that lies between the clusters. A column of 0 and 1 ranks
+ * below all others, as its rows would hide each other. */
 static double separation(const sample *all, int64_t column)
 {
     double mean = 0;
@@ -143,11 +144,14 @@ static double separation(const sample *all, int64_t column)
         mean += all->values[i * all->columns + column] / (double)all->rows;
     double between = 0;
     double total = 0;
+    bool binary = true;
     for (int64_t i = 0; i < all->rows; i++) {
+        double value = all->values[i * all->columns + column];
+        binary &= value == 0 || value == 1;
         between += pow(all->means[all->labels[i] * all->columns + column] - mean, 2);
-        total += pow(all->values[i * all->columns + column] - mean, 2);
+        total += pow(value - mean, 2);
     }
-    return total > 0 ? between / total : -1;
+    return total > 0 ? between / total - binary : -1;
 }
 
 /* Shows the two columns that tell the clusters apart best. One alone goes against the row. */

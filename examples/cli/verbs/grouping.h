@@ -25,4 +25,10 @@ const spectral_classifier *read_classifier(command *cmd, const char *path);
 /* The methods' names, by their constants. */
 const spectral_texts *method_names(command *cmd);
 
+/* Owns a curve, and makes a line of it. */
+plot_line line_of_curve(const char *name, spectral_curve *curve);
+/* The curves of one method: a line for each class, and room for one more. */
+plot_line *class_curves(command *cmd, const spectral_classifier *model, int32_t method);
+void report_curves(command *cmd, const char *title, int64_t count, const plot_line *lines);
+
 #endif

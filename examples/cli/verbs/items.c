@@ -17,8 +17,8 @@ static void report_errors(command *cmd, const spectral_items *items)
     } lines[] = {{"error_clusters", SPECTRAL_GROUPING_CLUSTERS, 0},
                  {"error_topics", SPECTRAL_GROUPING_TOPICS, 0},
                  {"error_one_cluster", SPECTRAL_GROUPING_SINGLE, 0},
-                 {"clusters_less_topics", SPECTRAL_GROUPING_CLUSTERS, SPECTRAL_GROUPING_TOPICS},
-                 {"clusters_less_one", SPECTRAL_GROUPING_CLUSTERS, SPECTRAL_GROUPING_SINGLE}};
+                 {"difference_to_topics", SPECTRAL_GROUPING_CLUSTERS, SPECTRAL_GROUPING_TOPICS},
+                 {"difference_to_one", SPECTRAL_GROUPING_CLUSTERS, SPECTRAL_GROUPING_SINGLE}};
     for (int i = 0; i < COUNT_OF(lines); i++) {
         double margin;
         double error = spectral_items_error(items, lines[i].grouping, lines[i].baseline, &margin);
@@ -93,9 +93,9 @@ static void run_items(command *cmd)
     const input *in = read_input(cmd, cmd->operands[0]);
     int64_t questions = spectral_matrix_columns(in->matrix);
     if (questions < 3)
-        die("%s: it has %" PRId64 " columns of scores, and 3 are needed; answers such as A, B or C "
-            "must first be scored as numbers",
-            in->name, questions);
+        die("%s: fewer than 3 columns hold scores; it needs a row for each student, and answers "
+            "such as A, B or C scored as numbers",
+            in->name);
     const char *const *names = question_names(in->matrix);
     const int32_t *topics = flag_text(cmd, "topics") ? read_topics(cmd, names, questions) : NULL;
     void *user = NULL;

@@ -1,21 +1,5 @@
 #include "verbs/grouping.h"
 
-/* The curves of one method, a line for each class. */
-static plot_line *class_curves(command *cmd, const spectral_classifier *model, int32_t method)
-{
-    const spectral_texts *names = spectral_classifier_names(model);
-    plot_line *lines = allocate(spectral_texts_count(names), sizeof *lines);
-    for (int64_t c = 0; c < spectral_texts_count(names); c++) {
-        spectral_curve *curve = NULL;
-        must(cmd, spectral_classifier_curve(cmd->ctx, model, c, method, &curve));
-        OWN(curve, spectral_curve_free);
-        lines[c] =
-            (plot_line){spectral_texts_at(names, c), spectral_curve_count(curve),
-                        spectral_curve_positions(curve), spectral_curve_values(curve), false};
-    }
-    return lines;
-}
-
 /* `lines` has each method's curves, or NULL. */
 static void save_curves(command *cmd, const char *path, plot_line *const *lines, int64_t classes)
 {
@@ -60,8 +44,7 @@ static void show_curves(command *cmd, const spectral_classifier *model)
         lines[method] = class_curves(cmd, model, method);
         const char *title =
             text_of("Curves of %s", spectral_option_choice(SPECTRAL_OPT_CLASSIFIER, method));
-        report_lines(cmd, (plot_titles){title, "share of the eigenvalues", "scaled eigenvalue"},
-                     classes, lines[method], NAN);
+        report_curves(cmd, title, classes, lines[method]);
     }
     if (path)
         save_curves(cmd, path, lines, classes);
