@@ -34,12 +34,13 @@ static void keep_open(filter *shape, const subspace *space)
     shape->upper = MAX(shape->upper, shape->cut + (space->norm > 0 ? 1e-3 * space->norm : 1));
 }
 
-/* Rounding puts a trace of the null vectors back, which must not outgrow what grows at `rate`. */
+/* Rounding puts a trace of the null vectors back, which must stay well under what grows at `rate`:
+ * else taking it out leaves a larger trace each round. The degree will be rounded up. */
 static double most_degree_beside_nulls(const filter *shape, const eigenproblem *problem,
                                        const subspace *space, double rate)
 {
     double lead = problem->null_count ? growth_rate(shape, 0) - rate : 0;
-    return lead > 0 ? -log(subspace_epsilon(space)) / lead : INFINITY;
+    return lead > 0 ? -log(4 * subspace_epsilon(space)) / lead - 1 : INFINITY;
 }
 
 /* Noise holds a share 1/√n of each eigenvector; this degree lets the extreme ones take over. */
@@ -67,6 +68,16 @@ static filter guess_filter(const eigenproblem *problem, const subspace *space)
     return shape;
 }
 
+/* The degree may double, as long as nothing drowns what grows at `rate`. */
+static double most_degree(const filter *shape, const eigenproblem *problem, const subspace *space,
+                          double rate)
+{
+    double fastest = growth_rate(shape, space->values[0] - space->residuals[0]);
+    double most = fmin(2.0 * shape->degree, most_log_spread(space) / MAX(fastest - rate, 0));
+    most = fmin(most, 2 * most_log_spread(space) / fastest);
+    return fmin(most, most_degree_beside_nulls(shape, problem, space, rate));
+}
+
 static void refine_filter(filter *shape, const eigenproblem *problem, const subspace *space)
 {
     int64_t last = space->required - 1;
@@ -79,26 +90,23 @@ static void refine_filter(filter *shape, const eigenproblem *problem, const subs
 
     double rate = growth_rate(shape, MIN(slowest, shape->cut));
     double needed = acosh(1.5 * MAX(space->excess, 1)) / rate;
-    double most = 2.0 * shape->degree;
+    double most = most_degree(shape, problem, space, rate);
     if (!(needed <= most)) {
         /* Too small a gap, or a tie that runs past the block: move the cut to where this degree
          * still bites. */
         double share = 2 / (double)clamp_degree(most);
         shape->cut = fmax(shape->cut, slowest + 0.25 * share * share * (shape->upper - slowest));
         keep_open(shape, space);
-        rate = growth_rate(shape, slowest);
     }
-    double fastest = growth_rate(shape, space->values[0] - space->residuals[0]);
-    most = fmin(most, most_log_spread(space) / MAX(fastest - rate, 0));
-    most = fmin(most, 2 * most_log_spread(space) / fastest);
-    most = fmin(most, most_degree_beside_nulls(shape, problem, space, rate));
     shape->degree = clamp_degree(fmin(needed, most));
 }
 
 /* Raises `upper` if the block shows eigenvalues above it, and returns the first such column. */
-static int64_t catch_escapes(filter *shape, const subspace *space)
+static int64_t catch_escapes(filter *shape, const eigenproblem *problem, const subspace *space)
 {
     int64_t first = space->x.width;
+    if (shape->upper >= problem->upper_bound)
+        return first;
     double limit = shape->upper + subspace_floor(space);
     while (first > 0 && space->values[first - 1] > limit)
         first--;
@@ -107,7 +115,8 @@ static int64_t catch_escapes(filter *shape, const subspace *space)
         if (top > limit)
             shape->upper = fmax(shape->upper, top + 0.02 * (top - shape->cut));
     }
-    shape->upper = MIN(shape->upper, MAX(shape->highest, space->values[space->x.width - 1]));
+    shape->upper = fmin(shape->upper, problem->upper_bound);
+    shape->highest = MAX(shape->highest, shape->upper);
     return first;
 }
 
@@ -159,7 +168,7 @@ static spectral_status iterate(spectral_context *ctx, const eigenproblem *proble
             (status = subspace_measure(ctx, problem, space, residual, residual)))
             break;
         subspace_assess(space);
-        int64_t escaped = catch_escapes(&shape, space);
+        int64_t escaped = catch_escapes(&shape, problem, space);
         if (escaped < space->x.width)
             space->excess = INFINITY;
         if ((status = subspace_advance(ctx, space)) || space->excess <= 1 ||

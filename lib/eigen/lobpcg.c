@@ -15,6 +15,7 @@ typedef struct search {
     block aw;
     /* A X and A P are carried along where a product costs more than that; else they are NULL. */
     block ax, ap;
+    bool careful;    /* W is made orthonormal before its product is taken */
     int64_t steps;   /* the columns of P that are in use */
     small products;  /* [X W P]ᵀ [W AW] */
     small projected; /* [X W P]ᵀ A [X W P] */
@@ -56,7 +57,6 @@ static spectral_status find_complement(spectral_context *ctx, const search *stat
     return status;
 }
 
-/* Tight tolerances need W well conditioned before its product is taken. */
 static spectral_status orthonormalize_w(spectral_context *ctx, const search *state)
 {
     block_list all = basis_blocks(state);
@@ -64,8 +64,9 @@ static spectral_status orthonormalize_w(spectral_context *ctx, const search *sta
     small overlaps = {state->products.at, all.count * state->width, state->width, state->width};
     small complement = {state->update.at, overlaps.rows, state->width, state->width};
     int64_t rank = 0;
+    double least = 500 * subspace_epsilon(state->space);
     spectral_status status = block_products(ctx, state->problem->mass, all, w, overlaps.at);
-    if (status || (status = find_complement(ctx, state, overlaps, 1e-13, complement, &rank)) ||
+    if (status || (status = find_complement(ctx, state, overlaps, least, complement, &rank)) ||
         (status = block_transform(ctx, all, complement.at, w)))
         return status;
     return problem_deflate(ctx, state->problem, &state->w);
@@ -161,7 +162,7 @@ static spectral_status take_step(spectral_context *ctx, search *state, bool *stu
     block_list all = basis_blocks(state);
     space->products++;
     spectral_status status = problem_deflate(ctx, problem, &state->w);
-    if (status || (!space->goal.for_labels && (status = orthonormalize_w(ctx, state))) ||
+    if (status || (state->careful && (status = orthonormalize_w(ctx, state))) ||
         (status = problem_multiply(ctx, problem, &state->w, &state->aw)) ||
         (status = block_products(ctx, problem->mass, all, (block_list){2, {&state->w, &state->aw}},
                                  state->products.at)) ||
@@ -209,6 +210,19 @@ static spectral_status assess_by_error(spectral_context *ctx, const search *stat
     return status;
 }
 
+/* A step takes X and P for orthonormal, and magnifies whatever they lack of that if W is nearly in
+ * their span. Left alone, that ends in Ritz values under the true ones. */
+static spectral_status detect_drift(spectral_context *ctx, const search *state, bool *drifted)
+{
+    const block *x = &state->space->x;
+    double *lengths = state->products.at;
+    spectral_status status = block_dots(ctx, state->problem->mass, x, x, lengths);
+    *drifted = false;
+    for (int64_t j = 0; j < state->width; j++)
+        *drifted |= fabs(lengths[j] - 1) > sqrt(subspace_epsilon(state->space));
+    return status;
+}
+
 static spectral_status iterate(spectral_context *ctx, search *state, const preconditioner *helper,
                                double most_products)
 {
@@ -221,7 +235,8 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
             return status;
         bool spent = space->iterations >= space->goal.most_iterations ||
                      (double)space->products >= most_products;
-        if (!by_error && (space->excess <= 1 || spent)) {
+        bool early = taken < space->goal.least_iterations;
+        if (!by_error && ((space->excess <= 1 && !early) || spent)) {
             /* Carried products drift, so a tight result is confirmed by a fresh one. */
             if (refresh || space->goal.for_labels || !state->ax.values)
                 return SPECTRAL_OK;
@@ -235,14 +250,16 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
         if (helper && (status = helper->apply(ctx, helper->state, shift, &state->w, &state->aw)))
             return status;
         if (by_error && ((status = assess_by_error(ctx, state, shift)) ||
-                         (space->excess <= 1 && taken >= space->goal.least_iterations) || spent))
+                         (space->excess <= 1 && !early) || spent))
             return status;
 
         bool stuck = false;
+        bool drifted = false;
         if ((status = take_step(ctx, state, &stuck)) || (status = subspace_advance(ctx, space)) ||
-            (stuck && refresh))
+            (stuck && refresh && state->careful) || (status = detect_drift(ctx, state, &drifted)))
             return status;
-        refresh = stuck || (taken + 1) % REFRESH_PERIOD == 0;
+        state->careful |= stuck || drifted;
+        refresh = stuck || drifted || (taken + 1) % REFRESH_PERIOD == 0;
     }
 }
 
@@ -254,6 +271,7 @@ spectral_status lobpcg_solve(spectral_context *ctx, const eigenproblem *problem,
     search state = {.problem = problem,
                     .space = space,
                     .width = width,
+                    .careful = !space->goal.for_labels,
                     .products = small_allocate(&scratch, 3 * width, 2 * width),
                     .projected = small_allocate(&scratch, 3 * width, 3 * width),
                     .basis = small_allocate(&scratch, 3 * width, 3 * width),

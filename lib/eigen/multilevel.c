@@ -5,7 +5,7 @@
 #include "eigen/reorder.h"
 
 /* A coarse graph stands in for the fine one if it has this many vertices for each column. */
-enum { VERTICES_A_COLUMN = 12, COARSE_ITERATIONS = 30, PROBE_ITERATIONS = 3 };
+enum { VERTICES_A_COLUMN = 12, COARSE_ITERATIONS = 30 };
 static const double CLUMPS_FROM = 1e-3;
 static const double COARSE_TOLERANCE = 0.05;
 
@@ -62,7 +62,6 @@ static spectral_status start_from_below(spectral_context *ctx, hierarchy *levels
      * to be hidden there has so low an eigenvalue. */
     if (subspace_top(&below) < CLUMPS_FROM * grid->stiffness)
         return SPECTRAL_OK;
-    space->goal.least_iterations = PROBE_ITERATIONS;
     return subspace_randomize(ctx, &grid->problem, space, space->x.width - 1);
 }
 

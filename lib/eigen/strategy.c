@@ -92,6 +92,7 @@ static spectral_status set_start(spectral_context *ctx, const eigenproblem *prob
     spectral_status status = subspace_randomize(ctx, problem, space, 0);
     if (status || !start)
         return status;
+    space->goal.least_iterations = 0;
     const spectral_laplacian *laplacian = problem->op->laplacian;
     /* A start that holds every wanted pair begins with the null vectors, which are known. */
     int64_t skipped = CLAMP(start->columns - space->goal.wanted, 0, problem->null_count);
@@ -148,13 +149,9 @@ static double direct_products(spectral_context *ctx, const eigenproblem *problem
            (product_nanos(problem->op, &space->x) + projection_nanos(&space->x));
 }
 
-static spectral_status iterate(spectral_context *ctx, const eigenproblem *problem, bool automatic,
-                               const spectral_matrix *start, subspace *space, int32_t *solver)
+static spectral_status run_solver(spectral_context *ctx, const eigenproblem *problem,
+                                  bool automatic, bool has_start, subspace *space, int32_t *solver)
 {
-    spectral_status status = SPECTRAL_OK;
-    if ((start || *solver != SPECTRAL_SOLVER_MULTILEVEL) &&
-        (status = set_start(ctx, problem, start, space)))
-        return status;
     double most_products = automatic ? direct_products(ctx, problem, space) : INFINITY;
     if (*solver == SPECTRAL_SOLVER_LOBPCG)
         return run_lobpcg(ctx, problem, most_products, space);
@@ -164,13 +161,44 @@ static spectral_status iterate(spectral_context *ctx, const eigenproblem *proble
                                           MULTILEVEL_NANOS / product_nanos(problem->op, &space->x));
         double stiff_below =
             automatic && problem->edges.start ? problem->upper_bound * ratio * ratio : -INFINITY;
-        status = filtered_solve(ctx, problem, most_products, stiff_below, space);
+        spectral_status status = filtered_solve(ctx, problem, most_products, stiff_below, space);
         if (status || space->excess <= 1 || space->values[space->x.width - 1] >= stiff_below)
             return status;
         *solver = SPECTRAL_SOLVER_MULTILEVEL;
         return multilevel_solve(ctx, problem, true, space);
     }
-    return multilevel_solve(ctx, problem, start != NULL, space);
+    return multilevel_solve(ctx, problem, has_start, space);
+}
+
+static double solver_bytes(const block *shape, int32_t solver)
+{
+    double blocks = solver == SPECTRAL_SOLVER_FILTERED ? 2 : 4;
+    return blocks * (double)shape->rows * (double)(shape->width * type_size(shape->type));
+}
+
+/* A solver crawls where a crowd of eigenvalues runs past its block, and a wider block gets beyond
+ * the crowd. */
+static spectral_status iterate(pool *owner, const eigenproblem *problem, bool automatic,
+                               const spectral_matrix *start, subspace *space, int32_t *solver)
+{
+    enum { PATIENCE = 60, MOST_WIDENINGS = 3 };
+    spectral_context *ctx = owner->ctx;
+    const int64_t most = space->goal.most_iterations;
+    spectral_status status = start || *solver != SPECTRAL_SOLVER_MULTILEVEL
+                                 ? set_start(ctx, problem, start, space)
+                                 : SPECTRAL_OK;
+    for (int widenings = 0; !status; widenings++) {
+        bool may_widen = widenings < MOST_WIDENINGS &&
+                         problem->n - problem->null_count >= 4 * space->x.width &&
+                         4 * solver_bytes(&space->x, *solver) <= (double)memory_available(ctx);
+        int64_t pause = may_widen ? MIN(space->iterations + PATIENCE, most) : most;
+        space->goal.most_iterations = pause;
+        status = run_solver(ctx, problem, automatic, start || widenings, space, solver);
+        if (status || space->excess <= 1 || space->iterations < pause || pause == most)
+            break;
+        status = subspace_widen(owner, problem, space);
+    }
+    return status;
 }
 
 static spectral_status check_request(spectral_context *ctx, const eigenproblem *problem,
@@ -206,16 +234,15 @@ spectral_status strategy_solve(pool *owner, const eigenproblem *problem, eigen_g
     goal.from_caller = start != NULL;
     goal.most_iterations = option_int(ctx, options, SPECTRAL_OPT_SOLVER_ITERATIONS);
     *solver = asked;
+    const block shape = {NULL, problem->n, width, type};
     spectral_status status = check_request(ctx, problem, start, asked);
-    if (status || (!asked && (status = choose_solver(
-                                  ctx, problem, &(block){NULL, problem->n, width, type}, solver))))
+    if (status || (!asked && (status = choose_solver(ctx, problem, &shape, solver))))
         return status;
-    double blocks = *solver == SPECTRAL_SOLVER_FILTERED ? 2 : 4;
-    status = memory_require(ctx, blocks * (double)problem->n * (double)(width * type_size(type)),
+    status = memory_require(ctx, solver_bytes(&shape, *solver),
                             "finding %" PRId64 " eigenvectors of %" PRId64 " rows", goal.wanted,
                             problem->n);
     if (status || (status = subspace_open(owner, problem, goal, width, type, space)) ||
-        (status = iterate(ctx, problem, !asked, start, space, solver)))
+        (status = iterate(owner, problem, !asked, start, space, solver)))
         return status;
 
     if (asked || space->excess <= 1 ||

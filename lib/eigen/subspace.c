@@ -23,7 +23,27 @@ double subspace_floor(const subspace *space)
 spectral_status subspace_randomize(spectral_context *ctx, const eigenproblem *problem,
                                    subspace *space, int64_t first)
 {
+    /* Until noise has had a few steps, its Ritz values say nothing of the gaps. */
+    enum { STEPS_FROM_NOISE = 3 };
+    space->goal.least_iterations = STEPS_FROM_NOISE;
     return block_randomize(ctx, &space->x, first, problem->mass, space->goal.seed++);
+}
+
+spectral_status subspace_widen(pool *owner, const eigenproblem *problem, subspace *space)
+{
+    const subspace old = *space;
+    spectral_status status =
+        subspace_open(owner, problem, old.goal, 2 * old.x.width, old.x.type, space);
+    if (status)
+        return status;
+    space->norm = old.norm;
+    space->iterations = old.iterations;
+    space->products = old.products;
+    for (int64_t i = 0; i < problem->n; i++)
+        memcpy(block_row(&space->x, i), block_row(&old.x, i),
+               (size_t)(old.x.width * type_size(old.x.type)));
+    pool_drop(old.x.values);
+    return subspace_randomize(owner->ctx, problem, space, old.x.width);
 }
 
 /* Brings x close enough to orthonormal that `whitener` finishes the job without loss. */
@@ -136,7 +156,8 @@ static int64_t count_required(const subspace *space)
     while (j < space->x.width && space->values[j] - space->values[last] <=
                                      doubt * space->residuals[j] + 2 * subspace_floor(space))
         j++;
-    return j;
+    /* A tie that runs past the block has no canonical basis, so its guards are of no use. */
+    return j == space->x.width && !space->goal.from_caller ? space->goal.wanted : j;
 }
 
 void subspace_assess(subspace *space)

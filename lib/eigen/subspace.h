@@ -44,6 +44,9 @@ double subspace_floor(const subspace *space);
 spectral_status subspace_randomize(spectral_context *ctx, const eigenproblem *problem,
                                    subspace *space, int64_t first);
 
+/* Doubles the block, with noise. `owner` is the pool that opened the space. */
+spectral_status subspace_widen(pool *owner, const eigenproblem *problem, subspace *space);
+
 /* Turns x into the Ritz vectors of its span, sets `values`, and leaves A x in `image`. */
 spectral_status subspace_project(spectral_context *ctx, const eigenproblem *problem,
                                  subspace *space, const block *image);

@@ -187,6 +187,54 @@ TEST(barely_linked_rings_are_told_apart)
     assert_near(spectral_eigenpairs_values(pairs)[RINGS], 1 - cos(2 * M_PI / SIZE), 1e-12);
 }
 
+TEST(a_star_has_one_eigenvalue_far_from_all_others)
+{
+    for (int weighted = 0; weighted < 2; weighted++) {
+        edge_list star = edges_open(1600, 1600);
+        for (int leaf = 1; leaf < 1600; leaf++)
+            edges_add(&star, 0, leaf, weighted ? exp(2 * normal()) : 1);
+        spectral_laplacian *laplacian = edges_to_laplacian(&star);
+        for (int solver = 2; solver <= LAST_ITERATIVE; solver++)
+            assert_pairs(laplacian, solve_with(solver, laplacian, 3), (const double[]){0, 1, 1},
+                         1e-12);
+    }
+}
+
+/* A wheel's rim has the ring's vectors, and so many eigenvalues within a hair of 1/3. */
+TEST(a_crowd_of_eigenvalues_may_run_past_the_block)
+{
+    enum { RIM = 600 };
+    edge_list wheel = edges_open(RIM + 1, 2 * RIM);
+    edges_add_ring(&wheel, 0, RIM);
+    for (int i = 0; i < RIM; i++)
+        edges_add(&wheel, RIM, i, 1);
+    double first = 1 - 2 * cos(2 * M_PI / RIM) / 3;
+    set_options("solver-iterations=200");
+    spectral_laplacian *laplacian = edges_to_laplacian(&wheel);
+    assert_pairs(laplacian, solve_with(SPECTRAL_SOLVER_MULTILEVEL, laplacian, 3),
+                 (const double[]){0, first, first}, 1e-12);
+}
+
+/* Clustering solves roughly and in float, where a long run can lose its orthogonality. */
+TEST(a_rough_solve_finds_no_value_under_the_true_one)
+{
+    edge_list edges = edges_of_communities(500, 1, 20, 0);
+    edges.vertices = 700;
+    edges_add_path(&edges, 499, 201);
+    set_options("laplacian=regularized regularization=0.1");
+    const double *truth = lapack_values(&edges);
+    spectral_graph *graph = edges_to_graph(&edges);
+    set_options("solver=multilevel");
+    for (int seed = 0; seed < 8; seed++) {
+        spectral_clustering *clustering = NULL;
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SEED, seed));
+        assert_ok(spectral_cluster_graph(ctx, graph, 3, options, &clustering));
+        keep(clustering, spectral_clustering_free);
+        for (int j = 0; j < 3; j++)
+            assert_near(spectral_clustering_eigenvalues(clustering)[j], truth[j], 1e-3);
+    }
+}
+
 TEST(threads_and_vector_paths_agree)
 {
     edge_list graphs[] = {edges_of_communities(6000, 5, 12, 0.2), edges_of_torus(70)};
@@ -315,6 +363,9 @@ SUITE(CASE(a_ring_keeps_its_double_eigenvalues), CASE(a_torus_keeps_its_eightfol
       CASE(a_long_line_does_not_converge_falsely),
       CASE(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order),
       CASE(barely_linked_rings_are_told_apart), CASE(threads_and_vector_paths_agree),
+      CASE(a_star_has_one_eigenvalue_far_from_all_others),
+      CASE(a_crowd_of_eigenvalues_may_run_past_the_block),
+      CASE(a_rough_solve_finds_no_value_under_the_true_one),
       CASE(a_start_saves_work_and_cannot_hide_an_eigenvalue),
       CASE(an_unconverged_result_never_passes), CASE(every_tiny_problem_is_solved_or_refused),
       CASE(the_weights_scale_does_not_matter), CASE(each_allocation_may_fail))
