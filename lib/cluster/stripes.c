@@ -21,28 +21,39 @@ static double vertex_value(const subject *of, int64_t vertex, int64_t column)
     return real_at(row_values(of->points, row), of->points->type, column);
 }
 
-static bool is_crossed(const subject *of, int64_t count, int64_t column)
+/* The sample's `index`th vertex, or -1 if another shard has it. */
+static int64_t sampled_vertex(const spectral_graph *graph, int64_t count, int64_t index)
+{
+    int64_t vertex = index * graph_total(graph) / count - shard_first(graph->shard);
+    return vertex >= 0 && vertex < graph->n ? vertex : -1;
+}
+
+/* Writes the column's sampled values, and after them the share of their edges' weight that crosses
+ * its levels, as far as that is needed. */
+static void sample_column(const subject *of, int64_t count, int64_t column, double *values)
 {
     const sparse_rows *edges = &of->graph->edges;
-    double crossing = 0;
-    for (int64_t i = 0; i < count && crossing <= CROSSING_SHARE * (double)count; i++) {
-        int64_t vertex = i * of->graph->n / count;
+    for (int64_t i = 0; i < count && values[count] <= CROSSING_SHARE; i++) {
+        int64_t vertex = sampled_vertex(of->graph, count, i);
+        if (vertex < 0)
+            continue;
+        values[i] = vertex_value(of, vertex, column);
         for (int64_t entry = edges->start[vertex]; entry < edges->start[vertex + 1]; entry++)
-            if (vertex_value(of, edges->column[entry], column) != vertex_value(of, vertex, column))
-                crossing += sparse_value(edges, entry) / of->graph->degree[vertex];
+            if (vertex_value(of, edges->column[entry], column) != values[i])
+                values[count] +=
+                    sparse_value(edges, entry) / of->graph->degree[vertex] / (double)count;
     }
-    return crossing > CROSSING_SHARE * (double)count;
 }
 
 /* A few levels, or no more than there are clusters, may be just what the caller is after. */
 static blur choose_blur(const subject *of, int64_t k, int64_t column)
 {
-    int64_t count = MIN(of->graph->n, SAMPLE);
-    if (is_crossed(of, count, column))
+    int64_t count = MIN(graph_total(of->graph), SAMPLE);
+    double values[SAMPLE + 1] = {0};
+    sample_column(of, count, column, values);
+    /* If the sum fails, so does the shard's next call. */
+    if (shard_sum(of->graph->shard, values, count + 1) || values[count] > CROSSING_SHARE)
         return (blur){0};
-    double values[SAMPLE];
-    for (int64_t i = 0; i < count; i++)
-        values[i] = vertex_value(of, i * of->graph->n / count, column);
     sort_double(values, count);
     /* A column that hardly varies is seldom crossed in any graph. */
     if (values[count / RARE_PART] == values[count - 1 - count / RARE_PART])
@@ -62,6 +73,7 @@ static blur choose_blur(const subject *of, int64_t k, int64_t column)
 typedef struct blurring {
     spectral_matrix *points;
     const blur *blurs;
+    int64_t first;
 } blurring;
 
 static void blur_range(void *job, int64_t begin, int64_t end, int worker)
@@ -71,7 +83,7 @@ static void blur_range(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     for (int64_t row = begin; row < end; row++) {
         void *values = row_values(work->points, row);
-        random_stream stream = random_open(0, (uint64_t)row);
+        random_stream stream = random_open(0, (uint64_t)(work->first + row));
         for (int64_t j = 0; j < work->points->columns; j++) {
             double noise = work->blurs[j].uniform * (random_uniform(&stream) - 0.5);
             if (work->blurs[j].normal > 0)
@@ -88,10 +100,17 @@ spectral_status blur_stripes(spectral_context *ctx, const subject *of, int64_t k
     if (points->start || points->columns > MOST_COLUMNS || points->largest > FLT_MAX / 16 ||
         of->metric != SPECTRAL_METRIC_EUCLIDEAN)
         return SPECTRAL_OK;
+    SCOPED pool scratch = scratch_open(ctx);
+    spectral_matrix with_ghosts = *points;
+    subject reach = {.graph = of->graph, .points = &with_ghosts, .point = of->point};
+    with_ghosts.values = shard_extend(&scratch, of->graph->shard, points->values,
+                                      points->stride * type_size(points->type));
+    if (!with_ghosts.values)
+        return SPECTRAL_ERR_MEMORY;
     blur blurs[MOST_COLUMNS];
     int64_t striped = 0;
     for (int64_t j = 0; j < points->columns; j++) {
-        blurs[j] = choose_blur(of, k, j);
+        blurs[j] = choose_blur(&reach, k, j);
         striped += blurs[j].uniform > 0 || blurs[j].normal > 0;
     }
     if (striped == 0)
@@ -102,7 +121,7 @@ spectral_status blur_stripes(spectral_context *ctx, const subject *of, int64_t k
         matrix_select_rows(ctx, points, NULL, points->rows, points->type, &copy);
     if (!status)
         status = parallel_for(ctx, copy->rows, 20 * (double)copy->columns, blur_range,
-                              &(blurring){copy, blurs});
+                              &(blurring){copy, blurs, shard_first(of->graph->shard)});
     if (!status && !(status = matrix_inspect(ctx, copy, false)))
         *out = handle_retain(copy);
     return status;

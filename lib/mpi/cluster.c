@@ -26,6 +26,8 @@ static bool is_served(spectral_option key, double value, bool of_points)
         return value == SPECTRAL_SOLVER_LOBPCG;
     case SPECTRAL_OPT_LAPLACIAN:
         return value != SPECTRAL_LAPLACIAN_KAMVAR;
+    case SPECTRAL_OPT_SIMILARITY:
+        return of_points && value == SPECTRAL_SIMILARITY_COSINE;
     case SPECTRAL_OPT_NEIGHBORS:
         return of_points;
     case SPECTRAL_OPT_SEED:

@@ -35,37 +35,33 @@ typedef struct solving {
     EPS solver;
 } solving;
 
-static double target_of(const solving *work, int64_t column)
+static void assess(subspace *space)
 {
-    const subspace *space = &work->space;
-    return MAX(space->goal.tolerance * subspace_label_gap(space, column),
-               16 * subspace_floor(space));
+    space->excess = 0;
+    for (int64_t j = 0; j < space->goal.wanted; j++) {
+        double target = space->goal.tolerance * subspace_label_gap(space, j);
+        space->excess =
+            MAX(space->excess, space->residuals[j] / MAX(target, 16 * subspace_floor(space)));
+    }
 }
 
-/* SLEPc asks about the unlocked columns in order, counts the leading ones that pass, and returns
- * only those. So the guards always pass, and so does every column once the iterations are spent. */
+/* SLEPc asks about the columns in order, stops once all pass, and returns only those that did. A
+ * pair's target depends on the block's top, so the last column answers for the whole block. */
 static PetscErrorCode judge_column(EPS solver, PetscScalar value, PetscScalar imaginary,
                                    PetscReal residual, PetscReal *error, void *user)
 {
     solving *work = user;
     subspace *space = &work->space;
-    int64_t column = MIN(work->column, work->columns - 1);
     (void)solver, (void)imaginary;
-    work->column++;
-    space->values[column] = value - work->shift;
-    space->residuals[column] = residual;
-    bool passes = column >= space->goal.wanted || residual <= target_of(work, column) ||
-                  space->iterations >= space->goal.most_iterations;
-    *error = passes ? 0 : 1;
+    space->values[work->column] = value - work->shift;
+    space->residuals[work->column] = residual;
+    work->column = (work->column + 1) % work->columns;
+    *error = 0;
+    if (work->column == 0) {
+        assess(space);
+        *error = space->excess > 1 && space->iterations < space->goal.most_iterations;
+    }
     return 0;
-}
-
-static void assess(solving *work)
-{
-    subspace *space = &work->space;
-    space->excess = 0;
-    for (int64_t j = 0; j < space->goal.wanted; j++)
-        space->excess = MAX(space->excess, space->residuals[j] / target_of(work, j));
 }
 
 static PetscErrorCode decide_to_stop(EPS solver, PetscInt iterations, PetscInt most,
@@ -75,8 +71,6 @@ static PetscErrorCode decide_to_stop(EPS solver, PetscInt iterations, PetscInt m
     solving *work = user;
     team *all = work->around->all;
     (void)solver, (void)iterations, (void)most;
-    work->column = 0;
-    assess(work);
     *reason = passed >= wanted ? EPS_CONVERGED_TOL : EPS_CONVERGED_ITERATING;
     work->space.products += 4;
     spectral_status status = *reason ? SPECTRAL_OK : subspace_advance(all->ctx, &work->space);
@@ -164,10 +158,9 @@ static void set_lobpcg(solving *work)
     TRY(petsc, EPSSetType(solver, EPSLOBPCG));
     TRY(petsc, EPSSetDimensions(solver, (PetscInt)work->columns, PETSC_DEFAULT, PETSC_DEFAULT));
     TRY(petsc, EPSLOBPCGSetBlockSize(solver, (PetscInt)work->columns));
-    /* One block to the end: a pair is judged against the block's top, which is still falling. */
+    /* Nothing is locked or set aside, so that every column is asked about each time. */
     TRY(petsc, EPSLOBPCGSetRestart(solver, 1));
     TRY(petsc, EPSLOBPCGSetLocking(solver, PETSC_FALSE));
-    TRY(petsc, EPSSetTrackAll(solver, PETSC_TRUE));
     TRY(petsc, EPSSetConvergenceTestFunction(solver, judge_column, work, NULL));
     TRY(petsc, EPSSetStoppingTestFunction(solver, decide_to_stop, work, NULL));
     TRY(petsc, EPSGetDS(solver, &projected));

@@ -1,6 +1,7 @@
 /* Rows go to the rank that owns their region of space, and their labels come back. Equal rows meet
  * there, so each rank can merge them by itself. */
 #include "cluster/features.h"
+#include "metrics/geometry.h"
 #include "mpi/regions.h"
 #include "mpi/subjects.h"
 
@@ -65,7 +66,8 @@ static spectral_status move_rows(pool *owner, team *all, const regions *space,
         (points->weights && !(moved->weights = route_send(&moved->handle.pool, way, points->weights,
                                                           NULL, sizeof(double), sizeof(double)))))
         return SPECTRAL_ERR_MEMORY;
-    return matrix_inspect(ctx, moved, false);
+    status = matrix_inspect(ctx, moved, false);
+    return status ? status : team_reduce(all, MPI_MAX, &moved->largest, 1);
 }
 
 /* The subject of distinct rows that lie in this rank's region. Its points are in the vertices'
@@ -133,24 +135,31 @@ static spectral_status collapse_clumps(const subject *of, const count_request *c
     return matrix_inspect(ctx, *out, false);
 }
 
+static spectral_status cluster_moved(const halo *rows, const spectral_matrix *points, bool may_blur,
+                                     const count_request *counts, const spectral_options *options,
+                                     spectral_clustering **out);
+
+/* Points that had to be mended may belong to other regions, so they start again. */
 static spectral_status cluster_region(const halo *rows, const regions *space,
-                                      const spectral_matrix *points, const count_request *counts,
-                                      const spectral_options *options, spectral_clustering **out)
+                                      const spectral_matrix *points, bool may_blur,
+                                      const count_request *counts, const spectral_options *options,
+                                      spectral_clustering **out)
 {
     spectral_context *ctx = rows->all->ctx;
     OWNED subject *of = NULL;
-    OWNED spectral_matrix *collapsed = NULL;
+    OWNED spectral_matrix *mended = NULL;
     OWNED spectral_clustering *inner = NULL;
     spectral_status status = subject_of_region(rows, space, points, counts->k, options, &of);
-    if (status || (status = collapse_clumps(of, counts, &collapsed)))
+    if (status || (may_blur && (status = blur_stripes(ctx, of, counts->k, &mended))) ||
+        (!mended && (status = collapse_clumps(of, counts, &mended))))
         return status;
-    if (!collapsed)
+    if (!mended)
         return cluster_subject(ctx, of, counts, options, out);
-    status = cluster_point_shares(rows, collapsed, counts, options, &inner);
+    status = cluster_moved(rows, mended, false, counts, options, &inner);
     return status ? status : clustering_spread(ctx, inner, of->vertex, of->rows, out);
 }
 
-spectral_status cluster_point_shares(const halo *rows, const spectral_matrix *points,
+static spectral_status cluster_moved(const halo *rows, const spectral_matrix *points, bool may_blur,
                                      const count_request *counts, const spectral_options *options,
                                      spectral_clustering **out)
 {
@@ -178,8 +187,24 @@ spectral_status cluster_point_shares(const halo *rows, const spectral_matrix *po
         return status;
     if (region.shard.total < rows->shard.total)
         note_number(ctx, "distinct_rows", (double)region.shard.total);
-    if ((status = cluster_region(&region, &space, distinct, counts, options, &inner)) ||
+    if ((status = cluster_region(&region, &space, distinct, may_blur, counts, options, &inner)) ||
         (status = clustering_return(&way, inner, arrives_as, &returned)))
         return status;
     return clustering_spread(ctx, returned, leaves_as, points->rows, out);
+}
+
+spectral_status cluster_point_shares(const halo *rows, const spectral_matrix *points,
+                                     const count_request *counts, const spectral_options *options,
+                                     spectral_clustering **out)
+{
+    spectral_context *ctx = rows->all->ctx;
+    if (option_int(ctx, options, SPECTRAL_OPT_SIMILARITY) != SPECTRAL_SIMILARITY_COSINE)
+        return cluster_moved(rows, points, true, counts, options, out);
+    /* The core weighs a cosine by its chord, which is the distance between unit rows. */
+    OWNED spectral_matrix *unit = NULL;
+    spectral_status status = matrix_unit_rows(ctx, points, NULL, points->rows, points->type, &unit);
+    if (status || (status = cluster_moved(rows, unit, false, counts, options, out)))
+        return status;
+    note_text(ctx, "similarity", "local, with smoothed widths, by cosine");
+    return SPECTRAL_OK;
 }

@@ -7,3 +7,8 @@ foreach(ranks 1 2 3 4)
   add_test(NAME mpi_ranks_${ranks}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launch ${ranks} $<TARGET_FILE:mpi_suite>)
 endforeach()
+if(TARGET spectral_mpi_command)
+  add_test(NAME mpi_command
+           COMMAND bash ${PROJECT_SOURCE_DIR}/tests/cli/run.sh $<TARGET_FILE:spectral_mpi_command>
+                   ${CMAKE_CURRENT_SOURCE_DIR}/command.sh)
+endif()

@@ -133,12 +133,10 @@ static void deallocate(void *user, void *memory, int64_t bytes)
 
 typedef spectral_status failing_job(spectral_context *own, const void *input);
 
-/* Each rank count takes every fourth allocation, so the counts 1 to 4 cover much the same as all.
- */
 static void fail_allocations(failing_job *job, const void *input)
 {
     spectral_status status = SPECTRAL_ERR_MEMORY;
-    for (int64_t allowed = ranks % 4; status; allowed += 4) {
+    for (int64_t allowed = 0; status; allowed++) {
         budget account = {-1, 0};
         spectral_context *own = NULL;
         assert_ok(spectral_context_create_with_allocator(allocate, deallocate, &account, &own));

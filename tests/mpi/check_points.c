@@ -92,6 +92,26 @@ TEST(copies_on_different_ranks_are_merged)
     assert_true(warned("only 2 distinct rows"));
 }
 
+TEST(a_column_of_counts_makes_no_stripes)
+{
+    double *points = make_blobs(6000, 2, 2, 14);
+    for (int row = 0; row < 6000; row++)
+        points[2 * row] = round(points[2 * row]);
+    const spectral_clustering *result = cluster_points(6000, 2, points, 2);
+    assert_near(number_noted(result, "blurred_columns"), 1, 0);
+    assert_at_least(agreement(result, 6000, cyclic_labels(6000, 2)), 0.99);
+}
+
+TEST(the_cosine_ignores_lengths)
+{
+    double *points = make_blobs(480, 30, 3, 4);
+    for (int i = 0; i < 480 * 30; i++)
+        points[i] *= 1 + i / 30 % 7;
+    set_options("similarity=cosine tolerance=1e-6");
+    assert_same_spectrum(cluster_points(480, 30, points, 3), core_points(480, 30, points, 3), 3,
+                         1e-4);
+}
+
 TEST(components_are_joined_or_split_as_by_the_core)
 {
     double *points = make_blobs(200, 2, 5, 1000);
@@ -192,8 +212,8 @@ void check_points(void)
               CASE(the_graph_is_the_cores_in_few_and_many_dimensions),
               CASE(many_dimensions_go_round_the_ring), CASE(an_idle_rank_and_mixed_types_work),
               CASE(an_outlier_is_a_stray_of_the_nearest_cluster),
-              CASE(copies_on_different_ranks_are_merged),
-              CASE(components_are_joined_or_split_as_by_the_core),
+              CASE(copies_on_different_ranks_are_merged), CASE(a_column_of_counts_makes_no_stripes),
+              CASE(the_cosine_ignores_lengths), CASE(components_are_joined_or_split_as_by_the_core),
               CASE(units_and_gaps_are_judged_on_all_rows),
               CASE(the_count_is_chosen_and_layers_and_the_embedding_come_back),
               CASE(kmeans_finds_a_cluster_that_an_even_sample_misses), CASE(tiny_inputs_work),
