@@ -47,7 +47,8 @@ typedef int32_t spectral_item_similarity_fn(void *user, const int32_t *students,
  * that few students share are shrunk towards what one common factor predicts.
  *
  * Cross-validation chooses the count, from 2 up, if `k` is #SPECTRAL_AUTO, and it chooses among
- * the full graph and connected k-nearest and ε graphs. #SPECTRAL_OPT_MIN_CLUSTERS,
+ * the full graph and connected k-nearest and ε graphs. Where the similarities' eigenvalues show a
+ * count beyond doubt, no lower one is chosen. #SPECTRAL_OPT_MIN_CLUSTERS,
  * #SPECTRAL_OPT_MAX_CLUSTERS, #SPECTRAL_OPT_GRAPH, #SPECTRAL_OPT_NEIGHBORS and
  * #SPECTRAL_OPT_EPSILON narrow the choice. A question whose answers do not vary is set aside with
  * a warning; at least 3 questions and 4 students must remain. O(students x questions²). */

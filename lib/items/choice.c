@@ -31,11 +31,15 @@ estimate estimate_error(const fold_errors *errors, int64_t a, int64_t b, int64_t
                       student_quantile(count - 1) * sqrt(squares / (double)(count * (count - 1)))};
 }
 
-static int64_t least_error(const fold_errors *errors, int64_t candidates_end, int64_t without)
+/* Of the candidates up to an end, but for those with fewer clusters than there clearly are. */
+static int64_t least_error(const candidates *list, const fold_errors *errors, int64_t end,
+                           int64_t without)
 {
-    int64_t best = 0;
-    for (int64_t c = 1; c < candidates_end; c++)
-        best = estimate_error(errors, c, best, without).mean < 0 ? c : best;
+    int64_t first = MAX(list->clear_count - list->least_count, 0);
+    int64_t best = first;
+    for (int64_t c = first + 1; c < end; c++)
+        if (c % list->counts >= first && estimate_error(errors, c, best, without).mean < 0)
+            best = c;
     return best;
 }
 
@@ -47,13 +51,17 @@ static bool clearly_beats(const fold_errors *errors, int64_t a, int64_t b, int64
     return change.mean + 1.4 * change.margin < 0;
 }
 
-/* The first graph stays unless another is clearly better. That one must also beat one cluster,
- * since a sparse graph can win merely by lumping nearly all questions together. */
+/* A clear count and the first graph stay unless another is clearly better. Another graph must also
+ * beat one cluster, since a sparse graph can win merely by lumping nearly all questions together.
+ */
 int64_t choose_candidate(const candidates *list, const fold_errors *errors, int64_t without)
 {
     int64_t single = list->graphs * list->counts;
-    int64_t of_first = least_error(errors, list->counts, without);
-    int64_t of_all = least_error(errors, single, without);
+    int64_t of_first = least_error(list, errors, list->counts, without);
+    int64_t clear = list->clear_count - list->least_count;
+    if (list->clear_count && !clearly_beats(errors, of_first, clear, without))
+        of_first = clear;
+    int64_t of_all = least_error(list, errors, single, without);
     return clearly_beats(errors, of_all, of_first, without) &&
                    clearly_beats(errors, of_all, single, without)
                ? of_all

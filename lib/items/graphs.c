@@ -1,5 +1,6 @@
 /* The graphs of questions that are tried, and their clusters. */
 #include "core/sort.h"
+#include "eigen/dense.h"
 #include "items/items.h"
 
 /* A sparse graph keeps a third or a sixth of the pairs. */
@@ -45,6 +46,50 @@ spectral_status list_graphs(const exam *paper, const likeness *whole,
         add_graph(list, (graph_choice){SPECTRAL_GRAPH_EPSILON,
                                        .epsilon = isnan(given) ? sorted[nth] : given});
     }
+    return SPECTRAL_OK;
+}
+
+/* The held-out error favours few clusters, as a mean over few questions is noisy. But each clear
+ * topic lifts one eigenvalue of the normalized similarities, so their count shows as a gap that is
+ * wider by far than any other, and than sampling could make it. */
+spectral_status find_clear_count(const exam *paper, const likeness *whole, candidates *list)
+{
+    static const double CLEAR_RATIO = 2.5;
+    int64_t p = paper->questions;
+    int64_t most = MIN(list->least_count + list->counts - 1, p - 1);
+    if (list->counts == 1)
+        return SPECTRAL_OK;
+    SCOPED pool scratch = scratch_open(paper->ctx);
+    double *matrix = pool_array(&scratch, p * p, sizeof *matrix);
+    double *degree = pool_zeros(&scratch, p, sizeof *degree);
+    double *values = pool_array(&scratch, p, sizeof *values);
+    if (!matrix || !degree || !values)
+        return SPECTRAL_ERR_MEMORY;
+    double total = 0;
+    for (int64_t e = 0; e < p * p; e++) {
+        degree[e / p] += whole->similarity[e];
+        total += whole->similarity[e];
+    }
+    for (int64_t e = 0; e < p * p; e++)
+        matrix[e] = -whole->similarity[e] / MAX(sqrt(degree[e / p]) * sqrt(degree[e % p]), DBL_MIN);
+    spectral_status status = dense_eigenvalues(paper->ctx, matrix, p, p, most + 1, values);
+    if (status)
+        return status;
+
+    int64_t count = 0;
+    double widest = 0;
+    double next = 0;
+    for (int64_t k = 2; k <= most; k++) {
+        double gap = values[k] - values[k - 1];
+        next = MAX(next, MIN(gap, widest));
+        count = gap > widest ? k : count;
+        widest = MAX(widest, gap);
+    }
+    /* The spectral radius of the correlations' errors, over the mean degree. */
+    double overlap = (double)paper->students * paper->answered * paper->answered;
+    double noise = 2 * sqrt((double)p / overlap) * (double)p / MAX(total, DBL_MIN);
+    if (count >= list->least_count && widest > MAX(CLEAR_RATIO * next, noise))
+        list->clear_count = count;
     return SPECTRAL_OK;
 }
 

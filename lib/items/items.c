@@ -185,8 +185,11 @@ static spectral_status group_questions(const exam *paper, int64_t k,
     fold_errors errors;
     spectral_status status = list_counts(paper, k, options, &list);
     if (status || (status = measure_likeness(paper, students, paper->students, &scratch, &whole)) ||
-        (status = list_graphs(paper, &whole, options, &list)))
+        (status = list_graphs(paper, &whole, options, &list)) ||
+        (status = find_clear_count(paper, &whole, &list)))
         return status;
+    if (list.clear_count)
+        note_number(ctx, "count_by_eigenvalues", (double)list.clear_count);
     stage_begin(ctx, "validation");
     if ((status = cross_validate(paper, &list, options, &scratch, &errors)) ||
         (status = keep_errors(items, &list, &errors)) ||

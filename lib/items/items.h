@@ -49,10 +49,13 @@ typedef struct candidates {
     int64_t graphs;
     int64_t least_count;
     int64_t counts;
+    int64_t clear_count; /* that the eigenvalues show beyond doubt, or 0 */
 } candidates;
 
 spectral_status list_graphs(const exam *paper, const likeness *whole,
                             const spectral_options *options, candidates *list);
+
+spectral_status find_clear_count(const exam *paper, const likeness *whole, candidates *list);
 
 /* Clusters `count` of the questions into each number of clusters from `least` to `most`, or as
  * many as there are questions. Each labeling takes a row of `labels`, with an entry for each of

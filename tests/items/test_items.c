@@ -78,6 +78,17 @@ TEST(the_errors_match_their_closed_forms)
     assert_true(isnan(spectral_items_similarities(items)[0]));
 }
 
+TEST(short_noisy_topics_are_counted)
+{
+    set_options("trials=2");
+    for (int skills = 3; skills <= 6; skills++) {
+        int64_t questions = 4 * (int64_t)skills;
+        double *answers = make_answers(1500, questions, skills, 1.4, 1);
+        assert_skills(group(dense_matrix(1500, questions, answers), NULL, SPECTRAL_AUTO), questions,
+                      skills);
+    }
+}
+
 TEST(one_skill_is_not_passed_off_as_several)
 {
     spectral_items *items =
@@ -270,9 +281,10 @@ TEST(each_allocation_may_fail)
     fail_each_allocation(group_and_free, dense_matrix(20, 6, make_answers(20, 6, 2, 0.5, 0)));
 }
 
-SUITE(CASE(the_skills_are_found_and_beat_wrong_topics), CASE(the_errors_match_their_closed_forms),
-      CASE(one_skill_is_not_passed_off_as_several), CASE(reversed_questions_are_mirrored),
-      CASE(difficulty_can_be_taken_out), CASE(booklets_are_not_mistaken_for_topics),
-      CASE(questions_that_do_not_vary_are_set_aside), CASE(each_graph_can_be_asked_for),
-      CASE(a_callback_is_refitted_for_each_fold), CASE(tiny_exams_work_or_are_refused),
-      CASE(bad_settings_are_refused), CASE(threads_change_nothing), CASE(each_allocation_may_fail))
+SUITE(CASE(short_noisy_topics_are_counted), CASE(the_skills_are_found_and_beat_wrong_topics),
+      CASE(the_errors_match_their_closed_forms), CASE(one_skill_is_not_passed_off_as_several),
+      CASE(reversed_questions_are_mirrored), CASE(difficulty_can_be_taken_out),
+      CASE(booklets_are_not_mistaken_for_topics), CASE(questions_that_do_not_vary_are_set_aside),
+      CASE(each_graph_can_be_asked_for), CASE(a_callback_is_refitted_for_each_fold),
+      CASE(tiny_exams_work_or_are_refused), CASE(bad_settings_are_refused),
+      CASE(threads_change_nothing), CASE(each_allocation_may_fail))
