@@ -1,0 +1,67 @@
+"""Spectral clustering, and classifiers of eigenvalue spectra.
+
+The functions take every option of the library as a keyword (see `options()`), and also `threads`
+and `memory_limit`, in bytes. The estimators follow scikit-learn, which is loaded only for them.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from ._cluster import Clustering, ClusterModel, Prediction, Profile, cluster, embed, profile
+from ._errors import ConvergenceError, ModelFormatError, SpectralWarning
+from ._graph import Eigenpairs, Graph
+from ._groups import GroupClassifier, Verdicts, evaluate
+from ._items import ItemClustering, cluster_items
+from ._native import lib as _lib
+from ._options import Option, options
+from ._ratings import RatingsModel
+from ._text import Vectorizer
+from ._tools import linkage, nearest_neighbors, score, silhouette
+
+__version__: str = _lib.version().decode()
+
+__all__ = [
+    "ClusterModel",
+    "Clustering",
+    "ConvergenceError",
+    "Eigenpairs",
+    "Graph",
+    "GroupClassifier",
+    "ItemClustering",
+    "KMeans",
+    "ModelFormatError",
+    "Option",
+    "Prediction",
+    "Profile",
+    "RatingsModel",
+    "SpectralClustering",
+    "SpectralEmbedding",
+    "SpectralWarning",
+    "SpectrumClassifier",
+    "Vectorizer",
+    "Verdicts",
+    "cluster",
+    "cluster_items",
+    "embed",
+    "evaluate",
+    "linkage",
+    "nearest_neighbors",
+    "options",
+    "profile",
+    "score",
+    "silhouette",
+]
+
+if TYPE_CHECKING:
+    from .estimators import KMeans, SpectralClustering, SpectralEmbedding, SpectrumClassifier
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(".estimators", __name__), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

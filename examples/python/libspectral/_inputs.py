@@ -1,0 +1,180 @@
+"""Python's arrays, tables and texts as the library's handles."""
+
+import ctypes
+import sys
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._context import Context, Handle
+from ._native import CONSTANTS, lib
+
+Data: TypeAlias = Any
+"""An array, a SciPy sparse array or a DataFrame, with one row a point; or a list of texts."""
+
+_TYPE_OF = {
+    np.dtype(name): CONSTANTS[""][name] for name in ("float32", "float64", "int32", "int64")
+}
+REALS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+def type_of(array: NDArray[Any]) -> int:
+    return _TYPE_OF[array.dtype]
+
+
+def address(array: NDArray[Any] | None) -> int | None:
+    """The caller keeps the array alive."""
+    return None if array is None else array.ctypes.data
+
+
+def packed(values: ArrayLike, dtype: Any) -> NDArray[Any]:
+    """The values as a C array, which is no copy if they are one already."""
+    array = np.asarray(values, dtype, order="C")
+    return array if array.flags.aligned else array.copy()
+
+
+def vector(values: ArrayLike, dtype: Any, length: int, name: str) -> NDArray[Any]:
+    array = packed(values, dtype)
+    if array.shape != (length,):
+        raise ValueError(f"{name} must have the shape ({length},), not {array.shape}")
+    return array
+
+
+def is_sparse(data: Data) -> bool:
+    # Nothing is sparse until SciPy is loaded, and loading it is slow.
+    sparse = sys.modules.get("scipy.sparse")
+    return bool(sparse and sparse.issparse(data))
+
+
+def is_texts(data: Data) -> bool:
+    if isinstance(data, str | bytes):
+        raise TypeError("expected a list of texts, not one text")
+    if not isinstance(data, list | tuple) and getattr(data, "ndim", None) != 1:
+        return False
+    return isinstance(next(iter(data), None), str | bytes)
+
+
+def column_names(data: Data) -> list[str] | None:
+    names = list(getattr(data, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def _encoded(text: object, index: int) -> bytes:
+    if isinstance(text, str):
+        return text.encode()
+    if isinstance(text, bytes):
+        return text
+    raise TypeError(f"text {index} is not a string, but {text!r}")
+
+
+def texts(ctx: Context, data: Iterable[Any]) -> Handle:
+    strings = data.tolist() if hasattr(data, "tolist") else list(data)
+    try:
+        encoded = list(map(str.encode, strings))
+    except TypeError:
+        encoded = [_encoded(text, index) for index, text in enumerate(strings)]
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+    return ctx.make("texts", lib.texts_create, len(encoded), b"".join(encoded), address(offsets))
+
+
+def _table_values(table: Any) -> NDArray[Any]:
+    """A DataFrame whose columns NumPy finds no number type for: nullable, mixed, or not numbers."""
+    columns = []
+    for name, column in table.items():
+        try:
+            columns.append(column.to_numpy(np.float64, na_value=np.nan))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"the column {name!r} is not numeric: drop or encode it") from error
+    return np.column_stack(columns)
+
+
+def reals(data: Data) -> NDArray[Any]:
+    """The values as floats or doubles, in any layout that whole strides describe."""
+    array = np.asarray(data)
+    if array.dtype == object and hasattr(data, "iloc") and array.ndim == 2:
+        array = _table_values(data)
+    if array.dtype.kind == "c":
+        raise ValueError("complex numbers are not supported")
+    if isinstance(data, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(data), np.nan, array)
+    if array.dtype not in REALS:
+        return array.astype(np.float64, order="C")
+    return array if array.flags.aligned else array.copy()
+
+
+def _dense(ctx: Context, array: NDArray[Any], gaps: bool) -> Handle:
+    layout = (*array.shape, type_of(array))
+    strides = [stride // array.itemsize for stride in array.strides]
+    try:
+        return ctx.make("matrix", lib.matrix_view, *layout, address(array), *strides, keeps=array)
+    except ValueError:
+        if not gaps:
+            raise
+    array = packed(array, array.dtype)
+    return ctx.make("matrix", lib.matrix_create_with_gaps, *layout, address(array))
+
+
+def _sparse(ctx: Context, data: Any) -> Handle:
+    rows = data.tocsr()
+    index_type = np.promote_types(rows.indptr.dtype, rows.indices.dtype)
+    starts = vector(rows.indptr, index_type, rows.shape[0] + 1, "indptr")
+    columns = packed(rows.indices, index_type)
+    values = np.ascontiguousarray(reals(rows.data))
+    if starts[-1] > min(len(columns), len(values)):
+        raise ValueError("the sparse matrix's indptr reaches past its entries")
+    indices = type_of(starts), address(starts), address(columns)
+    arguments = *rows.shape, *indices, type_of(values), address(values)
+    return ctx.make("matrix", lib.matrix_view_csr, *arguments, keeps=(starts, columns, values))
+
+
+def matrix(
+    ctx: Context, data: Data, weights: ArrayLike | None = None, gaps: bool = False
+) -> Handle:
+    """A view of the data. With `gaps`, NaN marks a missing value."""
+    values = data if is_sparse(data) else reals(data)
+    if values.ndim != 2:
+        raise ValueError(f"expected a 2D array with one row a point, not the shape {values.shape}")
+    handle = _dense(ctx, values, gaps) if isinstance(values, np.ndarray) else _sparse(ctx, values)
+    if names := column_names(data):
+        handle = ctx.make("matrix", lib.matrix_with_names, handle, texts(ctx, names), keeps=handle)
+    if weights is not None:
+        masses = vector(weights, np.float64, values.shape[0], "the weights")
+        handle = ctx.make("matrix", lib.matrix_with_weights, handle, address(masses), keeps=handle)
+    return handle
+
+
+def handles(parts: list[Handle]) -> Any:
+    return (ctypes.c_void_p * len(parts))(*(part._as_parameter_ for part in parts))
+
+
+def numbered(values: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """The distinct values of a list in order, and each value's place among them."""
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be a flat list, not of the shape {array.shape}")
+    # Both shortcuts spare np.unique's sort of every value.
+    if array.dtype.kind in "iu" and array.size and 0 <= array.min() <= array.max() < 4 * array.size:
+        occurs = np.zeros(int(array.max()) + 1, bool)
+        occurs[array] = True
+        places = np.cumsum(occurs, dtype=np.int32) - 1
+        return np.flatnonzero(occurs).astype(array.dtype), places[array]
+    if array.dtype.kind in "OUT":
+        items = array.tolist()
+        try:
+            distinct = sorted(set(items))
+        except TypeError:
+            raise TypeError(f"{name} must be all of one type, with none missing") from None
+        place_of = {item: place for place, item in enumerate(distinct)}
+        codes = np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
+        return np.array(distinct, array.dtype), codes
+    if array.dtype.kind == "f" and np.isnan(array).any():
+        raise ValueError(f"{name} must not hold NaN")
+    unique, inverse = np.unique(array, return_inverse=True)
+    return unique, inverse.astype(np.int32)
+
+
+def label_codes(labels: ArrayLike, length: int) -> NDArray[np.int32]:
+    return vector(numbered(labels, "the labels")[1], np.int32, length, "the labels")

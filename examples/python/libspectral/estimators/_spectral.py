@@ -1,0 +1,300 @@
+"""SpectralClustering and SpectralEmbedding, with scikit-learn's parameters."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, Self
+
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils.metaestimators import available_if
+
+from .. import _inputs
+from .._cluster import Prediction, cluster, embed
+from .._context import whole
+from .._graph import Graph
+from .._inputs import Data
+from .._options import topic_of
+from .._outputs import Labels, Reals
+from ._base import Estimator, RandomState, threads_of, translated
+
+Affinity = str | Callable[..., Any]
+
+# The affinities that the library computes from the rows, so that new rows can be placed.
+_OF_ROWS: dict[Affinity, dict[str, str]] = {
+    "auto": {},
+    "rbf": {"graph": "full", "similarity": "gaussian", "scaling": "none"},
+    "nearest_neighbors": {"graph": "knn", "similarity": "local", "scaling": "none"},
+    "cosine": {"graph": "full", "similarity": "cosine", "scaling": "none"},
+    "linear": {"graph": "full", "similarity": "dot", "scaling": "none"},
+}
+_SIMILARITIES, _DISTANCES = "precomputed", "precomputed_nearest_neighbors"
+# These name libraries that scikit-learn calls; the library picks the like of each by itself.
+_FOREIGN_SOLVERS = ("arpack", "amg")
+
+
+class _Spectral(Estimator):
+    affinity: Affinity
+    gamma: float | None
+    n_neighbors: int | None
+    eigen_solver: str | None
+    eigen_tol: float | Literal["auto"]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.affinity in (_SIMILARITIES, _DISTANCES)
+        tags.input_tags.allow_nan = self._is_of_rows()
+        return tags
+
+    def _is_of_rows(self) -> bool:
+        return isinstance(self.affinity, str) and self.affinity in _OF_ROWS
+
+    def _graph_options(self, is_gamma_rbf: bool) -> dict[str, Any]:
+        """`is_gamma_rbf`: whether a gamma with no affinity means "rbf", as in scikit-learn."""
+        affinity = self.affinity
+        if affinity == "auto" and self.gamma is not None and is_gamma_rbf:
+            affinity = "rbf"
+        options: dict[str, Any] = dict(_OF_ROWS[affinity]) if self._is_of_rows() else {}
+        if affinity == "rbf" and self.gamma is not None:
+            if not self.gamma > 0:
+                raise ValueError(f"gamma must be positive, not {self.gamma}")
+            options["sigma"] = (2 * self.gamma) ** -0.5
+        if affinity == _DISTANCES:
+            options |= {"distances": True, "graph": "knn"}
+        if self.n_neighbors is not None and affinity in ("auto", "nearest_neighbors", _DISTANCES):
+            # scikit-learn counts a point among its own neighbours.
+            count = whole(self.n_neighbors, "n_neighbors")
+            options["neighbors"] = count - 1 if count > 1 else count
+        return options
+
+    def _solver_options(self) -> dict[str, Any]:
+        return {
+            "solver": None if self.eigen_solver in _FOREIGN_SOLVERS else self.eigen_solver,
+            "tolerance": None if self.eigen_tol in ("auto", 0) else self.eigen_tol,
+        }
+
+    def _graph_of(self, matrix: Data, keywords: dict[str, Any]) -> Graph:
+        """Takes the options that concern the graph out of `keywords`."""
+        names = [name for name in keywords if topic_of(name) in ("graph", "neighbors")]
+        ours = {name: keywords.pop(name) for name in names}
+        limits = {name: keywords.get(name) for name in ("threads", "memory_limit")}
+        return Graph.from_matrix(matrix, **{"asymmetry": "mean"} | limits | ours)
+
+
+class SpectralClustering(
+    ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    TransformerMixin,  # type: ignore[misc]
+    ClusterMixin,  # type: ignore[misc]
+    _Spectral,
+):
+    """Spectral clustering of points, texts, or a matrix of similarities.
+
+    It takes the parameters of sklearn.cluster.SpectralClustering. Those left at None or "auto"
+    are chosen from the data, and `notes_` names each choice.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto"
+    affinity : str or callable
+        "auto", "nearest_neighbors", "rbf", "cosine", "linear", "precomputed",
+        "precomputed_nearest_neighbors", or any other kernel of sklearn's pairwise_kernels.
+    gamma : float
+        Of the kernel. With affinity="auto", it selects "rbf".
+    n_neighbors : int
+        Counts the point itself.
+    n_components : int
+        How many eigenvectors the labels come from.
+    n_init : int
+        How many seedings k-means tries.
+    assign_labels : {"kmeans", "cluster_qr", "discretize"}
+        "discretize" is served by "cluster_qr".
+    eigen_solver : str
+        A choice of the option `solver`. "arpack" and "amg" leave the choice to the library.
+    eigen_tol : float or "auto"
+        The largest residual, as a share of the eigenvalue gap.
+    degree, coef0, kernel_params
+        For the kernels that scikit-learn computes.
+    random_state : int, RandomState or Generator
+        None is the seed 0.
+    n_jobs : int
+        The most threads; None allows all.
+    verbose : bool
+        Print the notes.
+    options : dict
+        Any of libspectral.options().
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+    n_clusters_ : int
+    eigenvalues_ : ndarray
+    strays_ : ndarray of shape (n_samples,)
+        True for outliers, and for rows that are barely joined to the rest.
+    notes_ : dict
+    result_ : Clustering
+        All that the library returned, with the model that `predict` uses.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | Literal["auto"] = "auto",
+        *,
+        eigen_solver: str | None = None,
+        n_components: int | None = None,
+        random_state: RandomState = None,
+        n_init: int | None = None,
+        gamma: float | None = None,
+        affinity: Affinity = "auto",
+        n_neighbors: int | None = None,
+        eigen_tol: float | Literal["auto"] = "auto",
+        assign_labels: str = "kmeans",
+        degree: float = 3,
+        coef0: float = 1,
+        kernel_params: Mapping[str, Any] | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.eigen_solver = eigen_solver
+        self.n_components = n_components
+        self.random_state = random_state
+        self.n_init = n_init
+        self.gamma = gamma
+        self.affinity = affinity
+        self.n_neighbors = n_neighbors
+        self.eigen_tol = eigen_tol
+        self.assign_labels = assign_labels
+        self.degree = degree
+        self.coef0 = coef0
+        self.kernel_params = kernel_params
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.options = options
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _kernel(self, X: Data) -> Reals:
+        from sklearn.metrics.pairwise import pairwise_kernels
+
+        parameters = dict(self.kernel_params or {})
+        if not callable(self.affinity):
+            gamma = 1.0 if self.gamma is None else self.gamma
+            parameters |= {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}
+        kernel: Reals = pairwise_kernels(X, metric=self.affinity, filter_params=True, **parameters)
+        return kernel
+
+    def _has_model(self) -> bool:
+        return self._is_of_rows() and bool((self.options or {}).get("keep_model", True))
+
+    def fit(self, X: Data, y: object = None) -> Self:
+        """Clusters the rows of X, which may also be a list of texts. y is ignored."""
+        X = self._fit_input(X, least_rows=2)
+        assignments = {"kmeans": None, "cluster_qr": "qr", "discretize": "qr"}
+        assign = translated("assign_labels", self.assign_labels, assignments)
+        keywords = self._keywords(
+            **self._graph_options(is_gamma_rbf=True),
+            **self._solver_options(),
+            vectors=self.n_components,
+            assign=assign,
+            restarts=None if assign else self.n_init,
+            keep_model=self._is_of_rows() or None,
+        )
+        if not self._is_of_rows() and self.affinity != _DISTANCES:
+            self.affinity_matrix_ = X if self.affinity == _SIMILARITIES else self._kernel(X)
+            X = self._graph_of(self.affinity_matrix_, keywords)
+
+        self.result_ = result = cluster(X, self.n_clusters, **keywords)
+        self.labels_, self.n_clusters_ = result.labels, result.n_clusters
+        self.eigenvalues_, self.strays_ = result.eigenvalues, result.strays
+        self.notes_ = result.notes
+        if result.graph:
+            self.affinity_matrix_ = result.graph.to_sparse()[result.vertices][:, result.vertices]
+        if self.verbose:
+            self._print_notes()
+        return self
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.notes_.get("vectors", 0))
+
+    def _place(self, X: Data) -> Prediction:
+        X = self._new_input(X)
+        if self.result_.model is None:
+            raise ValueError("the fit kept no model: fit again")
+        return self.result_.model.predict(X, threads=threads_of(self.n_jobs))
+
+    @available_if(_has_model)  # type: ignore[untyped-decorator]
+    def predict(self, X: Data) -> Labels:
+        """The cluster of each new row. `result_.model.predict` also gives confidences."""
+        return self._place(X).labels
+
+    @available_if(_has_model)  # type: ignore[untyped-decorator]
+    def transform(self, X: Data) -> Reals:
+        """New rows in the embedding that was clustered."""
+        embedding = self._place(X).embedding
+        if embedding is None:
+            raise ValueError(f"the method {self.notes_['method']} has no embedding")
+        is_single = getattr(X, "dtype", None) == "float32"
+        return embedding.astype("float32" if is_single else "float64", copy=False)
+
+
+class SpectralEmbedding(_Spectral):
+    """Laplacian eigenmaps of points, texts, or a matrix of similarities.
+
+    It takes the parameters of sklearn.manifold.SpectralEmbedding, with the meanings that they have
+    in SpectralClustering, but a callable `affinity` takes X and returns the whole matrix.
+
+    Attributes
+    ----------
+    embedding_ : ndarray of shape (n_samples, n_components)
+    eigenvalues_ : ndarray of shape (n_components,)
+    notes_ : dict
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        affinity: Affinity = "auto",
+        gamma: float | None = None,
+        random_state: RandomState = None,
+        eigen_solver: str | None = None,
+        eigen_tol: float | Literal["auto"] = "auto",
+        n_neighbors: int | None = None,
+        n_jobs: int | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.affinity = affinity
+        self.gamma = gamma
+        self.random_state = random_state
+        self.eigen_solver = eigen_solver
+        self.eigen_tol = eigen_tol
+        self.n_neighbors = n_neighbors
+        self.n_jobs = n_jobs
+        self.options = options
+
+    def fit(self, X: Data, y: object = None) -> Self:
+        """Embeds the rows of X, which may also be a list of texts. y is ignored."""
+        X = self._fit_input(X, least_rows=2)
+        keywords = self._keywords(
+            **self._graph_options(is_gamma_rbf=False), **self._solver_options()
+        )
+        # The eigenmap is the random walk's. Documents keep the library's regularization.
+        if not _inputs.is_texts(X) and not keywords.keys() & {"regularization", "kernel", "preset"}:
+            keywords.setdefault("laplacian", "random-walk")
+        if callable(self.affinity) or self.affinity == _SIMILARITIES:
+            self.affinity_matrix_ = self.affinity(X) if callable(self.affinity) else X
+            X = self._graph_of(self.affinity_matrix_, keywords)
+        elif self.affinity == _DISTANCES:
+            X = self._graph_of(X, keywords)
+        else:
+            translated("affinity", self.affinity, _OF_ROWS | {_SIMILARITIES: {}, _DISTANCES: {}})
+
+        pairs = embed(X, self.n_components, **keywords)
+        self.embedding_, self.eigenvalues_, self.notes_ = pairs.vectors, pairs.values, pairs.notes
+        return self
+
+    def fit_transform(self, X: Data, y: object = None) -> Reals:
+        return self.fit(X).embedding_

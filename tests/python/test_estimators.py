@@ -1,0 +1,138 @@
+import inspect
+import pickle
+
+import libspectral
+import numpy as np
+import pandas as pd
+import pytest
+from libspectral import KMeans, SpectralClustering, SpectralEmbedding, SpectrumClassifier
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import cluster, manifold
+from sklearn.metrics import adjusted_rand_score, pairwise_distances
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import kneighbors_graph
+from sklearn.utils.estimator_checks import check_estimator
+
+# These shuffle the rows and expect the same cluster numbers, but k-means numbers clusters in the
+# order of the rows and seeds by drawing rows. scikit-learn excuses its own KMeans from both.
+ORDER_BOUND = {f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")}
+
+
+@pytest.mark.filterwarnings("ignore::libspectral.SpectralWarning")
+@pytest.mark.parametrize("kind", [SpectralClustering, SpectralEmbedding, KMeans])
+def test_check_estimator(kind):
+    excused = ORDER_BOUND if kind is KMeans else set()
+    results = check_estimator(kind(), on_fail=None)
+    faults = {row["check_name"]: row["exception"] for row in results if row["status"] != "passed"}
+    assert not {name: fault for name, fault in faults.items() if name not in excused}
+
+
+def test_weights_count_as_repeats(blobs):
+    X, weights = blobs[0], np.arange(300) % 4
+    weighted = KMeans(3).fit(X, sample_weight=weights)
+    repeated = KMeans(3).fit(X.repeat(weights, axis=0))
+    assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_)
+    assert_array_equal(weighted.labels_, repeated.predict(X))
+    assert weighted.score(X, sample_weight=weights) == pytest.approx(-repeated.inertia_)
+
+
+@pytest.mark.parametrize(
+    "theirs", [cluster.SpectralClustering, manifold.SpectralEmbedding, cluster.KMeans]
+)
+def test_every_parameter_of_scikit_learn_is_taken(theirs):
+    ours = getattr(libspectral, theirs.__name__)
+    assert set(inspect.signature(theirs).parameters) <= set(inspect.signature(ours).parameters)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {},
+        {"gamma": 60},
+        {"affinity": "nearest_neighbors", "n_neighbors": 12, "n_jobs": -2, "n_init": 3},
+        {"affinity": "laplacian", "gamma": 25},
+        {"affinity": lambda x, y: np.exp(-60 * (x - y) @ (x - y))},
+        {"assign_labels": "discretize", "eigen_solver": "arpack", "eigen_tol": 0.0},
+        {"assign_labels": "cluster_qr", "eigen_solver": "lobpcg", "n_components": 2},
+        {"random_state": np.random.RandomState(1), "options": {"graph": "mutual", "neighbors": 20}},
+    ],
+)
+def test_parameters_of_scikit_learn(moons, parameters):
+    X, truth = moons
+    assert adjusted_rand_score(truth, SpectralClustering(2, **parameters).fit_predict(X)) == 1
+
+
+def test_precomputed(moons):
+    X, truth = moons
+    for affinity, matrix in [
+        ("precomputed", rbf_kernel(X, gamma=60)),
+        ("precomputed", kneighbors_graph(X, 10)),
+        ("precomputed_nearest_neighbors", pairwise_distances(X)),
+        ("precomputed_nearest_neighbors", kneighbors_graph(X, 15, mode="distance")),
+    ]:
+        fitted = SpectralClustering(2, affinity=affinity).fit(matrix)
+        assert adjusted_rand_score(truth, fitted.labels_) == 1
+        assert not hasattr(fitted, "predict")
+        assert SpectralEmbedding(affinity=affinity).fit_transform(matrix).shape == (300, 2)
+
+
+def test_gamma_means_what_it_does_in_scikit_learn(moons):
+    X = moons[0]
+    fitted = SpectralClustering(2, gamma=3, options={"keep_graph": True}).fit(X)
+    assert_allclose(
+        fitted.affinity_matrix_.toarray(), rbf_kernel(X, gamma=3) - np.eye(300), atol=1e-5
+    )
+    ours = SpectralEmbedding(affinity="rbf", gamma=3).fit_transform(X)
+    theirs = manifold.SpectralEmbedding(affinity="rbf", gamma=3, random_state=0).fit_transform(X)
+    assert_allclose(abs(ours), abs(theirs), atol=1e-5)
+
+
+def test_a_table_keeps_its_names(blobs):
+    table = pd.DataFrame(blobs[0], columns=["a", "b", "c"])
+    fitted = pickle.loads(
+        pickle.dumps(SpectralClustering().set_output(transform="pandas").fit(table))
+    )
+    assert fitted.n_clusters_ == 3
+    assert list(fitted.feature_names_in_) == ["a", "b", "c"]
+    assert list(fitted.transform(table).columns) == list(fitted.get_feature_names_out())
+    assert_array_equal(fitted.result_.model.predict(table[["c", "a", "b"]]).labels, fitted.labels_)
+    with pytest.raises(ValueError, match="feature names"):
+        fitted.predict(table[["c", "a", "b"]])
+    with pytest.raises(ValueError, match="'city' is not numeric"):
+        KMeans(3).fit(table.assign(city="Oslo"))
+
+
+@pytest.mark.parametrize("kind", [SpectralClustering, KMeans])
+@pytest.mark.parametrize("form", [list, np.array, pd.Series])
+def test_texts(documents, kind, form):
+    texts, topics = documents
+    fitted = pickle.loads(pickle.dumps(kind(3).fit(form(texts))))
+    assert adjusted_rand_score(topics, fitted.labels_) == 1
+    assert_array_equal(fitted.predict(form(texts)), fitted.labels_)
+    assert len(fitted.transform(texts)) == len(texts)
+    with pytest.raises(ValueError, match="fitted on texts"):
+        fitted.predict([[1.0]])
+
+
+def test_classifier(documents, blobs):
+    texts, topics = documents
+    fitted = pickle.loads(pickle.dumps(SpectrumClassifier().fit(texts, topics)))
+    assert list(fitted.predict([texts[:20], texts[60:80]])) == ["fruit", "café"]
+    assert_array_equal(fitted.predict(texts, groups=np.arange(180) // 20), topics)
+    assert_allclose(fitted.predict_proba(texts).sum(axis=1), 1)
+    with pytest.warns(libspectral.SpectralWarning):
+        assert fitted.classify(["quite other words", "none is known"]).unknown.all()
+    assert cross_val_score(SpectrumClassifier(), *blobs, cv=2).min() == 1
+
+
+def test_classifier_of_graphs():
+    def ring(size):
+        return libspectral.Graph.from_edges([(i, (i + 1) % size) for i in range(size)])
+
+    def clique(size):
+        return libspectral.Graph.from_matrix(np.ones((size, size)))
+
+    fitted = SpectrumClassifier("nll").fit([ring(40), clique(40)], ["ring", "clique"])
+    assert list(fitted.predict([clique(25), ring(30)])) == ["clique", "ring"]
