@@ -33,7 +33,7 @@ test_items_finds_the_topics() {
 test_items_reads_topics_in_any_layout() {
     make_exam
     awk -F, '{ print $2 "," toupper($1) }' topics.csv >swapped.csv
-    awk -F, '{ print $1 ",Wording " NR "," (NR % 2 ? $2 : toupper($2)) }' topics.csv >wide.csv
+    awk -F, '{ print $1 ",Wording " NR "," (NR % 2 ? $2 : toupper($2) ".") }' topics.csv >wide.csv
     tail -n +2 topics.csv >bare.csv
     for file in swapped.csv wide.csv bare.csv; do
         ok items exam.csv -k 3 --trials 1 --topics $file
@@ -59,6 +59,9 @@ test_items_reads_an_export_of_a_survey() {
     lacks out ,1,1
     ok items survey.csv -k 3 --numbers total
     has out Total
+    sed '9s/disagree/meh/' survey.csv >odd.csv
+    ok items odd.csv -k 3 --trials 1
+    has err '"meh" is on no known scale'
     printf 'a,b,c\nA,B,C\nB,B,A\nA,C,C\nA,B,A\n' >choices.csv
     refuses 1 "no column of numbers" items choices.csv
 }

@@ -76,6 +76,14 @@ TEST(edges_are_told_from_points_where_the_values_show_it)
     assert_refused("g.txt", ring_of("", "", 150, in_tens), "--as edges or --as points");
     assert_refused("g.csv", ring_of("u,v\n", "", 150, in_tens), "--as edges or --as points");
 
+    assert_refused("g.csv", ring_of("start,end\n", "", 40, in_order), "--as edges or --as points");
+
+    const char *floats = "u,v\n";
+    for (int v = 0; v < 40; v++)
+        floats = printed("%s%d.0,%d.0\n", floats, v, v + 1);
+    assert_int_equal(kind_of("g.csv", floats), INPUT_EDGES);
+    assert_int_equal(kind_of("g.csv", "1.0,2.0\n3.0,4.0\n5.0,1.0\n"), INPUT_POINTS);
+
     const char *grid = "";
     for (int i = 0; i < 144; i++)
         grid = printed("%s%d,%d\n", grid, i / 12, i % 12);

@@ -166,7 +166,8 @@ static void commit_files(command *cmd)
         spectral_bytes_free(bytes);
     }
     for (const output *entry = cmd->outputs; entry; entry = entry->next)
-        settle_file(entry, status != SPECTRAL_OK);
+        if (entry->path)
+            settle_file(entry, status != SPECTRAL_OK);
     deliver_signals();
     must(cmd, status);
 }

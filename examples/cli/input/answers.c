@@ -31,11 +31,19 @@ static const scale_point *point_called(span key)
 
 bool column_read_scale(sheet *s, sheet_column *c, const lexicon *found, const int32_t *codes)
 {
-    const scale_point *points[LONGEST_SCALE];
-    for (int64_t k = 0; k < found->count; k++)
-        if (k == LONGEST_SCALE ||
-            !(points[k] = point_called(key_of_heading(s->r, found->names[k]))))
-            return false;
+    const scale_point *points[LONGEST_SCALE] = {0};
+    int64_t known = 0, stranger = -1;
+    for (int64_t k = 0; k < MIN(found->count, LONGEST_SCALE); k++) {
+        points[k] = point_called(key_of_heading(s->r, found->names[k]));
+        known += points[k] != NULL;
+        stranger = points[k] ? stranger : k;
+    }
+    if (known > 1 && stranger >= 0)
+        reader_warn(s->r,
+                    "left out column %s, as its answer %s is on no known scale; write numbers",
+                    reader_quote(s->r, c->name), reader_quote(s->r, found->names[stranger]));
+    if (known < found->count)
+        return false;
     column_want_numbers(s, c);
     c->numbers_loaded = true;
     for (int64_t row = 0; row < s->rows; row++)

@@ -1,5 +1,5 @@
 /* Finds the columns that flags name, and hands over those that go with rows of every kind. */
-#include "sheet.h"
+#include "features.h"
 
 enum { NAMED_FLAGS = 16, COLUMNS_LISTED = 8 };
 
@@ -163,9 +163,9 @@ static void ignore_unlisted(sheet *s)
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (sheet_column **c = sheet_list(s, lists[i][0], lists[i][1]); *c; c++)
             listed[*c - s->columns] = true;
-    for (int64_t j = 0; j < s->width; j++)
-        if (!listed[j] && !s->columns[j].fate)
-            s->columns[j].fate = "ignored";
+    for (sheet_column *c = s->columns; c && c < s->columns + s->width; c++)
+        if (!listed[c - s->columns] && !c->fate)
+            c->fate = "ignored";
 }
 
 void sheet_claim_roles(sheet *s)
@@ -203,6 +203,11 @@ static void deliver_kept(const sheet *s)
         in->kept_names[i] = s->kept[i]->name.at;
         in->kept[i] = cells_texts(s->r, &s->kept[i]->cells, s->rows);
     }
+    if (in->kind != INPUT_TABLE || !s->r->options->categories)
+        return;
+    in->kept_codes = reader_keep(reader_array(s->r, in->kept_count, sizeof(void *)));
+    for (int64_t i = 0; i < in->kept_count; i++)
+        in->kept_codes[i] = reader_keep(column_categories(s, s->kept[i], &(lexicon){0}));
 }
 
 /* Neighbours with one fate share a line. */

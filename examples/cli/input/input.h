@@ -100,6 +100,8 @@ typedef struct input {
     int64_t kept_count;      /* the columns of --keep: */
     const char **kept_names; /* their headers, */
     spectral_texts **kept;   /* and their cells as the file has them, one a row */
+    int32_t *
+        *kept_codes; /* of an INPUT_TABLE with `categories` set: each cell's, or -1 for a gap */
 
     int64_t fate_count;
     input_fate *fates;

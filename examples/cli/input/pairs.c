@@ -27,7 +27,14 @@ static int64_t common_divisor(int64_t a, int64_t b)
     return a;
 }
 
-static pair_survey survey_pairs(const sheet *s, int64_t first)
+static bool is_no_count(span cell)
+{
+    numeral number;
+    return numeral_count(cell) < 0 && numeral_recognize(cell, &number);
+}
+
+/* Empty if the columns are numeric, but not whole. */
+static pair_survey survey_pairs(const sheet *s, int64_t first, bool numeric)
 {
     const reader *r = s->r;
     pair_survey seen = {0};
@@ -36,11 +43,14 @@ static pair_survey survey_pairs(const sheet *s, int64_t first)
     for (; seen.rows < MOST_PAIRS && sheet_take_row(s, &rest, &line); seen.rows++) {
         if (sheet_split(s, line, row) < first + 2)
             break;
-        lexicon_add(r, &firsts, row[first]);
-        lexicon_add(r, &seconds, row[first + 1]);
+        span a = key_of_name(r, row[first]), b = key_of_name(r, row[first + 1]);
+        if (numeric && (is_no_count(a) || is_no_count(b)))
+            return (pair_survey){0};
+        lexicon_add(r, &firsts, a);
+        lexicon_add(r, &seconds, b);
         lexicon_add(r, &rows, span_between(row[first].at, span_end(row[first + 1])));
-        int64_t step = imaxabs(numeral_count(row[first]) - numeral_count(row[first + 1]));
-        seen.ties += span_equal(row[first], row[first + 1]);
+        int64_t step = imaxabs(numeral_count(a) - numeral_count(b));
+        seen.ties += span_equal(a, b);
         seen.near_ties += step == 1 || step == 2;
         seen.divisor = common_divisor(step, seen.divisor);
     }
@@ -75,20 +85,23 @@ pair_verdict sheet_judge_pairs(const sheet *s)
         column_is_called(s, a, "x|x0|x1"))
         return PAIRS_ARE_VALUES;
     bool may_be_square = count == 3 && s->rows == 3 && b[1].sample.counts == b[1].sample.numbers;
-    bool whole = a->sample.counts && a->sample.counts == a->sample.numbers && b->sample.counts &&
-                 b->sample.counts == b->sample.numbers;
-    if (whole ? may_be_square : !a->sample.words || !b->sample.words)
+    bool numeric = column_is_numeric(a) && column_is_numeric(b);
+    bool plain = !numeric ||
+                 (a->sample.counts == a->sample.numbers && b->sample.counts == b->sample.numbers);
+    if (numeric ? may_be_square : !a->sample.words || !b->sample.words)
         return PAIRS_ARE_VALUES;
     if (s->array)
-        return PAIRS_IN_DOUBT;
+        return plain ? PAIRS_IN_DOUBT : PAIRS_ARE_VALUES;
 
-    pair_survey seen = survey_pairs(s, a - s->columns);
+    pair_survey seen = survey_pairs(s, a - s->columns, numeric);
     /* Categories would come in the same few pairs again and again. */
     bool like_graph = seen.rows >= LEAST_PAIRS && 4 * seen.shared >= seen.values &&
                       2 * seen.distinct_rows > seen.rows;
-    if (whole ? numbers_are_ids(&seen) : like_graph)
-        return PAIRS_ARE_EDGES;
-    bool suspect =
-        whole ? like_graph && seen.ties == 0 && 2 * seen.rows >= 3 * seen.values : seen.shared > 0;
-    return suspect || !s->has_header ? PAIRS_IN_DOUBT : PAIRS_ARE_VALUES;
+    /* The numbers under "start" and "end" shun ties too; "u" and "v" describe nothing. */
+    bool described = s->has_header && (a->name.length > 1 || b->name.length > 1);
+    if (numeric ? numbers_are_ids(&seen) : like_graph)
+        return numeric && described ? PAIRS_IN_DOUBT : PAIRS_ARE_EDGES;
+    bool suspect = numeric ? like_graph && seen.ties == 0 && 2 * seen.rows >= 3 * seen.values
+                           : seen.shared > 0;
+    return suspect || (plain && !s->has_header) ? PAIRS_IN_DOUBT : PAIRS_ARE_VALUES;
 }

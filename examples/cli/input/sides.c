@@ -68,7 +68,7 @@ static int32_t *match_row_names(const reader *r, const input *side)
     lexicon own = {0};
     for (int64_t row = 0; in->ids && row < in->rows; row++)
         lexicon_add(r, &own, key_of_name(r, texts_span(in->ids, row)));
-    if (own.count < in->rows)
+    if (!own.names || own.count < in->rows)
         return NULL;
     int32_t *rows = reader_array(r, side->rows, sizeof *rows);
     int64_t found = 0;

@@ -41,43 +41,42 @@ static const spectral_texts *question_column(const input *file, name_list questi
     return best;
 }
 
-static const spectral_texts *topic_column(const input *file, const spectral_texts *questions)
+/* Each row's topic as a code. */
+static const int32_t *topic_column(const input *file, const spectral_texts *questions)
 {
     static const char *const headings[] = {"topic", "scale", "domain", "skill", "category"};
     if (file->kept_count == 2)
-        return file->kept[file->kept[0] == questions];
+        return file->kept_codes[file->kept[0] == questions];
     for (int64_t i = 0; i < COUNT_OF(headings); i++)
         for (int64_t j = 0; j < file->kept_count; j++)
             if (!strcasecmp(file->kept_names[j], headings[i]) ||
                 !strcasecmp(spectral_texts_at(file->kept[j], 0), headings[i]))
-                return file->kept[j];
+                return file->kept_codes[j];
     die("%s: it is not clear which column holds the topics; head one \"topic\"", file->name);
 }
 
 const int32_t *read_topics(command *cmd, const char *const *names, int64_t count)
 {
-    input_options reading = {INPUT_TABLE, .keep = "all", .encoding = cmd->reading.encoding};
+    input_options reading = {INPUT_TABLE, .keep = "all", .categories = "all",
+                             .encoding = cmd->reading.encoding};
     const input *file = read_input_as(cmd, flag_text(cmd, "topics"), &reading);
     name_list questions = {names, count};
     const spectral_texts *listed = question_column(file, questions);
-    const spectral_texts *given = topic_column(file, listed);
+    const int32_t *given = topic_column(file, listed);
 
     int32_t *topics = memset(allocate(count, sizeof *topics), -1, (size_t)count * sizeof *topics);
-    const char **known = allocate(count + 1, sizeof *known);
+    /* Topics are numbered anew, since the file may have more of them than there are questions. */
+    int32_t *number = allocate(file->rows, sizeof *number);
     int32_t topic_count = 0;
     for (int64_t row = 0; row < file->rows; row++) {
         int64_t q = find_name(questions, spectral_texts_at(listed, row));
-        const char *name = spectral_texts_at(given, row);
-        if (q < 0 || !*name || !strcmp(name, "NA"))
+        if (q < 0 || given[row] < 0)
             continue;
-        int32_t topic = 0;
-        while (topic < topic_count && strcasecmp(known[topic], name) != 0)
-            topic++;
-        if (topics[q] >= 0 && topics[q] != topic)
+        if (!number[given[row]])
+            number[given[row]] = ++topic_count;
+        if (topics[q] >= 0 && topics[q] != number[given[row]] - 1)
             die("%s: question \"%s\" has two topics", file->name, names[q]);
-        known[topic] = name;
-        topic_count += topic == topic_count;
-        topics[q] = topic;
+        topics[q] = number[given[row]] - 1;
     }
 
     int64_t lacking = 0;
