@@ -20,7 +20,9 @@ ORDER_BOUND = {f"check_sample_weight_equivalence_on_{form}_data" for form in ("d
 
 
 @pytest.mark.filterwarnings("ignore::libspectral.SpectralWarning")
-@pytest.mark.parametrize("kind", [SpectralClustering, SpectralEmbedding, KMeans])
+@pytest.mark.parametrize(
+    "kind", [SpectralClustering, SpectralEmbedding, KMeans, SpectrumClassifier]
+)
 def test_check_estimator(kind):
     excused = ORDER_BOUND if kind is KMeans else set()
     results = check_estimator(kind(), on_fail=None)
@@ -35,6 +37,7 @@ def test_weights_count_as_repeats(blobs):
     assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_)
     assert_array_equal(weighted.labels_, repeated.predict(X))
     assert weighted.score(X, sample_weight=weights) == pytest.approx(-repeated.inertia_)
+    assert weighted.score(X, sample_weight=2) == pytest.approx(2 * weighted.score(X))
 
 
 @pytest.mark.parametrize(

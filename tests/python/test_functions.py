@@ -55,6 +55,22 @@ def test_a_clustering_and_its_model(blobs, tmp_path):
     assert_allclose(ls.cluster(X, 3, method="ward").merges, hierarchy.ward(X))
 
 
+def test_auto_unsets_any_option(blobs):
+    assert (
+        ls.cluster(
+            blobs[0], **dict.fromkeys(ls.options().keys() - {"distances"}, "auto")
+        ).n_clusters
+        == 3
+    )
+
+
+def test_one_text_is_no_list():
+    with pytest.raises(TypeError, match="not one text"):
+        ls.Vectorizer.fit_transform("abc")
+    with pytest.raises(TypeError, match="not one text"):
+        ls.cluster(["a", "b"], stop_words="english")
+
+
 def test_gaps_are_filled(blobs):
     gappy = np.ma.masked_array(blobs[0], np.arange(900) == 2)
     with pytest.warns(ls.SpectralWarning, match="filled"):

@@ -159,7 +159,8 @@ def cluster(
         # A graph that is kept may be the caller's own, with the array that it shares.
         keeps = subject if kind == "graph" else None
         result = job.make("clustering", function, subject, count, job.options, keeps=keeps)
-        return _read_clustering(job, result, int(options.get("min_clusters") or 1))
+        least: Any = options.get("min_clusters")
+        return _read_clustering(job, result, 1 if least in (None, "auto") else int(least))
 
 
 def embed(data: Data | Graph, dimensions: int = 2, **options: Any) -> Eigenpairs:

@@ -77,7 +77,8 @@ class Context:
             self.run(lib.context_set_memory_limit, whole(memory_limit, "memory_limit"))
 
     def __del__(self) -> None:
-        lib.context_free(self._pointer)
+        # A signal can end __init__ before its first line.
+        lib.context_free(getattr(self, "_pointer", None))
 
     def __enter__(self) -> Self:
         return self

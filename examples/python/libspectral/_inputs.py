@@ -48,9 +48,13 @@ def is_sparse(data: Data) -> bool:
     return bool(sparse and sparse.issparse(data))
 
 
-def is_texts(data: Data) -> bool:
+def _refuse_one_text(data: object) -> None:
     if isinstance(data, str | bytes):
         raise TypeError("expected a list of texts, not one text")
+
+
+def is_texts(data: Data) -> bool:
+    _refuse_one_text(data)
     if not isinstance(data, list | tuple) and getattr(data, "ndim", None) != 1:
         return False
     return isinstance(next(iter(data), None), str | bytes)
@@ -70,6 +74,7 @@ def _encoded(text: object, index: int) -> bytes:
 
 
 def texts(ctx: Context, data: Iterable[Any]) -> Handle:
+    _refuse_one_text(data)
     strings = data.tolist() if hasattr(data, "tolist") else list(data)
     try:
         encoded = list(map(str.encode, strings))

@@ -67,13 +67,13 @@ def topic_of(keyword: str) -> str | None:
 
 def _set(ctx: Context, handle: Handle, keyword: str, value: Any, keeps: list[Handle]) -> None:
     key = key_of(keyword)
+    if isinstance(value, str) and value == "auto":
+        return
     kind = lib.option_type(key)
     if kind == _KIND["matrix"]:
         keeps.append(_inputs.matrix(ctx, value))
         ctx.run(lib.options_set_matrix, handle, key, keeps[-1])
     elif kind == _KIND["texts"]:
-        if isinstance(value, str):
-            raise TypeError(f"the option {keyword!r} takes a list of texts, not {value!r}")
         ctx.run(lib.options_set_texts, handle, key, _inputs.texts(ctx, value))
     else:
         if kind == _KIND["flag"] and isinstance(value, bool | np.bool_):

@@ -58,7 +58,7 @@ class SpectrumClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if is_groups(X):
             self._forget()
         else:
-            X = self._fit_input(X)
+            X = self._fit_input(X, least_rows=2)
         labels = column_or_1d(y, warn=True)
         if labels.dtype.kind not in "iubU":
             check_classification_targets(labels)

@@ -19,6 +19,8 @@ from ._base import Estimator, RandomState, threads_of, translated
 
 
 def _weights(sample_weight: ArrayLike, X: Data) -> Reals:
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(X.shape[0], sample_weight)
     weights = _inputs.vector(sample_weight, np.float64, X.shape[0], "sample_weight")
     if not weights.any():
         raise ValueError("sample_weight must not be all zero")
