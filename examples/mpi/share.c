@@ -48,7 +48,8 @@ static span map_file(const char *path)
 /* Where the share of `rank` starts, among `size` things of which a share has at least `least`. */
 static int64_t share_start(int64_t size, int64_t least, int rank)
 {
-    int64_t readers = MAX(MIN(size / least, rank_count()), 1);
+    int64_t readers = MIN(size / least, rank_count());
+    readers = MAX(readers, 1);
     return rank >= readers ? size : size / readers * rank;
 }
 

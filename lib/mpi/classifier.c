@@ -75,8 +75,9 @@ static spectral_status add_piece(const training *work, const spectral_classifier
     return status ? status : spectral_classifier_save(ctx, model, out);
 }
 
-/* The holder adds its classes, and every rank loads the result in place of `*model`. */
-static spectral_status pass_model(const training *work, int holder, sample_list classes,
+/* The one rank with a `piece` adds its classes, and every rank loads the result in place of
+ * `*model`. */
+static spectral_status pass_model(const training *work, sample_list classes,
                                   const spectral_classifier *piece, spectral_classifier **model)
 {
     spectral_context *ctx = work->all->ctx;
@@ -84,8 +85,7 @@ static spectral_status pass_model(const training *work, int holder, sample_list 
     OWNED spectral_bytes *saved = NULL;
     OWNED spectral_bytes *view = NULL;
     spectral_status status = SPECTRAL_OK;
-    if (holder == work->all->rank &&
-        (status = add_piece(work, *model ? *model : &work->empty, classes, piece, &saved)))
+    if (piece && (status = add_piece(work, *model ? *model : &work->empty, classes, piece, &saved)))
         return status;
     int64_t size = saved ? spectral_bytes_size(saved) : 0;
     const void *bytes =
@@ -138,7 +138,7 @@ static spectral_status learn_together(const training *work, sample_list classes,
     for (int rank = 0; !status && rank < all->size; rank++) {
         *first += rank < all->rank ? counts[rank] : 0;
         if (counts[rank] > 0)
-            status = pass_model(work, rank, classes, piece, out);
+            status = pass_model(work, classes, rank == all->rank ? piece : NULL, out);
     }
     mute_end(all->ctx);
     if (!status && !*out)

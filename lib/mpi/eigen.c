@@ -17,6 +17,11 @@ static const double SHIFT = 1e-3;
 /* Weaker links, as between clusters, are kept out of multigrid's aggregates. */
 static const double STRONG_LINK = 0.02;
 
+/* A solve without multigrid that has not ended after so many iterations, though all its eigenvalues
+ * are below this share of the norm, is on a mesh after all. */
+enum { PATIENCE = 50 };
+static const double SMOOTH_SHARE = 0.01;
+
 typedef struct solving {
     petsc_session petsc;
     const spectral_laplacian *laplacian;
@@ -26,6 +31,7 @@ typedef struct solving {
     double shift;
     bool mesh_like;
     bool direct;
+    bool stalled;
     int64_t columns; /* of the block */
     subspace space;  /* its values and residuals, without any vectors */
     int64_t column;  /* that the solver asks about next */
@@ -59,7 +65,10 @@ static PetscErrorCode judge_column(EPS solver, PetscScalar value, PetscScalar im
     *error = 0;
     if (work->column == 0) {
         assess(space);
-        *error = space->excess > 1 && space->iterations < space->goal.most_iterations;
+        bool goes_on = space->excess > 1 && space->iterations < space->goal.most_iterations;
+        work->stalled = goes_on && !work->mesh_like && space->iterations >= PATIENCE &&
+                        subspace_top(space) < SMOOTH_SHARE * space->norm;
+        *error = goes_on && !work->stalled;
     }
     return 0;
 }
@@ -74,7 +83,7 @@ static PetscErrorCode decide_to_stop(EPS solver, PetscInt iterations, PetscInt m
     *reason = passed >= wanted ? EPS_CONVERGED_TOL : EPS_CONVERGED_ITERATING;
     work->space.products += 4;
     spectral_status status = *reason ? SPECTRAL_OK : subspace_advance(all->ctx, &work->space);
-    if ((work->status = team_vote(all, status, 32 + 2 * (uint64_t)passed)))
+    if ((work->status = team_vote(all, status, step_of(STEP_ITERATION, passed))))
         *reason = EPS_CONVERGED_USER;
     return 0;
 }
@@ -236,12 +245,12 @@ static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
 {
     team *all = work->around->all;
     petsc_open(all, &work->petsc);
-    spectral_status status = team_vote(all, petsc_status(&work->petsc), 0x100);
+    spectral_status status = team_vote(all, petsc_status(&work->petsc), step_of(STEP_SOLVE, 0));
     if (!status)
         run_solver(work);
     if (!status && !(status = work->status))
         read_pairs(work, pairs);
-    status = team_vote(all, status ? status : petsc_status(&work->petsc), 0x102);
+    status = team_vote(all, status ? status : petsc_status(&work->petsc), step_of(STEP_SOLVE, 1));
     EPSDestroy(&work->solver);
     MatDestroy(&work->matrix);
     petsc_close(&work->petsc);
@@ -266,6 +275,18 @@ static spectral_status require_room(const solving *work)
                           work->columns);
 }
 
+static spectral_status attempt(solving *work, spectral_eigenpairs *pairs)
+{
+    team *all = work->around->all;
+    SCOPED pool scratch = scratch_open(all->ctx);
+    work->shift =
+        work->mesh_like ? SHIFT * work->space.norm / (double)work->around->shard.total : 0;
+    spectral_status status = split_laplacian(&scratch, work->laplacian, work->shift, &work->rows);
+    if (status || (status = require_room(work)))
+        return status;
+    return call_slepc(work, pairs);
+}
+
 static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
                              const spectral_options *options, spectral_eigenpairs *pairs)
 {
@@ -288,11 +309,12 @@ static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
     spectral_status status = team_reduce(work->around->all, MPI_MAX, &space->norm, 1);
     if (status || (!work->direct && (status = graph_is_mesh_like(ctx, graph, &work->mesh_like))))
         return status;
-    work->shift = work->mesh_like ? SHIFT * space->norm / (double)total : 0;
-    if ((status = split_laplacian(&scratch, work->laplacian, work->shift, &work->rows)) ||
-        (status = require_room(work)) ||
-        (status = team_vote(work->around->all, SPECTRAL_OK, 0x104)) ||
-        (status = call_slepc(work, pairs)))
+    status = attempt(work, pairs);
+    if (!status && work->stalled) {
+        work->mesh_like = true;
+        status = attempt(work, pairs);
+    }
+    if (status)
         return status;
     pairs->converged = space->excess <= 1;
     if (!work->direct)

@@ -25,7 +25,7 @@ static void *extend(pool *owner, const shard *own, const void *values, int64_t s
     memcpy(extended, values, (size_t)(around->own * size));
     spectral_status status = halo_fill(around, extended, size);
     if (status)
-        team_vote(around->all, status, 0); /* NULL would lose the cause */
+        team_vote(around->all, status, STEP_END); /* NULL would lose the cause */
     return status ? NULL : extended;
 }
 

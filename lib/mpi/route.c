@@ -2,8 +2,6 @@
 
 #include "metrics/labels.h"
 
-enum { STEP_OPEN = 16, STEP_EXCHANGE = 18 };
-
 static spectral_status refuse_count(const team *all, int64_t count)
 {
     return fail(all->ctx, SPECTRAL_ERR_LIMIT,
@@ -30,7 +28,7 @@ spectral_status route_open(pool *owner, team *all, const int32_t *destination, i
         way->out.counts[rank] = (int)(starts[rank + 1] - starts[rank]);
         way->out.places[rank] = (int)starts[rank];
     }
-    spectral_status status = team_vote(all, SPECTRAL_OK, STEP_OPEN);
+    spectral_status status = team_vote(all, SPECTRAL_OK, STEP_ROUTE);
     if (status || (status = team_check(all, MPI_Alltoall(way->out.counts, 1, MPI_INT,
                                                          way->in.counts, 1, MPI_INT, all->comm))))
         return status;
@@ -46,7 +44,7 @@ static spectral_status exchange(team *all, const void *from, traffic out, void *
 {
     if (size > INT32_MAX)
         return refuse_count(all, size);
-    spectral_status status = team_vote(all, SPECTRAL_OK, STEP_EXCHANGE + ((uint64_t)size << 8));
+    spectral_status status = team_vote(all, SPECTRAL_OK, step_of(STEP_EXCHANGE, size));
     if (status)
         return status;
     for (int rank = 0; rank < all->size; rank++)
@@ -104,7 +102,7 @@ void *route_send(pool *owner, const route *way, const void *items, const int32_t
     spectral_status status =
         move_items(way, way->sent, (move){items, way->order, source, stride, packed, NULL, size});
     if (status || (status = exchange(way->all, packed, way->out, arrived, way->in, size)))
-        team_vote(way->all, status, 0); /* NULL would lose the cause */
+        team_vote(way->all, status, STEP_END); /* NULL would lose the cause */
     return status ? NULL : arrived;
 }
 

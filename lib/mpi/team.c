@@ -26,13 +26,13 @@ static uint64_t hash_text(const char *text)
     return hash;
 }
 
-spectral_status team_vote(team *all, spectral_status status, uint64_t step)
+spectral_status team_vote(team *all, spectral_status status, int64_t step)
 {
     if (all->failure)
         return all->failure;
     spectral_context *ctx = all->ctx;
     status = status ? status : checkpoint(ctx);
-    int64_t mark = (int64_t)((status ? hash_text(ctx->error) : step) >> 1);
+    int64_t mark = status ? (int64_t)(hash_text(ctx->error) >> 1) : step;
     int64_t least[] = {status ? all->rank : all->size, mark, -mark};
     if (team_check(all, MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT64_T, MPI_MIN, all->comm)))
         return all->failure;
@@ -81,7 +81,7 @@ static spectral_status run_work(team *all, team_work *work, void *job)
     MPI_Comm_rank(all->comm, &all->rank);
     MPI_Comm_size(all->comm, &all->size);
     note_number(all->ctx, "ranks", all->size);
-    spectral_status status = team_vote(all, work(all, job), 0);
+    spectral_status status = team_vote(all, work(all, job), STEP_END);
     return status ? fail(all->ctx, status, "%s", all->message) : SPECTRAL_OK;
 }
 
@@ -105,11 +105,9 @@ spectral_status team_run(spectral_context *ctx, MPI_Comm comm, team_work *work, 
     return status;
 }
 
-enum { STEP_REDUCE = 2, STEP_COUNT = 4, STEP_JOIN = 6 };
-
 spectral_status team_reduce(team *all, MPI_Op operation, double *values, int64_t count)
 {
-    spectral_status status = team_vote(all, SPECTRAL_OK, STEP_REDUCE + ((uint64_t)count << 8));
+    spectral_status status = team_vote(all, SPECTRAL_OK, step_of(STEP_REDUCE, count));
     for (int64_t done = 0; !status && done < count; done += INT32_MAX)
         status = team_check(all, MPI_Allreduce(MPI_IN_PLACE, values + done,
                                                (int)MIN(count - done, INT32_MAX), MPI_DOUBLE,
@@ -148,14 +146,13 @@ void *team_join(pool *owner, team *all, const void *items, int64_t *count, int64
         return NULL;
     if (starts[all->size] > INT32_MAX || size > INT32_MAX) {
         team_vote(all, fail(all->ctx, SPECTRAL_ERR_LIMIT, "a message is past MPI's 32-bit counts"),
-                  0);
+                  STEP_END);
         return NULL;
     }
     int *counts = pool_array(&scratch, all->size, sizeof *counts);
     int *places = pool_array(&scratch, all->size, sizeof *places);
     void *joined = pool_array(owner, starts[all->size], size);
-    if (!counts || !places || !joined ||
-        team_vote(all, SPECTRAL_OK, STEP_JOIN + ((uint64_t)size << 8)))
+    if (!counts || !places || !joined || team_vote(all, SPECTRAL_OK, step_of(STEP_JOIN, size)))
         return NULL;
     for (int rank = 0; rank < all->size; rank++) {
         counts[rank] = (int)(starts[rank + 1] - starts[rank]);

@@ -25,8 +25,25 @@ typedef struct team {
 typedef spectral_status team_work(team *all, void *job);
 spectral_status team_run(spectral_context *ctx, MPI_Comm comm, team_work *work, void *job);
 
-/* OK if it is on every rank. Ranks that name different steps have a fault in the library. */
-spectral_status team_vote(team *all, spectral_status status, uint64_t step);
+typedef enum step_kind {
+    STEP_END,
+    STEP_REDUCE,
+    STEP_COUNT,
+    STEP_JOIN,
+    STEP_ROUTE,
+    STEP_EXCHANGE,
+    STEP_SOLVE,
+    STEP_ITERATION
+} step_kind;
+
+/* Names what a rank is about to do, with a size that all must share. */
+static inline int64_t step_of(step_kind kind, int64_t size)
+{
+    return size << 4 | kind;
+}
+
+/* OK if it is on every rank, and all are at the same step. */
+spectral_status team_vote(team *all, spectral_status status, int64_t step);
 
 /* Turns an MPI call's result into a status. */
 spectral_status team_check(team *all, int code);

@@ -83,7 +83,7 @@ TEST(a_torus_keeps_its_repeated_eigenvalues)
     assert_string_equal(noted("preconditioner"), "gamg");
     double first = (1 - cos(2 * M_PI / SIDE)) / 2;
     for (int j = 0; j < 9; j++)
-        assert_near(values[j], (j + 3) / 4 * first, 1e-4 * first);
+        assert_near(values[j], ceil(j / 4.0) * first, 1e-4 * first);
 }
 
 TEST(a_long_path_is_cut_in_the_middle)
@@ -99,6 +99,24 @@ TEST(a_long_path_is_cut_in_the_middle)
     const spectral_clustering *result = cluster_edges(&edges, 2);
     assert_at_least(agreement(result, VERTICES, halves), 0.97);
     assert_near(spectral_clustering_eigenvalues(result)[1], 1 - cos(M_PI / (VERTICES - 1)), 1e-11);
+    assert_false(warned("converge"));
+}
+
+/* Weak shortcuts make every ball grow fast, but leave the path's tiny eigenvalues. */
+TEST(a_mesh_in_disguise_gets_multigrid)
+{
+    enum { VERTICES = 6000 };
+    edge_set edges = open_edges(VERTICES, 3 * VERTICES, true);
+    int32_t *halves = test_array(VERTICES, sizeof *halves);
+    for (int i = 1; i < VERTICES; i++) {
+        add_edge(&edges, i - 1, i, 1);
+        add_edge(&edges, i, (int64_t)(uniform() * VERTICES), 1e-8);
+        add_edge(&edges, i, (int64_t)(uniform() * VERTICES), 1e-8);
+        halves[i] = i >= VERTICES / 2;
+    }
+    set_options("laplacian=normalized vectors=2 refine=no");
+    assert_at_least(agreement(cluster_edges(&edges, 2), VERTICES, halves), 0.9);
+    assert_string_equal(noted("preconditioner"), "gamg");
     assert_false(warned("converge"));
 }
 
@@ -143,6 +161,7 @@ void check_graphs(void)
               CASE(specks_and_isolated_vertices_are_strays),
               CASE(long_rings_in_random_order_are_told_apart),
               CASE(a_torus_keeps_its_repeated_eigenvalues), CASE(a_long_path_is_cut_in_the_middle),
+              CASE(a_mesh_in_disguise_gets_multigrid),
               CASE(cliques_stars_and_bipartite_graphs_work),
               CASE(a_solver_out_of_iterations_says_so));
 }
