@@ -14,20 +14,23 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.estimator_checks import check_estimator
 
-# These shuffle the rows and expect the same cluster numbers, but k-means numbers clusters in the
-# order of the rows and seeds by drawing rows. scikit-learn excuses its own KMeans from both.
-ORDER_BOUND = {f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")}
-
 
 @pytest.mark.filterwarnings("ignore::libspectral.SpectralWarning")
 @pytest.mark.parametrize(
     "kind", [SpectralClustering, SpectralEmbedding, KMeans, SpectrumClassifier]
 )
 def test_check_estimator(kind):
-    excused = ORDER_BOUND if kind is KMeans else set()
     results = check_estimator(kind(), on_fail=None)
     faults = {row["check_name"]: row["exception"] for row in results if row["status"] != "passed"}
-    assert not {name: fault for name, fault in faults.items() if name not in excused}
+    assert not faults
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_small_table_gives_the_same_centres_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((200, 5))
+    shuffled = KMeans(9).fit(rng.permutation(X))
+    assert_array_equal(shuffled.cluster_centers_, KMeans(9).fit(X).cluster_centers_)
 
 
 def test_weights_count_as_repeats(blobs):

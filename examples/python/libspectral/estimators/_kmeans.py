@@ -17,6 +17,9 @@ from .._outputs import Labels, Reals
 from .._text import Vectorizer
 from ._base import Estimator, RandomState, threads_of, translated
 
+# The most values in a table that is sorted before a fit; sorting more would cost more than the fit.
+_SORTED_UP_TO = 4096
+
 
 def _weights(sample_weight: ArrayLike, X: Data) -> Reals:
     if np.isscalar(sample_weight):
@@ -25,6 +28,19 @@ def _weights(sample_weight: ArrayLike, X: Data) -> Reals:
     if not weights.any():
         raise ValueError("sample_weight must not be all zero")
     return weights
+
+
+def _in_standard_order(rows: Data, weights: Reals | None, count: int) -> tuple[Data, Reals | None]:
+    """A small table's distinct rows, sorted, so that seeding ignores how it is listed."""
+    if rows.shape[0] * rows.shape[1] > _SORTED_UP_TO:
+        return rows, weights
+    dense = rows.toarray() if _inputs.is_sparse(rows) else _inputs.reals(rows)
+    distinct, which = np.unique(dense, axis=0, return_inverse=True)
+    # The library is left to name a bad value, or too few distinct rows, in the caller's terms.
+    usable = np.isfinite(dense).all() and (weights is None or (weights > 0).all())
+    if not usable or len(distinct) < count:
+        return rows, weights
+    return distinct, np.bincount(which.ravel(), weights).astype(np.float64)
 
 
 class KMeans(
@@ -36,6 +52,8 @@ class KMeans(
     """k-means of dense or sparse rows, or spherical k-means of texts.
 
     It takes the parameters of sklearn.cluster.KMeans. Clusters are numbered by first appearance.
+    A table of up to 4,096 values is sorted first, so its result does not depend on the rows'
+    order, and a weight gives exactly what repeating the row would.
 
     Parameters
     ----------
@@ -125,9 +143,10 @@ class KMeans(
         if weights is not None and not weights.all():
             rows = (X.tocsr() if _inputs.is_sparse(X) else _inputs.reals(X))[weights != 0]
             weights = weights[weights != 0]
+        count = whole(self.n_clusters, "n_clusters")
+        rows, weights = _in_standard_order(rows, weights, count)
         with Job(self._seeding(X, keywords["seed"]) | keywords) as job:
             matrix = _inputs.matrix(job, rows, weights)
-            count = whole(self.n_clusters, "n_clusters")
             fitted = job.make("kmeans", lib.kmeans_fit, matrix, count, job.options)
             notes, centers = job.notes(), _outputs.dense(job, lib.kmeans_centers(fitted))
         self.cluster_centers_ = centers
