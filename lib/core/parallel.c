@@ -19,6 +19,7 @@ static const double WAKE_NANOS = 4e6;
 /* A host's pool may keep the calling thread waiting, so it is handed work in rounds this long. */
 static const double ROUND_SECONDS = 0.03;
 enum { MOST_RANGES = 512, MOST_SUMS = 512, SUM_BYTES = 64 << 20 };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20, TOUCHED_FROM = 8 << 20 };
 
 typedef struct loop {
     _Alignas(64) atomic_int_fast64_t next;
@@ -154,6 +155,19 @@ spectral_status parallel_for(spectral_context *ctx, int64_t count, double item_n
     double range_nanos = CLAMP((double)count * item_nanos / MOST_RANGES, RANGE_NANOS, 1e6);
     return parallel_ranges(ctx, count, grain_for(count, item_nanos, range_nanos), item_nanos, task,
                            job);
+}
+
+static void touch_pages(void *job, int64_t begin, int64_t end, int worker)
+{
+    (void)worker;
+    for (int64_t page = begin; page < end; page++)
+        ((char *)job)[page * PAGE] = 0;
+}
+
+spectral_status parallel_touch(spectral_context *ctx, void *array, int64_t bytes)
+{
+    int64_t pages = bytes < TOUCHED_FROM ? 0 : bytes / PAGE;
+    return parallel_ranges(ctx, pages, HUGE_PAGE / PAGE, 200, touch_pages, array);
 }
 
 typedef struct summation {

@@ -37,6 +37,10 @@ typedef int64_t search_task(void *job, int64_t begin, int64_t end, int worker);
 MUST_CHECK spectral_status parallel_find(spectral_context *ctx, int64_t count, double item_nanos,
                                          search_task *task, void *job, int64_t *first);
 
+/* Takes the page faults of a new array, whose bytes it may change. A loop that writes all over
+ * such an array would take them all in its first range, on one thread and without a poll. */
+MUST_CHECK spectral_status parallel_touch(spectral_context *ctx, void *array, int64_t bytes);
+
 int parallel_workers(const spectral_context *ctx);
 int parallel_default_threads(void);
 

@@ -187,17 +187,18 @@ static spectral_status transpose_sparse(spectral_context *ctx, const spectral_ma
         parallel_ranges(ctx, from->rows, turn.band, row_nanos, count_columns, &turn);
     if (status)
         return status;
-    for (int64_t band = 0; band < bands; band++)
+    for (int64_t band = 0; band < bands && !(status = checkpoint(ctx)); band++)
         for (int64_t column = 0; column < from->columns; column++) {
             int32_t *place = &turn.place[band * from->columns + column];
             int32_t count = *place;
             *place = (int32_t)to->start[column];
             to->start[column] += count;
         }
-    status = matrix_allocate_entries(to);
-    return status
-               ? status
-               : parallel_ranges(ctx, from->rows, turn.band, 2 * row_nanos, scatter_columns, &turn);
+    if (status || (status = matrix_allocate_entries(to)) ||
+        (status = parallel_touch(ctx, to->column, entries * (int64_t)sizeof(int32_t))) ||
+        (status = parallel_touch(ctx, to->values, entries * type_size(to->type))))
+        return status;
+    return parallel_ranges(ctx, from->rows, turn.band, 2 * row_nanos, scatter_columns, &turn);
 }
 
 enum { TILE = 32 };

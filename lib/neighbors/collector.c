@@ -170,7 +170,11 @@ static spectral_status size_lists(collector *into, search_pass *pass, void *sear
     lists->start = start;
     pool_drop(lists->index);
     pool_drop(lists->distance);
-    return allocate_entries(ctx, lists, counts_to_starts(start, lists->rows));
+    int64_t entries = counts_to_starts(start, lists->rows);
+    status = allocate_entries(ctx, lists, entries);
+    if (status || (status = parallel_touch(ctx, lists->index, entries * (int64_t)sizeof(int32_t))))
+        return status;
+    return parallel_touch(ctx, lists->distance, entries * (int64_t)sizeof(double));
 }
 
 spectral_status collect(collector *into, search_pass *pass, void *searcher)
