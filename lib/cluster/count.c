@@ -13,7 +13,7 @@ static const double THINNEST = 0.02;
 /* Labels are looked at for this many counts, but not for a weak one with under this share of the
  * leader's ratio. */
 static const double HOPELESS_SHARE = 0.1;
-enum { FINALISTS = 5, ROOM = 20 };
+enum { FINALISTS = 5, ROOM = 10, BULK_GROWTH = 100 };
 /* Evidence past this leaves no doubt. */
 static const double CERTAIN = 10;
 /* Eigenvalues below this, and below the second figure over n, all mean "as good as separate". */
@@ -93,14 +93,26 @@ static double saturated(ranked candidate)
     return candidate.key < -CERTAIN ? -(CERTAIN + (double)candidate.index) : candidate.key;
 }
 
+/* Eigenvalues that still climb by orders of magnitude after a count belong to further clusters.
+ * And a small graph is cheap to solve again, so there only a sure count will do. */
+static bool ends_the_search(const solution *solved, ranked candidate, int64_t most)
+{
+    const double *values = solved->pairs->values;
+    if (candidate.key >= -1 || most >= solved->pairs->count ||
+        values[most] > BULK_GROWTH * values[candidate.index])
+        return false;
+    return graph_total(solved->laplacian->graph) > SMALL_GRAPH ||
+           (candidate.key < -CERTAIN && candidate.index + ROOM <= most);
+}
+
 static bool is_fallback(const solution *solved, int64_t k)
 {
     return k == 1 || k == solved->laplacian->graph->component_count;
 }
 
 /* One cluster, or one for each component, holds unless the evidence for another count is over 1. */
-static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved, findings *found,
-                                     bool *settled)
+static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved, int64_t most,
+                                     findings *found, bool *settled)
 {
     const spectral_laplacian *laplacian = solved->laplacian;
     ranked *ranking = found->ranking;
@@ -124,11 +136,7 @@ static spectral_status rank_by_ratio(spectral_context *ctx, const solution *solv
             has_necks && in_the_race ? weigh_necks(ctx, solved, &candidate) : SPECTRAL_OK;
         if (status)
             return status;
-        /* A small graph is cheap to solve again, so only a sure count with room after it will do.
-         */
-        bool sure = candidate.key < -CERTAIN && candidate.index + ROOM < solved->pairs->count;
-        *settled |= sure || (candidate.key < -1 &&
-                             (!has_necks || graph_total(laplacian->graph) > SMALL_GRAPH));
+        *settled |= has_necks ? ends_the_search(solved, candidate, most) : candidate.key < -1;
         ranking[kept++] = (ranked){MIN(saturated(candidate), -(double)fallback), candidate.index};
     }
     found->candidates = kept;
@@ -171,7 +179,7 @@ spectral_status rank_counts(spectral_context *ctx, const solution *solved, int64
     spectral_status status = SPECTRAL_OK;
     *settled = false;
     if (!well_mixed || laplacian->tau == 0)
-        status = rank_by_ratio(ctx, solved, found, settled);
+        status = rank_by_ratio(ctx, solved, most, found, settled);
     if (!status && well_mixed && !*settled)
         status = rank_by_gap(ctx, solved, most, found, settled);
     sort_ranked(found->ranking, found->candidates);
