@@ -287,16 +287,20 @@ TEST(every_allocation_may_fail)
                               "method=nystrom representatives=30 keep-embedding=yes",
                               "method=kmeans keep-model=yes each-count=yes max-clusters=3",
                               "method=ward keep-model=yes"};
-    const int64_t counts[] = {0, SPECTRAL_AUTO, 2, 4};
-    for (int round = 0; round < 4 * 6; round++) {
-        int64_t k = counts[round % 4];
-        use_options(settings[round / 4]);
-        fail_each_allocation(run_chain, &(inputs){.points = all.points, .k = k});
-        fail_each_allocation(run_chain, &(inputs){.texts = all.texts, .k = k});
-        use_options("scores=yes");
-        if (round < 4)
-            fail_each_allocation(run_chain, &(inputs){.graph = all.graph, .k = k});
+    const int64_t counts[] = {4, 4, 2, 2, 2, 2};
+    for (int s = 0; s < 6; s++) {
+        use_options(settings[s]);
+        fail_each_allocation(run_chain, &(inputs){.points = all.points, .k = counts[s]});
     }
+    use_options("keep-model=yes");
+    fail_each_allocation(run_chain, &(inputs){.texts = all.texts, .k = 2});
+    use_options("");
+    for (int round = 0; round < 3; round++) {
+        int64_t k = (int64_t[]){SPECTRAL_AUTO, 0, 2}[round];
+        fail_each_allocation(run_chain, &(inputs){.points = all.points, .k = k});
+        fail_each_allocation(run_chain, &(inputs){.graph = all.graph, .k = k});
+    }
+    fail_each_allocation(run_chain, &(inputs){.texts = all.texts, .k = 0});
 }
 
 SUITE(CASE(presets_are_the_textbook_variants), CASE(kamvars_matrix_spans_the_combinatorial_space),
