@@ -16,6 +16,8 @@ struct spectral_eigenpairs {
 typedef enum eigen_purpose {
     /* The tolerance of the options, in double. */
     EIGEN_PRECISE,
+    /* The same, but by default just close enough for the values to have all their digits. */
+    EIGEN_FOR_VALUES,
     /* Just close enough for labels, unless the caller set a tolerance; vectors may be float. A
      * solver that runs out of iterations warns, and returns what it has. */
     EIGEN_FOR_LABELS

@@ -26,8 +26,12 @@ eigen_goal eigen_goal_from(spectral_context *ctx, int64_t n, int64_t wanted, int
                            eigen_purpose purpose, const spectral_options *options)
 {
     double tolerance = option_real(ctx, options, SPECTRAL_OPT_TOLERANCE);
-    eigen_goal goal = {wanted, spare, .for_labels = purpose == EIGEN_FOR_LABELS && isnan(tolerance),
-                       .tolerance = tolerance, .seed = option_seed(ctx, options)};
+    eigen_goal goal = {wanted,
+                       spare,
+                       .for_labels = purpose == EIGEN_FOR_LABELS && isnan(tolerance),
+                       .for_values = purpose == EIGEN_FOR_VALUES && isnan(tolerance),
+                       .tolerance = tolerance,
+                       .seed = option_seed(ctx, options)};
     if (isnan(tolerance))
         goal.tolerance = goal.for_labels ? label_tolerance(n) : PRECISE_TOLERANCE;
     return goal;

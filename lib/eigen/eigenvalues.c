@@ -185,7 +185,7 @@ spectral_status spectral_eigenvalues(spectral_context *ctx, const spectral_opera
         status = solve_directly(
             ctx, op, count, option_int(ctx, options, SPECTRAL_OPT_SOLVER) == SPECTRAL_SOLVER_LAPACK,
             values);
-    else if (!(status = eigen_solve(ctx, op, count, 0, EIGEN_PRECISE, options, &pairs)))
+    else if (!(status = eigen_solve(ctx, op, count, 0, EIGEN_FOR_VALUES, options, &pairs)))
         memcpy(values, pairs->values, (size_t)count * sizeof *values);
     if (!status)
         options_warn_unused(ctx, options, TOPIC(EIGEN));

@@ -1,6 +1,12 @@
 #include "eigen/filtered.h"
 
-enum { LEAST_DEGREE = 2, MOST_DEGREE = 500 };
+#include "eigen/correction.h"
+
+/* A correction's rounding errors grow with the fourth power of the degree. */
+enum { LEAST_DEGREE = 2, MOST_DEGREE = 500, MOST_CORRECTED_DEGREE = 100 };
+
+/* Below this error a column may stand for its eigenvector while others are filtered. */
+static const double LOCKED_ERROR = 1e-4;
 
 /* A polynomial that stays within ±1 from `cut` to `upper`, and grows fastest outside. */
 typedef struct filter {
@@ -9,6 +15,8 @@ typedef struct filter {
     double lowest;  /* no eigenvalue is thought to be under it */
     double highest; /* nor over this, if `upper` is only a guess */
     int degree;
+    bool by_correction;
+    int64_t locked; /* the first columns, which a correction keeps clear of */
 } filter;
 
 /* The logarithm of the growth for each degree. */
@@ -47,6 +55,7 @@ static double most_degree_beside_nulls(const filter *shape, const eigenproblem *
 static void set_blind_degree(filter *shape, const eigenproblem *problem, const subspace *space)
 {
     keep_open(shape, space);
+    shape->locked = 0;
     double rate = fmax(growth_rate(shape, shape->lowest), growth_rate(shape, shape->highest));
     shape->degree = clamp_degree(fmin((log(1e5) + 0.5 * log((double)space->x.rows)) / rate,
                                       most_degree_beside_nulls(shape, problem, space, rate)));
@@ -55,27 +64,39 @@ static void set_blind_degree(filter *shape, const eigenproblem *problem, const s
 /* The last column is noise, so its Rayleigh quotient and residual are the spectrum's mean and
  * deviation. A well-mixed graph has its bulk within two deviations, as in the semicircle law. A
  * guess of the top that is too low costs one round, and is then put right. */
-static filter guess_filter(const eigenproblem *problem, const subspace *space)
+static filter guess_filter(const eigenproblem *problem, const subspace *space, bool by_correction)
 {
     double mean = space->values[space->x.width - 1];
     double deviation = space->residuals[space->x.width - 1];
     double reach = deviation * sqrt((double)problem->n);
     filter shape = {.lowest = problem->mass ? MAX(mean - reach, 0) : mean - reach,
-                    .highest = fmin(problem->upper_bound, mean + reach)};
+                    .highest = fmin(problem->upper_bound, mean + reach),
+                    .by_correction = by_correction};
     shape.cut = MAX(mean - 2 * deviation, shape.lowest + 0.25 * (mean - shape.lowest));
     shape.upper = MIN(mean + 2.4 * deviation, shape.highest);
     set_blind_degree(&shape, problem, space);
     return shape;
 }
 
+/* Each new round wastes its first few degrees, so a narrow gap wants long rounds, and corrections
+ * can go on past what would drown them. A tie that runs past the block gains nothing from that. */
+static bool outlasts_leaders(const filter *shape, double rate)
+{
+    return shape->by_correction && rate * MOST_CORRECTED_DEGREE > 2;
+}
+
 /* The degree may double, as long as nothing drowns what grows at `rate`. */
 static double most_degree(const filter *shape, const eigenproblem *problem, const subspace *space,
                           double rate)
 {
-    double fastest = growth_rate(shape, space->values[0] - space->residuals[0]);
+    double fastest =
+        growth_rate(shape, space->values[shape->locked] - space->residuals[shape->locked]);
     double most = fmin(2.0 * shape->degree, most_log_spread(space) / MAX(fastest - rate, 0));
     most = fmin(most, 2 * most_log_spread(space) / fastest);
-    return fmin(most, most_degree_beside_nulls(shape, problem, space, rate));
+    most = shape->by_correction ? fmin(most, MOST_CORRECTED_DEGREE) : most;
+    return outlasts_leaders(shape, rate)
+               ? most
+               : fmin(most, most_degree_beside_nulls(shape, problem, space, rate));
 }
 
 static void refine_filter(filter *shape, const eigenproblem *problem, const subspace *space)
@@ -89,6 +110,12 @@ static void refine_filter(filter *shape, const eigenproblem *problem, const subs
     keep_open(shape, space);
 
     double rate = growth_rate(shape, MIN(slowest, shape->cut));
+    shape->locked = 0;
+    while (outlasts_leaders(shape, rate) && shape->locked < last &&
+           space->residuals[shape->locked] <
+               LOCKED_ERROR * (slowest - space->values[shape->locked]))
+        shape->locked++;
+
     double needed = acosh(1.5 * MAX(space->excess, 1)) / rate;
     double most = most_degree(shape, problem, space, rate);
     if (!(needed <= most)) {
@@ -127,6 +154,12 @@ static spectral_status apply_filter(spectral_context *ctx, const eigenproblem *p
 {
     double centre = 0.5 * (shape->upper + shape->cut);
     double radius = 0.5 * (shape->upper - shape->cut);
+    if (shape->by_correction) {
+        double fastest = growth_rate(shape, problem->null_count ? 0 : space->values[0]);
+        chebyshev polynomial = {centre, radius, shape->degree,
+                                clamp_degree(most_log_spread(space) / fastest - 1), shape->locked};
+        return filter_by_correction(ctx, problem, polynomial, space, residual, spare);
+    }
     spectral_status status = block_add(ctx, residual, {residual->values, .factor = 1 / radius},
                                        {space->x.values, 1 / radius, .by_column = space->values},
                                        {space->x.values, .factor = -centre / radius});
@@ -161,7 +194,7 @@ static spectral_status iterate(spectral_context *ctx, const eigenproblem *proble
                                block *residual, const block *spare)
 {
     spectral_status status = survey(ctx, problem, space, residual);
-    filter shape = guess_filter(problem, space);
+    filter shape = guess_filter(problem, space, spare->type != space->x.type);
     while (!status) {
         if ((status = apply_filter(ctx, problem, &shape, space, residual, spare)) ||
             (status = subspace_project(ctx, problem, space, residual)) ||
@@ -192,9 +225,13 @@ spectral_status filtered_solve(spectral_context *ctx, const eigenproblem *proble
 {
     SCOPED pool scratch = scratch_open(ctx);
     const block own = space->x;
-    block residual = block_allocate(&scratch, own.rows, own.width, own.type);
-    block spare =
-        problem->edges.start ? residual : block_allocate(&scratch, own.rows, own.width, own.type);
+    spectral_type step_type = correction_pays(ctx, problem, &own) ? SPECTRAL_FLOAT32 : own.type;
+    block residual =
+        block_allocate(&scratch, own.rows, block_width(own.width, step_type), own.type);
+    residual.width = own.width;
+    block spare = problem->edges.start && step_type == own.type
+                      ? residual
+                      : block_allocate(&scratch, own.rows, own.width, step_type);
     if (!residual.values || !spare.values)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status =

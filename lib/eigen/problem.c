@@ -31,6 +31,17 @@ spectral_status problem_open(pool *owner, const spectral_operator *op, eigenprob
                         masses);
 }
 
+bool problem_takes_float(const eigenproblem *problem)
+{
+    const spectral_operator *op = problem->op;
+    if (!op->takes_float || !op->laplacian)
+        return op->takes_float;
+    const spectral_graph *graph = op->laplacian->graph;
+    return graph->greatest_degree > 1e-6 && graph->greatest_degree < 1e9 &&
+           (laplacian_is_normalized(op->laplacian) ||
+            graph->least_degree > 1e-3 * graph->greatest_degree);
+}
+
 sparse_step problem_step(const eigenproblem *problem, sparse_step_kind kind, double sigma,
                          const block *x, const block *y)
 {

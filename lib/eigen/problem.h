@@ -28,6 +28,9 @@ typedef struct eigenproblem {
 /* The problem's arrays come from `owner`. */
 spectral_status problem_open(pool *owner, const spectral_operator *op, eigenproblem *problem);
 
+/* Float holds the pencil's vectors, and products of two of them, if the masses are moderate. */
+bool problem_takes_float(const eigenproblem *problem);
+
 /* The step `kind` on the problem's edges, with K shifted by sigma times the mass. */
 sparse_step problem_step(const eigenproblem *problem, sparse_step_kind kind, double sigma,
                          const block *x, const block *y);

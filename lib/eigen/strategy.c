@@ -52,20 +52,6 @@ bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op,
            direct_bytes(op->n, count) <= (double)memory_available(ctx);
 }
 
-/* Float holds the pencil's vectors, and products of two of them, if the masses are moderate. */
-static spectral_type choose_type(const eigenproblem *problem, bool for_labels)
-{
-    const spectral_operator *op = problem->op;
-    bool fits = for_labels && op->takes_float;
-    if (fits && op->laplacian) {
-        const spectral_graph *graph = op->laplacian->graph;
-        fits = graph->greatest_degree > 1e-6 && graph->greatest_degree < 1e9 &&
-               (laplacian_is_normalized(op->laplacian) ||
-                graph->least_degree > 1e-3 * graph->greatest_degree);
-    }
-    return fits ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
-}
-
 static spectral_status choose_solver(spectral_context *ctx, const eigenproblem *problem,
                                      const block *shape, int32_t *solver)
 {
@@ -74,7 +60,7 @@ static spectral_status choose_solver(spectral_context *ctx, const eigenproblem *
         bool mesh_like = false;
         spectral_status status = problem->n < MESH_TEST_FROM
                                      ? SPECTRAL_OK
-                                     : graph_is_mesh_like(ctx, laplacian->graph, &mesh_like);
+                                     : graph_grows_slowly(ctx, laplacian->graph, &mesh_like);
         *solver = mesh_like ? SPECTRAL_SOLVER_MULTILEVEL : SPECTRAL_SOLVER_FILTERED;
         return status;
     }
@@ -219,7 +205,8 @@ spectral_status strategy_solve(pool *owner, const eigenproblem *problem, eigen_g
                                const spectral_options *options, subspace *space, int32_t *solver)
 {
     spectral_context *ctx = owner->ctx;
-    spectral_type type = choose_type(problem, goal.for_labels);
+    spectral_type type =
+        goal.for_labels && problem_takes_float(problem) ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
     int64_t width = MAX(choose_width(goal.wanted, goal.for_labels, type),
                         block_width(goal.wanted + goal.spare, type));
     int32_t asked = (int32_t)option_int(ctx, options, SPECTRAL_OPT_SOLVER);

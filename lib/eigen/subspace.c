@@ -171,6 +171,9 @@ void subspace_assess(subspace *space)
         double gap =
             space->goal.for_labels ? subspace_label_gap(space, j) : unwanted - space->values[j];
         double target = space->goal.tolerance * gap;
+        /* A Ritz value errs by the squared residual over the gap. */
+        if (space->goal.for_values)
+            target = fmax(target, sqrt(subspace_epsilon(space) * space->norm * gap));
         space->at_floor |= target < floor;
         if (space->residuals[j] != 0)
             space->excess = MAX(space->excess, space->residuals[j] / MAX(target, floor));

@@ -8,6 +8,7 @@ typedef struct eigen_goal {
     int64_t wanted; /* beyond the null vectors; the block's other columns are guards */
     int64_t spare;  /* guards that the caller takes as they are */
     bool for_labels;
+    bool for_values;  /* no vector is kept, and no tolerance was asked for */
     bool from_caller; /* the start is the caller's, and may lack a low eigenvector */
     double tolerance;
     int64_t least_iterations;

@@ -107,6 +107,10 @@ spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *grap
 spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *graph,
                                    bool *mesh_like);
 
+/* The same, if they also never leap, as they do inside clusters of many dimensions. */
+spectral_status graph_grows_slowly(spectral_context *ctx, const spectral_graph *graph,
+                                   bool *slowly);
+
 /* An edge is weak if its weight is below `share` times the lesser degree of its ends. These are the
  * n component numbers, and their count, if weak edges are ignored. */
 spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,

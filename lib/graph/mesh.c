@@ -2,7 +2,7 @@
 #include "core/random.h"
 #include "graph/rows.h"
 
-enum { SEEDS = 9, LARGEST_BALL = 8192, MOST_STEPS = 1 << 18, LEAST_BALL = 16 };
+enum { SEEDS = 9, LARGEST_BALL = 8192, MOST_STEPS = 1 << 18, LEAST_BALL = 16, LEAPS_FROM = 64 };
 
 typedef struct ball {
     const sparse_rows *edges;
@@ -34,8 +34,17 @@ static int64_t grow_ball(const ball *around, int32_t seed, uint8_t stamp)
     return hops;
 }
 
-spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *graph,
-                                   bool *mesh_like)
+/* In a few dimensions, no hop triples a ball that has some size. */
+static bool leaps(const ball *around, int64_t hops)
+{
+    for (int64_t hop = 1; hop <= hops; hop++)
+        if (around->size[hop - 1] >= LEAPS_FROM && around->size[hop] > 3 * around->size[hop - 1])
+            return true;
+    return false;
+}
+
+static spectral_status poll_balls(spectral_context *ctx, const spectral_graph *graph, bool may_leap,
+                                  bool *mesh_like)
 {
     *mesh_like = false;
     if (!graph->edges.start)
@@ -68,8 +77,19 @@ spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *
         while (around.size[hop] < reached / 3)
             hop++;
         voters++;
-        slow += around.size[hop] < 2 * around.size[hop - 1];
+        slow += around.size[hop] < 2 * around.size[hop - 1] && (may_leap || !leaps(&around, hop));
     }
     *mesh_like = 2 * slow > voters;
     return SPECTRAL_OK;
+}
+
+spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *graph,
+                                   bool *mesh_like)
+{
+    return poll_balls(ctx, graph, true, mesh_like);
+}
+
+spectral_status graph_grows_slowly(spectral_context *ctx, const spectral_graph *graph, bool *slowly)
+{
+    return poll_balls(ctx, graph, false, slowly);
 }

@@ -31,6 +31,8 @@ typedef struct sparse_step {
     const double *ground; /* may be NULL */
     const double *degree;
     double sigma, alpha, beta, gamma;
+    const void *source; /* may be NULL; a block that is added, each column times its factor */
+    const void *source_factors;
 
     const int32_t *members;
     const int32_t *group;

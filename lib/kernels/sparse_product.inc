@@ -68,6 +68,10 @@ INLINE void TYPED(run_lines)(const sparse_step *step, const TYPED(row_plan) * pl
         reals result = plan->of_product * sum[v] + plan->of_x * centre[v];
         if (plan->of_y != 0)
             result += plan->of_y * VECTOR(load)(y + v * LANES);
+        if (step->source)
+            result +=
+                VECTOR(load)((const real *)step->source_factors + offset + v * LANES) *
+                VECTOR(load)((const real *)step->source + plan->row * width + offset + v * LANES);
         if (step->kind == SPARSE_RESTRICT)
             result += VECTOR(load)(plan->out + offset + v * LANES);
         VECTOR(store)(plan->out + offset + v * LANES, result);

@@ -27,7 +27,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 WORK = BUILD / "bench"
 # Short jobs are repeated, since the first run pays for fresh memory and cold caches.
-MOST_RUNS, ENOUGH_SECONDS = 3, 8
+MOST_RUNS, ENOUGH_SECONDS, LONG_SECONDS = 3, 1, 10
 
 
 @dataclass
@@ -59,6 +59,8 @@ def apart(job: Callable[[], Timing | None], limit: float | None = None) -> Timin
 
 def best_of(once: Callable[[], Timing]) -> Timing:
     runs = [once()]
+    if runs[0].seconds < LONG_SECONDS:
+        runs.append(once())
     while len(runs) < MOST_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
         runs.append(once())
     return min(runs, key=lambda run: run.seconds)
@@ -192,7 +194,7 @@ class Trial:
                 return timing
         if not limit:
             return None
-        timing = apart(partial(self._function, self.case.peer, []), limit + 2 * ENOUGH_SECONDS)
+        timing = apart(partial(self._function, self.case.peer, []), limit + LONG_SECONDS)
         timing.seconds = min(timing.seconds, limit) if timing.fault else timing.seconds
         stored.write_text(json.dumps(asdict(timing)))
         return timing
