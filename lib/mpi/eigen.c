@@ -10,7 +10,8 @@ enum {
     ROWS_A_COLUMN = 20,
     /* What SLEPc 3.18 holds for each column of the block, and GAMG for each entry. */
     VECTORS_A_COLUMN = 13,
-    MULTIGRID_BYTES = 40
+    GHOST_VECTORS_A_COLUMN = 5,
+    MULTIGRID_BYTES = 60
 };
 /* Multigrid needs a definite matrix. Over n, this is below the eigenvalues that matter. */
 static const double SHIFT = 1e-3;
@@ -264,6 +265,7 @@ static spectral_status require_room(const solving *work)
     double total = (double)graph_total(graph);
     double vectors = VECTORS_A_COLUMN * (double)work->columns + 3 * (double)work->nulls;
     double bytes = work->direct ? 32 * total * total : 8 * vectors * (double)graph->n;
+    bytes += 8 * GHOST_VECTORS_A_COLUMN * (double)work->columns * (double)graph->shard->ghosts;
     if (work->mesh_like)
         bytes += MULTIGRID_BYTES * (double)graph->edges.start[graph->n];
     if (!work->direct && 3 * (double)work->columns * (double)graph->n > PETSC_MAX_INT)
