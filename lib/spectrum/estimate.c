@@ -135,7 +135,7 @@ static spectral_status estimate_combinatorial(spectral_context *ctx, const estim
     bound_degrees(graph, is_kernel, full);
     full->top.likely = full->top.bound;
 
-    double tolerance = curve_tolerance(full->value, graph->n);
+    double tolerance = curve_tolerance(laplacian, full->value);
     spectral_status status = SPECTRAL_OK;
     full->area.likely = full->area.bound;
     if (full->area.bound > tolerance / 8)

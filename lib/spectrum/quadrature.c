@@ -19,11 +19,14 @@ typedef struct quadrature {
     ranked *order;
 } quadrature;
 
-double curve_tolerance(const double *values, int64_t n)
+double curve_tolerance(const spectral_laplacian *laplacian, const double *values)
 {
+    /* Normalized curves all have the same area, so it is no measure of how they differ. */
+    double area_share = laplacian_is_normalized(laplacian) ? 0 : 4e-4;
+    int64_t n = laplacian->op.n;
     double sum = 0;
     for (int64_t i = 0; i < n; i++)
-        sum += 0.01 * fabs(values[i] - values[n / 2]) + 4e-4 * values[i];
+        sum += 0.01 * fabs(values[i] - values[n / 2]) + area_share * values[i];
     return sum / (double)n;
 }
 
@@ -96,6 +99,18 @@ static double mean_gap(const double *a, const double *b, int64_t n)
     return sum / (double)n;
 }
 
+/* The standard error of the pooled curve, from how far the curves of parts of the probes stray. */
+static double probe_noise(const quadrature *work, const double *values, double *room)
+{
+    enum { PARTS = 4 };
+    double squares = 0;
+    for (int part = 0; part < PARTS; part++) {
+        pool_rules(work, part, PARTS, room);
+        squares += pow(mean_gap(values, room, work->n), 2);
+    }
+    return sqrt(squares / (PARTS * (PARTS - 1)));
+}
+
 static spectral_status start_round(spectral_context *ctx, quadrature *work, uint64_t seed)
 {
     spectral_status status =
@@ -114,7 +129,7 @@ static spectral_status settle_steps(spectral_context *ctx, quadrature *work, dou
         pool_rules(work, 0, 1, values);
         *move = steps > FIRST_STEPS ? mean_gap(values, earlier, work->n) : INFINITY;
         double slack = round_nanos(work, more_steps(steps)) > work->budget ? ROUGH : 1;
-        if (*move <= slack * curve_tolerance(values, work->n) || steps == MOST_LANCZOS_STEPS)
+        if (*move <= slack * curve_tolerance(work->runs->laplacian, values) || steps == MOST_LANCZOS_STEPS)
             return SPECTRAL_OK;
         memcpy(earlier, values, (size_t)work->n * sizeof *values);
     }
@@ -146,11 +161,9 @@ spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplac
         status = settle_steps(ctx, &work, values, other, &move);
 
     while (!status) {
-        /* Half of the probes are about as far from all of them as those are from the truth. */
-        pool_rules(&work, 1, 2, other);
-        double noise = mean_gap(values, other, n);
+        double noise = probe_noise(&work, values, other);
         *error = hypot(move, noise);
-        if (noise <= curve_tolerance(values, n) * M_SQRT1_2 || ++work.round == MOST_ROUNDS ||
+        if (noise <= curve_tolerance(laplacian, values) * M_SQRT1_2 || ++work.round == MOST_ROUNDS ||
             (work.round + 1) * round_nanos(&work, work.steps) > budget)
             break;
         status = start_round(ctx, &work, seed);
