@@ -39,7 +39,8 @@ enum {
  * sums run over the k most similar users who rated the item. Their similarity s is the cosine of
  * the two users' residuals or deviations, and counts only if it is positive. */
 enum {
-    /** μ + b + c + u·v, with the least Σ error² + λ (Σ‖u‖² + Σ‖v‖²) + β (Σ b² + Σ c²). */
+    /** μ + b + c + u·v, with the least Σ error² + λ (Σ‖u‖² + Σ‖v‖²) + β (Σ b̃² + Σ c̃²), where b̃ and
+       c̃ are the biases less a fitted multiple of ln(1 + their count of ratings). */
     SPECTRAL_COMPLETION_FACTORIZATION = 1,
     SPECTRAL_COMPLETION_NEIGHBORS = 2, /**< μ + b + c + Σ s residual / (Σ s + 0.5). */
     SPECTRAL_COMPLETION_TEXTBOOK = 3,  /**< The user's mean + Σ s deviation / Σ s. */

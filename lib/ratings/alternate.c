@@ -9,6 +9,10 @@ enum { CHUNK = 96, BLOCK = 16, PREFETCH_AHEAD = 12, LEAST_SWEEPS = 4 };
 /* Penalties stay this far from 0, in units of the ratings, so that no system is singular. */
 static const double LEAST_PENALTY = 1e-8;
 
+/* Often-rated items tend to be better liked, and busy users stricter, so a bias is drawn to a trend
+ * in its count of ratings. The slope is taken to be about a tenth of the biases' deviation. */
+static const double TREND_PENALTY = 100;
+
 typedef struct half_sweep {
     const spectral_context *ctx;
     spectral_completion *model;
@@ -23,17 +27,25 @@ typedef struct half_sweep {
 } half_sweep;
 
 /* What a half sweep adds up. */
-enum { ERRORS, PENALTIES, BIAS_SUM, KNOWN_ROWS, TOTALS };
+enum { ERRORS, PENALTIES, KNOWN_ROWS, BIAS_SUM, LOG_SUM, LOG_SQUARES, LOG_BIAS_SUM, TOTALS };
 
-static double target(const half_sweep *sweep, int64_t entry)
+/* The ratings of a user or an item, and what the intercept and the trend explain of each. */
+typedef struct rated_row {
+    int64_t first;
+    int64_t count;
+    double expected;
+} rated_row;
+
+static double target(const half_sweep *sweep, rated_row own, int64_t entry)
 {
     const spectral_completion *model = sweep->model;
-    return ((const double *)sweep->rows->values)[entry] - model->intercept -
+    return ((const double *)sweep->rows->values)[entry] - own.expected -
            model->bias[!sweep->side][sweep->rows->column[entry]];
 }
 
 /* Writes rows of X and y, and returns ‖y‖². */
-static double gather(const half_sweep *sweep, int64_t first, int64_t count, double *restrict x)
+static double gather(const half_sweep *sweep, rated_row own, int64_t first, int64_t count,
+                     double *restrict x)
 {
     const int64_t rank = sweep->model->settings.rank;
     const int32_t *column = sweep->rows->column;
@@ -49,7 +61,7 @@ static double gather(const half_sweep *sweep, int64_t first, int64_t count, doub
         for (int64_t k = 0; k < rank; k++)
             x[k] = scale * factors[k];
         x[rank] = sweep->bias_scale;
-        x[rank + 1] = target(sweep, e);
+        x[rank + 1] = target(sweep, own, e);
         squares += x[rank + 1] * x[rank + 1];
     }
     return squares;
@@ -68,16 +80,16 @@ static void solve_ridge(const half_sweep *sweep, double *a, int64_t size, double
 }
 
 /* These two write w, and return the least value. */
-static double solve_by_features(const half_sweep *sweep, int64_t first, int64_t count, double *w)
+static double solve_by_features(const half_sweep *sweep, rated_row own, double *w)
 {
     const int64_t size = sweep->model->settings.rank + 1;
     const int64_t width = sweep->width;
     double *gram = w + width;
     double *x = gram + width * width;
     double least = 0;
-    for (int64_t done = 0; done < count; done += CHUNK) {
-        int64_t depth = MIN(count - done, CHUNK);
-        least += gather(sweep, first + done, depth, x);
+    for (int64_t done = 0; done < own.count; done += CHUNK) {
+        int64_t depth = MIN(own.count - done, CHUNK);
+        least += gather(sweep, own, own.first + done, depth, x);
         for (int64_t i = 0; i < size; i += BLOCK)
             gemm_serial(sweep->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, MIN(size - i, BLOCK),
                                             width - i, depth, 1, x + i, width, x + i, width,
@@ -92,14 +104,15 @@ static double solve_by_features(const half_sweep *sweep, int64_t first, int64_t 
 }
 
 /* With fewer ratings than features, w = Xᵀ (X Xᵀ + I)⁻¹ y is the smaller system. */
-static double solve_by_ratings(const half_sweep *sweep, int64_t first, int64_t count, double *w)
+static double solve_by_ratings(const half_sweep *sweep, rated_row own, double *w)
 {
+    const int64_t count = own.count;
     const int64_t size = sweep->model->settings.rank + 1;
     const int64_t width = sweep->width;
     double *gram = w + width;
     double *x = gram + width * width;
     double *shares = gram + count * width;
-    gather(sweep, first, count, x);
+    gather(sweep, own, own.first, count, x);
     gemm_serial(sweep->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, count, size, 1, x, width, x,
                                     width, 0, gram, width});
     for (int64_t e = 0; e < count; e++)
@@ -110,16 +123,16 @@ static double solve_by_ratings(const half_sweep *sweep, int64_t first, int64_t c
     return w[size];
 }
 
-static double solve_bias_alone(const half_sweep *sweep, int64_t first, int64_t count, double *w)
+static double solve_bias_alone(const half_sweep *sweep, rated_row own, double *w)
 {
     double sum = 0, squares = 0;
-    for (int64_t e = first; e < first + count; e++) {
-        double y = target(sweep, e);
+    for (int64_t e = own.first; e < own.first + own.count; e++) {
+        double y = target(sweep, own, e);
         sum += y;
         squares += y * y;
     }
     const double scale = sweep->bias_scale;
-    w[0] = scale * sum / (scale * scale * (double)count + 1);
+    w[0] = scale * sum / (scale * scale * (double)own.count + 1);
     return squares - w[0] * scale * sum;
 }
 
@@ -127,26 +140,31 @@ static void solve_row(const half_sweep *sweep, int64_t row, double *w, double *t
 {
     spectral_completion *model = sweep->model;
     const int64_t rank = model->settings.rank;
-    const int64_t first = sweep->rows->start[row];
     const int64_t count = row_length(sweep->rows, row);
+    const double log_count = log((double)(1 + count));
+    const double prior = model->trend[sweep->side] * log_count;
+    const rated_row own = {sweep->rows->start[row], count, model->intercept + prior};
     double least = 0;
     if (count == 0)
         memset(w, 0, (size_t)(rank + 1) * sizeof *w);
     else if (rank == 0)
-        least = solve_bias_alone(sweep, first, count, w);
+        least = solve_bias_alone(sweep, own, w);
     else
-        least = (count <= rank ? solve_by_ratings : solve_by_features)(sweep, first, count, w);
+        least = (count <= rank ? solve_by_ratings : solve_by_features)(sweep, own, w);
 
     double penalty = w[rank] * w[rank];
     for (int64_t k = 0; k < rank; k++) {
         factors_of(model, sweep->side, row)[k] = w[k] * sweep->factor_scale;
         penalty += w[k] * w[k];
     }
-    model->bias[sweep->side][row] = w[rank] * sweep->bias_scale;
+    model->bias[sweep->side][row] = prior + w[rank] * sweep->bias_scale;
     totals[ERRORS] += least - penalty;
     totals[PENALTIES] += penalty;
     totals[BIAS_SUM] += model->bias[sweep->side][row];
     totals[KNOWN_ROWS] += count > 0;
+    totals[LOG_SUM] += log_count;
+    totals[LOG_SQUARES] += log_count * log_count;
+    totals[LOG_BIAS_SUM] += log_count * model->bias[sweep->side][row];
 }
 
 /* Rows differ in length by orders of magnitude, so the loop runs over work, not over rows. */
@@ -182,8 +200,12 @@ static spectral_status solve_side(spectral_context *ctx, half_sweep *sweep, spec
                      solve_rows, sweep, TOTALS, totals);
     if (status)
         return status;
-    /* The biases' mean goes into the intercept, which has no penalty. */
-    const double shift = totals[BIAS_SUM] / totals[KNOWN_ROWS];
+    /* A line through the biases gives the trend. Its height at no ratings goes into the intercept,
+     * which has no penalty. */
+    const double mean_log = totals[LOG_SUM] / totals[KNOWN_ROWS];
+    model->trend[side] = (totals[LOG_BIAS_SUM] - mean_log * totals[BIAS_SUM]) /
+                         (totals[LOG_SQUARES] - mean_log * totals[LOG_SUM] + TREND_PENALTY);
+    const double shift = totals[BIAS_SUM] / totals[KNOWN_ROWS] - model->trend[side] * mean_log;
     model->intercept += shift;
     for (int64_t row = 0; row < sweep->rows->rows; row++)
         model->bias[side][row] -= row_length(sweep->rows, row) > 0 ? shift : 0;

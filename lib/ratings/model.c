@@ -46,6 +46,7 @@ spectral_status completion_create(spectral_context *ctx, const spectral_ratings 
         model->intercept = start ? start->intercept : ratings->mean;
     for (int side = 0; side < SIDES; side++) {
         const int64_t rows = ratings->by[side]->rows;
+        model->trend[side] = start ? start->trend[side] : 0;
         model->bias[side] = start ? pool_copy(&model->handle.pool, start->bias[side], rows, 8)
                                   : pool_zeros(&model->handle.pool, rows, sizeof(double));
         if (!model->bias[side])

@@ -73,6 +73,7 @@ struct spectral_completion {
     completion_settings settings;
     double intercept;
     double *bias[SIDES];
+    double trend[SIDES]; /* while fitting: biases are drawn to this times ln(1 + their count) */
     const spectral_matrix *factors[SIDES]; /* NULL at rank 0 */
     const spectral_notes *notes;
 

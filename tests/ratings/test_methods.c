@@ -20,6 +20,7 @@ static void check_gradient(const spectral_completion *model, rating_list known, 
     for (spectral_side side = SPECTRAL_USERS; side <= SPECTRAL_ITEMS; side++) {
         const int64_t rows = spectral_ratings_size(spectral_completion_ratings(model), side);
         double *pull = test_array(rows * (rank + 1), sizeof *pull);
+        double *counts = test_array(rows, sizeof *counts);
         double total = 0;
         for (int64_t e = 0; e < known.count; e++) {
             const int32_t ends[] = {known.users[e], known.items[e]};
@@ -30,13 +31,20 @@ static void check_gradient(const spectral_completion *model, rating_list known, 
                 pull[k * rows + ends[side]] +=
                     error * (k < rank ? factor(model, !side, ends[!side], k) : 1);
             total += error;
+            counts[ends[side]]++;
         }
         assert_near(total, 0, 1e-3);
+        const double *bias = spectral_completion_biases(model, side);
+        double moment = 0, squares = 100;
+        for (int64_t row = 0; row < rows; row++) {
+            moment += bias[row] * log1p(counts[row]);
+            squares += pow(log1p(counts[row]), 2);
+        }
         for (int64_t row = 0; row < rows; row++) {
             for (int k = 0; k < rank; k++)
                 assert_near(pull[k * rows + row], lambda * factor(model, side, row, k), 1e-3);
             assert_near(pull[rank * rows + row],
-                        beta * spectral_completion_biases(model, side)[row], 1e-3);
+                        beta * (bias[row] - moment / squares * log1p(counts[row])), 1e-3);
         }
     }
 }
@@ -86,6 +94,23 @@ TEST(planted_tastes_are_recovered)
                    0.7 * biases);
     assert_at_most(rmse_on(completion_of(planted.known, "completion=textbook"), planted.hidden),
                    0.8 * biases);
+}
+
+TEST(a_rarely_rated_item_is_taken_for_one_of_its_kind)
+{
+    /* Ten hits get 8 from each of 100 users, and 1,000 other items get 5 from one user each. */
+    enum { COUNT = 2000 };
+    const rating_list known = {COUNT, test_array(COUNT, sizeof(int32_t)),
+                               test_array(COUNT, sizeof(int32_t)),
+                               test_array(COUNT, sizeof(double))};
+    for (int32_t e = 0; e < COUNT; e++) {
+        known.users[e] = e % 100;
+        known.items[e] = e < 1000 ? e / 100 : e;
+        known.values[e] = e < 1000 ? 8 : 5;
+    }
+    const spectral_completion *model = completion_of(known, "completion=biases bias-penalty=10");
+    assert_at_most(prediction_for(model, 1, 1000), 5.5); /* the mean rating is 6.5 */
+    assert_at_least(prediction_for(model, -1, 0), 7.5);
 }
 
 TEST(the_rank_grows_past_its_first_guess)
@@ -209,7 +234,8 @@ TEST(results_are_the_same_bits_on_any_thread_count)
 
 SUITE(CASE(factors_minimize_the_objective_on_each_path),
       CASE(a_full_matrix_has_its_singular_values_shrunk_by_lambda),
-      CASE(planted_tastes_are_recovered), CASE(the_rank_grows_past_its_first_guess),
-      CASE(factors_cluster_the_users), CASE(textbook_neighbours_give_a_worked_value),
+      CASE(planted_tastes_are_recovered), CASE(a_rarely_rated_item_is_taken_for_one_of_its_kind),
+      CASE(the_rank_grows_past_its_first_guess), CASE(factors_cluster_the_users),
+      CASE(textbook_neighbours_give_a_worked_value),
       CASE(default_neighbours_agree_with_brute_force), CASE(units_do_not_matter),
       CASE(results_are_the_same_bits_on_any_thread_count))
