@@ -42,6 +42,8 @@ TEST(every_dtype_is_read_in_either_byte_order)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         size_t size = (size_t)(cases[i].type[1] - '0');
         char big[8];
+        if (size > sizeof big)
+            abort();
         for (size_t k = 0; k < size; k++)
             big[k] = cases[i].little[size - 1 - k];
         int version = 1 + (int)i % 3;

@@ -14,8 +14,11 @@ static void take_clustering(work *w, const spectral_clustering *clustering)
     w->has.model = spectral_clustering_model(clustering);
     record_labels(w, spectral_clustering_labels(clustering), spectral_clustering_rows(clustering));
     record_flags(w, spectral_clustering_strays(clustering), spectral_clustering_rows(clustering));
+    /* Eigenvalues past the count of clusters need not have converged, and depend on the solver. */
+    int64_t found = spectral_clustering_eigenvalue_count(clustering);
+    int64_t clusters = spectral_clustering_count(clustering);
     record_reals(w, spectral_clustering_eigenvalues(clustering),
-                 spectral_clustering_eigenvalue_count(clustering));
+                 found < clusters ? found : clusters);
 }
 
 void cluster_data(work *w)

@@ -103,7 +103,8 @@ static void run_within(const trial *t, int64_t limit)
     if (run.status && (run.status != SPECTRAL_ERR_MEMORY || !strstr(message, " bytes")))
         complain(t, "within %ld bytes: %s", (long)limit, message);
     if (!run.status && answers_agreement(run.answer, t->expected, 1e-4) < 1)
-        complain(t, "another answer within %ld bytes", (long)limit);
+        complain(t, "within %ld bytes, %.4f of the answer is the same", (long)limit,
+                 answers_agreement(run.answer, t->expected, 1e-4));
     if (book.peak > idle_bytes + limit + ACCOUNT_BYTES || book.bytes != idle_bytes)
         complain(t, "%ld bytes within a limit of %ld", (long)book.peak, (long)limit);
     free(run.answer.numbers);
