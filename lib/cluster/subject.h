@@ -75,11 +75,6 @@ static inline double chord(spectral_metric metric, double distance)
     return metric == SPECTRAL_METRIC_COSINE ? sqrt(2 * MAX(distance, 0)) : distance;
 }
 
-static inline double vertex_mass(const spectral_graph *graph, int64_t vertex)
-{
-    return graph->mass ? graph->mass[vertex] : 1;
-}
-
 /* A connected component. */
 typedef struct part {
     double mass;

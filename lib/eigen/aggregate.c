@@ -2,6 +2,8 @@
  * so that threads cannot change it. Every other vertex joins the root that it is tied to most. */
 #include "eigen/aggregate.h"
 
+#include "metrics/labels.h"
+
 /* An edge is strong if it has this share of the heaviest edge at both of its ends. */
 static const double STRONG_SHARE = 0.2;
 
@@ -136,16 +138,12 @@ static spectral_status list_groups(pool *owner, int64_t n, int32_t *root, groupi
         members[i] = count;
         count += root[i] == i;
     }
-    int64_t *start = pool_zeros(owner, count + 2, sizeof *start);
+    int64_t *start = pool_array(owner, count + 1, sizeof *start);
     if (!start)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < n; i++) {
+    for (int64_t i = 0; i < n; i++)
         root[i] = members[root[i]];
-        start[root[i] + 1]++;
-    }
-    counts_to_starts(start + 1, count);
-    for (int32_t i = 0; i < n; i++)
-        members[start[root[i] + 1]++] = i;
+    labels_group(root, n, count, start, members);
     *groups = (grouping){root, {.rows = count, .start = start, .column = members}};
     return SPECTRAL_OK;
 }

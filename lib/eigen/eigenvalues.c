@@ -4,6 +4,7 @@
 #include "eigen/direct.h"
 #include "eigen/eigen.h"
 #include "eigen/strategy.h"
+#include "metrics/labels.h"
 
 enum { SERIAL_UP_TO = 300 };
 
@@ -87,18 +88,17 @@ static spectral_status require_room(spectral_context *ctx, int64_t size, int64_t
 static spectral_status list_components(pool *owner, splitting *split, int64_t *largest)
 {
     const spectral_graph *graph = split->laplacian->graph;
-    split->start = pool_zeros(owner, graph->component_count + 1, sizeof *split->start);
+    split->start = pool_array(owner, graph->component_count + 1, sizeof *split->start);
     split->vertices = pool_array(owner, graph->n, sizeof *split->vertices);
     split->place = pool_array(owner, graph->n, sizeof *split->place);
     if (!split->start || !split->vertices || !split->place)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < graph->n; i++) {
-        split->place[i] = (int32_t)split->start[graph->component[i]]++;
-        *largest = MAX(*largest, split->place[i] + 1);
+    labels_group(graph->component, graph->n, graph->component_count, split->start, split->vertices);
+    for (int64_t listed = 0; listed < graph->n; listed++) {
+        int32_t vertex = split->vertices[listed];
+        split->place[vertex] = (int32_t)(listed - split->start[graph->component[vertex]]);
+        *largest = MAX(*largest, split->place[vertex] + 1);
     }
-    counts_to_starts(split->start, graph->component_count);
-    for (int32_t i = 0; i < graph->n; i++)
-        split->vertices[split->start[graph->component[i]] + split->place[i]] = i;
     return SPECTRAL_OK;
 }
 

@@ -94,7 +94,7 @@ spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *gr
         return status;
     for (int64_t i = 0; i < graph->n; i++) {
         volume[labels[i]] += graph->degree[i];
-        size[labels[i]] += graph->mass ? graph->mass[i] : 1;
+        size[labels[i]] += vertex_mass(graph, i);
     }
     if ((status = shard_sum(graph->shard, volume, clusters)) ||
         (status = shard_sum(graph->shard, size, clusters)))

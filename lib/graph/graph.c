@@ -81,7 +81,7 @@ void graph_summarize(spectral_graph *graph)
     for (int64_t i = 0; i < graph->n; i++) {
         double degree = graph->degree[i];
         volume += degree;
-        mass += graph->mass ? graph->mass[i] : 1;
+        mass += vertex_mass(graph, i);
         greatest = MAX(greatest, degree);
         least = degree > 0 ? MIN(least, degree) : least;
     }

@@ -48,6 +48,11 @@ static inline int64_t graph_total(const spectral_graph *graph)
     return shard_total(graph->shard, graph->n);
 }
 
+static inline double vertex_mass(const spectral_graph *graph, int64_t vertex)
+{
+    return graph->mass ? graph->mass[vertex] : 1;
+}
+
 /* A Gaussian weight below 2 to this power is no edge, in float and in double alike. */
 enum { LEAST_WEIGHT_EXPONENT = -100 };
 

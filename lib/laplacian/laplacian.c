@@ -3,11 +3,6 @@
 
 static const double DEFAULT_REGULARIZATION = 0.1;
 
-static double vertex_mass(const spectral_graph *graph, int64_t vertex)
-{
-    return graph->mass ? graph->mass[vertex] : 1;
-}
-
 /* The greatest degree of a single row. */
 static double greatest_row_degree(const spectral_graph *graph)
 {
