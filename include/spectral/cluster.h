@@ -167,7 +167,9 @@ SPECTRAL_API const int64_t *spectral_clustering_sizes(const spectral_clustering 
 /** How many eigenvalues were found; 0 for a method that needs none. */
 SPECTRAL_API int64_t spectral_clustering_eigenvalue_count(const spectral_clustering *clustering);
 
-/** The lowest eigenvalues of the graph without its strays, ascending. */
+/** The lowest eigenvalues of the graph without its strays, ascending. If the count of clusters was
+ * given, one past those that the labels needed shows the gap. The solver does not wait for it, so
+ * it is only an upper bound. */
 SPECTRAL_API const double *spectral_clustering_eigenvalues(const spectral_clustering *clustering);
 
 /** The residual of each eigenvalue's pair. Solvers stop once the labels need no more, and the last

@@ -87,7 +87,9 @@ void report_eigenvalues(command *cmd, int64_t count, const double *values, const
     if (count == 0)
         return;
     plot_line lines[] = {{"eigenvalue", count, .y = values}, {"residual", count, .y = residuals}};
-    plot_titles titles = {"Eigenvalues", "rank", "eigenvalue"};
+    plot_titles titles = {"Eigenvalues",
+                          mark && mark + 1 == count ? "rank (the last is an upper bound)" : "rank",
+                          "eigenvalue"};
     if (wants_page(cmd) && values[count - 1] < 0.1) {
         /* A mesh's eigenvalues grow as the square of their rank, which would hide the first gaps.
          */
