@@ -119,6 +119,8 @@ def cluster(
 
     def python(package: Any, data: Data) -> Array:
         count = k if k == "auto" else data.k
+        if options.get("similarity") == "correlation":  # its vertices are the columns
+            return package.cluster(package.Graph.from_points(data.x, **options), count).labels
         return package.cluster(subject(package, data), count, **options).labels
 
     line = f"cluster {file_of(source)} --as {{kind}} -k {k} {flags(options)} {also} -o out.npy"
@@ -330,10 +332,12 @@ FEATURES = [
     *(classify(f"classifier: {name}", "text-groups", 16_000, CURVES, name)
       for name in ("clrl", "clssal", "clmxl", "calibrated")),
     classify("classifier: nll", "text-groups", 16_000, NORMALIZED_CURVES, "nll"),
-    classify("classifier: centroid", "text-groups", 16_000, peers.sklearn_centroids, "centroid"),
+    classify("classifier: centroid", "text-groups", 16_000, peers.sklearn_centroids,
+             "centroid"),
     classify("classifier: automatic", "text-groups", 16_000, CURVES),
     classify("classifier: points", "point-groups", 12_000, NORMALIZED_CURVES, "nll"),
-    classify("classifier: groups of 3", "tiny-groups", 308_000, peers.sklearn_centroids, "centroid"),
+    classify("classifier: groups of 3", "tiny-groups", 308_000, peers.sklearn_centroids,
+             "centroid"),
     classify("classifier: groups of 3, clssal", "tiny-groups", 308_000, CURVES, "clssal"),
     Case("items", "answers", 5000, ("items in.csv -k {k} -o out.csv",),
          lambda package, d: package.cluster_items(d.x, d.k).labels,

@@ -106,7 +106,7 @@ def threads(settings: Settings) -> Rows:
 
 def features(settings: Settings) -> Rows:
     heading = ["Feature", "Rows", "Command", "Python", "In C", "Quality", "Peer", "Seconds"]
-    yield [*heading, "Quality", "Ratio", "Small", "Large", "Peak MB"]
+    yield [*heading, "Quality", "Ratio", *("Small", "Large")[: settings.ends], "Peak MB"]
     for case in chosen(cases.FEATURES, settings):
         trial = trial_of(case, settings)
         command, python = trial.command(), trial.python()
@@ -121,7 +121,7 @@ def features(settings: Settings) -> Rows:
         other = [f"`{case.peer.__name__}`", shown(peer), peer.score if peer else ""]
         note = f" ({case.growth}x)" if large and case.growth != 10 else ""
         peaks = " → ".join(f"{t.megabytes:.0f}" for t in (command, large) if t and t.megabytes)
-        ends = [shown(small), shown(large) + note, peaks]
+        ends = [*(shown(small), shown(large) + note)[: settings.ends], peaks]
         yield [case.name, f"{trial.rows:,}", *own, ours.score, *other, ratio(peer, ours), *ends]
 
 

@@ -113,9 +113,10 @@ def load_package(in_c: list[float]) -> Any:
     shutil.copy(BUILD / "lib/libspectral.so.1", folder)
     sys.path.insert(0, str(folder.parent))
     package = importlib.import_module("libspectral")
-    functions = importlib.import_module("libspectral._native").lib
-    for name, function in vars(functions).items():
-        setattr(functions, name, partial(timed, function))
+    native = importlib.import_module("libspectral._native")
+    for name, signature in native.SIGNATURES.items():
+        if signature.startswith("s:"):
+            setattr(native.lib, name, partial(timed, getattr(native.lib, name)))
     return package
 
 

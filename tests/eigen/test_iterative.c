@@ -343,6 +343,25 @@ static spectral_status solve_and_free(void *laplacian)
     return status;
 }
 
+/* Four communities pull three eigenvalues far under the crowd that the other wanted ones are in. */
+TEST(values_in_a_crowd_behind_far_lower_ones_have_all_their_digits)
+{
+    enum { N = 600, EDGES = 8 * N, COUNT = 12 };
+    edge_list edges = edges_open(N, EDGES);
+    for (int e = 0; e < EDGES; e++) {
+        int from = e % N;
+        edges_add(&edges, from, (int)(uniform() * N / 4) * 4 + (from + (e % 11 == 0)) % 4, 1);
+    }
+    const double *wanted = lapack_values(&edges);
+    spectral_laplacian *laplacian = edges_to_laplacian(&edges);
+    assert_pairs(laplacian, solve_with(SPECTRAL_SOLVER_FILTERED, laplacian, COUNT), wanted, 1e-13);
+    double values[COUNT];
+    assert_ok(
+        spectral_eigenvalues(ctx, spectral_laplacian_operator(laplacian), COUNT, options, values));
+    for (int j = 0; j < COUNT; j++)
+        assert_near(values[j], wanted[j], 1e-13);
+}
+
 TEST(each_allocation_may_fail)
 {
     edge_list torus = edges_of_torus(18);
@@ -368,4 +387,6 @@ SUITE(CASE(a_ring_keeps_its_double_eigenvalues), CASE(a_torus_keeps_its_eightfol
       CASE(a_rough_solve_finds_no_value_under_the_true_one),
       CASE(a_start_saves_work_and_cannot_hide_an_eigenvalue),
       CASE(an_unconverged_result_never_passes), CASE(every_tiny_problem_is_solved_or_refused),
-      CASE(the_weights_scale_does_not_matter), CASE(each_allocation_may_fail))
+      CASE(the_weights_scale_does_not_matter),
+      CASE(values_in_a_crowd_behind_far_lower_ones_have_all_their_digits),
+      CASE(each_allocation_may_fail))
