@@ -1,6 +1,5 @@
 #include "cluster/model.h"
 
-
 #include "kmeans/kmeans.h"
 #include "metrics/geometry.h"
 #include "neighbors/neighbors.h"
@@ -23,7 +22,7 @@ static spectral_status adopt_references(spectral_cluster_model *model, spectral_
 /* The rows that become references, and how far each one's neighbours lie. */
 typedef struct chosen_rows {
     int64_t count;
-    int32_t *rows; /* NULL for all */
+    int32_t *rows;       /* NULL for all */
     const double *reach; /* NULL if it is not known yet */
 } chosen_rows;
 
@@ -33,7 +32,8 @@ static spectral_status choose_references(pool *owner, const model_source *source
     if (!of || !of->reach) {
         duplicate_rows copies = {0};
         spectral_status status = find_duplicate_rows(owner->ctx, source->rows, owner, &copies);
-        *out = (chosen_rows){copies.first ? copies.distinct : source->rows->rows, copies.first, NULL};
+        *out =
+            (chosen_rows){copies.first ? copies.distinct : source->rows->rows, copies.first, NULL};
         return status;
     }
     *out = (chosen_rows){of->graph->n, pool_array(owner, of->graph->n, sizeof(int32_t)), of->reach};
@@ -69,10 +69,11 @@ static spectral_status refer_to_rows(spectral_context *ctx, const model_source *
     chosen_rows chosen;
     spectral_status status = choose_references(&scratch, source, &chosen);
     if (status ||
-        (status = matrix_select_rows(ctx, source->rows, chosen.rows, chosen.count, source->rows->type, &references)) ||
+        (status = matrix_select_rows(ctx, source->rows, chosen.rows, chosen.count,
+                                     source->rows->type, &references)) ||
         (status = adopt_references(model, references)) ||
-        (clustering->embedding &&
-         (status = spread_rows(ctx, clustering->embedding, chosen.rows, chosen.count, &coordinates))))
+        (clustering->embedding && (status = spread_rows(ctx, clustering->embedding, chosen.rows,
+                                                        chosen.count, &coordinates))))
         return status;
     model->coordinates = handle_hold(&model->handle, coordinates);
     if (!chosen.reach) {
@@ -162,7 +163,8 @@ static spectral_status refer_to_centers(spectral_context *ctx, const spectral_ma
     return status ? status : measure_center_reach(ctx, rows, model);
 }
 
-spectral_status attach_model(spectral_context *ctx, const model_source *source, spectral_clustering *clustering)
+spectral_status attach_model(spectral_context *ctx, const model_source *source,
+                             spectral_clustering *clustering)
 {
     OWNED spectral_cluster_model *model = handle_create(ctx, sizeof *model);
     if (!model)
@@ -172,9 +174,9 @@ spectral_status attach_model(spectral_context *ctx, const model_source *source, 
     model->of_centers = source->centers || (source->by_cosine && source->rows->start);
     stage_begin(ctx, "model");
     mute_begin(ctx);
-    spectral_status status = model->of_centers
-                                 ? refer_to_centers(ctx, source->rows, source->centers, clustering, model)
-                                 : refer_to_rows(ctx, source, clustering, model);
+    spectral_status status =
+        model->of_centers ? refer_to_centers(ctx, source->rows, source->centers, clustering, model)
+                          : refer_to_rows(ctx, source, clustering, model);
     mute_end(ctx);
     if (status)
         return status;

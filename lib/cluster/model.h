@@ -3,8 +3,8 @@
 #ifndef CLUSTER_MODEL_H
 #define CLUSTER_MODEL_H
 
-#include "cluster/subject.h"
 #include "cluster/features.h"
+#include "cluster/subject.h"
 
 struct spectral_cluster_model {
     handle handle;

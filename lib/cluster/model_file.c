@@ -39,12 +39,12 @@ static void get_map(archive_reader *from, void *stored)
     map->means = get_optional(from, &map->handle, map->columns, -DBL_MAX);
     map->factors = get_optional(from, &map->handle, map->columns, 0);
     map->basis = archive_get_matrix(from, &map->handle);
-    (void)archive_expect(from,
-                         (map->vectorizer ? map->vectorizer->terms->count == map->columns
-                                          : map->means != NULL) &&
-                             (!map->names || map->names->count == map->columns) &&
-                             (!map->basis || is_full(map->basis, map->columns)),
-                         "its columns do not agree");
+    (void)archive_expect(
+        from,
+        (map->vectorizer ? map->vectorizer->terms->count == map->columns : map->means != NULL) &&
+            (!map->names || map->names->count == map->columns) &&
+            (!map->basis || is_full(map->basis, map->columns)),
+        "its columns do not agree");
 }
 
 static void put_model(archive_writer *to, const void *whole)
@@ -111,6 +111,7 @@ spectral_status spectral_cluster_model_load(spectral_context *ctx, const spectra
                                             spectral_cluster_model **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, bytes);
-    return status ? status
-                  : archive_load(ctx, SPECTRAL_MODEL_CLUSTERING, get_model, bytes, sizeof **out, out);
+    return status
+               ? status
+               : archive_load(ctx, SPECTRAL_MODEL_CLUSTERING, get_model, bytes, sizeof **out, out);
 }

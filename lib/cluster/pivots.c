@@ -90,7 +90,8 @@ static spectral_status align_axes(spectral_context *ctx, pivoting *work)
     spectral_status status =
         gemm_parallel(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, count, width, 1, work->pivots,
                                    width, work->pivots, width, 0, gram, count});
-    if (status || (status = dense_eigenpairs(ctx, gram, count, count, count, values, gram, count)) ||
+    if (status ||
+        (status = dense_eigenpairs(ctx, gram, count, count, count, values, gram, count)) ||
         (status = gemm_parallel(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, count, width, count, 1,
                                              gram, count, work->pivots, width, 0, turned, width})))
         return status;

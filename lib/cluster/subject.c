@@ -167,15 +167,18 @@ static spectral_status subject_of_distinct(spectral_context *ctx, const spectral
     SCOPED pool scratch = scratch_open(ctx);
     OWNED subject *made = NULL;
     duplicate_rows clumps = {0};
-    spectral_metric metric = request->by_cosine || angular ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
-    spectral_status status = subject_of_neighbors(ctx, rows, metric, request->counts->k, request->options, &made);
+    spectral_metric metric =
+        request->by_cosine || angular ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
+    spectral_status status =
+        subject_of_neighbors(ctx, rows, metric, request->counts->k, request->options, &made);
     OWNED spectral_matrix *blurred = NULL;
     if (!status)
         status = blur_stripes(ctx, made, request->counts->k, &blurred);
     if (blurred) {
         handle_release(made);
         made = NULL;
-        status = subject_of_neighbors(ctx, blurred, metric, request->counts->k, request->options, &made);
+        status =
+            subject_of_neighbors(ctx, blurred, metric, request->counts->k, request->options, &made);
     }
     if (status || (status = find_clumps(&scratch, made, request->counts, &clumps)))
         return status;

@@ -43,9 +43,9 @@ INLINE void TYPED(weigh)(const packed_points points, bool gaussian, strip_place 
             UNROLL
             for (int v = 0; v < WEIGHED_VECTORS; v++)
                 VECTOR(store)
-                (strip + r * STRIP_STRIDE + j + v * LANES,
-                 TYPED(weight_from_sum)(&points, gaussian, place.row + r,
-                                        place.column + j + v * LANES, sum[r][v]));
+            (strip + r * STRIP_STRIDE + j + v * LANES,
+             TYPED(weight_from_sum)(&points, gaussian, place.row + r, place.column + j + v * LANES,
+                                    sum[r][v]));
         }
     }
 }
@@ -120,8 +120,7 @@ static void TYPED(multiply_strip)(const void *strip, strip_place place, int64_t 
         strip_place part = {place.row + r, place.rows - r, place.column, place.columns};
         for (int64_t c = 0; c < width; c += LANES)
             TYPED(multiply_rows)
-            ((const real *)strip + r * STRIP_STRIDE, part, width, (const real *)x + c,
-             (real *)y + c);
+        ((const real *)strip + r * STRIP_STRIDE, part, width, (const real *)x + c, (real *)y + c);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Integers as wide as the reals, with a lane for each. */
-typedef __typeof__(_Generic((real)0, float: (ints){0}, double: (longs){0})) TYPED(integers);
+typedef __typeof__(_Generic((real)0, float : (ints){0}, double : (longs){0})) TYPED(integers);
 
 /* Transposes LANES rows by LANES columns. */
 INLINE void TYPED(pack_square)(const void *const *rows, int64_t column, real scale, real *tile)
@@ -74,8 +74,8 @@ static void TYPED(measure)(const void *tile, int64_t columns, const void *target
     UNROLL
     for (int halvings = 0; halvings <= __builtin_ctz(TARGET_GROUP); halvings++)
         for (int group = TARGET_GROUP >> halvings; t + group <= count; t += group)
-            TYPED(measure_group)(tile, columns, (const real *)targets + t * columns, group,
-                                 out + t * stride, stride);
+            TYPED(measure_group)
+    (tile, columns, (const real *)targets + t * columns, group, out + t * stride, stride);
 }
 
 typedef struct {
@@ -111,8 +111,8 @@ static void TYPED(rank)(const void *tile, int64_t columns, const void *targets, 
         UNROLL
         for (int halvings = 0; halvings <= __builtin_ctz(TARGET_GROUP); halvings++)
             for (int group = TARGET_GROUP >> halvings; t + group <= count; t += group)
-                TYPED(rank_group)((const real *)tile + row, columns, targets, (int32_t)t, group,
-                                  lead);
+                TYPED(rank_group)
+        ((const real *)tile + row, columns, targets, (int32_t)t, group, lead);
         UNROLL
         for (int half = 0; half < 2; half++) {
             int at = row + half * LANES;
@@ -179,8 +179,8 @@ static void TYPED(sparse_dots)(const void *values, const int32_t *column, int64_
 {
     int64_t t = 0;
     for (; t + 2 * PANEL_GROUP <= width; t += 2 * PANEL_GROUP)
-        TYPED(dots_group)(values, column, length, scale, panel + t, stride, 2 * PANEL_GROUP,
-                          out + t);
+        TYPED(dots_group)
+    (values, column, length, scale, panel + t, stride, 2 * PANEL_GROUP, out + t);
     if (t < width)
         TYPED(dots_group)(values, column, length, scale, panel + t, stride, PANEL_GROUP, out + t);
 }

@@ -129,7 +129,8 @@ static spectral_status settle_steps(spectral_context *ctx, quadrature *work, dou
         pool_rules(work, 0, 1, values);
         *move = steps > FIRST_STEPS ? mean_gap(values, earlier, work->n) : INFINITY;
         double slack = round_nanos(work, more_steps(steps)) > work->budget ? ROUGH : 1;
-        if (*move <= slack * curve_tolerance(work->runs->laplacian, values) || steps == MOST_LANCZOS_STEPS)
+        if (*move <= slack * curve_tolerance(work->runs->laplacian, values) ||
+            steps == MOST_LANCZOS_STEPS)
             return SPECTRAL_OK;
         memcpy(earlier, values, (size_t)work->n * sizeof *values);
     }
@@ -163,7 +164,8 @@ spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplac
     while (!status) {
         double noise = probe_noise(&work, values, other);
         *error = hypot(move, noise);
-        if (noise <= curve_tolerance(laplacian, values) * M_SQRT1_2 || ++work.round == MOST_ROUNDS ||
+        if (noise <= curve_tolerance(laplacian, values) * M_SQRT1_2 ||
+            ++work.round == MOST_ROUNDS ||
             (work.round + 1) * round_nanos(&work, work.steps) > budget)
             break;
         status = start_round(ctx, &work, seed);

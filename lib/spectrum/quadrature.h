@@ -15,8 +15,8 @@ spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplac
 spectral_status quadrature_top(spectral_context *ctx, const spectral_laplacian *laplacian,
                                uint64_t seed, double *top, double *error);
 
-/* The mean error that is good enough for its sorted eigenvalues. Classes differ in the shape of their
- * curves, so it is mainly a share of how far the values stray from their median. */
+/* The mean error that is good enough for its sorted eigenvalues. Classes differ in the shape of
+ * their curves, so it is mainly a share of how far the values stray from their median. */
 double curve_tolerance(const spectral_laplacian *laplacian, const double *values);
 
 #endif

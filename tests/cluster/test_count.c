@@ -41,8 +41,9 @@ TEST(few_directions_are_counted)
         const double *even = directions(15, cyclic_labels(15, 3), noise);
         assert_cyclic(cluster_array(15, 192, even, SPECTRAL_AUTO), 15, 3);
         const double *points = directions(254, uneven, noise);
-        assert_memory_equal(spectral_clustering_labels(cluster_array(254, 192, points, SPECTRAL_AUTO)),
-                            uneven, sizeof uneven);
+        assert_memory_equal(
+            spectral_clustering_labels(cluster_array(254, 192, points, SPECTRAL_AUTO)), uneven,
+            sizeof uneven);
     }
 }
 
@@ -80,7 +81,8 @@ TEST(communities_are_counted_and_noise_is_one)
 
 TEST(the_evidence_can_be_read)
 {
-    const spectral_clustering *result = cluster_array(900, 3, make_blobs(900, 3, 3, 4.5), SPECTRAL_AUTO);
+    const spectral_clustering *result =
+        cluster_array(900, 3, make_blobs(900, 3, 3, 4.5), SPECTRAL_AUTO);
     assert_int_equal(spectral_clustering_count(result), 3);
     assert_int_equal(spectral_clustering_candidate(result, 0), 3);
     assert_at_least(spectral_clustering_evidence(result, 0), 1);
@@ -133,4 +135,7 @@ TEST(each_count_is_labelled_by_every_method)
     }
 }
 
-SUITE(CASE(one_to_eight_blobs_are_counted), CASE(few_directions_are_counted), CASE(many_vectors_are_counted_in_linear_memory), CASE(counts_past_the_first_window_are_found), CASE(communities_are_counted_and_noise_is_one), CASE(the_evidence_can_be_read), CASE(limits_hold), CASE(each_count_is_labelled_by_every_method))
+SUITE(CASE(one_to_eight_blobs_are_counted), CASE(few_directions_are_counted),
+      CASE(many_vectors_are_counted_in_linear_memory), CASE(counts_past_the_first_window_are_found),
+      CASE(communities_are_counted_and_noise_is_one), CASE(the_evidence_can_be_read),
+      CASE(limits_hold), CASE(each_count_is_labelled_by_every_method))

@@ -13,7 +13,7 @@ spectral_clustering *cluster_network(const spectral_graph *graph, int64_t k);
 /* The adjusted Rand index of the first `rows` labels against i % groups. */
 double cyclic_agreement(const int32_t *labels, int64_t rows, int64_t groups);
 /* The first `rows` rows have just the labels i % groups. */
-#define assert_cyclic(clustering, rows, groups)                                          \
+#define assert_cyclic(clustering, rows, groups)                                              \
     assert_memory_equal(spectral_clustering_labels(clustering), cyclic_labels(rows, groups), \
                         (size_t)(rows) * sizeof(int32_t))
 

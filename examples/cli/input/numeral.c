@@ -165,10 +165,11 @@ static int64_t measure_digits(span text, unsigned mark)
 
 static bool is_symbol(span unit)
 {
-    return unit.length <= LONGEST_WORD && span_among(unit, "%|$|€|£|¥|₹|₽|₩|₺|₪|₴|₫|₱|฿|us$|r$|a$"
-                                                           "|c$|zł|kr|kr.|kč|chf|eur|usd|"
-                                                           "gbp|"
-                                                           "pln|jpy|inr|cad|aud");
+    return unit.length <= LONGEST_WORD &&
+           span_among(unit, "%|$|€|£|¥|₹|₽|₩|₺|₪|₴|₫|₱|฿|us$|r$|a$"
+                            "|c$|zł|kr|kr.|kč|chf|eur|usd|"
+                            "gbp|"
+                            "pln|jpy|inr|cad|aud");
 }
 
 static bool take_sign(span *text, numeral *number)

@@ -8,7 +8,8 @@ FLAG(SPECTRAL_OPT_UNIT_DOCUMENTS, "unit-documents", 1, "Scale each document's ve
 INT(SPECTRAL_OPT_MIN_DOCUMENTS, "min-documents", 1, INT32_MAX, AUTO,
     "Leave out the terms that fewer documents than this use.")
 TEXTS(SPECTRAL_OPT_STOP_WORDS, "stop-words", "Words to leave out of every document.")
-INT(SPECTRAL_OPT_WORD_NGRAMS, "word-ngrams", 1, 8, 1, "Runs of up to this many words are terms too.")
+INT(SPECTRAL_OPT_WORD_NGRAMS, "word-ngrams", 1, 8, 1,
+    "Runs of up to this many words are terms too.")
 INT(SPECTRAL_OPT_CHARACTER_NGRAMS, "character-ngrams", 0, 8, 2,
     "The length of the overlapping pieces that text without spaces, such as Chinese or Thai, is "
     "cut into; 0 leaves it whole.")
