@@ -4,6 +4,8 @@
 
 /* Frequent words say little about topics, and there is no stop list. */
 static const double CLUSTERING_IDF_POWER = 2;
+/* Under such weights a document's nearest neighbours would be those that share one rare word. */
+static const double NEIGHBOR_IDF_POWER = 0.5;
 /* Documents share too few terms for k-means to make small cells of them, so KASP has an SVD. */
 enum { KASP_RANK = 20 };
 
@@ -195,8 +197,12 @@ spectral_status features_of_texts(spectral_context *ctx, const spectral_texts *t
                                   const spectral_options *options, features **out)
 {
     spectral_options derived = options_derive(options);
+    bool every_pair = option_is_set(options, SPECTRAL_OPT_GRAPH)
+                          ? option_int(ctx, options, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL
+                          : !option_is_set(options, SPECTRAL_OPT_NEIGHBORS);
     if (!option_is_set(options, SPECTRAL_OPT_WEIGHTING))
-        option_suggest(&derived, SPECTRAL_OPT_IDF_POWER, CLUSTERING_IDF_POWER);
+        option_suggest(&derived, SPECTRAL_OPT_IDF_POWER,
+                       every_pair ? CLUSTERING_IDF_POWER : NEIGHBOR_IDF_POWER);
     stage_begin(ctx, "terms");
     OWNED spectral_matrix *counts = NULL;
     OWNED spectral_matrix *vectors = NULL;

@@ -43,7 +43,7 @@ static double peak_arithmetic(const operands *with)
             chain[i] = chain[i] * factor + factor;
     }
     memcpy(with->c, chain, sizeof chain);
-    return 2.0 * STEPS * sizeof chain / sizeof(float);
+    return 2.0 * STEPS * (double)sizeof chain / (double)sizeof(float);
 }
 
 static double peak_bandwidth(const operands *with)

@@ -164,6 +164,24 @@ TEST(topics_are_found_in_documents)
     assert_false(warned("no bearing"));
 }
 
+TEST(a_neighbor_graph_of_documents_weighs_rare_words_less)
+{
+    const char *strings[] = {"a b", "a c", "a b", "d e", "d e", "d f"};
+    for (int sparse = 0; sparse < 2; sparse++) {
+        use_options(sparse ? "graph=knn keep-graph=yes" : "keep-graph=yes");
+        const spectral_clustering *result = cluster_documents(texts_of(6, strings), 2);
+        const spectral_graph *graph = spectral_clustering_graph(result);
+        double power = sparse ? 0.5 : 2;
+        double a = pow(log(7.0 / 4), power);
+        double cosine =
+            a * a / hypot(a, pow(log(7.0 / 3), power)) / hypot(a, pow(log(7.0 / 2), power));
+        const int32_t *vertex = spectral_clustering_vertices(result);
+        /* The first document stands for two. */
+        assert_near(weights_of(graph)[vertex[0] * spectral_graph_vertices(graph) + vertex[1]],
+                    2 * cosine, 1e-6);
+    }
+}
+
 TEST(presets_take_the_plain_cosine_of_term_counts)
 {
     const char *strings[] = {"a a b", "a b b", "b c", "c d"};
@@ -219,5 +237,7 @@ SUITE(CASE(three_components_are_three_clusters), CASE(specks_are_strays),
       CASE(a_mesh_is_not_regularized), CASE(bipartite_copies_are_not_cut_into_sides),
       CASE(rings_on_threads_fall_apart), CASE(clusters_go_to_the_components_that_have_them),
       CASE(tiny_graphs_of_any_shape_get_k_clusters), CASE(scores_are_those_of_the_labels),
-      CASE(topics_are_found_in_documents), CASE(presets_take_the_plain_cosine_of_term_counts),
-      CASE(odd_documents_get_labels), CASE(wide_sparse_rows_stay_sparse))
+      CASE(topics_are_found_in_documents),
+      CASE(a_neighbor_graph_of_documents_weighs_rare_words_less),
+      CASE(presets_take_the_plain_cosine_of_term_counts), CASE(odd_documents_get_labels),
+      CASE(wide_sparse_rows_stay_sparse))

@@ -31,24 +31,24 @@ typedef struct input_piece {
  * columns has commas between them. Strings are borrowed. */
 typedef struct input_options {
     input_kind kind;
+    int header; /* 1 if there is one, -1 if there is none */
     const char *id, *text, *truth, *label, *group;
     const char *source, *target, *weight;
     const char *user, *item, *rating;
     const char *columns, *ignore, *keep, *categories, *numbers; /* lists */
     const char *vertices, *row_names; /* files; truth, label and group may be their columns */
     const char *encoding;
+    int64_t skip;   /* lines to drop from the top */
     char separator; /* ' ' is any run of blanks, and '\n' is none: a line is one cell */
     char decimal;   /* '.' or ',' */
-    int header;     /* 1 if there is one, -1 if there is none */
-    int64_t skip;   /* lines to drop from the top */
     bool transpose;
 
     /* For the verbs to set; these have no flag. */
     bool fill_gaps;                 /* with the column's mean, and warn; otherwise gaps are NaN */
     bool numbers_only;              /* a table of answers: no categories, and empty rows stay */
+    bool columns_may_differ;        /* a file that is unlike the model's is read as it is */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
-    bool columns_may_differ;        /* a file that is unlike the model's is read as it is */
     int64_t memory_limit;           /* bytes that reading may hold; 0 is the machine's memory */
     input_piece *piece;             /* NULL for a whole file */
 } input_options;
