@@ -101,7 +101,8 @@ spectral_status blur_stripes(spectral_context *ctx, const subject *of, int64_t k
         of->metric != SPECTRAL_METRIC_EUCLIDEAN)
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
-    spectral_matrix with_ghosts = *points;
+    spectral_matrix with_ghosts = {0};
+    handle_copy_fields(&with_ghosts, points, sizeof *points);
     subject reach = {.graph = of->graph, .points = &with_ghosts, .point = of->point};
     with_ghosts.values = shard_extend(&scratch, of->graph->shard, points->values,
                                       points->stride * type_size(points->type));

@@ -38,6 +38,11 @@ void *handle_hold(handle *owner, const void *other)
     return handle_retain(other);
 }
 
+void handle_copy_fields(void *to, const void *from, int64_t size)
+{
+    memcpy((handle *)to + 1, (const handle *)from + 1, (size_t)size - sizeof(handle));
+}
+
 void handle_release_variable(void *variable)
 {
     void *object;

@@ -24,6 +24,9 @@ void handle_release(const void *object);
 /* Keeps `other`, which may be NULL, alive as long as `owner`, and returns it. */
 void *handle_hold(handle *owner, const void *other);
 
+/* Copies all of a struct but its handle, whose count other threads may be changing. */
+void handle_copy_fields(void *to, const void *from, int64_t size);
+
 /* Releases a variable's reference when it goes out of scope. Hand it on with handle_retain(). */
 #define OWNED __attribute__((cleanup(handle_release_variable), unused))
 void handle_release_variable(void *variable);

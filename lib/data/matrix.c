@@ -80,8 +80,7 @@ spectral_status matrix_alias(spectral_context *ctx, const spectral_matrix *matri
     spectral_matrix *alias = handle_create(ctx, sizeof *alias);
     if (!alias)
         return SPECTRAL_ERR_MEMORY;
-    memcpy((char *)alias + sizeof(handle), (const char *)matrix + sizeof(handle),
-           sizeof *matrix - sizeof(handle));
+    handle_copy_fields(alias, matrix, sizeof *matrix);
     handle_hold(&alias->handle, matrix);
     *out = alias;
     return SPECTRAL_OK;

@@ -62,7 +62,8 @@ static spectral_status add_piece(const training *work, const spectral_classifier
         return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; piece->spectra && c < classes.count; c++)
         spectra[c] = &piece->spectra[c];
-    spectral_classifier unclimbed = *old;
+    spectral_classifier unclimbed = {0};
+    handle_copy_fields(&unclimbed, old, sizeof *old);
     unclimbed.methods &= ~METHOD(CALIBRATED);
     spectral_status status = name_classes(ctx, old, work->groups, classes, &names);
     if (status ||
