@@ -38,6 +38,8 @@ TEST(answers_keep_their_empty_rows_and_columns)
     preset.numbers_only = true;
     assert_reads("a.csv", "sex,a,b,c\nf,1,0,\n,,,\nf,0,1,\nm,1,1,\nm,1,,\n,,,\n",
                  "1 0 nan; nan nan nan; 0 1 nan; 1 1 nan; 1 nan nan");
+    assert_reads("a.csv --categories pick", "pick,b\nx,0\ny,1\nz,1\nx,0\n",
+                 "1 0 0 0; 0 1 0 1; 0 0 1 1; 1 0 0 0");
 }
 
 TEST(numbers_are_read_in_any_dress)

@@ -72,8 +72,11 @@ void features_keep_questions(const sheet *s, feature_list *list, const bool *wan
 {
     int *answers = reader_array(s->r, list->count, sizeof *answers);
     int64_t having[MOST_ANSWERS_COUNTED + 1] = {0};
-    for (int64_t f = 0; f < list->count; f++)
-        having[answers[f] = count_answers(s, list->items[f].column)]++;
+    for (int64_t f = 0; f < list->count; f++) {
+        /* One category of a column is a yes or a no. */
+        answers[f] = list->items[f].codes ? 2 : count_answers(s, list->items[f].column);
+        having[answers[f]]++;
+    }
     int usual = 0; /* the median */
     for (int64_t below = having[0]; 2 * below < list->count;)
         below += having[++usual];
