@@ -10,7 +10,7 @@ static const double TRIAL_PRODUCT_NANOS = 1e6;
 /* A vector whose eigenvalue is below the kth by this factor marks a sure border. It counts
  * double, lest k-means cross that border to split a large cluster once more. */
 static const double SURE_RATIO = 20;
-enum { PRESET_RANK = 250, LEAST_SPARE = 3 };
+enum { PRESET_RANK = 250, LEAST_SPARE = 3, MOST_MESH_SPARE = 12 };
 
 typedef struct preset {
     int32_t laplacian;
@@ -154,6 +154,9 @@ int64_t needed_vectors(const recipe *plan, int64_t k)
 int64_t used_vectors(const recipe *plan, int64_t k)
 {
     int64_t spare = (int64_t)(plan->spare_share * (double)k);
+    /* On a mesh only the few vectors next to the kth mix with it, and cost grows as the square. */
+    if (plan->weighting == WEIGH_BY_RATIO)
+        spare = MIN(spare, MOST_MESH_SPARE);
     return needed_vectors(plan, k) +
            (plan->vectors || plan->spare_share == 0 ? 0 : MAX(spare, LEAST_SPARE));
 }
