@@ -155,7 +155,7 @@ int64_t used_vectors(const recipe *plan, int64_t k)
 {
     int64_t spare = (int64_t)(plan->spare_share * (double)k);
     /* On a mesh only the few vectors next to the kth mix with it, and cost grows as the square. */
-    if (plan->weighting == WEIGH_BY_RATIO)
+    if (plan->mesh_like && plan->weighting == WEIGH_BY_RATIO)
         spare = MIN(spare, MOST_MESH_SPARE);
     return needed_vectors(plan, k) +
            (plan->vectors || plan->spare_share == 0 ? 0 : MAX(spare, LEAST_SPARE));
