@@ -26,8 +26,8 @@ int main(void)
         spectral_eigenpairs_solve(ctx, spectral_laplacian_operator(laplacian), CLUSTERS, NULL,
                                   &pairs) ||
         spectral_kmeans_fit(ctx, spectral_eigenpairs_vectors(pairs), CLUSTERS, NULL, &kmeans) ||
-        spectral_graph_cut(ctx, graph, spectral_kmeans_labels(kmeans), SPECTRAL_CUT_NORMALIZED,
-                           &cut);
+        spectral_graph_score(ctx, graph, spectral_kmeans_labels(kmeans), SPECTRAL_CUT_NORMALIZED,
+                             &cut);
     if (failed) {
         (void)fprintf(stderr, "%s\n", spectral_context_error(ctx));
     } else {

@@ -152,7 +152,7 @@ static input_kind agree_on_kind(const file_share *share, const input *in)
  * column that one of them did. */
 static input *agree_on_columns(command *cmd, const file_share *share, input *in)
 {
-    const spectral_texts *names = in ? spectral_matrix_names(in->matrix) : NULL;
+    const spectral_texts *names = in ? spectral_matrix_column_names(in->matrix) : NULL;
     numbering columns = number_names(cmd, in, names);
     const spectral_texts *all = join_texts(cmd, columns.first);
     int64_t count = names ? spectral_texts_count(names) : 0;

@@ -59,9 +59,6 @@ SPECTRAL_API spectral_status spectral_chunked_feed_texts(spectral_context *ctx,
 /** Frees a stream. */
 SPECTRAL_API void spectral_chunked_free(spectral_chunked *stream);
 
-/** How many rows have been fed. */
-SPECTRAL_API int64_t spectral_chunked_rows(const spectral_chunked *stream);
-
 /** The number of clusters; every label so far is below it. */
 SPECTRAL_API int64_t spectral_chunked_count(const spectral_chunked *stream);
 

@@ -93,18 +93,19 @@ SPECTRAL_API spectral_status spectral_classifier_load(spectral_context *ctx,
 SPECTRAL_API void spectral_classifier_free(spectral_classifier *classifier);
 
 /** The classes' names, in the order that numbers them. */
-SPECTRAL_API const spectral_texts *spectral_classifier_names(const spectral_classifier *classifier);
+SPECTRAL_API const spectral_texts *
+spectral_classifier_class_names(const spectral_classifier *classifier);
 
 /** What the classifier was trained on: a `SPECTRAL_GROUPS_` constant. */
 SPECTRAL_API int32_t spectral_classifier_input(const spectral_classifier *classifier);
 
 /** How many columns the training points had; 0 for texts and graphs, and without the centroid
  * method. */
-SPECTRAL_API int64_t spectral_classifier_column_count(const spectral_classifier *classifier);
+SPECTRAL_API int64_t spectral_classifier_columns(const spectral_classifier *classifier);
 
 /** The names of the training points' columns; NULL if they had none. */
 SPECTRAL_API const spectral_texts *
-spectral_classifier_columns(const spectral_classifier *classifier);
+spectral_classifier_column_names(const spectral_classifier *classifier);
 
 /** 1 if the classifier can be asked for this method. */
 SPECTRAL_API int32_t spectral_classifier_serves(const spectral_classifier *classifier,
@@ -180,7 +181,8 @@ SPECTRAL_API spectral_status spectral_classifier_evaluate(spectral_context *ctx,
 SPECTRAL_API void spectral_evaluation_free(spectral_evaluation *evaluation);
 
 /** The names of the classes that took part. */
-SPECTRAL_API const spectral_texts *spectral_evaluation_names(const spectral_evaluation *evaluation);
+SPECTRAL_API const spectral_texts *
+spectral_evaluation_class_names(const spectral_evaluation *evaluation);
 
 /** How many rows the evaluation has. */
 SPECTRAL_API int64_t spectral_evaluation_count(const spectral_evaluation *evaluation);

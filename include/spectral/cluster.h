@@ -266,7 +266,7 @@ SPECTRAL_API int64_t spectral_cluster_model_columns(const spectral_cluster_model
 
 /** Those columns' names, or NULL. */
 SPECTRAL_API const spectral_texts *
-spectral_cluster_model_names(const spectral_cluster_model *model);
+spectral_cluster_model_column_names(const spectral_cluster_model *model);
 
 /** Embeds and labels new points. If they and the model both have column names, columns are matched
  * by name: extra ones are ignored, and a missing one is an error that names it. Only a column

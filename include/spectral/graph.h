@@ -141,9 +141,8 @@ SPECTRAL_API spectral_status spectral_graph_sparsify(spectral_context *ctx,
 /** The graph among `count` different vertices; `vertices[i]` becomes vertex i. Weights and the form
  * do not change. */
 SPECTRAL_API spectral_status spectral_graph_subgraph(spectral_context *ctx,
-                                                     const spectral_graph *graph,
-                                                     const int32_t *vertices, int64_t count,
-                                                     spectral_graph **out);
+                                                     const spectral_graph *graph, int64_t count,
+                                                     const int32_t *vertices, spectral_graph **out);
 
 /** Frees a graph. */
 SPECTRAL_API void spectral_graph_free(spectral_graph *graph);
@@ -163,11 +162,6 @@ SPECTRAL_API int64_t spectral_graph_component_count(const spectral_graph *graph)
 /** Each vertex's component, numbered by first appearance. */
 SPECTRAL_API const int32_t *spectral_graph_components(const spectral_graph *graph);
 
-/** Counts the edges, each once: at no cost in the sparse form, and in O(n²) in the others. */
-SPECTRAL_API spectral_status spectral_graph_count_edges(spectral_context *ctx,
-                                                        const spectral_graph *graph,
-                                                        int64_t *count);
-
 /** The weights as a symmetric sparse matrix, whatever the form. */
 SPECTRAL_API spectral_status spectral_graph_to_matrix(spectral_context *ctx,
                                                       const spectral_graph *graph,
@@ -175,9 +169,10 @@ SPECTRAL_API spectral_status spectral_graph_to_matrix(spectral_context *ctx,
 
 /** Scores the partition that gives vertex i the cluster `labels[i]`, from 0 to n - 1. It costs
  * about one pass over the graph. */
-SPECTRAL_API spectral_status spectral_graph_cut(spectral_context *ctx, const spectral_graph *graph,
-                                                const int32_t *labels, spectral_cut kind,
-                                                double *score);
+SPECTRAL_API spectral_status spectral_graph_score(spectral_context *ctx,
+                                                  const spectral_graph *graph,
+                                                  const int32_t *labels, spectral_cut kind,
+                                                  double *score);
 
 SPECTRAL_END_DECLS
 #endif

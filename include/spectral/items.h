@@ -37,7 +37,7 @@ enum {
  * It fills `similarity`, which is questions x questions and starts as zeros, and returns 0, or
  * anything else to fail. The two directions' magnitudes are averaged. It is called once a fold and
  * once for all students, and must not use the call's context. */
-typedef int32_t spectral_item_similarity_fn(void *user, const int32_t *students, int64_t count,
+typedef int32_t spectral_item_similarity_fn(void *user, int64_t count, const int32_t *students,
                                             double *similarity);
 
 /** Clusters the columns of `answers`, which has a row for each student and may have gaps.

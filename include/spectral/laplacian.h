@@ -45,16 +45,13 @@ SPECTRAL_API void spectral_laplacian_free(spectral_laplacian *laplacian);
 /** The number of rows, and of columns. */
 SPECTRAL_API int64_t spectral_laplacian_size(const spectral_laplacian *laplacian);
 
-/** Which Laplacian this is: a `SPECTRAL_LAPLACIAN_` constant. */
-SPECTRAL_API int32_t spectral_laplacian_kind(const spectral_laplacian *laplacian);
-
 /** The τ that was added to each degree. */
 SPECTRAL_API double spectral_laplacian_tau(const spectral_laplacian *laplacian);
 
 /** The Laplacian's entries in double: sparse for a sparse graph, and dense otherwise. */
-SPECTRAL_API spectral_status spectral_laplacian_matrix(spectral_context *ctx,
-                                                       const spectral_laplacian *laplacian,
-                                                       spectral_matrix **out);
+SPECTRAL_API spectral_status spectral_laplacian_to_matrix(spectral_context *ctx,
+                                                          const spectral_laplacian *laplacian,
+                                                          spectral_matrix **out);
 
 /** The product of the Laplacian and a matrix, dense and in double. */
 SPECTRAL_API spectral_status spectral_laplacian_multiply(spectral_context *ctx,

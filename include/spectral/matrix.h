@@ -60,10 +60,10 @@ SPECTRAL_API spectral_status spectral_matrix_view_csr(spectral_context *ctx, int
                                                       spectral_matrix **out);
 
 /** The same matrix with a name for each column. The values are shared, not copied. */
-SPECTRAL_API spectral_status spectral_matrix_with_names(spectral_context *ctx,
-                                                        const spectral_matrix *matrix,
-                                                        const spectral_texts *names,
-                                                        spectral_matrix **out);
+SPECTRAL_API spectral_status spectral_matrix_with_column_names(spectral_context *ctx,
+                                                               const spectral_matrix *matrix,
+                                                               const spectral_texts *names,
+                                                               spectral_matrix **out);
 
 /** The same matrix with a positive weight for each row: a row of weight 3 counts as three equal
  * rows. The values are shared; the weights are copied. */
@@ -91,7 +91,7 @@ SPECTRAL_API int32_t spectral_matrix_is_sparse(const spectral_matrix *matrix);
 SPECTRAL_API int64_t spectral_matrix_entries(const spectral_matrix *matrix);
 
 /** The columns' names, or NULL. */
-SPECTRAL_API const spectral_texts *spectral_matrix_names(const spectral_matrix *matrix);
+SPECTRAL_API const spectral_texts *spectral_matrix_column_names(const spectral_matrix *matrix);
 
 /** One entry; NaN outside the matrix. */
 SPECTRAL_API double spectral_matrix_at(const spectral_matrix *matrix, int64_t row, int64_t column);

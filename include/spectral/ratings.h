@@ -21,8 +21,8 @@ typedef struct spectral_completion spectral_completion;
 typedef int32_t spectral_side;
 /** Values of #spectral_side. */
 enum {
-    SPECTRAL_USERS = 0, /**< The rows of the matrix. */
-    SPECTRAL_ITEMS = 1  /**< Its columns. */
+    SPECTRAL_SIDE_USERS = 0, /**< The rows of the matrix. */
+    SPECTRAL_SIDE_ITEMS = 1  /**< Its columns. */
 };
 
 /** Options for completion. #SPECTRAL_OPT_NEIGHBORS also applies. */

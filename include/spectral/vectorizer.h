@@ -70,9 +70,5 @@ SPECTRAL_API void spectral_vectorizer_free(spectral_vectorizer *vectorizer);
 /** The terms, one a column. The words of an n-gram are joined by a space. */
 SPECTRAL_API const spectral_texts *spectral_vectorizer_terms(const spectral_vectorizer *vectorizer);
 
-/** For each term, how many of the fitted documents use it. */
-SPECTRAL_API const int32_t *
-spectral_vectorizer_document_counts(const spectral_vectorizer *vectorizer);
-
 SPECTRAL_END_DECLS
 #endif

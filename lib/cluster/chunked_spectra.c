@@ -49,7 +49,7 @@ static spectral_status group_clusters(spectral_context *ctx, const records *chun
 
 static int64_t class_count(const stream_state *state)
 {
-    return state->classifier ? spectral_classifier_names(state->classifier)->count : 0;
+    return state->classifier ? spectral_classifier_class_names(state->classifier)->count : 0;
 }
 
 /* The matching has the least total distance. */

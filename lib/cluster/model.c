@@ -230,7 +230,7 @@ int64_t spectral_cluster_model_columns(const spectral_cluster_model *model)
     return model->map->vectorizer ? 0 : model->map->columns;
 }
 
-const spectral_texts *spectral_cluster_model_names(const spectral_cluster_model *model)
+const spectral_texts *spectral_cluster_model_column_names(const spectral_cluster_model *model)
 {
     return model->map->names;
 }

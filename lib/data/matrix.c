@@ -86,8 +86,10 @@ spectral_status matrix_alias(spectral_context *ctx, const spectral_matrix *matri
     return SPECTRAL_OK;
 }
 
-spectral_status spectral_matrix_with_names(spectral_context *ctx, const spectral_matrix *matrix,
-                                           const spectral_texts *names, spectral_matrix **out)
+spectral_status spectral_matrix_with_column_names(spectral_context *ctx,
+                                                  const spectral_matrix *matrix,
+                                                  const spectral_texts *names,
+                                                  spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, matrix, names);
     if (status)
@@ -154,7 +156,7 @@ int64_t spectral_matrix_entries(const spectral_matrix *matrix)
     return matrix->start ? matrix->start[matrix->rows] : matrix->rows * matrix->columns;
 }
 
-const spectral_texts *spectral_matrix_names(const spectral_matrix *matrix)
+const spectral_texts *spectral_matrix_column_names(const spectral_matrix *matrix)
 {
     return matrix->names;
 }

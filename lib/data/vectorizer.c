@@ -166,8 +166,3 @@ const spectral_texts *spectral_vectorizer_terms(const spectral_vectorizer *vecto
 {
     return vectorizer->terms;
 }
-
-const int32_t *spectral_vectorizer_document_counts(const spectral_vectorizer *vectorizer)
-{
-    return vectorizer->document_counts;
-}

@@ -113,8 +113,8 @@ spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *gr
     return SPECTRAL_OK;
 }
 
-spectral_status spectral_graph_cut(spectral_context *ctx, const spectral_graph *graph,
-                                   const int32_t *labels, spectral_cut kind, double *score)
+spectral_status spectral_graph_score(spectral_context *ctx, const spectral_graph *graph,
+                                     const int32_t *labels, spectral_cut kind, double *score)
 {
     spectral_status status = CHECK_POINTERS(ctx, graph, labels, score);
     if (status)

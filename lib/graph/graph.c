@@ -189,7 +189,7 @@ spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *grap
 }
 
 spectral_status spectral_graph_subgraph(spectral_context *ctx, const spectral_graph *graph,
-                                        const int32_t *vertices, int64_t count,
+                                        int64_t count, const int32_t *vertices,
                                         spectral_graph **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, graph, vertices);

@@ -143,32 +143,6 @@ spectral_status graph_without_weak_edges(spectral_context *ctx, const spectral_g
     return SPECTRAL_OK;
 }
 
-static void count_entries(void *job, int64_t begin, int64_t end, int worker, double *sums)
-{
-    for (int64_t i = begin; i < end; i++)
-        *sums += (double)row_read(job, i, worker).count;
-}
-
-spectral_status spectral_graph_count_edges(spectral_context *ctx, const spectral_graph *graph,
-                                           int64_t *count)
-{
-    spectral_status status = CHECK_POINTERS(ctx, graph, count);
-    if (status)
-        return status;
-    if (graph->edges.start) {
-        *count = graph->edges.start[graph->n] / 2;
-        return SPECTRAL_OK;
-    }
-    SCOPED pool scratch = scratch_open(ctx);
-    row_reader reader;
-    double entries = 0;
-    status = row_reader_open(&scratch, graph, &reader);
-    if (!status)
-        status = parallel_sum(ctx, graph->n, graph->row_nanos, count_entries, &reader, 1, &entries);
-    *count = (int64_t)entries / 2;
-    return status;
-}
-
 static const float *make_ones(pool *owner, int64_t count)
 {
     float *ones = pool_array(owner, count, sizeof *ones);

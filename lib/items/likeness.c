@@ -100,7 +100,7 @@ static spectral_status ask_caller(const exam *paper, const int32_t *students, in
     int64_t columns = paper->answers->columns;
     int64_t p = paper->questions;
     memset(similarity, 0, (size_t)(columns * columns) * sizeof *similarity);
-    if (paper->similarity(paper->user, students, count, similarity))
+    if (paper->similarity(paper->user, count, students, similarity))
         return fail(paper->ctx, SPECTRAL_ERR_CALLBACK, "the similarity callback failed");
     keep_usable(paper, similarity);
     for (int64_t e = 0; e < p * p; e++)

@@ -89,9 +89,9 @@ static spectral_status fill_sparse(spectral_context *ctx, form shape, spectral_m
                                  &shape);
 }
 
-spectral_status spectral_laplacian_matrix(spectral_context *ctx,
-                                          const spectral_laplacian *laplacian,
-                                          spectral_matrix **out)
+spectral_status spectral_laplacian_to_matrix(spectral_context *ctx,
+                                             const spectral_laplacian *laplacian,
+                                             spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, laplacian);
     if (status)

@@ -121,11 +121,6 @@ int64_t spectral_laplacian_size(const spectral_laplacian *laplacian)
     return laplacian->op.n;
 }
 
-int32_t spectral_laplacian_kind(const spectral_laplacian *laplacian)
-{
-    return laplacian->kind;
-}
-
 double spectral_laplacian_tau(const spectral_laplacian *laplacian)
 {
     return laplacian->tau;

@@ -232,8 +232,8 @@ spectral_status completion_alternate(spectral_context *ctx, spectral_completion 
     double previous = INFINITY;
     for (int64_t done = 1;; done++) {
         double users[TOTALS], items[TOTALS];
-        spectral_status status = solve_side(ctx, &sweep, SPECTRAL_USERS, users);
-        if (status || (status = solve_side(ctx, &sweep, SPECTRAL_ITEMS, items)) ||
+        spectral_status status = solve_side(ctx, &sweep, SPECTRAL_SIDE_USERS, users);
+        if (status || (status = solve_side(ctx, &sweep, SPECTRAL_SIDE_ITEMS, items)) ||
             (status = factors_balance(ctx, model)))
             return status;
         double objective = items[ERRORS] + items[PENALTIES] + users[PENALTIES];

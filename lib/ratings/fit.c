@@ -51,7 +51,7 @@ static completion_settings read_settings(spectral_context *ctx, const spectral_r
 static spectral_status require_memory(spectral_context *ctx, const spectral_ratings *ratings,
                                       const completion_settings *settings, bool tuned)
 {
-    const spectral_matrix *table = ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *table = ratings->by[SPECTRAL_SIDE_USERS];
     const double count = (double)spectral_matrix_entries(table);
     const double model = 8 * (double)((table->rows + table->columns) * (settings->rank + 1)) +
                          (uses_neighbors(settings) ? 8 * count : 0);

@@ -14,21 +14,21 @@ static const double LARGEST_STORED = 1e150;
 static void start_factors(spectral_completion *model, const spectral_completion *start,
                           uint64_t seed)
 {
-    const int64_t items = model->factors[SPECTRAL_ITEMS]->rows;
+    const int64_t items = model->factors[SPECTRAL_SIDE_ITEMS]->rows;
     const double size = NEW_FACTOR * sqrt(model->ratings->spread);
     const int64_t shared = start ? MIN(start->settings.rank, model->settings.rank) : 0;
     double squares[MOST_RANK] = {0};
     for (int64_t item = 0; item < items; item++)
         for (int64_t k = 0; k < shared; k++)
-            squares[k] += pow(factors_of(start, SPECTRAL_ITEMS, item)[k], 2);
+            squares[k] += pow(factors_of(start, SPECTRAL_SIDE_ITEMS, item)[k], 2);
     int64_t alive = 0;
     while (alive < shared && squares[alive] > size * size)
         alive++;
     random_stream stream = random_open(seed, 1);
     for (int64_t item = 0; item < items; item++)
         for (int64_t k = 0; k < model->settings.rank; k++)
-            factors_of(model, SPECTRAL_ITEMS, item)[k] =
-                k < alive ? factors_of(start, SPECTRAL_ITEMS, item)[k]
+            factors_of(model, SPECTRAL_SIDE_ITEMS, item)[k] =
+                k < alive ? factors_of(start, SPECTRAL_SIDE_ITEMS, item)[k]
                           : size * sqrt(12) * (random_uniform(&stream) - 0.5);
 }
 
@@ -117,7 +117,7 @@ const spectral_notes *spectral_completion_notes(const spectral_completion *model
 static void put_ratings(archive_writer *to, const void *part)
 {
     const spectral_ratings *ratings = part;
-    archive_put_matrix(to, ratings->by[SPECTRAL_USERS]);
+    archive_put_matrix(to, ratings->by[SPECTRAL_SIDE_USERS]);
     for (int side = 0; side < SIDES; side++)
         archive_put_texts(to, ratings->ids[side]);
 }
@@ -126,7 +126,7 @@ static void get_ratings(archive_reader *from, void *part)
 {
     spectral_ratings *ratings = part;
     const spectral_matrix *table = archive_get_matrix(from, &ratings->handle);
-    ratings->by[SPECTRAL_USERS] = table;
+    ratings->by[SPECTRAL_SIDE_USERS] = table;
     if (!archive_expect(from,
                         table && table->start && table->type == SPECTRAL_FLOAT64 &&
                             spectral_matrix_entries(table) > 0 && table->largest <= LARGEST_RATING,
@@ -180,8 +180,8 @@ static void get_completion(archive_reader *from, void *whole)
     settings->bias_penalty = archive_get_real(from, 0, INFINITY);
     model->intercept = archive_get_real(from, -LARGEST_STORED, LARGEST_STORED);
     for (int side = 0; side < SIDES; side++) {
-        const spectral_matrix *table = ratings->by[SPECTRAL_USERS];
-        const int64_t rows = side == SPECTRAL_USERS ? table->rows : table->columns;
+        const spectral_matrix *table = ratings->by[SPECTRAL_SIDE_USERS];
+        const int64_t rows = side == SPECTRAL_SIDE_USERS ? table->rows : table->columns;
         model->bias[side] = archive_get_array(from, &model->handle, SPECTRAL_FLOAT64, rows,
                                               -LARGEST_STORED, LARGEST_STORED);
         model->factors[side] = archive_get_matrix(from, &model->handle);

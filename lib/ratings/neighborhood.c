@@ -10,27 +10,27 @@ static const double NOISE = 1e-9;
 
 spectral_status textbook_fit(spectral_context *ctx, spectral_completion *model)
 {
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
     const double *values = rows->values;
     for (int64_t user = 0; user < rows->rows; user++) {
         double sum = 0;
         for (int64_t e = rows->start[user]; e < rows->start[user + 1]; e++)
             sum += values[e] - model->intercept;
-        model->bias[SPECTRAL_USERS][user] = sum / (double)MAX(row_length(rows, user), 1);
+        model->bias[SPECTRAL_SIDE_USERS][user] = sum / (double)MAX(row_length(rows, user), 1);
     }
     return checkpoint(ctx);
 }
 
 static double residual_at(const spectral_completion *model, int64_t user, int64_t entry)
 {
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
     return ((const double *)rows->values)[entry] - baseline(model, user, rows->column[entry]);
 }
 
 static void measure_users(void *job, int64_t begin, int64_t end, int worker)
 {
     spectral_completion *model = job;
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
     (void)worker;
     for (int64_t user = begin; user < end; user++) {
         double squares = 0;
@@ -44,7 +44,7 @@ static void measure_users(void *job, int64_t begin, int64_t end, int worker)
 static void subtract_baseline(void *job, int64_t begin, int64_t end, int worker)
 {
     spectral_completion *model = job;
-    const spectral_matrix *raters = model->ratings->by[SPECTRAL_ITEMS];
+    const spectral_matrix *raters = model->ratings->by[SPECTRAL_SIDE_ITEMS];
     const double *values = raters->values;
     (void)worker;
     for (int64_t item = begin; item < end; item++)
@@ -54,8 +54,8 @@ static void subtract_baseline(void *job, int64_t begin, int64_t end, int worker)
 
 spectral_status neighborhood_prepare(spectral_context *ctx, spectral_completion *model)
 {
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
-    const spectral_matrix *raters = model->ratings->by[SPECTRAL_ITEMS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
+    const spectral_matrix *raters = model->ratings->by[SPECTRAL_SIDE_ITEMS];
     pool *owner = &model->handle.pool;
     model->residuals = pool_array(owner, spectral_matrix_entries(rows), sizeof(double));
     model->inverse_norms = pool_array(owner, rows->rows, sizeof(double));
@@ -72,7 +72,7 @@ spectral_status neighborhood_prepare(spectral_context *ctx, spectral_completion 
 
 neighborhood *neighborhoods_open(pool *owner, const spectral_completion *model)
 {
-    const int64_t users = model->ratings->by[SPECTRAL_USERS]->rows;
+    const int64_t users = model->ratings->by[SPECTRAL_SIDE_USERS]->rows;
     const int workers = parallel_workers(owner->ctx);
     neighborhood *views = pool_array(owner, workers, sizeof *views);
     double *similarity = pool_zeros(owner, workers * users, sizeof *similarity);
@@ -87,8 +87,8 @@ neighborhood *neighborhoods_open(pool *owner, const spectral_completion *model)
 /* Zeroes what the last user touched, or everything if that is quicker. */
 static void clear_view(neighborhood *view, const spectral_completion *model)
 {
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
-    const spectral_matrix *raters = model->ratings->by[SPECTRAL_ITEMS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
+    const spectral_matrix *raters = model->ratings->by[SPECTRAL_SIDE_ITEMS];
     int64_t touched = 0;
     for (int64_t own = rows->start[view->user]; own < rows->start[view->user + 1]; own++) {
         const int32_t item = rows->column[own];
@@ -104,8 +104,8 @@ static void clear_view(neighborhood *view, const spectral_completion *model)
 
 static void move_view(neighborhood *view, const spectral_completion *model, int64_t user)
 {
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
-    const spectral_matrix *raters = model->ratings->by[SPECTRAL_ITEMS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
+    const spectral_matrix *raters = model->ratings->by[SPECTRAL_SIDE_ITEMS];
     if (view->user >= 0)
         clear_view(view, model);
     view->user = user;
@@ -123,7 +123,7 @@ double neighborhood_offset(neighborhood *view, const spectral_completion *model,
 {
     if (view->user != user)
         move_view(view, model, user);
-    const spectral_matrix *raters = model->ratings->by[SPECTRAL_ITEMS];
+    const spectral_matrix *raters = model->ratings->by[SPECTRAL_SIDE_ITEMS];
     int64_t count = 0;
     for (int64_t e = raters->start[item]; e < raters->start[item + 1]; e++) {
         const int32_t other = raters->column[e];

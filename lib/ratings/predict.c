@@ -31,15 +31,15 @@ static double within_range(const spectral_completion *model, double prediction)
 static double estimate(const query *ask, int64_t user, int64_t item, double product, int worker)
 {
     const spectral_completion *model = ask->model;
-    const bool user_known = is_known(model->ratings, SPECTRAL_USERS, user);
-    const bool item_known = is_known(model->ratings, SPECTRAL_ITEMS, item);
+    const bool user_known = is_known(model->ratings, SPECTRAL_SIDE_USERS, user);
+    const bool item_known = is_known(model->ratings, SPECTRAL_SIDE_ITEMS, item);
     if (user_known && item_known)
         return baseline(model, user, item) +
                (ask->views ? neighborhood_offset(&ask->views[worker], model, user, item) : product);
     if (isinf(model->settings.bias_penalty))
         return model->ratings->mean;
-    return model->intercept + (user_known ? model->bias[SPECTRAL_USERS][user] : 0) +
-           (item_known ? model->bias[SPECTRAL_ITEMS][item] : 0);
+    return model->intercept + (user_known ? model->bias[SPECTRAL_SIDE_USERS][user] : 0) +
+           (item_known ? model->bias[SPECTRAL_SIDE_ITEMS][item] : 0);
 }
 
 static void predict_pairs(void *job, int64_t begin, int64_t end, int worker)
@@ -51,11 +51,11 @@ static void predict_pairs(void *job, int64_t begin, int64_t end, int worker)
         const int64_t user = ask->users[i];
         const int64_t item = ask->items[i];
         double product = 0;
-        if (is_known(model->ratings, SPECTRAL_USERS, user) &&
-            is_known(model->ratings, SPECTRAL_ITEMS, item))
+        if (is_known(model->ratings, SPECTRAL_SIDE_USERS, user) &&
+            is_known(model->ratings, SPECTRAL_SIDE_ITEMS, item))
             for (int64_t k = 0; k < model->settings.rank; k++)
-                product += factors_of(model, SPECTRAL_USERS, user)[k] *
-                           factors_of(model, SPECTRAL_ITEMS, item)[k];
+                product += factors_of(model, SPECTRAL_SIDE_USERS, user)[k] *
+                           factors_of(model, SPECTRAL_SIDE_ITEMS, item)[k];
         ask->predictions[i] = within_range(model, estimate(ask, user, item, product, worker));
     }
 }
@@ -64,7 +64,7 @@ static void predict_pairs(void *job, int64_t begin, int64_t end, int worker)
 static spectral_status group_pairs(pool *scratch, query *ask, int64_t count, double *nanos)
 {
     const spectral_completion *model = ask->model;
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
     int32_t *labels = pool_array(scratch, count, sizeof *labels);
     int32_t *order = pool_array(scratch, count, sizeof *order);
     int64_t *starts = pool_array(scratch, rows->rows + 1, sizeof *starts);
@@ -72,7 +72,8 @@ static spectral_status group_pairs(pool *scratch, query *ask, int64_t count, dou
     if (!labels || !order || !starts || !ask->views)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < count; i++)
-        labels[i] = is_known(model->ratings, SPECTRAL_USERS, ask->users[i]) ? ask->users[i] : 0;
+        labels[i] =
+            is_known(model->ratings, SPECTRAL_SIDE_USERS, ask->users[i]) ? ask->users[i] : 0;
     labels_group(labels, count, rows->rows, starts, order);
     ask->order = order;
     double shared_items = 0;
@@ -140,7 +141,7 @@ static void shortlist_items(const query *ask, shortlist *list, int64_t first, in
 static void recommend_together(const query *ask, int64_t first, int64_t count, int worker)
 {
     const spectral_completion *model = ask->model;
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
     const int64_t rank = model->settings.rank;
     double *products = ask->products + (int64_t)worker * USERS_AT_ONCE * (ITEMS_AT_ONCE + rank);
     double *factors = products + USERS_AT_ONCE * ITEMS_AT_ONCE;
@@ -149,19 +150,19 @@ static void recommend_together(const query *ask, int64_t first, int64_t count, i
         const int64_t user = ask->users[first + i];
         lists[i] = (shortlist){user, ask->lists + (worker * USERS_AT_ONCE + i) * ask->list_room,
                                .bar = -INFINITY, .rated = rows->column, .rated_end = rows->column};
-        if (!is_known(model->ratings, SPECTRAL_USERS, user))
+        if (!is_known(model->ratings, SPECTRAL_SIDE_USERS, user))
             continue;
         lists[i].rated += rows->start[user];
         lists[i].rated_end += rows->start[user + 1];
         for (int64_t k = 0; k < rank; k++)
-            factors[i * rank + k] = factors_of(model, SPECTRAL_USERS, user)[k];
+            factors[i * rank + k] = factors_of(model, SPECTRAL_SIDE_USERS, user)[k];
     }
     for (int64_t item = 0; item < rows->columns; item += ITEMS_AT_ONCE) {
         const int64_t items = MIN(rows->columns - item, ITEMS_AT_ONCE);
         if (rank > 0)
             gemm_serial(ask->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, items, rank, 1, factors,
-                                          rank, factors_of(model, SPECTRAL_ITEMS, item), rank, 0,
-                                          products, ITEMS_AT_ONCE});
+                                          rank, factors_of(model, SPECTRAL_SIDE_ITEMS, item), rank,
+                                          0, products, ITEMS_AT_ONCE});
         for (int64_t i = 0; i < count; i++)
             shortlist_items(ask, &lists[i], item, items, products + i * ITEMS_AT_ONCE, worker);
     }
@@ -191,7 +192,7 @@ spectral_status spectral_completion_recommend(spectral_context *ctx,
         (status = check_count(ctx, top, 1, "top")))
         return status;
     SCOPED pool scratch = scratch_open(ctx);
-    const spectral_matrix *rows = model->ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
     const int64_t slots = (int64_t)parallel_workers(ctx) * USERS_AT_ONCE;
     const bool by_neighbors = uses_neighbors(&model->settings);
     query ask = {ctx, model, users, predictions, .top = top, .best_items = items};

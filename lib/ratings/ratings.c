@@ -53,7 +53,8 @@ static void sort_users(void *job, int64_t begin, int64_t end, int worker)
         const int32_t *order = given->order + given->start[user];
         uint64_t *keys = given->keys + given->start[user];
         for (int64_t i = 0; i < length; i++)
-            keys[i] = (uint64_t)given->numbers[SPECTRAL_ITEMS][order[i]] << 32 | (uint32_t)order[i];
+            keys[i] =
+                (uint64_t)given->numbers[SPECTRAL_SIDE_ITEMS][order[i]] << 32 | (uint32_t)order[i];
         sort_uint64(keys, length);
         int64_t distinct = 0;
         for (int64_t i = 0; i < length; i++)
@@ -81,18 +82,18 @@ static spectral_status tabulate(spectral_context *ctx, triples given, int64_t co
                                 spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    const int64_t users = given.sizes[SPECTRAL_USERS];
+    const int64_t users = given.sizes[SPECTRAL_SIDE_USERS];
     given.start = pool_array(&scratch, users + 1, sizeof *given.start);
     given.order = pool_array(&scratch, count, sizeof *given.order);
     given.keys = pool_array(&scratch, count, sizeof *given.keys);
     if (!given.start || !given.order || !given.keys)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status =
-        matrix_allocate_sparse(ctx, users, given.sizes[SPECTRAL_ITEMS], SPECTRAL_FLOAT64, out);
+        matrix_allocate_sparse(ctx, users, given.sizes[SPECTRAL_SIDE_ITEMS], SPECTRAL_FLOAT64, out);
     if (status)
         return status;
     given.table = *out;
-    labels_group(given.numbers[SPECTRAL_USERS], count, users, given.start, given.order);
+    labels_group(given.numbers[SPECTRAL_SIDE_USERS], count, users, given.start, given.order);
     const double length = 1 + (double)count / (double)users;
     if ((status = parallel_for(ctx, users, 40 * length, sort_users, &given)) ||
         (status = matrix_allocate_entries(given.table)))
@@ -102,7 +103,7 @@ static spectral_status tabulate(spectral_context *ctx, triples given, int64_t co
 
 spectral_status ratings_finish(spectral_context *ctx, spectral_ratings *ratings)
 {
-    const spectral_matrix *table = ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *table = ratings->by[SPECTRAL_SIDE_USERS];
     const double *values = table->values;
     const int64_t count = spectral_matrix_entries(table);
     double least = values[0], most = values[0], sum = 0, squares = 0;
@@ -121,7 +122,7 @@ spectral_status ratings_finish(spectral_context *ctx, spectral_ratings *ratings)
 
     OWNED spectral_matrix *turned = NULL;
     spectral_status status = matrix_transpose(ctx, table, &turned);
-    ratings->by[SPECTRAL_ITEMS] = handle_hold(&ratings->handle, turned);
+    ratings->by[SPECTRAL_SIDE_ITEMS] = handle_hold(&ratings->handle, turned);
     return status;
 }
 
@@ -132,7 +133,7 @@ static spectral_status ratings_of_table(spectral_context *ctx, const spectral_ma
     OWNED spectral_ratings *ratings = handle_create(ctx, sizeof *ratings);
     if (!ratings)
         return SPECTRAL_ERR_MEMORY;
-    ratings->by[SPECTRAL_USERS] = handle_hold(&ratings->handle, table);
+    ratings->by[SPECTRAL_SIDE_USERS] = handle_hold(&ratings->handle, table);
     for (int side = 0; side < SIDES; side++)
         ratings->ids[side] = handle_hold(&ratings->handle, ids[side]);
     spectral_status status = ratings_finish(ctx, ratings);
@@ -249,7 +250,7 @@ spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, doub
                               uint64_t seed, holdout *held, spectral_ratings **rest)
 {
     spectral_context *ctx = owner->ctx;
-    const spectral_matrix *table = ratings->by[SPECTRAL_USERS];
+    const spectral_matrix *table = ratings->by[SPECTRAL_SIDE_USERS];
     const double nanos = 3 * (1 + mean_row_length(table));
     OWNED spectral_matrix *kept = NULL;
     spectral_status status =

@@ -20,7 +20,7 @@ struct spectral_ratings {
 
 static inline bool is_side(spectral_side side)
 {
-    return side == SPECTRAL_USERS || side == SPECTRAL_ITEMS;
+    return side == SPECTRAL_SIDE_USERS || side == SPECTRAL_SIDE_ITEMS;
 }
 
 /* Whether this user or item has any rating. */
@@ -32,18 +32,18 @@ static inline bool is_known(const spectral_ratings *ratings, spectral_side side,
 
 static inline int64_t full_rank(const spectral_ratings *ratings)
 {
-    return MIN(ratings->by[SPECTRAL_USERS]->rows, ratings->by[SPECTRAL_ITEMS]->rows);
+    return MIN(ratings->by[SPECTRAL_SIDE_USERS]->rows, ratings->by[SPECTRAL_SIDE_ITEMS]->rows);
 }
 
 /* Factors vanish once λ passes the norm of what they are to explain. This is that norm for noise
  * of the given size, so a λ near it lets little noise through. */
 static inline double noise_norm(const spectral_ratings *ratings, double noise)
 {
-    return noise * (sqrt(mean_row_length(ratings->by[SPECTRAL_USERS])) +
-                    sqrt(mean_row_length(ratings->by[SPECTRAL_ITEMS])));
+    return noise * (sqrt(mean_row_length(ratings->by[SPECTRAL_SIDE_USERS])) +
+                    sqrt(mean_row_length(ratings->by[SPECTRAL_SIDE_ITEMS])));
 }
 
-/* Works out all but the ids from by[SPECTRAL_USERS], which has an entry. */
+/* Works out all but the ids from by[SPECTRAL_SIDE_USERS], which has an entry. */
 spectral_status ratings_finish(spectral_context *ctx, spectral_ratings *ratings);
 
 /* Ratings that are kept out of the trials, in the order of their users. */
@@ -98,8 +98,8 @@ static inline double *factors_of(const spectral_completion *model, spectral_side
 static inline double baseline(const spectral_completion *model, int64_t user, int64_t item)
 {
     bool by_user_alone = model->settings.method == SPECTRAL_COMPLETION_TEXTBOOK;
-    return model->intercept + model->bias[SPECTRAL_USERS][user] +
-           (by_user_alone ? 0 : model->bias[SPECTRAL_ITEMS][item]);
+    return model->intercept + model->bias[SPECTRAL_SIDE_USERS][user] +
+           (by_user_alone ? 0 : model->bias[SPECTRAL_SIDE_ITEMS][item]);
 }
 
 /* A model that is yet to be fitted. It takes what it can from `start`, which may be NULL. */

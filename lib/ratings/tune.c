@@ -239,7 +239,7 @@ spectral_status completion_tune(spectral_context *ctx, const spectral_ratings *r
                                 open_settings open, uint64_t seed, completion_settings *settings,
                                 spectral_completion **start)
 {
-    const double count = (double)spectral_matrix_entries(ratings->by[SPECTRAL_USERS]);
+    const double count = (double)spectral_matrix_entries(ratings->by[SPECTRAL_SIDE_USERS]);
     if (count < LEAST_RATINGS) {
         warn(ctx, "there are too few ratings to hold any out, so the settings are first guesses");
         return SPECTRAL_OK;
@@ -256,7 +256,7 @@ spectral_status completion_tune(spectral_context *ctx, const spectral_ratings *r
         if (status)
             return status;
         if (uses_neighbors(settings))
-            thin_holdout(&hunt.held[fold], ratings->by[SPECTRAL_ITEMS], hunt.folds);
+            thin_holdout(&hunt.held[fold], ratings->by[SPECTRAL_SIDE_ITEMS], hunt.folds);
         hunt.held_count += hunt.held[fold].count;
     }
     double biases_error = 0;

@@ -6,7 +6,7 @@ void spectral_classifier_free(spectral_classifier *classifier)
     handle_release(classifier);
 }
 
-const spectral_texts *spectral_classifier_names(const spectral_classifier *classifier)
+const spectral_texts *spectral_classifier_class_names(const spectral_classifier *classifier)
 {
     return classifier->names;
 }
@@ -16,13 +16,13 @@ int32_t spectral_classifier_input(const spectral_classifier *classifier)
     return classifier->recipe.input;
 }
 
-int64_t spectral_classifier_column_count(const spectral_classifier *classifier)
+int64_t spectral_classifier_columns(const spectral_classifier *classifier)
 {
     const spectral_matrix *means = classifier->centroids.means;
     return classifier->recipe.input == SPECTRAL_GROUPS_POINTS && means ? means->rows : 0;
 }
 
-const spectral_texts *spectral_classifier_columns(const spectral_classifier *classifier)
+const spectral_texts *spectral_classifier_column_names(const spectral_classifier *classifier)
 {
     const recipe *rules = &classifier->recipe;
     bool counts_in_columns = rules->input == SPECTRAL_GROUPS_POINTS && rules->term_counts;

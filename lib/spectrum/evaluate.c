@@ -247,7 +247,7 @@ void spectral_evaluation_free(spectral_evaluation *evaluation)
     handle_release(evaluation);
 }
 
-const spectral_texts *spectral_evaluation_names(const spectral_evaluation *evaluation)
+const spectral_texts *spectral_evaluation_class_names(const spectral_evaluation *evaluation)
 {
     return evaluation->names;
 }

@@ -37,7 +37,6 @@ static void feed_matrix(feeding *fed, const spectral_matrix *points)
     assert_ok(spectral_chunked_feed_points(ctx, fed->stream, points, fed->labels + fed->rows,
                                            fed->strays + fed->rows));
     fed->rows += spectral_matrix_rows(points);
-    assert_int_equal(spectral_chunked_rows(fed->stream), fed->rows);
 }
 
 static void feed_blobs(feeding *fed, const char *groups, int64_t count)
@@ -189,7 +188,8 @@ static spectral_matrix *named(const spectral_matrix *points, const char *first, 
     spectral_texts *names = NULL;
     spectral_matrix *made = NULL;
     assert_ok(spectral_texts_from_strings(ctx, 2, (const char *[]){first, second}, &names));
-    assert_ok(spectral_matrix_with_names(ctx, points, keep(names, spectral_texts_free), &made));
+    assert_ok(
+        spectral_matrix_with_column_names(ctx, points, keep(names, spectral_texts_free), &made));
     return keep(made, spectral_matrix_free);
 }
 

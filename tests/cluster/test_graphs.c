@@ -136,8 +136,8 @@ TEST(scores_are_those_of_the_labels)
     const spectral_clustering *result = cluster_network(graph, 3);
     const spectral_notes *notes = spectral_clustering_notes(result);
     double modularity = 0;
-    assert_ok(spectral_graph_cut(ctx, graph, spectral_clustering_labels(result),
-                                 SPECTRAL_CUT_MODULARITY, &modularity));
+    assert_ok(spectral_graph_score(ctx, graph, spectral_clustering_labels(result),
+                                   SPECTRAL_CUT_MODULARITY, &modularity));
     assert_near(spectral_notes_number(notes, spectral_notes_find(notes, "modularity")), modularity,
                 1e-12);
     assert_ptr_equal(spectral_clustering_graph(result), graph);

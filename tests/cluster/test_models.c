@@ -28,8 +28,8 @@ static spectral_prediction *predicted(const spectral_cluster_model *model,
 static spectral_matrix *named(const spectral_matrix *matrix, const char *const *names)
 {
     spectral_matrix *made = NULL;
-    assert_ok(spectral_matrix_with_names(ctx, matrix,
-                                         texts_of(spectral_matrix_columns(matrix), names), &made));
+    assert_ok(spectral_matrix_with_column_names(
+        ctx, matrix, texts_of(spectral_matrix_columns(matrix), names), &made));
     return keep(made, spectral_matrix_free);
 }
 
@@ -126,7 +126,7 @@ TEST(columns_are_matched_by_name)
     const char *names[] = {"age", "income", "town=a", "town=b"};
     const spectral_cluster_model *model =
         reloaded(cluster_rows(named(dense_matrix(200, 4, table), names), 2));
-    assert_string_equal(spectral_texts_at(spectral_cluster_model_names(model), 1), "income");
+    assert_string_equal(spectral_texts_at(spectral_cluster_model_column_names(model), 1), "income");
 
     double rows[] = {7, 0, 52000, 31, 7, 1, 48000, 59};
     const char *reordered[] = {"extra", "town=b", "income", "age"};
@@ -218,8 +218,8 @@ TEST(profiles_name_what_sets_clusters_apart)
     const char *strings[] = {"red apple", "fast car", "green apple", "old car", "apple pie", "car"};
     assert_ok(
         spectral_profile_texts(ctx, texts_of(6, strings), cyclic_labels(6, 2), 2, NULL, &profile));
-    const spectral_texts *terms =
-        spectral_matrix_names(spectral_profile_centers(keep(profile, spectral_profile_free)));
+    const spectral_texts *terms = spectral_matrix_column_names(
+        spectral_profile_centers(keep(profile, spectral_profile_free)));
     assert_string_equal(spectral_texts_at(terms, spectral_profile_column(profile, 0, 0)), "apple");
     assert_int_equal(spectral_profile_row(profile, 1, 0), 5);
 

@@ -125,13 +125,13 @@ TEST(gaps_are_refused_by_name_where_they_cannot_be_used)
     assert_ok(spectral_matrix_create_with_gaps(ctx, 2, 2, SPECTRAL_FLOAT64,
                                                (double[]){1, 2, 2, NAN}, &gappy));
     assert_ok(spectral_texts_create(ctx, 2, "-ageincome", (int64_t[]){1, 4, 10}, &names));
-    assert_ok(spectral_matrix_with_names(ctx, gappy, names, &named));
-    assert_fails(spectral_matrix_with_names(ctx, dense_matrix(1, 1, (double[]){1}), names,
-                                            &(spectral_matrix *){NULL}),
+    assert_ok(spectral_matrix_with_column_names(ctx, gappy, names, &named));
+    assert_fails(spectral_matrix_with_column_names(ctx, dense_matrix(1, 1, (double[]){1}), names,
+                                                   &(spectral_matrix *){NULL}),
                  SPECTRAL_ERR_ARGUMENT, "2 names for 1 columns");
     spectral_matrix_free(gappy);
     spectral_texts_free(names);
-    assert_string_equal(spectral_texts_at(spectral_matrix_names(named), 0), "age");
+    assert_string_equal(spectral_texts_at(spectral_matrix_column_names(named), 0), "age");
     assert_fails(spectral_operator_from_matrix(ctx, named, &op), SPECTRAL_ERR_DATA,
                  "row 1, column 1 (\"income\") is NaN");
     spectral_matrix_free(named);

@@ -26,7 +26,7 @@ static spectral_matrix *fit(const spectral_texts *documents)
 /* The terms in their columns' order, each with a bar after it. */
 static const char *terms_of(const spectral_texts *documents)
 {
-    const spectral_texts *terms = spectral_matrix_names(fit(documents));
+    const spectral_texts *terms = spectral_matrix_column_names(fit(documents));
     enum { ROOM = 4096 };
     char *list = test_array(ROOM, 1);
     for (int64_t i = 0; i < spectral_texts_count(terms); i++)
@@ -91,7 +91,7 @@ TEST(very_long_tokens_and_runs_of_marks_end)
     text[0] = 'q';
     for (int i = 0; i < MARKS; i++)
         memcpy(text + 1 + 2 * i, i % 2 ? "\u0323" : "\u0302", 3);
-    const spectral_texts *terms = spectral_matrix_names(fit(TEXTS(text, text)));
+    const spectral_texts *terms = spectral_matrix_column_names(fit(TEXTS(text, text)));
     assert_int_equal(spectral_texts_count(terms), 1);
     assert_int_equal(spectral_texts_length(terms, 0), 65535);
 }
@@ -126,8 +126,6 @@ TEST(rare_terms_can_be_left_out)
     const spectral_texts *documents = TEXTS("once once b a", "", "a a c", "b a d");
     assert_string_equal(terms_of(documents), "b|a|");
     assert_same_matrix(fit(documents), sparse_matrix(4, 2, (double[]){1, 1, 0, 0, 0, 2, 1, 1}));
-    assert_int_equal(spectral_vectorizer_document_counts(fitted)[0], 2);
-    assert_int_equal(spectral_vectorizer_document_counts(fitted)[1], 3);
 }
 
 TEST(weights_follow_their_formulas)
@@ -218,7 +216,8 @@ TEST(a_vocabulary_may_grow_as_fast_as_its_text)
     const spectral_matrix *vectors = fit(keep(documents, spectral_texts_free));
     assert_int_equal(spectral_matrix_columns(vectors), WORDS);
     assert_int_equal(spectral_matrix_entries(vectors), WORDS);
-    assert_string_equal(spectral_texts_at(spectral_matrix_names(vectors), WORDS - 1), "zzzf");
+    assert_string_equal(spectral_texts_at(spectral_matrix_column_names(vectors), WORDS - 1),
+                        "zzzf");
 }
 
 static spectral_matrix *transform(const spectral_vectorizer *vectorizer,

@@ -61,7 +61,7 @@ static double *lapack_values(const edge_list *edges)
 {
     spectral_matrix *entries = NULL;
     double *dense = test_array(edges->vertices * edges->vertices, sizeof *dense);
-    assert_ok(spectral_laplacian_matrix(ctx, edges_to_laplacian(edges), &entries));
+    assert_ok(spectral_laplacian_to_matrix(ctx, edges_to_laplacian(edges), &entries));
     assert_ok(spectral_matrix_read(ctx, entries, SPECTRAL_FLOAT64, dense));
     spectral_matrix_free(entries);
     return reference_eigenvalues(edges->vertices, dense);

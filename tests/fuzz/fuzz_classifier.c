@@ -13,7 +13,7 @@ static void use(spectral_context *ctx, const spectral_classifier *classifier,
         REQUIRE(!spectral_options_set_int(ctx, options, SPECTRAL_OPT_CLASSIFIER, method));
     if (!spectral_classify(ctx, classifier, groups, options, &verdicts))
         REQUIRE(spectral_verdicts_classes(verdicts)[0] <
-                spectral_texts_count(spectral_classifier_names(classifier)));
+                spectral_texts_count(spectral_classifier_class_names(classifier)));
     spectral_classifier_curve(ctx, classifier, 0, method, &curve);
     spectral_classifier_trial_error(classifier, method, SAMPLE_ROWS);
     spectral_curve_free(curve);

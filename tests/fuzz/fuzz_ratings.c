@@ -11,8 +11,8 @@ static void load_and_use(spectral_context *ctx, const spectral_bytes *bytes)
         return;
     spectral_completion_predict(ctx, model, SAMPLE_ROWS, users, items, predictions);
     spectral_completion_recommend(ctx, model, SAMPLE_ROWS, users, 2, found, predictions);
-    spectral_ratings_find(ctx, spectral_completion_ratings(model), SPECTRAL_USERS, sample_texts(),
-                          found);
+    spectral_ratings_find(ctx, spectral_completion_ratings(model), SPECTRAL_SIDE_USERS,
+                          sample_texts(), found);
     spectral_completion_free(model);
 }
 

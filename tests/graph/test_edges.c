@@ -33,7 +33,7 @@ TEST(degrees_are_sums_of_weights)
 static double score_of(const spectral_graph *graph, const int32_t *labels, spectral_cut kind)
 {
     double score = NAN;
-    assert_ok(spectral_graph_cut(ctx, graph, labels, kind, &score));
+    assert_ok(spectral_graph_score(ctx, graph, labels, kind, &score));
     return score;
 }
 
@@ -204,14 +204,15 @@ TEST(bad_input_is_named)
 
     const spectral_graph *kite = from_pairs(0, 4, KITE, NULL);
     double score = 0;
-    assert_fails(spectral_graph_cut(ctx, kite, (int32_t[]){0, 1, 4, 0}, SPECTRAL_CUT_RATIO, &score),
-                 SPECTRAL_ERR_DATA, "vertex 2 has the label 4");
-    assert_fails(spectral_graph_cut(ctx, kite, KITE, 0, &score), SPECTRAL_ERR_ARGUMENT, "kind");
-    assert_fails(spectral_graph_subgraph(ctx, kite, KITE, 3, &graph), SPECTRAL_ERR_ARGUMENT,
+    assert_fails(
+        spectral_graph_score(ctx, kite, (int32_t[]){0, 1, 4, 0}, SPECTRAL_CUT_RATIO, &score),
+        SPECTRAL_ERR_DATA, "vertex 2 has the label 4");
+    assert_fails(spectral_graph_score(ctx, kite, KITE, 0, &score), SPECTRAL_ERR_ARGUMENT, "kind");
+    assert_fails(spectral_graph_subgraph(ctx, kite, 3, KITE, &graph), SPECTRAL_ERR_ARGUMENT,
                  "vertex 1, at place 2, is listed twice");
-    assert_fails(spectral_graph_subgraph(ctx, kite, (int32_t[]){4}, 1, &graph),
+    assert_fails(spectral_graph_subgraph(ctx, kite, 1, (int32_t[]){4}, &graph),
                  SPECTRAL_ERR_ARGUMENT, "not in the graph");
-    assert_fails(spectral_graph_subgraph(ctx, kite, KITE, 0, &graph), SPECTRAL_ERR_ARGUMENT, "0 v");
+    assert_fails(spectral_graph_subgraph(ctx, kite, 0, KITE, &graph), SPECTRAL_ERR_ARGUMENT, "0 v");
 }
 
 TEST(what_cannot_fit_is_refused_with_its_bytes)

@@ -45,7 +45,7 @@ static void check_subgraph(const spectral_graph *graph, const double *weights, d
     for (int64_t i = 0; i < count * count; i++)
         wanted[i] = weights[vertices[i / count] * n + vertices[i % count]];
     spectral_graph *part = NULL;
-    assert_ok(spectral_graph_subgraph(ctx, graph, vertices, count, &part));
+    assert_ok(spectral_graph_subgraph(ctx, graph, count, vertices, &part));
     assert_graph_is(keep(part, spectral_graph_free), wanted, tolerance);
     assert_int_equal(spectral_graph_form(part), spectral_graph_form(graph));
 }
@@ -123,8 +123,8 @@ TEST(a_ratio_cut_counts_the_masses)
                                            (double[]){2, 3}, &points));
     keep(points, spectral_matrix_free);
     double score = 0;
-    assert_ok(spectral_graph_cut(ctx, graph_of_points(points, "sigma=1"), (int32_t[]){0, 1},
-                                 SPECTRAL_CUT_RATIO, &score));
+    assert_ok(spectral_graph_score(ctx, graph_of_points(points, "sigma=1"), (int32_t[]){0, 1},
+                                   SPECTRAL_CUT_RATIO, &score));
     assert_near(score, 5 * exp(-0.5), 1e-14);
 }
 
@@ -139,7 +139,7 @@ TEST(threads_change_nothing)
         assert_ok(spectral_context_set_threads(ctx, 1 << i));
         const spectral_graph *full = in_form(points, 1, SPECTRAL_FORM_IMPLICIT, true);
         assert_ok(
-            spectral_graph_cut(ctx, full, cyclic_labels(N, 5), SPECTRAL_CUT_NORMALIZED, &cut[i]));
+            spectral_graph_score(ctx, full, cyclic_labels(N, 5), SPECTRAL_CUT_NORMALIZED, &cut[i]));
         degrees[i] = spectral_graph_degrees(full);
         near[i] = graph_of_points(points, "neighbors=40");
         assert_true(cut[i] == cut[0]);
@@ -184,13 +184,11 @@ static spectral_status use_in_every_way(void *points)
     spectral_graph *graph = NULL;
     spectral_graph *part = NULL;
     spectral_matrix *matrix = NULL;
-    int64_t edges = 0;
     double score = 0;
     spectral_status status = spectral_graph_from_points(ctx, points, options, &graph);
-    status = status ? status : spectral_graph_subgraph(ctx, graph, labels, 4, &part);
+    status = status ? status : spectral_graph_subgraph(ctx, graph, 4, labels, &part);
     status = status ? status : spectral_graph_to_matrix(ctx, graph, &matrix);
-    status = status ? status : spectral_graph_count_edges(ctx, graph, &edges);
-    status = status ? status : spectral_graph_cut(ctx, graph, labels, SPECTRAL_CUT_RATIO, &score);
+    status = status ? status : spectral_graph_score(ctx, graph, labels, SPECTRAL_CUT_RATIO, &score);
     spectral_graph_free(graph);
     spectral_graph_free(part);
     spectral_matrix_free(matrix);

@@ -146,7 +146,7 @@ TEST(libsvm_rows_are_sparse)
     const char *file = "# a remark\n+1 qid:4 3:0.5 1:2\n-1\n1 2:-1 # another\n";
     assert_reads("a.txt --truth label", file, "2 0 0.5 [1]; 0 0 0 [-1]; 0 -1 0 [1]");
     assert_reads("a.txt", "1 0:5 1:6\n", "5 6");
-    preset.features = spectral_matrix_names(last->matrix);
+    preset.features = spectral_matrix_column_names(last->matrix);
     assert_reads("a.txt", "1 1:6\n", "0 6");
     preset.feature_count = 3;
     assert_reads("a.txt", "1 1:6 9:1\n", "6 0 0");

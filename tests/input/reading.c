@@ -126,7 +126,7 @@ const char *read_path(const char *command)
 
 const char *last_names(void)
 {
-    const spectral_texts *names = spectral_matrix_names(last->matrix);
+    const spectral_texts *names = spectral_matrix_column_names(last->matrix);
     const char *text = "";
     for (int64_t j = 0; names && j < spectral_texts_count(names); j++)
         text = printed("%s%s%s", text, j ? "," : "", spectral_texts_at(names, j));

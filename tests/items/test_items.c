@@ -188,7 +188,7 @@ typedef struct calls {
 } calls;
 
 /* Calls the first and the last four of 8 questions alike, in one direction only. */
-static int32_t halves(void *user, const int32_t *students, int64_t count, double *similarity)
+static int32_t halves(void *user, int64_t count, const int32_t *students, double *similarity)
 {
     calls *seen = user;
     seen->count++;

@@ -148,7 +148,7 @@ void copy_matrices(work *w)
         values[i] = 1 + w->has.labels[i];
     const spectral_texts *names = MAKE(w, texts, spectral_texts_from_strings, d, letters);
     const spectral_matrix *named =
-        MAKE(w, matrix, spectral_matrix_with_names, w->has.matrix, names);
+        MAKE(w, matrix, spectral_matrix_with_column_names, w->has.matrix, names);
     w->has.matrix = MAKE(w, matrix, spectral_matrix_with_weights, named, values);
 }
 
@@ -192,8 +192,6 @@ void vectorize(work *w)
 {
     record_matrix(w,
                   MAKE(w, matrix, spectral_vectorizer_transform, w->has.vectorizer, w->has.texts));
-    record_labels(w, spectral_vectorizer_document_counts(w->has.vectorizer),
-                  spectral_texts_count(spectral_vectorizer_terms(w->has.vectorizer)));
 }
 
 void through_a_file(work *w)

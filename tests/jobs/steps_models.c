@@ -75,7 +75,7 @@ void classify(work *w)
     spectral_options *options = NULL;
     if (!CALL(w, spectral_options_create, &options))
         return;
-    int64_t classes = spectral_texts_count(spectral_classifier_names(w->has.classifier));
+    int64_t classes = spectral_texts_count(spectral_classifier_class_names(w->has.classifier));
     for (int32_t method = 1; spectral_option_choice(SPECTRAL_OPT_CLASSIFIER, method); method++) {
         if (!spectral_classifier_serves(w->has.classifier, method))
             continue;
@@ -141,7 +141,7 @@ void make_ratings(work *w)
     int32_t *numbers = work_array(w, n, sizeof *numbers);
     w->has.ratings = MAKE(w, ratings, spectral_ratings_create, RATINGS_A_USER * n, w->has.sources,
                           w->has.targets, w->has.values, ids, NULL);
-    if (CALL(w, spectral_ratings_find, w->has.ratings, SPECTRAL_USERS, ids, numbers))
+    if (CALL(w, spectral_ratings_find, w->has.ratings, SPECTRAL_SIDE_USERS, ids, numbers))
         record_labels(w, numbers, n);
 }
 

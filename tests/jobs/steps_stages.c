@@ -102,16 +102,14 @@ void take_subgraph(work *w)
     int32_t *vertices = work_array(w, count, sizeof *vertices);
     for (int64_t i = 0; i < count; i++)
         vertices[i] = (int32_t)(2 * (count - 1 - i));
-    take_graph(w, MAKE(w, graph, spectral_graph_subgraph, w->has.graph, vertices, count));
+    take_graph(w, MAKE(w, graph, spectral_graph_subgraph, w->has.graph, count, vertices));
 }
 
 void inspect_graph(work *w)
 {
-    int64_t count = 0;
     double score = 0;
-    (void)CALL(w, spectral_graph_count_edges, w->has.graph, &count);
-    (void)CALL(w, spectral_graph_cut, w->has.graph, w->has.labels, SPECTRAL_CUT_NORMALIZED, &score);
-    record(w, (double)count);
+    (void)CALL(w, spectral_graph_score, w->has.graph, w->has.labels, SPECTRAL_CUT_NORMALIZED,
+               &score);
     record(w, score);
 }
 
@@ -138,7 +136,7 @@ void apply_laplacian(work *w)
 
 void export_laplacian(work *w)
 {
-    w->has.matrix = MAKE(w, matrix, spectral_laplacian_matrix, w->has.laplacian);
+    w->has.matrix = MAKE(w, matrix, spectral_laplacian_to_matrix, w->has.laplacian);
     record_matrix(w, w->has.matrix);
 }
 

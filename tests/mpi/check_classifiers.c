@@ -56,7 +56,7 @@ static void compare_with_the_core(bool of_texts)
     assert_ok(
         spectral_classifier_train(ctx, make_classes(of_texts, 0, CLASSES, 120, 10), NULL, &core));
     keep(core, spectral_classifier_free);
-    assert_string_equal(spectral_texts_at(spectral_classifier_names(model), 2), "2");
+    assert_string_equal(spectral_texts_at(spectral_classifier_class_names(model), 2), "2");
     assert_at_most(spectral_classifier_trial_error(model, SPECTRAL_CLASSIFIER_CENTROID, 12), 0.05);
 
     int64_t first = share_start(CLASSES, rank);

@@ -9,15 +9,15 @@ static double factor(const spectral_completion *model, spectral_side side, int64
 static double biased(const spectral_completion *model, int32_t user, int32_t item)
 {
     return spectral_completion_intercept(model) +
-           spectral_completion_biases(model, SPECTRAL_USERS)[user] +
-           spectral_completion_biases(model, SPECTRAL_ITEMS)[item];
+           spectral_completion_biases(model, SPECTRAL_SIDE_USERS)[user] +
+           spectral_completion_biases(model, SPECTRAL_SIDE_ITEMS)[item];
 }
 
 /* The objective's gradient vanishes, by each factor, each bias and the intercept. */
 static void check_gradient(const spectral_completion *model, rating_list known, int rank,
                            double lambda, double beta)
 {
-    for (spectral_side side = SPECTRAL_USERS; side <= SPECTRAL_ITEMS; side++) {
+    for (spectral_side side = SPECTRAL_SIDE_USERS; side <= SPECTRAL_SIDE_ITEMS; side++) {
         const int64_t rows = spectral_ratings_size(spectral_completion_ratings(model), side);
         double *pull = test_array(rows * (rank + 1), sizeof *pull);
         double *counts = test_array(rows, sizeof *counts);
@@ -74,9 +74,9 @@ TEST(a_full_matrix_has_its_singular_values_shrunk_by_lambda)
     const double *predictions = predictions_for(model, known);
     for (int e = 0; e < 6; e++)
         assert_near(predictions[e], wanted[e], 1e-9);
-    for (spectral_side side = SPECTRAL_USERS; side <= SPECTRAL_ITEMS; side++)
+    for (spectral_side side = SPECTRAL_SIDE_USERS; side <= SPECTRAL_SIDE_ITEMS; side++)
         assert_near(fabs(factor(model, side, 1, 1)), 1, 1e-9);
-    assert_near(fabs(factor(model, SPECTRAL_ITEMS, 0, 0)), 2, 1e-9);
+    assert_near(fabs(factor(model, SPECTRAL_SIDE_ITEMS, 0, 0)), 2, 1e-9);
     assert_near(prediction_for(model, -1, 0), 1.5, 1e-12);
 }
 
@@ -128,7 +128,7 @@ TEST(factors_cluster_the_users)
     for (int64_t e = 0; e < known.count; e++)
         known.values[e] += 2 * (known.users[e] % GROUPS == known.items[e] % GROUPS);
     const spectral_matrix *factors =
-        spectral_completion_factors(completion_of(known, "rank=2"), SPECTRAL_USERS);
+        spectral_completion_factors(completion_of(known, "rank=2"), SPECTRAL_SIDE_USERS);
     spectral_clustering *clustering = NULL;
     assert_ok(spectral_cluster_points(ctx, factors, GROUPS, NULL, &clustering));
     keep(clustering, spectral_clustering_free);

@@ -33,11 +33,12 @@ TEST(unknown_users_and_items_get_the_other_bias)
         for (int i = 0; i < 3; i++) {
             const int32_t user = (int32_t[]){-1, 0, 21}[i];
             assert_near(prediction_for(model, user, 3),
-                        intercept + spectral_completion_biases(model, SPECTRAL_ITEMS)[3], 1e-12);
+                        intercept + spectral_completion_biases(model, SPECTRAL_SIDE_ITEMS)[3],
+                        1e-12);
             assert_near(prediction_for(model, user, INT32_MAX), intercept, 0);
         }
         assert_near(prediction_for(model, 3, -1),
-                    intercept + spectral_completion_biases(model, SPECTRAL_USERS)[3], 1e-12);
+                    intercept + spectral_completion_biases(model, SPECTRAL_SIDE_USERS)[3], 1e-12);
     }
 }
 
@@ -107,7 +108,7 @@ TEST(recommendations_are_the_best_unrated_items)
                 spectral_completion_recommend(ctx, model, USERS + 1, users, top, items, ratings));
             for (int32_t user = 0; user < USERS; user += 29)
                 check_best(model, planted, user, top, items + user * top, ratings + user * top);
-            const double *bias = spectral_completion_biases(model, SPECTRAL_ITEMS);
+            const double *bias = spectral_completion_biases(model, SPECTRAL_SIDE_ITEMS);
             for (int item = 0; item < ITEMS; item++)
                 assert_at_most(bias[item], bias[items[USERS * top]]);
         }
@@ -135,7 +136,7 @@ TEST(a_loaded_model_gives_the_same_answers)
         assert_memory_equal(predictions_for(loaded, planted.hidden),
                             predictions_for(model, planted.hidden),
                             planted.hidden.count * sizeof(double));
-        assert_int_equal(spectral_completion_factors(loaded, SPECTRAL_ITEMS) != NULL,
+        assert_int_equal(spectral_completion_factors(loaded, SPECTRAL_SIDE_ITEMS) != NULL,
                          method % METHODS == 0);
         spectral_bytes *cut = NULL;
         assert_ok(spectral_bytes_view(ctx, spectral_bytes_data(bytes),
@@ -157,8 +158,8 @@ TEST(stored_models_give_their_recorded_answers)
         assert_ok(spectral_bytes_read(ctx, paths[i], &bytes));
         const spectral_completion *model = load(keep(bytes, spectral_bytes_free));
         const spectral_ratings *ratings = spectral_completion_ratings(model);
-        assert_string_equal(spectral_texts_at(spectral_ratings_ids(ratings, SPECTRAL_USERS), 0),
-                            "ann");
+        assert_string_equal(
+            spectral_texts_at(spectral_ratings_ids(ratings, SPECTRAL_SIDE_USERS), 0), "ann");
         assert_near(prediction_for(model, 0, 2), answers[i], 1e-12);
     }
 }
@@ -170,15 +171,15 @@ TEST(ids_are_found)
     assert_ok(spectral_ratings_create(ctx, 1, (int32_t[]){1}, (int32_t[]){4}, (double[]){2}, ids,
                                       NULL, &ratings));
     keep(ratings, spectral_ratings_free);
-    assert_int_equal(spectral_ratings_size(ratings, SPECTRAL_USERS), 3);
-    assert_int_equal(spectral_ratings_size(ratings, SPECTRAL_ITEMS), 5);
+    assert_int_equal(spectral_ratings_size(ratings, SPECTRAL_SIDE_USERS), 3);
+    assert_int_equal(spectral_ratings_size(ratings, SPECTRAL_SIDE_ITEMS), 5);
     assert_int_equal(spectral_ratings_size(ratings, 2), 0);
-    assert_ptr_equal(spectral_ratings_ids(ratings, SPECTRAL_USERS), ids);
+    assert_ptr_equal(spectral_ratings_ids(ratings, SPECTRAL_SIDE_USERS), ids);
     const spectral_texts *wanted = texts_of(2, (const char *[]){"cy", "di"});
     int32_t numbers[2];
-    assert_ok(spectral_ratings_find(ctx, ratings, SPECTRAL_USERS, wanted, numbers));
+    assert_ok(spectral_ratings_find(ctx, ratings, SPECTRAL_SIDE_USERS, wanted, numbers));
     assert_true(numbers[0] == 2 && numbers[1] == -1);
-    assert_fails(spectral_ratings_find(ctx, ratings, SPECTRAL_ITEMS, wanted, numbers),
+    assert_fails(spectral_ratings_find(ctx, ratings, SPECTRAL_SIDE_ITEMS, wanted, numbers),
                  SPECTRAL_ERR_ARGUMENT, "without item ids");
     assert_fails(spectral_ratings_find(ctx, ratings, 2, wanted, numbers), SPECTRAL_ERR_ARGUMENT,
                  "neither");

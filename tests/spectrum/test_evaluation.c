@@ -59,7 +59,7 @@ TEST(the_papers_protocol_draws_half_of_each_class)
     spectral_evaluation *scores = evaluated(classes);
     assert_string_equal(noted("group_share"), "0.5");
     assert_true(warned("left out: \"g1\""));
-    assert_string_equal(spectral_texts_at(spectral_evaluation_names(scores), 1), "g2");
+    assert_string_equal(spectral_texts_at(spectral_evaluation_class_names(scores), 1), "g2");
     assert_int_equal(spectral_evaluation_count(scores), 1);
     assert_near(spectral_evaluation_sizes(scores)[0], 30, 0);
     assert_int_equal(spectral_evaluation_confusion(scores, 0)[3], 100);

@@ -34,7 +34,7 @@ TEST(an_added_class_is_as_good_as_a_trained_one)
     spectral_classifier *whole = trained_on(corpus_groups(&texts));
     spectral_classifier *grown =
         extended(trained_on(some_groups(&texts, 0, 2)), some_groups(&texts, 2, 3));
-    assert_string_equal(spectral_texts_at(spectral_classifier_names(grown), 2), "2");
+    assert_string_equal(spectral_texts_at(spectral_classifier_class_names(grown), 2), "2");
     for (int32_t method = CLRL; method <= CENTROID; method++) {
         assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_CLASSIFIER, method));
         spectral_verdicts *wanted = verdicts_on(whole, groups);
@@ -112,9 +112,9 @@ static spectral_groups *small_points(void)
 
 TEST(only_points_have_columns)
 {
-    assert_int_equal(spectral_classifier_column_count(trained_on(small_points())), 2);
-    assert_int_equal(spectral_classifier_column_count(trained_on(small_texts())), 0);
-    assert_null(spectral_classifier_columns(trained_on(small_texts())));
+    assert_int_equal(spectral_classifier_columns(trained_on(small_points())), 2);
+    assert_int_equal(spectral_classifier_columns(trained_on(small_texts())), 0);
+    assert_null(spectral_classifier_column_names(trained_on(small_texts())));
 }
 
 TEST(a_groups_curve_has_the_similarity_of_the_classes)

@@ -329,7 +329,7 @@ TEST(faults_name_the_class)
     set_options("min-class-size=2 classifier=nll");
     texts.documents[20] = "";
     spectral_classifier *two = trained_on(corpus_groups(&texts));
-    assert_int_equal(spectral_texts_count(spectral_classifier_names(two)), 2);
+    assert_int_equal(spectral_texts_count(spectral_classifier_class_names(two)), 2);
     assert_true(warned("left out: \"g2\"") && warned("unreliable spectrum: \"g1\"") &&
                 warned("the first is in the class \"g1\""));
     texts.documents[21] = texts.documents[22] = "...";

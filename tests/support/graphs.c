@@ -71,7 +71,7 @@ static void check_cut(const spectral_graph *graph, int64_t n, const double *weig
     for (int64_t i = 0; i < n * n; i++)
         wanted += labels[i / n] != labels[i % n] ? weights[i] / 2 : 0;
     double cut = NAN;
-    assert_ok(spectral_graph_cut(ctx, graph, labels, SPECTRAL_CUT_WEIGHT, &cut));
+    assert_ok(spectral_graph_score(ctx, graph, labels, SPECTRAL_CUT_WEIGHT, &cut));
     assert_near(cut, wanted, tolerance * wanted);
 }
 
@@ -84,20 +84,15 @@ void assert_graph_is(const spectral_graph *graph, const double *weights, double 
         greatest = fmax(greatest, i / n == i % n ? 0 : weights[i]);
     /* Only the factored form rounds its weights as they are exported. */
     double rounding = 1e-13 + (spectral_graph_form(graph) == SPECTRAL_FORM_FACTORED) * tolerance;
-    int64_t entries = 0;
     for (int64_t i = 0; i < n; i++) {
         double degree = 0;
         for (int64_t j = 0; j < n; j++) {
             assert_near(own[i * n + j], i == j ? 0 : weights[i * n + j], tolerance * greatest);
             assert_true(own[i * n + j] == own[j * n + i]);
             degree += own[i * n + j];
-            entries += own[i * n + j] > 0;
         }
         assert_near(spectral_graph_degrees(graph)[i], degree, rounding * degree);
     }
-    int64_t edges = 0;
-    assert_ok(spectral_graph_count_edges(ctx, graph, &edges));
-    assert_int_equal(2 * edges, entries);
     check_components(graph, n, own);
     check_cut(graph, n, own, n < 3 ? n : 3, tolerance + 1e-11);
     check_cut(graph, n, own, n, tolerance + 1e-11);

@@ -96,7 +96,7 @@ spectral_matrix *own_with_names(command *cmd, spectral_matrix *matrix, const spe
     if (!names)
         return matrix;
     spectral_matrix *named = NULL;
-    must(cmd, spectral_matrix_with_names(cmd->ctx, matrix, names, &named));
+    must(cmd, spectral_matrix_with_column_names(cmd->ctx, matrix, names, &named));
     OWN(named, spectral_matrix_free);
     return named;
 }

@@ -63,7 +63,7 @@ void deliver_dense(const reader *r, int64_t rows, int64_t columns, spectral_type
 void name_matrix(const reader *r, const spectral_texts *names)
 {
     spectral_matrix **named = reader_matrix_slot(r);
-    reader_check(r, spectral_matrix_with_names(r->ctx, r->in->matrix, names, named));
+    reader_check(r, spectral_matrix_with_column_names(r->ctx, r->in->matrix, names, named));
     r->in->matrix = *named;
 }
 

@@ -216,7 +216,7 @@ static void look_at_top(input_pieces *file)
     if (!file->possible)
         return;
     options->kind = in->kind;
-    options->features = in->matrix ? spectral_matrix_names(in->matrix) : NULL;
+    options->features = in->matrix ? spectral_matrix_column_names(in->matrix) : NULL;
 }
 
 input_pieces *pieces_open(spectral_context *ctx, const char *path, const input_options *options,

@@ -112,7 +112,7 @@ static int fit(const booster *trees, const float *features, const float *target,
 }
 
 /* The models are small, so threads take a question each. */
-static int32_t boosted_similarity(void *user, const int32_t *students, int64_t count,
+static int32_t boosted_similarity(void *user, int64_t count, const int32_t *students,
                                   double *similarity)
 {
     const booster *trees = user;

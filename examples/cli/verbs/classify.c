@@ -102,7 +102,7 @@ static void report_error(command *cmd, const grouping *data, const spectral_text
 static void show_curves(command *cmd, const grouping *data, const spectral_classifier *model,
                         const spectral_verdicts *verdicts)
 {
-    int64_t classes = spectral_texts_count(spectral_classifier_names(model));
+    int64_t classes = spectral_texts_count(spectral_classifier_class_names(model));
     for (int64_t i = 0; i < spectral_verdicts_count(verdicts) && i < PLOTTED_GROUPS; i++) {
         int32_t method = spectral_verdicts_methods(verdicts)[i];
         bool decisive = method >= SPECTRAL_CLASSIFIER_CLRL && method <= SPECTRAL_CLASSIFIER_NLL;
@@ -150,7 +150,7 @@ static void run_classify(command *cmd)
     OWN(verdicts, spectral_verdicts_free);
     report_notes(cmd);
 
-    const spectral_texts *names = spectral_classifier_names(model);
+    const spectral_texts *names = spectral_classifier_class_names(model);
     table rows = verdict_table(cmd, &data, names, verdicts);
     write_table(cmd, cmd->output, &rows);
     report_number(cmd, "groups", (double)rows.rows);

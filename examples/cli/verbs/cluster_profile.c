@@ -28,7 +28,7 @@ static const spectral_profile *make_profile(command *cmd, const dataset *data,
 
 static const char *column_name(const spectral_matrix *centers, int64_t column)
 {
-    const spectral_texts *names = spectral_matrix_names(centers);
+    const spectral_texts *names = spectral_matrix_column_names(centers);
     return names ? spectral_texts_at(names, column) : text_of("column %" PRId64, column + 1);
 }
 

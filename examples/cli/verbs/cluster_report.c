@@ -226,5 +226,6 @@ void report_picture(command *cmd, const spectral_matrix *points, const spectral_
     if (!own_columns && clusters > 2 && clusters <= MOST_PLACED)
         show_corners(cmd, &all);
     else
-        show_columns(cmd, &all, spectral_matrix_names(matrix), own_columns ? "column" : "vector");
+        show_columns(cmd, &all, spectral_matrix_column_names(matrix),
+                     own_columns ? "column" : "vector");
 }

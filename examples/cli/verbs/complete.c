@@ -55,7 +55,7 @@ static const int32_t *numbers_of(command *cmd, const spectral_completion *model,
         numbers[row] = column->codes[row] < 0 ? -1 : known[column->codes[row]];
         unknown += numbers[row] < 0;
     }
-    report_number(cmd, side == SPECTRAL_USERS ? "pairs_with_new_user" : "pairs_with_new_item",
+    report_number(cmd, side == SPECTRAL_SIDE_USERS ? "pairs_with_new_user" : "pairs_with_new_item",
                   (double)unknown);
     return numbers;
 }
@@ -82,8 +82,8 @@ static void predict_pairs(command *cmd, const spectral_completion *model, const 
     const input_labels *users = &in->ratings.users;
     const input_labels *items = &in->ratings.items;
     report_number(cmd, "pairs", (double)in->rows);
-    const int32_t *user_numbers = numbers_of(cmd, model, SPECTRAL_USERS, users, in->rows);
-    const int32_t *item_numbers = numbers_of(cmd, model, SPECTRAL_ITEMS, items, in->rows);
+    const int32_t *user_numbers = numbers_of(cmd, model, SPECTRAL_SIDE_USERS, users, in->rows);
+    const int32_t *item_numbers = numbers_of(cmd, model, SPECTRAL_SIDE_ITEMS, items, in->rows);
     double *predictions = allocate(in->rows, sizeof *predictions);
     must(cmd, spectral_completion_predict(cmd->ctx, model, in->rows, user_numbers, item_numbers,
                                           predictions));
@@ -103,14 +103,14 @@ static int64_t choose_users(command *cmd, const spectral_completion *model, int3
 {
     const char *id = flag_text(cmd, "for");
     if (!id) {
-        *ids = ids_of(model, SPECTRAL_USERS);
-        for (int32_t user = 0; user < size_of(model, SPECTRAL_USERS); user++)
+        *ids = ids_of(model, SPECTRAL_SIDE_USERS);
+        for (int32_t user = 0; user < size_of(model, SPECTRAL_SIDE_USERS); user++)
             users[user] = user;
-        return size_of(model, SPECTRAL_USERS);
+        return size_of(model, SPECTRAL_SIDE_USERS);
     }
     const spectral_texts *one = texts_of(cmd, 1, &id);
-    must(cmd, spectral_ratings_find(cmd->ctx, spectral_completion_ratings(model), SPECTRAL_USERS,
-                                    one, users));
+    must(cmd, spectral_ratings_find(cmd->ctx, spectral_completion_ratings(model),
+                                    SPECTRAL_SIDE_USERS, one, users));
     if (users[0] < 0)
         warn_user(cmd, "the user %s has no ratings, so these are the best items for anyone", id);
     *ids = one;
@@ -120,9 +120,9 @@ static int64_t choose_users(command *cmd, const spectral_completion *model, int3
 static void recommend(command *cmd, const spectral_completion *model, int64_t top)
 {
     const spectral_texts *ids = NULL;
-    int32_t *users = allocate(size_of(model, SPECTRAL_USERS), sizeof *users);
+    int32_t *users = allocate(size_of(model, SPECTRAL_SIDE_USERS), sizeof *users);
     const int64_t count = choose_users(cmd, model, users, &ids);
-    top = top < size_of(model, SPECTRAL_ITEMS) ? top : size_of(model, SPECTRAL_ITEMS);
+    top = top < size_of(model, SPECTRAL_SIDE_ITEMS) ? top : size_of(model, SPECTRAL_SIDE_ITEMS);
     int32_t *owners = allocate(count * top, sizeof *owners);
     int32_t *items = allocate(count * top, sizeof *items);
     double *ratings = allocate(count * top, sizeof *ratings);
@@ -136,8 +136,8 @@ static void recommend(command *cmd, const spectral_completion *model, int64_t to
         rows.rows += items[i] >= 0;
     }
     table_add(&rows, (table_column){"user", .int32s = owners, .texts = ids, .in_npy = true});
-    table_add(&rows, (table_column){"item", .int32s = items, .texts = ids_of(model, SPECTRAL_ITEMS),
-                                    .in_npy = true});
+    table_add(&rows, (table_column){"item", .int32s = items,
+                                    .texts = ids_of(model, SPECTRAL_SIDE_ITEMS), .in_npy = true});
     table_add(&rows, (table_column){"rating", .reals = ratings, .in_npy = true});
     write_table(cmd, cmd->output, &rows);
 }
@@ -145,12 +145,13 @@ static void recommend(command *cmd, const spectral_completion *model, int64_t to
 /* Writes the users' or items' factors, or their clusters, as the flag of this name asks. */
 static void describe_side(command *cmd, const spectral_completion *model, const char *name)
 {
-    const spectral_side side = flag_is(cmd, name, "users") ? SPECTRAL_USERS : SPECTRAL_ITEMS;
+    const spectral_side side =
+        flag_is(cmd, name, "users") ? SPECTRAL_SIDE_USERS : SPECTRAL_SIDE_ITEMS;
     const spectral_matrix *factors = spectral_completion_factors(model, side);
     if (!factors)
         die("--%s needs a model with factors: use --method factorization", name);
     table rows = {.rows = size_of(model, side)};
-    table_add(&rows, (table_column){side == SPECTRAL_USERS ? "user" : "item",
+    table_add(&rows, (table_column){side == SPECTRAL_SIDE_USERS ? "user" : "item",
                                     .texts = ids_of(model, side)});
     if (!strcmp(name, "factors")) {
         table_add_matrix(cmd, &rows, "f", factors);

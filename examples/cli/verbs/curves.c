@@ -10,7 +10,7 @@ plot_line line_of_curve(const char *name, spectral_curve *curve)
 
 plot_line *class_curves(command *cmd, const spectral_classifier *model, int32_t method)
 {
-    const spectral_texts *names = spectral_classifier_names(model);
+    const spectral_texts *names = spectral_classifier_class_names(model);
     plot_line *lines = allocate(spectral_texts_count(names) + 1, sizeof *lines);
     for (int64_t c = 0; c < spectral_texts_count(names); c++) {
         spectral_curve *curve = NULL;

@@ -31,7 +31,7 @@ dataset read_dataset(command *cmd, bool keep_distances)
         *in = (input){.kind = INPUT_EDGES,
                       .name = in->name,
                       .rows = spectral_graph_vertices(data.graph),
-                      .ids = (spectral_texts *)spectral_matrix_names(in->matrix)};
+                      .ids = (spectral_texts *)spectral_matrix_column_names(in->matrix)};
     } else if (in->kind == INPUT_EDGES ||
                (in->kind == INPUT_MATRIX && !(distances && keep_distances))) {
         data.graph = graph_of(cmd, in);
@@ -102,7 +102,7 @@ static spectral_matrix *select_matrix(command *cmd, const input *in, selection c
     spectral_matrix *selected =
         (spectral_matrix_is_sparse(in->matrix) ? select_sparse : select_dense)(cmd, in->matrix,
                                                                                square, chosen);
-    return own_with_names(cmd, selected, square ? NULL : spectral_matrix_names(in->matrix));
+    return own_with_names(cmd, selected, square ? NULL : spectral_matrix_column_names(in->matrix));
 }
 
 /* The rows that a result lists are the input's, or some of them, in the input's order. */
@@ -139,7 +139,7 @@ void restrict_dataset(command *cmd, dataset *data, const char *labels, int64_t c
     report_fact(cmd, "within", "the %" PRId64 " rows of cluster %" PRId64, chosen.count, cluster);
     if (data->graph) {
         spectral_graph *part = NULL;
-        must(cmd, spectral_graph_subgraph(cmd->ctx, data->graph, chosen.rows, chosen.count, &part));
+        must(cmd, spectral_graph_subgraph(cmd->ctx, data->graph, chosen.count, chosen.rows, &part));
         OWN(part, spectral_graph_free);
         data->graph = part;
     } else if (in->texts) {

@@ -4,7 +4,7 @@
 /* Each pair of classes that occurred, for each method and size. */
 static void save_confusion(command *cmd, const char *path, const spectral_evaluation *scores)
 {
-    const spectral_texts *names = spectral_evaluation_names(scores);
+    const spectral_texts *names = spectral_evaluation_class_names(scores);
     int64_t classes = spectral_texts_count(names);
     int64_t most = spectral_evaluation_count(scores) * classes * classes;
     int32_t(*codes)[3] = allocate(most, sizeof *codes);
@@ -34,8 +34,8 @@ static void save_confusion(command *cmd, const char *path, const spectral_evalua
 static void report_confusion(command *cmd, const spectral_evaluation *scores)
 {
     const spectral_texts *methods = method_names(cmd);
-    const char *const *names = strings_of(spectral_evaluation_names(scores));
-    int64_t classes = spectral_texts_count(spectral_evaluation_names(scores));
+    const char *const *names = strings_of(spectral_evaluation_class_names(scores));
+    int64_t classes = spectral_texts_count(spectral_evaluation_class_names(scores));
     double *values = allocate(classes * classes, sizeof *values);
     for (int64_t row = 0; row < spectral_evaluation_count(scores); row++) {
         for (int64_t cell = 0; cell < classes * classes; cell++)

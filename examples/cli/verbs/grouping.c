@@ -32,7 +32,7 @@ static const input *read_with_columns(command *cmd, const char *path, const spec
 {
     cmd->reading.features = columns;
     const input *in = read_input(cmd, path);
-    const spectral_texts *found = in->matrix ? spectral_matrix_names(in->matrix) : NULL;
+    const spectral_texts *found = in->matrix ? spectral_matrix_column_names(in->matrix) : NULL;
     if (columns && found && !spectral_matrix_is_sparse(in->matrix) && !same_names(columns, found))
         warn_user(cmd, "%s has other columns than the classes, so only spectra can be compared",
                   in->name);
@@ -90,7 +90,7 @@ static const spectral_groups *group_vertices(command *cmd, const grouping *data)
             if (data->membership[vertex] == group)
                 vertices[size++] = vertex;
         spectral_graph *part = NULL;
-        must(cmd, spectral_graph_subgraph(cmd->ctx, whole, vertices, size, &part));
+        must(cmd, spectral_graph_subgraph(cmd->ctx, whole, size, vertices, &part));
         OWN(part, spectral_graph_free);
         graphs[group] = part;
     }
@@ -151,7 +151,7 @@ static const spectral_texts *join_texts(command *cmd, const input **files, int c
 /* Only a LIBSVM file with an index 0 has names. Beside it, the others' first column is index 1. */
 static bool counts_from_zero(const input *in)
 {
-    return spectral_matrix_is_sparse(in->matrix) && spectral_matrix_names(in->matrix);
+    return spectral_matrix_is_sparse(in->matrix) && spectral_matrix_column_names(in->matrix);
 }
 
 static spectral_matrix *join_sparse(command *cmd, const input **files, int count, int64_t rows,
@@ -208,7 +208,7 @@ static const spectral_matrix *join_points(command *cmd, const input **files, int
                                           int64_t rows)
 {
     const spectral_matrix *first = files[0]->matrix;
-    const spectral_texts *names = spectral_matrix_names(first);
+    const spectral_texts *names = spectral_matrix_column_names(first);
     spectral_matrix *joined = spectral_matrix_is_sparse(first)
                                   ? join_sparse(cmd, files, count, rows, &names)
                                   : join_dense(cmd, files, count, rows);
@@ -258,14 +258,14 @@ grouping read_grouping(command *cmd, int first, const spectral_classifier *model
                             : flag_on(cmd, "distances")       ? INPUT_MATRIX
                                                               : INPUT_AUTO;
     cmd->reading.fill_gaps = cmd->reading.columns_may_differ = true;
-    cmd->reading.feature_count = model ? spectral_classifier_column_count(model) : 0;
+    cmd->reading.feature_count = model ? spectral_classifier_columns(model) : 0;
 
-    const spectral_texts *columns = model ? spectral_classifier_columns(model) : NULL;
+    const spectral_texts *columns = model ? spectral_classifier_column_names(model) : NULL;
     const input **files = allocate(count, sizeof(input *));
     for (int file = 0; file < count; file++) {
         files[file] = read_with_columns(cmd, paths[file], columns);
         if (files[0]->kind == INPUT_POINTS && !spectral_matrix_is_sparse(files[0]->matrix))
-            columns = spectral_matrix_names(files[0]->matrix);
+            columns = spectral_matrix_column_names(files[0]->matrix);
     }
     return count > 1 ? join_files(cmd, files, count, paths) : cut_up_file(cmd, files[0], paths[0]);
 }

@@ -5,8 +5,8 @@
 /* The questions' names, or their numbers where the file has no header. */
 static const char *const *question_names(const spectral_matrix *answers)
 {
-    return spectral_matrix_names(answers) ? strings_of(spectral_matrix_names(answers))
-                                          : counting_names(spectral_matrix_columns(answers));
+    return spectral_matrix_column_names(answers) ? strings_of(spectral_matrix_column_names(answers))
+                                                 : counting_names(spectral_matrix_columns(answers));
 }
 
 static void report_errors(command *cmd, const spectral_items *items)

@@ -32,7 +32,7 @@ static void run_predict(command *cmd)
     const spectral_cluster_model *model = read_cluster_model(cmd, cmd->operands[0]);
     if (cmd->reading.kind == INPUT_AUTO)
         cmd->reading.kind = kind_taken(model);
-    cmd->reading.features = spectral_cluster_model_names(model);
+    cmd->reading.features = spectral_cluster_model_column_names(model);
     cmd->reading.feature_count = spectral_cluster_model_columns(model);
     const input *in = read_input(cmd, cmd->operands[1]);
     const spectral_prediction *prediction = predict_rows(cmd, model, in);

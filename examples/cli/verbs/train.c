@@ -34,7 +34,7 @@ static void show_curves(command *cmd, const spectral_classifier *model)
     const char *path = flag_text(cmd, "save-curves");
     if (!path && !wants_report(cmd))
         return;
-    int64_t classes = spectral_texts_count(spectral_classifier_names(model));
+    int64_t classes = spectral_texts_count(spectral_classifier_class_names(model));
     plot_line *lines[SPECTRAL_CLASSIFIER_NLL + 1] = {0};
     for (int32_t method = 1; method <= SPECTRAL_CLASSIFIER_NLL; method++) {
         bool repeats_clssal =
@@ -79,7 +79,8 @@ static void run_train(command *cmd)
                  : spectral_classifier_train(cmd->ctx, data.groups, cmd->options, &model));
     OWN(model, spectral_classifier_free);
     report_notes(cmd);
-    report_number(cmd, "classes", (double)spectral_texts_count(spectral_classifier_names(model)));
+    report_number(cmd, "classes",
+                  (double)spectral_texts_count(spectral_classifier_class_names(model)));
     report_trial(cmd, model);
     show_curves(cmd, model);
 

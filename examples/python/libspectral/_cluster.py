@@ -190,7 +190,7 @@ def _read_profile(found: Handle, index: int) -> Profile:
         return list(itertools.takewhile(lambda number: number >= 0, numbers))
 
     centers = lib.profile_centers(found)
-    names = centers and lib.matrix_names(centers)
+    names = centers and lib.matrix_column_names(centers)
     telling = {
         _outputs.text(names, column) if names else column: lib.profile_contrast(found, index, rank)
         for rank, column in enumerate(ranked(lib.profile_column))

@@ -105,7 +105,7 @@ class Graph:
         """Scores a partition: "weight", "ratio", "normalized", "modularity" or "conductance"."""
         codes = _inputs.label_codes(labels, len(self))
         with Context() as ctx:
-            return ctx.real(lib.graph_cut, self._handle, address(codes), constant("cut", kind))
+            return ctx.real(lib.graph_score, self._handle, address(codes), constant("cut", kind))
 
     def _laplacian(self, job: Job) -> Handle:
         return job.make("laplacian", lib.laplacian_create, self._handle, job.options)
@@ -113,7 +113,7 @@ class Graph:
     def laplacian(self, **options: Any) -> Sparse | Reals:
         """The entries of the Laplacian, normalized by default; sparse if the graph is."""
         with Job(options) as job:
-            matrix = job.make("matrix", lib.laplacian_matrix, self._laplacian(job))
+            matrix = job.make("matrix", lib.laplacian_to_matrix, self._laplacian(job))
             return (_outputs.sparse if lib.matrix_is_sparse(matrix) else _outputs.dense)(
                 job, matrix
             )

@@ -118,7 +118,7 @@ class GroupClassifier(Model):
 
     def __init__(self, handle: Handle, labels: NDArray[Any] | None = None) -> None:
         super().__init__(handle)
-        names = lib.classifier_names(handle)
+        names = lib.classifier_class_names(handle)
         self.classes = np.array(_outputs.strings(names)) if labels is None else _kept(labels, names)
         """The classes' labels. A model from a file has them as strings."""
         self.notes: Notes = {}

@@ -144,7 +144,9 @@ def matrix(
         raise ValueError(f"expected a 2D array with one row a point, not the shape {values.shape}")
     handle = _dense(ctx, values, gaps) if isinstance(values, np.ndarray) else _sparse(ctx, values)
     if names := column_names(data):
-        handle = ctx.make("matrix", lib.matrix_with_names, handle, texts(ctx, names), keeps=handle)
+        handle = ctx.make(
+            "matrix", lib.matrix_with_column_names, handle, texts(ctx, names), keeps=handle
+        )
     if weights is not None:
         masses = vector(weights, np.float64, values.shape[0], "the weights")
         handle = ctx.make("matrix", lib.matrix_with_weights, handle, address(masses), keeps=handle)

@@ -216,7 +216,8 @@ CALLBACKS = {"cancel_fn": "i:O", "warning_fn": "v:OS"}
 
 # Each family of SPECTRAL_ constants that no option names.
 CONSTANTS = {
-    "": {"auto": -1, "float32": 1, "float64": 2, "int32": 3, "int64": 4, "users": 0, "items": 1},
+    "": {"auto": -1, "float32": 1, "float64": 2, "int32": 3, "int64": 4},
+    "side": {"users": 0, "items": 1},
     "err": {
         "argument": 1,
         "data": 2,

@@ -56,22 +56,22 @@ class RatingsModel(Model):
         ratings = lib.completion_ratings(self._handle)
         distinct, codes, ids = _ids(ctx, values, side)
         numbers = np.empty(len(distinct), np.int32)
-        ctx.run(lib.ratings_find, ratings, CONSTANTS[""][side], ids, address(numbers))
+        ctx.run(lib.ratings_find, ratings, CONSTANTS["side"][side], ids, address(numbers))
         return numbers[codes]
 
     def ids(self, side: Side) -> NDArray[Any]:
         """The "users" or the "items". A model from a file has them as strings."""
         if side not in self._known:
             ratings = lib.completion_ratings(self._handle)
-            names = lib.ratings_ids(ratings, CONSTANTS[""][side])
-            count = lib.ratings_size(ratings, CONSTANTS[""][side])
+            names = lib.ratings_ids(ratings, CONSTANTS["side"][side])
+            count = lib.ratings_size(ratings, CONSTANTS["side"][side])
             self._known[side] = np.array(_outputs.strings(names)) if names else np.arange(count)
         return self._known[side]
 
     def factors(self, side: Side) -> Reals | None:
         """One row for each of `ids(side)`, ready for `cluster`; None if the method has none."""
         with Context() as ctx:
-            factors = lib.completion_factors(self._handle, CONSTANTS[""][side])
+            factors = lib.completion_factors(self._handle, CONSTANTS["side"][side])
             return _outputs.dense_or_none(ctx, factors)
 
     def predict(self, users: ArrayLike, items: ArrayLike, *, threads: int | None = None) -> Reals:
