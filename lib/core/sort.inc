@@ -74,6 +74,32 @@ void NAMED(select)(ITEM *items, int64_t count, int64_t nth)
     NAMED(insertion_sort)(items, count);
 }
 
+static void NAMED(split_spans)(void *job, int64_t begin, int64_t end, int worker)
+{
+    const sorting *work = job;
+    ITEM *items = work->items;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        span whole = work->spans[i];
+        span *sides = work->sides + 2 * i;
+        int64_t low, high;
+        NAMED(partition)(items + whole.first, whole.count, &low, &high);
+        sides[0] = (span){whole.first, low};
+        sides[1] = (span){whole.first + high, whole.count - high};
+        for (int side = 0; side < 2; side++)
+            if (sides[side].count <= SHORT_SPAN)
+                NAMED(sort)(items + sides[side].first, sides[side].count);
+    }
+}
+
+spectral_status NAMED(parallel_sort)(spectral_context *ctx, ITEM *items, int64_t count)
+{
+    if (count > SHORT_SPAN)
+        return sort_in_rounds(ctx, items, count, NAMED(split_spans));
+    NAMED(sort)(items, count);
+    return SPECTRAL_OK;
+}
+
 #undef ITEM
 #undef NAMED
 #undef LESS

@@ -1,25 +1,32 @@
 /* The longest time for which a call does not ask the cancel callback, by job and stage.
  *
- *     bench_cancellation [PATTERN]     runs the jobs whose names match the regular expression, or
- * all
+ *     bench_cancellation [PATTERN]     runs the jobs whose names match, or all
  *
  * Time is the calling thread's CPU time with one thread, so other programs do not disturb it, and
- * loops have no help. The result is 1 if any gap is over 100 ms, but for LAPACK's own. */
+ * loops have no help. The result is 1 if any gap is over 100 ms, but for LAPACK's own.
+ * A long gap comes with the callers that were running in it, for `addr2line -fpe libspectral.so`.
+ */
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <regex.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <time.h>
 
 #include "jobs/jobs.h"
 
-enum { MOST_STAGES = 64 };
+enum { MOST_STAGES = 64, MOST_CALLERS = 10, SAMPLE_MICROSECONDS = 10000 };
 static const double PROMISED_SECONDS = 0.1;
 
 typedef struct gap {
     const char *call;
     const char *stage;
     double seconds;
+    int depth;
+    void *callers[MOST_CALLERS];
 } gap;
 
 static gap longest[MOST_STAGES];
@@ -32,15 +39,32 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+static void on_sample(int signal)
+{
+    (void)signal;
+    if (!running.depth && now() - running.seconds > PROMISED_SECONDS / 2)
+        running.depth = backtrace(running.callers, MOST_CALLERS);
+}
+
+static void print_callers(const gap *g)
+{
+    for (int i = 0; i < g->depth; i++) {
+        Dl_info place;
+        if (dladdr(g->callers[i], &place) && strstr(place.dli_fname, "libspectral"))
+            printf(" %#tx", (char *)g->callers[i] - (char *)place.dli_fbase - 1);
+    }
+}
+
 static void end_gap(void)
 {
     gap *known = longest;
     while (known->call && known < longest + MOST_STAGES - 2 &&
            (strcmp(known->call, running.call) != 0 || strcmp(known->stage, running.stage) != 0))
         known++;
-    double seconds = now() - running.seconds;
-    if (seconds >= known->seconds)
-        *known = (gap){running.call, running.stage, seconds};
+    gap ended = running;
+    ended.seconds = now() - running.seconds;
+    if (ended.seconds >= known->seconds)
+        *known = ended;
 }
 
 /* Progress is told at each poll, just before the cancel callback is asked. */
@@ -49,13 +73,13 @@ static void on_poll(void *user, const char *stage, double fraction)
     (void)user;
     (void)fraction;
     end_gap();
-    running = (gap){running.call, stage, now()};
+    running = (gap){.call = running.call, .stage = stage, .seconds = now()};
 }
 
 static void on_call(const char *call)
 {
     if (call)
-        running = (gap){call, "input", now()};
+        running = (gap){.call = call, .stage = "input", .seconds = now()};
     else
         end_gap();
 }
@@ -77,7 +101,9 @@ static bool measure(const job *j, spectral_context *ctx)
     bool kept = !w.status;
     for (const gap *g = longest; g->call; g++) {
         bool late = g->seconds > PROMISED_SECONDS && !strstr(j->name, "LAPACK");
-        printf("  %6.1f ms  %s, %s%s\n", 1e3 * g->seconds, g->call, g->stage, late ? "  LATE" : "");
+        printf("  %6.1f ms  %s, %s%s", 1e3 * g->seconds, g->call, g->stage, late ? "  LATE" : "");
+        print_callers(g);
+        putchar('\n');
         kept &= !late;
     }
     (void)fflush(stdout);
@@ -93,10 +119,16 @@ int main(int count, char **words)
     if (regcomp(&pattern, count > 1 ? words[1] : "", REG_EXTENDED) ||
         spectral_context_create(&ctx) || spectral_context_set_threads(ctx, 1))
         return 1;
+    /* The first backtrace loads a library, which a signal handler must not do. */
+    (void)backtrace(running.callers, 1);
+    struct timeval period = {.tv_usec = SAMPLE_MICROSECONDS};
+    (void)signal(SIGPROF, on_sample);
+    setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL);
     bool kept = true;
-    for (const job *j = jobs; j->name; j++)
-        if (!regexec(&pattern, j->name, 0, NULL, 0))
-            kept &= measure(j, ctx);
+    for (int table = 0; table < 2; table++)
+        for (const job *j = table ? awkward_jobs : jobs; j->name; j++)
+            if (!regexec(&pattern, j->name, 0, NULL, 0))
+                kept &= measure(j, ctx);
     regfree(&pattern);
     spectral_context_free(ctx);
     return !kept;

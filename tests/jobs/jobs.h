@@ -70,8 +70,9 @@ typedef struct job {
     const char *options; /* "name=value name=value" */
 } job;
 
-/* Ends in a row without a name. */
+/* Each ends in a row without a name. The awkward ones come only in the size LARGE. */
 extern const job jobs[];
+extern const job awkward_jobs[];
 
 /* Whether the name holds the words of the environment's SPECTRAL_TEST_JOB, if that is set. */
 bool job_is_chosen(const job *j);
