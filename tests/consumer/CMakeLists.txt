@@ -12,5 +12,5 @@ elseif(FROM STREQUAL "git")
   FetchContent_MakeAvailable(spectral)
 endif()
 
-add_executable(moons moons.c)
+add_executable(moons two_moons.c)
 target_link_libraries(moons PRIVATE spectral::spectral m)
