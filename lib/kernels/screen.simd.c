@@ -89,10 +89,12 @@ static void score(const panels *from, int64_t first, int64_t slots, const float 
     int64_t step = divide_up(from->depth, divide_up(from->depth, DEPTH_BLOCK));
     for (int64_t column = 0; column < from->depth; column += step) {
         strip part = {from, first, column, MIN(column + step, from->depth), slots};
+        int64_t left = slots / FLOAT_LANES;
+        for (; left >= MOST_VECTORS; left -= MOST_VECTORS, part.slot += MOST_VECTORS * FLOAT_LANES)
+            score_strip(part, MOST_VECTORS, rows, count, scores + part.slot - first);
         UNROLL
-        for (int vectors = MOST_VECTORS; vectors > 0; vectors--)
-            for (; part.slot + vectors * FLOAT_LANES <= first + slots;
-                 part.slot += vectors * FLOAT_LANES)
+        for (int vectors = 1; vectors < MOST_VECTORS; vectors++)
+            if (vectors == left)
                 score_strip(part, vectors, rows, count, scores + part.slot - first);
     }
 }
