@@ -1,9 +1,9 @@
-find_package(ZLIB)
+pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 find_package(Iconv)
 find_path(CSV_INCLUDE_DIR csv.h)
 find_library(CSV_LIBRARY csv)
-if(NOT (ZLIB_FOUND AND Iconv_FOUND AND CSV_INCLUDE_DIR AND CSV_LIBRARY))
-  message(STATUS "libcsv, zlib or iconv was not found: the command is left out")
+if(NOT (ISAL_FOUND AND Iconv_FOUND AND CSV_INCLUDE_DIR AND CSV_LIBRARY))
+  message(STATUS "libcsv, ISA-L or iconv was not found: the command is left out")
   return()
 endif()
 
@@ -15,7 +15,7 @@ file(GLOB reader_sources CONFIGURE_DEPENDS input/*.c)
 add_library(spectral_input STATIC ${reader_sources})
 target_include_directories(spectral_input PUBLIC . PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(spectral_input PUBLIC spectral m
-                      PRIVATE ${CSV_LIBRARY} ZLIB::ZLIB Iconv::Iconv
+                      PRIVATE ${CSV_LIBRARY} PkgConfig::ISAL Iconv::Iconv
                               PkgConfig::UTF8PROC PkgConfig::XXHASH)
 if(SPECTRAL_OPENMP)
   find_package(OpenMP COMPONENTS C)

@@ -99,3 +99,18 @@ test_a_file_may_be_larger_than_the_memory_limit() {
     ok cluster all.tsv -k 3 --truth label --memory-limit 4M "${CHUNKS[@]}"
     same "$(fact ari)" 1
 }
+
+test_columns_are_settled_on_the_whole_file() {
+    awk 'BEGIN {
+        srand(1); split("basic plus top", plans); print "n,plan,x,late"
+        for (i = 0; i < 3000; i++)
+            printf "%d,%s,%.4f,%s\n", i, plans[1 + int(i / 1000)], 9 * int(i / 1000) + rand(),
+                i < 900 ? "" : 100 + rand()
+    }' >sorted.csv
+    ok cluster sorted.csv -k 3 "${CHUNKS[@]}"
+    has err "n: left out: ids"
+    has err "plan: 3 categories"
+    has err "late: numbers"
+    lacks err "has not seen"
+    same "$(tail -n +2 out | cut -d, -f2 | uniq -c | xargs)" "1000 0 1000 1 1000 2"
+}

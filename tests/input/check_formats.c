@@ -123,16 +123,44 @@ TEST(matrix_market_is_read_in_every_variant)
     assert_reads("a", MARKET("ARRAY Real Symmetric") "2 2\r\n1\r\n2\r\n3\r\n", "1 2; 2 3");
     assert_reads("a", MARKET("array real skew-symmetric") "3 3\n1\n2\n3\n",
                  "0 -1 -2; 1 0 -3; 2 3 0");
+    assert_reads("a --transpose", MARKET("coordinate real skew-symmetric") "2 2 1\n +2\t1.0e0  4\n",
+                 "0 4; -4 0");
+    assert_reads("a --as edges", MARKET("coordinate pattern symmetric") "2 2 1\n2 1\n",
+                 "1; 2 | 2-1 1-2");
     assert_reads("a --as edges", MARKET("coordinate real general") "3 3 1\n1 2 5\n",
                  "1; 2; 3 | 1-2=5");
     preset.kind = INPUT_RATINGS;
     assert_reads("a", MARKET("coordinate real general") "2 3 1\n2 3 0\n", "[2][3] 0");
 }
 
+TEST(a_large_symmetric_matrix_is_the_same_on_any_threads)
+{
+    enum { SIDE = 50000, STEPS = 4, SIZE = SIDE * STEPS * 24 };
+    char *text = test_array(SIZE, 1), *end = text;
+    end +=
+        sprintf(end, "%s%d %d %d\n", MARKET("coordinate real symmetric"), SIDE, SIDE, SIDE * STEPS);
+    for (int i = 0; i < SIDE; i++)
+        for (int step = 0; step < STEPS; step++)
+            end += sprintf(end, "%d %d %d\n", i + 1, (i + 7001 * step) % SIDE + 1, i + step);
+    for (int threads = 1; threads <= 4; threads *= 4) {
+        assert_ok(spectral_context_set_threads(ctx, threads));
+        read_bytes("a", text, (size_t)(end - text));
+        assert_int_equal(spectral_matrix_entries(last->matrix), SIDE * (2 * STEPS - 1));
+        for (int i = 0; i < SIDE; i++)
+            for (int step = 0; step < STEPS; step++)
+                assert_near(spectral_matrix_at(last->matrix, (i + 7001 * step) % SIDE, i), i + step,
+                            0);
+    }
+}
+
 TEST(bad_matrix_market_is_refused)
 {
     assert_refused("a", MARKET("coordinate real general") "2 2 2\n1 1 1\n", "promises 2 entries");
-    assert_refused("a", MARKET("coordinate real general") "2 2 1\n0 1 1\n", "line 5: the row is 0");
+    assert_refused("a", MARKET("coordinate real general") "2 2 1\n0 1 1\n",
+                   "line 5: the row should be");
+    assert_refused("a", MARKET("coordinate pattern general") "2 2 1\n1 4294967297\n",
+                   "the column should be");
+    assert_refused("a", MARKET("coordinate pattern general") "2 2 1\n1.5 1\n", "the row should be");
     assert_refused("a", MARKET("coordinate real general") "2 2 1\n1 1 inf\n", "line 5, column 3");
     assert_refused("a", MARKET("coordinate complex general") "2 2 1\n1 1 1 2\n", "not a real");
     assert_refused("a", MARKET("coordinate real symmetric") "2 3 0\n", "square");
@@ -151,6 +179,8 @@ TEST(libsvm_rows_are_sparse)
     preset.feature_count = 3;
     assert_reads("a.txt", "1 1:6 9:1\n", "6 0 0");
     assert_holds(last_remarks(), "dropped 1 value");
+    assert_reads("a.txt --truth label", "1,3 1:6\n2 2:1\n", "6 0 [1,3]; 0 1 [2]");
+    assert_reads("a.csv", "1.5,2,2024-01-05 12:30\n2.5,4,2024-01-06 13:10\n", "1.5 2; 2.5 4");
     assert_refused("a.txt", "1 1:6\n2 1:x\n", "line 2: \"1:x\"");
     assert_refused("a.txt --label kind", file, "only \"label\"");
 }
@@ -158,4 +188,4 @@ TEST(libsvm_rows_are_sparse)
 SUITE(CASE(every_dtype_is_read_in_either_byte_order), CASE(arrays_have_any_order_and_shape),
       CASE(arrays_of_edges_number_their_vertices), CASE(bad_arrays_are_refused),
       CASE(matrix_market_is_read_in_every_variant), CASE(bad_matrix_market_is_refused),
-      CASE(libsvm_rows_are_sparse))
+      CASE(a_large_symmetric_matrix_is_the_same_on_any_threads), CASE(libsvm_rows_are_sparse))

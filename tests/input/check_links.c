@@ -1,4 +1,6 @@
 /* Edge lists and ratings. */
+#include <stdio.h>
+
 #include "reading.h"
 
 TEST(every_form_gives_the_same_edges)
@@ -89,6 +91,42 @@ TEST(edges_are_told_from_points_where_the_values_show_it)
         grid = printed("%s%d,%d\n", grid, i / 12, i % 12);
     assert_refused("g.csv", grid, "--as edges or --as points");
     assert_int_equal(kind_of("g.csv", printed("math,art\n%s", grid)), INPUT_POINTS);
+}
+
+/* Distinct pairs of distinct numbers below `count`, with `stem` before each. */
+static const char *random_pairs(const char *stem, bool both_ways, int count, int rows,
+                                int (*ids)(int))
+{
+    char *text = test_array(rows, 100), *end = text;
+    bool *taken = test_array((int64_t)count * count, sizeof *taken);
+    seed_random(3);
+    while (rows) {
+        int a = (int)(count * uniform()), b = (int)(count * uniform());
+        if (a == b || taken[a * count + b])
+            continue;
+        taken[a * count + b] = true;
+        end += sprintf(end, "%s%d %s%d\n", stem, ids(a), stem, ids(b));
+        if (both_ways)
+            end += sprintf(end, "%s%d %s%d\n", stem, ids(b), stem, ids(a));
+        rows--;
+    }
+    return text;
+}
+
+TEST(a_bare_list_of_numbers_asks_only_in_doubt)
+{
+    const char *shuffled = random_pairs("", false, 1000, 2500, in_order), *loops = "";
+    assert_int_equal(kind_of("g.txt", shuffled), INPUT_EDGES);
+    for (int v = 0; v < 60; v++)
+        loops = printed("%s%d %d\n", loops, 7 * v, 7 * v);
+    assert_int_equal(kind_of("g.txt", printed("%s%s", shuffled, loops)), INPUT_EDGES);
+    assert_refused("g.txt", printed("%s5 5\n9 9\n", shuffled), "--as edges or --as points");
+
+    const char *both_ways = random_pairs("", true, 900, 1000, scattered);
+    assert_int_equal(kind_of("g.txt", printed("%s49 49\n", both_ways)), INPUT_EDGES);
+    const char *long_ids = random_pairs("70000000000000000", false, 300, 1000, scattered);
+    assert_int_equal(kind_of("g.txt", long_ids), INPUT_EDGES);
+    assert_int_equal(kind_of("g.txt", random_pairs("", false, 3000, 200, scattered)), INPUT_POINTS);
 }
 
 TEST(a_lone_first_edge_is_a_header_where_such_edges_are_rare)
@@ -189,6 +227,7 @@ SUITE(CASE(every_form_gives_the_same_edges), CASE(vertices_are_named_as_the_file
       CASE(weights_come_from_the_column_that_is_named), CASE(what_is_no_edge_list_is_refused),
       CASE(a_list_adds_vertices_and_their_labels), CASE(ratings_come_as_a_list_or_a_grid),
       CASE(edges_are_told_from_points_where_the_values_show_it),
+      CASE(a_bare_list_of_numbers_asks_only_in_doubt),
       CASE(a_lone_first_edge_is_a_header_where_such_edges_are_rare),
       CASE(spare_columns_are_not_taken_for_users_or_items),
       CASE(a_plain_table_gives_the_columns_that_are_named))

@@ -19,9 +19,40 @@ TEST(gzip_is_unpacked_whole_or_refused)
     append_gzip(path, "x,y\n1,", 6);
     append_gzip(path, "2\n3,4\n", 6);
     assert_string_equal(read_path(path), "1 2; 3 4");
+    append_gzip(path, "", 0);
+    append_gzip(path, "5,6\n", 4);
+    assert_int_equal(truncate(path, 512), 0); /* pads it with zeros, as tapes do */
+    assert_string_equal(read_path(path), "1 2; 3 4; 5 6");
     assert_int_equal(truncate(path, 45), 0);
     assert_holds(read_path(path), "cut short");
     assert_refused("a.gz", "\x1f\x8b no gzip at all", "damaged");
+}
+
+TEST(gzip_is_refused_wherever_it_is_cut_or_its_content_is_changed)
+{
+    enum { CONTENT_FROM = 31 };
+    char text[] = "x,y\n1,2\n3,4\n", packed[200];
+    gz_header fields = {.extra = (Bytef *)"BC\2\0ab",
+                        .extra_len = 6,
+                        .name = (Bytef *)"a.csv",
+                        .comment = (Bytef *)"note",
+                        .hcrc = 1};
+    z_stream z = {.next_in = (Bytef *)text,
+                  .avail_in = sizeof text - 1,
+                  .next_out = (Bytef *)packed,
+                  .avail_out = sizeof packed};
+    assert_int_equal(deflateInit2(&z, 6, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    assert_int_equal(deflateSetHeader(&z, &fields), Z_OK);
+    assert_int_equal(deflate(&z, Z_FINISH), Z_STREAM_END);
+    deflateEnd(&z);
+    assert_string_equal(read_bytes("a", packed, z.total_out), "1 2; 3 4");
+    for (size_t size = 2; size < z.total_out; size++)
+        assert_holds(read_bytes("a", packed, size), "cut short");
+    for (size_t at = CONTENT_FROM; at < z.total_out; at++) {
+        packed[at] ^= 1;
+        assert_holds(read_bytes("a", packed, z.total_out), "the gzip data is");
+        packed[at] ^= 1;
+    }
 }
 
 TEST(a_dash_is_standard_input)
@@ -63,6 +94,7 @@ TEST(text_is_utf8_unless_a_flag_says_otherwise)
     assert_holds(read_bytes("a.txt", utf16, sizeof utf16 - 1), "--encoding utf-16");
     assert_string_equal(read_bytes("a.txt --as text --encoding utf-16", utf16, sizeof utf16 - 1),
                         "a \u00e9");
+    assert_reads("a.txt --as text --encoding windows-1258", "xin chao", "xin chao");
     assert_refused("a.txt --encoding ascii", "a\n\xe9\n", "line 2 is not valid ascii");
     assert_refused("a.txt --encoding klingon", "a\n", "unknown");
 }
@@ -143,8 +175,10 @@ TEST(large_files_are_read_alike_on_any_threads)
     }
 }
 
-SUITE(CASE(gzip_is_unpacked_whole_or_refused), CASE(a_dash_is_standard_input),
-      CASE(a_file_may_end_with_its_page), CASE(other_files_are_refused_with_the_reason),
+SUITE(CASE(gzip_is_unpacked_whole_or_refused),
+      CASE(gzip_is_refused_wherever_it_is_cut_or_its_content_is_changed),
+      CASE(a_dash_is_standard_input), CASE(a_file_may_end_with_its_page),
+      CASE(other_files_are_refused_with_the_reason),
       CASE(text_is_utf8_unless_a_flag_says_otherwise), CASE(bad_utf8_is_found_wherever_it_lies),
       CASE(limits_are_refused_by_name), CASE(memory_can_run_out_at_any_point),
       CASE(large_files_are_read_alike_on_any_threads))

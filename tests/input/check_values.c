@@ -103,6 +103,9 @@ TEST(a_model_gets_its_own_columns)
     assert_string_equal(last_names(), "age,city=Köln,city=a=b,x=y");
     assert_holds(last_remarks(), "has not seen, such as \"Rome\", in 1 row");
     preset.features = features;
+    preset.fill_gaps = true;
+    assert_refused("a.csv", "age,city,x=y\n,Köln,2\n", "column \"age\" has no value");
+    preset.features = features;
     assert_refused("a.csv", "age,x=y\n1,2\n", "no column \"city\", which the model needs");
     assert_ok(spectral_texts_from_strings(ctx, 3, names, &features));
     preset.features = keep(features, spectral_texts_free);
@@ -148,7 +151,7 @@ TEST(a_symmetric_table_is_a_matrix)
 static void assert_scans_as_strtod(const char *text)
 {
     double value = NAN, wanted = strtod(text, NULL);
-    assert_ptr_equal(numeral_scan(text, '.', &value), text + strlen(text));
+    assert_ptr_equal(numeral_scan(text, text + strlen(text), '.', &value), text + strlen(text));
     assert_memory_equal(&value, &wanted, sizeof value);
 }
 

@@ -160,7 +160,9 @@ static bool is_whole(const sheet *s, const sheet_column *c)
 
 static bool rises_by(const sheet *s, const sheet_column *c, double step)
 {
-    for (int64_t row = 1; row < s->rows; row++)
+    /* Past its top, a sample of a file leaves rows out. */
+    int64_t rows = s->r->options->piece && step ? MIN(s->rows, SAMPLE_ROWS) : s->rows;
+    for (int64_t row = 1; row < rows; row++)
         if (number_at(c, row) != number_at(c, row - 1) + step)
             return false;
     return true;

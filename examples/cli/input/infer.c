@@ -4,12 +4,6 @@
 
 enum { ROWS_COMPARED = 32 };
 
-void refuse_edges_or_points(const reader *r)
-{
-    reader_refuse(r, "its first two columns could be the ends of edges, or describe points; say "
-                     "which with --as edges or --as points");
-}
-
 static bool holds_phrases(const sheet_column *c)
 {
     return 2 * c->sample.phrases > c->sample.words + c->sample.numbers;
@@ -62,7 +56,8 @@ input_kind sheet_infer_kind(const sheet *s)
         return INPUT_TEXT;
     pair_verdict pairs = sheet_judge_pairs(s);
     if (pairs == PAIRS_IN_DOUBT)
-        refuse_edges_or_points(s->r);
+        reader_refuse(s->r, "its first two columns could be the ends of edges, or describe points; "
+                            "say which with --as edges or --as points");
     return pairs == PAIRS_ARE_EDGES ? INPUT_EDGES : INPUT_AUTO;
 }
 

@@ -107,13 +107,12 @@ static void read_npy(reader *r, source file, input_options *options)
     if (options->row_names && in->kind != INPUT_EDGES && !options->ignore && !options->id)
         move_roles_aside(r, options);
     bool whole = in->kind == INPUT_AUTO || in->kind == INPUT_POINTS || in->kind == INPUT_MATRIX;
-    if (!whole || options_name_columns(options)) {
+    bool may_be_edges = in->kind == INPUT_AUTO && (array.kind == 'i' || array.kind == 'u') &&
+                        (array.columns == 2 || (array.columns == 3 && array.rows != 3));
+    if (!whole || may_be_edges || options_name_columns(options)) {
         read_sheet(sheet_from_array(r, &array), options);
         return;
     }
-    if (in->kind == INPUT_AUTO && (array.kind == 'i' || array.kind == 'u') &&
-        (array.columns == 2 || (array.columns == 3 && array.rows != 3)))
-        refuse_edges_or_points(r);
     read_array_matrix(r, &array);
     settle_matrix_kind(r);
 }

@@ -13,7 +13,6 @@ typedef enum pair_verdict { PAIRS_ARE_VALUES, PAIRS_ARE_EDGES, PAIRS_IN_DOUBT } 
 pair_verdict sheet_judge_pairs(const sheet *s);
 /* Settles INPUT_AUTO for the matrix that was read, and checks INPUT_MATRIX. */
 void settle_matrix_kind(const reader *r);
-_Noreturn void refuse_edges_or_points(const reader *r);
 
 void read_points(sheet *s);
 void read_edges(sheet *s);
@@ -43,8 +42,13 @@ void name_matrix(const reader *r, const spectral_texts *names);
 typedef struct triplets {
     int64_t rows, columns, count;
     int32_t *places; /* the row and the column of each */
-    double *values;
+    double *values;  /* NULL for ones */
+    int mirror;      /* if not 0, an entry off the diagonal has an image, with this factor */
 } triplets;
+static inline double triplets_value(const triplets *entries, int64_t e)
+{
+    return entries->values ? entries->values[e] : 1;
+}
 void triplets_add(const reader *r, triplets *entries, int64_t row, int64_t column, double value);
 void deliver_sparse(const reader *r, triplets *entries);
 /* ratings.c: rows are users, and columns are items. */

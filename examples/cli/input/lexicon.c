@@ -60,15 +60,22 @@ enum { BATCH = 32 };
 
 static inline uint64_t print_of(span name)
 {
-    const uint8_t *at = (const uint8_t *)name.at;
     if (name.length > 8)
-        return XXH3_64bits(at, (size_t)name.length);
-    if (name.length < 4)
-        return name.length ? at[0] | at[name.length / 2] << 8 | at[name.length - 1] << 16 : 0;
-    uint32_t head, tail;
-    memcpy(&head, at, sizeof head);
-    memcpy(&tail, at + name.length - sizeof tail, sizeof tail);
-    return (uint64_t)head << 32 | tail;
+        return XXH3_64bits(name.at, (size_t)name.length);
+    uint64_t print = 0;
+    for (int64_t i = 0; i < name.length; i++)
+        print |= (uint64_t)(uint8_t)name.at[i] << 8 * i;
+    return print;
+}
+
+/* The same, by one load that takes in the bytes before a short name. */
+static inline uint64_t print_of_cell(const cells *list, span name)
+{
+    if (name.length > 8 || !name.length || span_end(name) - list->base < 8)
+        return print_of(name);
+    uint64_t word;
+    memcpy(&word, span_end(name) - sizeof word, sizeof word);
+    return le64toh(word) >> (64 - 8 * name.length);
 }
 
 static inline uint64_t home_of(const lexicon *known, uint64_t print)
@@ -138,7 +145,7 @@ void lexicon_add_cells(const reader *r, lexicon *known, const cells *list, int64
         int64_t size = MIN(BATCH, count - top);
         make_room(r, known);
         for (int64_t i = 0; i < size; i++) {
-            prints[i] = print_of(cells_at(list, top + i));
+            prints[i] = print_of_cell(list, cells_at(list, top + i));
             __builtin_prefetch(&known->slots[home_of(known, prints[i])]);
         }
         for (int64_t i = 0; i < size; i++)
@@ -178,6 +185,8 @@ static span normalize(const reader *r, span name, utf8proc_option_t how)
     uint8_t **mapped = reader_resource(r, sizeof *mapped, free_mapped);
     int64_t length =
         utf8proc_map((const uint8_t *)name.at, name.length, mapped, how | UTF8PROC_COMPOSE);
+    if (length == UTF8PROC_ERROR_NOMEM)
+        reader_refuse(r, "out of memory");
     return length < 0 ? name : (span){(const char *)*mapped, length};
 }
 

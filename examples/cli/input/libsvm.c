@@ -30,6 +30,15 @@ static span take_label(span *line)
     return label;
 }
 
+/* A number, or several with commas between them. */
+static bool is_label(span word)
+{
+    for (double value; word.length > 0;)
+        if (!numeral_plain(line_take_cell(&word, ','), '.', &value))
+            return false;
+    return true;
+}
+
 bool is_libsvm(const reader *r, span text)
 {
     if (source_has_extension(r, "libsvm|svm|svmlight"))
@@ -40,7 +49,7 @@ bool is_libsvm(const reader *r, span text)
         span line = without_comment(span_take_line(&text)), label = take_label(&line);
         int64_t index = 0;
         double value = 0;
-        if (label.length && !numeral_scan(label.at, '.', &value))
+        if (!is_label(label))
             return false;
         if (line.length)
             return read_entry(span_take_word(&line), &index, &value);

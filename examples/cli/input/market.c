@@ -6,7 +6,6 @@ typedef struct market {
     int value_count; /* in an entry: 0 for a pattern, 2 for complex numbers */
     int mirror;      /* what an entry's mirror image is times it; 0 if it has none */
     int64_t rows, columns, count;
-    sheet *entries;
 } market;
 
 static const char banner[] = "%%MatrixMarket";
@@ -58,64 +57,82 @@ static void read_sizes(const reader *r, span text, span *rest, market *m)
         m->count = m->mirror ? m->rows * (m->rows + m->mirror) / 2 : m->rows * m->columns;
 }
 
-static void load_entries(reader *r, span text, span body, market *m)
+static void check_places(const sheet *s, const triplets *list)
 {
-    sheet *s = m->entries = sheet_from_numbers(r, text, body, 2 * m->coordinate + m->value_count);
-    if (s->rows != m->count)
-        reader_refuse(r, "its header promises %" PRId64 " entries, but it has %" PRId64, m->count,
-                      s->rows);
-    for (int64_t j = 0; j < s->width; j++)
-        column_want_numbers(s, &s->columns[j]);
-    sheet_load(s);
-    for (sheet_column *c = s->columns; c < s->columns + s->width; c++) {
-        column_finish_numbers(s, c, "mend the entry");
-        bool imaginary = m->value_count == 2 && c == &s->columns[s->width - 1];
-        for (int64_t e = 0; e < s->rows; e++)
-            if (isnan(c->numbers[e]) || (imaginary && c->numbers[e] != 0))
-                reader_refuse(r, "%s is not a real number", sheet_place(s, e, c));
-    }
-}
-
-static int64_t index_at(const market *m, int64_t entry, int axis)
-{
-    const sheet *s = m->entries;
-    double index = s->columns[axis].numbers[entry];
-    int64_t most = axis ? m->columns : m->rows;
-    if (index < 1 || index > (double)most || index != (int32_t)index)
-        reader_refuse(s->r, "%s: the %s is %.15g, but should be from 1 to %" PRId64,
-                      sheet_row_place(s, entry), axis ? "column" : "row", index, most);
-    return (int64_t)index - 1;
-}
-
-/* An array goes down the columns, and from the diagonal on if it is symmetric. */
-static triplets list_entries(const reader *r, const market *m)
-{
-    int64_t room = m->count * (m->mirror ? 2 : 1);
-    triplets list = {m->rows, m->columns, 0, reader_array(r, 2 * room, sizeof(int32_t)),
-                     reader_array(r, room, sizeof(double))};
-    const double *values = m->value_count ? m->entries->columns[2 * m->coordinate].numbers : NULL;
     bool above = false, below = false;
-    for (int64_t e = 0, row = m->mirror < 0, column = 0; e < m->count; e++, row++) {
-        if (m->coordinate) {
-            row = index_at(m, e, 0);
-            column = index_at(m, e, 1);
-        } else if (row == m->rows) {
-            column++;
-            row = m->mirror ? column + (m->mirror < 0) : 0;
-        }
-        double value = values ? values[e] : 1;
-        triplets_add(r, &list, row, column, value);
-        if (m->mirror && row != column)
-            triplets_add(r, &list, column, row, m->mirror * value);
+    for (int64_t e = 0; e < list->count; e++) {
+        uint32_t row = (uint32_t)list->places[2 * e], column = (uint32_t)list->places[2 * e + 1];
+        if (row >= list->rows || column >= list->columns)
+            reader_refuse(s->r, "%s: the %s should be a whole number from 1 to %" PRId64,
+                          sheet_row_place(s, e), row >= list->rows ? "row" : "column",
+                          row >= list->rows ? list->rows : list->columns);
         above |= row < column;
         below |= row > column;
     }
-    if (m->mirror && above && below)
-        reader_warn(r, "it is marked symmetric but has entries on both sides of the diagonal; "
-                       "where both are given, they are added");
-    for (int64_t j = 0; j < m->entries->width; j++)
-        reader_release(r, m->entries->columns[j].numbers);
+    if (list->mirror && above && below)
+        reader_warn(s->r, "it is marked symmetric but has entries on both sides of the diagonal; "
+                          "where both are given, they are added");
+}
+
+/* An array goes down the columns, and from the diagonal on if it is symmetric. */
+static void place_array_entries(const triplets *list)
+{
+    int32_t *place = list->places;
+    for (int32_t column = 0; column < list->columns; column++)
+        for (int32_t row = list->mirror ? column + (list->mirror < 0) : 0; row < list->rows;
+             row++) {
+            *place++ = row;
+            *place++ = column;
+        }
+}
+
+static triplets load_entries(reader *r, span text, span body, const market *m)
+{
+    sheet *s = sheet_from_numbers(r, text, body, 2 * m->coordinate + m->value_count);
+    if (s->rows != m->count)
+        reader_refuse(r, "its header promises %" PRId64 " entries, but it has %" PRId64, m->count,
+                      s->rows);
+    sheet_column *values = s->columns + 2 * m->coordinate, *end = s->columns + s->width;
+    int32_t *places = reader_array(r, 2 * m->count, sizeof *places);
+    for (sheet_column *c = s->columns; c < values; c++) {
+        c->indices = places + (c - s->columns);
+        c->stride = 2;
+    }
+    for (sheet_column *c = values; c < end; c++)
+        column_want_numbers(s, c);
+    sheet_load(s);
+    for (sheet_column *c = values; c < end; c++) {
+        column_finish_numbers(s, c, "mend the entry");
+        for (int64_t e = 0; e < s->rows; e++)
+            if (isnan(c->numbers[e]) || (c > values && c->numbers[e] != 0))
+                reader_refuse(r, "%s is not a real number", sheet_place(s, e, c));
+    }
+    triplets list = {m->rows,  m->columns, m->count, places, values < end ? values->numbers : NULL,
+                     m->mirror};
+    if (m->coordinate)
+        check_places(s, &list);
+    else
+        place_array_entries(&list);
     return list;
+}
+
+/* The same entries, with each value and each mirror image written out. */
+static triplets spell_out(const reader *r, const triplets *list)
+{
+    int64_t room = list->count * (list->mirror ? 2 : 1);
+    triplets all = {.rows = list->rows,
+                    .columns = list->columns,
+                    .places = reader_array(r, 2 * room, sizeof(int32_t)),
+                    .values = reader_array(r, room, sizeof(double))};
+    for (int64_t e = 0; e < list->count; e++) {
+        int32_t row = list->places[2 * e], column = list->places[2 * e + 1];
+        triplets_add(r, &all, row, column, triplets_value(list, e));
+        if (list->mirror && row != column)
+            triplets_add(r, &all, column, row, list->mirror * triplets_value(list, e));
+    }
+    reader_release(r, list->places);
+    reader_release(r, list->values);
+    return all;
 }
 
 static void deliver_array(const reader *r, const triplets *list)
@@ -123,9 +140,12 @@ static void deliver_array(const reader *r, const triplets *list)
     int across = r->options->transpose;
     int64_t columns = across ? list->rows : list->columns;
     double *values = reader_array(r, list->rows * list->columns, sizeof *values);
-    for (int64_t e = 0; e < list->count; e++)
-        values[list->places[2 * e + across] * columns + list->places[2 * e + !across]] =
-            list->values[e];
+    for (int64_t e = 0; e < list->count; e++) {
+        int64_t row = list->places[2 * e + across], column = list->places[2 * e + !across];
+        if (list->mirror)
+            values[column * columns + row] = list->mirror * list->values[e];
+        values[row * columns + column] = list->values[e];
+    }
     deliver_dense(r, across ? list->columns : list->rows, columns, SPECTRAL_FLOAT64, values);
 }
 
@@ -148,11 +168,12 @@ void read_matrix_market(reader *r, span text)
     span rest = span_trim(text);
     read_banner(r, span_take_line(&rest), &m);
     read_sizes(r, text, &rest, &m);
-    load_entries(r, text, rest, &m);
-    triplets list = list_entries(r, &m);
+    triplets list = load_entries(r, text, rest, &m);
     if (in->kind == INPUT_RATINGS || in->kind == INPUT_PAIRS) {
+        list = spell_out(r, &list);
         deliver_ratings(r, &list, counting_texts(r, 1, m.rows), counting_texts(r, 1, m.columns));
     } else if (in->kind == INPUT_EDGES) {
+        list = spell_out(r, &list);
         deliver_edges(r, &m, &list);
     } else {
         if (in->kind == INPUT_AUTO && m.rows == m.columns && (m.coordinate || m.mirror))

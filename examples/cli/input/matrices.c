@@ -18,8 +18,8 @@ static inline void put_value(void *values, spectral_type type, int64_t i, double
         ((double *)values)[i] = value;
 }
 
-static void fill_with_means(const reader *r, int64_t rows, int64_t columns, spectral_type type,
-                            void *values)
+static const double *column_means(const reader *r, int64_t rows, int64_t columns,
+                                  spectral_type type, const void *values)
 {
     double *means = reader_array(r, columns, sizeof *means);
     int64_t *counts = reader_array(r, columns, sizeof *counts);
@@ -29,6 +29,21 @@ static void fill_with_means(const reader *r, int64_t rows, int64_t columns, spec
             if (!isnan(value))
                 means[j] += (value - means[j]) / (double)++counts[j];
         }
+    /* Zeros do no harm in a whole file, but they would beside a model's rows. */
+    const spectral_texts *features = r->options->features;
+    bool named = features && spectral_texts_count(features) == columns;
+    for (int64_t j = 0; j < columns; j++)
+        if (!counts[j] && (features || r->options->feature_count))
+            reader_refuse(r, "column %s has no value to fill its gaps with, but the model needs it",
+                          named ? reader_quote(r, texts_span(features, j))
+                                : reader_print(r, "%" PRId64, j + 1));
+    return means;
+}
+
+static void fill_with_means(const reader *r, int64_t rows, int64_t columns, spectral_type type,
+                            void *values)
+{
+    const double *means = column_means(r, rows, columns, type, values);
     for (int64_t i = 0; i < rows; i++)
         for (int64_t j = 0; j < columns; j++)
             if (isnan(value_at(values, type, i * columns + j)))
@@ -129,25 +144,65 @@ void triplets_add(const reader *r, triplets *entries, int64_t row, int64_t colum
     entries->values[i] = value;
 }
 
+typedef struct row_sorting {
+    const triplets *entries;
+    int across;
+    int64_t rows, parts;
+    int32_t *cursors, *indices;
+    double *values;
+} row_sorting;
+
+/* Each part goes through all entries for those of its rows, which keeps the file's order. */
+static void fill_rows(void *argument, int64_t part)
+{
+    enum { BATCH = 256 };
+    const row_sorting job = *(const row_sorting *)argument;
+    const triplets from = *job.entries;
+    int64_t first = job.rows * part / job.parts, count = job.rows * (part + 1) / job.parts - first;
+    for (int64_t top = 0; top < from.count; top += BATCH) {
+        int64_t own[2 * BATCH], found = 0; /* the places of their row numbers */
+        for (int64_t e = top; e < MIN(top + BATCH, from.count); e++) {
+            int64_t at = 2 * e + job.across, row = from.places[at], column = from.places[at ^ 1];
+            own[found] = at;
+            found += (uint64_t)(row - first) < (uint64_t)count;
+            own[found] = at ^ 1;
+            found += (from.mirror != 0) & (row != column) &
+                     ((uint64_t)(column - first) < (uint64_t)count);
+        }
+        for (int64_t i = 0; i < found; i++) {
+            int64_t at = own[i], to = job.cursors[from.places[at]]++;
+            int factor = (at & 1) == job.across ? 1 : from.mirror;
+            job.indices[to] = from.places[at ^ 1];
+            job.values[to] = factor * triplets_value(&from, at / 2);
+        }
+    }
+}
+
 void deliver_sparse(const reader *r, triplets *entries)
 {
+    enum { MOST_PARTS = 8 };
     int across = r->options->transpose;
-    int64_t rows = across ? entries->columns : entries->rows, count = entries->count;
-    int64_t columns = across ? entries->rows : entries->columns;
+    int64_t rows = across ? entries->columns : entries->rows;
+    int64_t columns = across ? entries->rows : entries->columns, count = 0;
+    uint32_t *starts = reader_array(r, rows + 2, sizeof *starts);
+    for (int64_t e = 0; e < entries->count; e++) {
+        int64_t row = entries->places[2 * e + across], column = entries->places[2 * e + !across];
+        bool has_image = entries->mirror && row != column;
+        starts[row + 2]++;
+        if (has_image)
+            starts[column + 2]++;
+        count += 1 + has_image;
+    }
     if (count > INT32_MAX)
         reader_refuse(r, "it has more than the limit of %d entries", INT32_MAX);
-    int32_t *starts = reader_array(r, rows + 2, sizeof *starts);
-    int32_t *indices = reader_keep(reader_array(r, count, sizeof *indices));
-    double *values = reader_keep(reader_array(r, count, sizeof *values));
-    for (int64_t e = 0; e < count; e++)
-        starts[(int64_t)entries->places[2 * e + across] + 2]++;
     for (int64_t i = 2; i < rows + 2; i++)
         starts[i] += starts[i - 1];
-    for (int64_t e = 0; e < count; e++) {
-        int32_t to = starts[(int64_t)entries->places[2 * e + across] + 1]++;
-        indices[to] = entries->places[2 * e + !across];
-        values[to] = entries->values[e];
-    }
+    int32_t *indices = reader_keep(reader_array(r, count, sizeof *indices));
+    double *values = reader_keep(reader_array(r, count, sizeof *values));
+    int64_t parts = MIN(1 + count / PART_VALUES, MIN(spectral_context_threads(r->ctx), MOST_PARTS));
+    reader_parallel(
+        r, parts, fill_rows,
+        &(row_sorting){entries, across, rows, parts, (int32_t *)starts + 1, indices, values});
     reader_release(r, entries->places);
     reader_release(r, entries->values);
     spectral_matrix **matrix = reader_matrix_slot(r);

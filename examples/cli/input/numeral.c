@@ -52,15 +52,6 @@ static inline bool round_quickly(uint64_t whole, int64_t exponent, double *value
     return mirrored == wide || (double)mirrored != mirrored;
 }
 
-static inline const char *scan_digits(const char *at, uint64_t *whole)
-{
-    uint64_t sum = *whole;
-    for (; is_digit(*at); at++)
-        sum = 10 * sum + (uint64_t)(*at - '0');
-    *whole = sum;
-    return at;
-}
-
 static inline const char *scan_exponent(const char *at, int64_t *exponent)
 {
     if ((*at | ' ') != 'e')
@@ -75,16 +66,16 @@ static inline const char *scan_exponent(const char *at, int64_t *exponent)
     return digit;
 }
 
-const char *numeral_scan(const char *at, int decimal, double *value)
+const char *numeral_scan(const char *at, const char *end, int decimal, double *value)
 {
     bool negative = *at == '-';
-    const char *first = at + (negative || *at == '+');
+    const char *first = at + (negative | (*at == '+'));
     uint64_t whole = 0;
-    at = scan_digits(first, &whole);
+    at = numeral_scan_digits(first, end, &whole);
     int64_t count = at - first, exponent = 0;
     if (*at == decimal) {
         const char *fraction = at + 1;
-        at = scan_digits(fraction, &whole);
+        at = numeral_scan_digits(fraction, end, &whole);
         exponent = fraction - at;
         count -= exponent;
     }
@@ -108,7 +99,9 @@ int64_t numeral_count(span cell)
 {
     uint64_t whole = 0;
     bool short_enough = cell.length > 0 && cell.length < 16;
-    return short_enough && scan_digits(cell.at, &whole) == span_end(cell) ? (int64_t)whole : -1;
+    return short_enough && numeral_scan_digits(cell.at, cell.at, &whole) == span_end(cell)
+               ? (int64_t)whole
+               : -1;
 }
 
 bool cell_is_missing(span cell)
@@ -259,7 +252,7 @@ double numeral_value(const numeral *number, unsigned mark)
             plain[length++] = byte;
     }
     double value = INFINITY;
-    numeral_scan(plain, decimal, &value);
+    numeral_scan(plain, plain + length, decimal, &value);
     if (span_starts(number->unit, "%"))
         value /= 100;
     return number->negative ? -value : value;

@@ -2,6 +2,7 @@
 #ifndef CLI_INPUT_NUMERAL_H
 #define CLI_INPUT_NUMERAL_H
 
+#include <endian.h>
 #include <stddef.h>
 
 #include "span.h"
@@ -9,16 +10,44 @@
 enum { NO_DECIMAL_MARK = 256 };
 
 /* Reads digits with an optional sign, decimal mark and exponent, and returns where they end; NULL
- * if there are none, or the number is too large. Something other than a digit must follow. */
-const char *numeral_scan(const char *at, int decimal, double *value);
+ * if there are none, or the number is too large. Something other than a digit must follow. It is
+ * faster where the text, which is readable up to `end`, goes on for some bytes. */
+const char *numeral_scan(const char *at, const char *end, int decimal, double *value);
+/* The same for nothing but digits, if any. It appends them to `*whole`, which may wrap around. */
+static inline const char *numeral_scan_digits(const char *at, const char *end, uint64_t *whole)
+{
+    static const uint32_t scales[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t sum = *whole, word;
+    while (end - at >= 8) { /* eight at once, with no branch on their count */
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word) ^ '0' * ones;
+        uint64_t others = (word | (word + 0x76 * ones)) & 0x80 * ones;
+        int count = others ? __builtin_ctzll(others) / 8 : 8;
+        word = word << (32 - 4 * count) << (32 - 4 * count);
+        word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+        word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+        sum = sum * scales[count] + (word * ((uint64_t)10000 << 32 | 1) >> 32);
+        if (others) {
+            *whole = sum;
+            return at + count;
+        }
+        at += 8;
+    }
+    for (; is_digit(*at); at++)
+        sum = 10 * sum + (uint64_t)(*at - '0');
+    *whole = sum;
+    return at;
+}
 
 /* Whether the whole cell is such a number. */
 static inline bool numeral_plain(span cell, int decimal, double *value)
 {
-    return cell.length && numeral_scan(cell.at, decimal, value) == span_end(cell);
+    return cell.length && numeral_scan(cell.at, span_end(cell), decimal, value) == span_end(cell);
 }
 
-/* A whole number from 0 to 2⁵³ with nothing but digits; otherwise -1. */
+/* A whole number of up to 15 digits and nothing else; otherwise -1. */
 int64_t numeral_count(span cell);
 
 /* Empty, "NA", "#N/A" and the like: no value, in a column of any kind. */

@@ -4,17 +4,19 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
+#include "gzip.h"
 #include "kinds.h"
 
 enum {
     STEP = 1 << 16,
     LEAD_ROWS = SAMPLE_ROWS + 56, /* all that the layout is read from, with a header and titles */
     LEAST_LAST_ROWS = 16,         /* so that the last piece is more than footnotes */
-    LONGEST_QUOTE = 1000          /* in lines; a quote that stays open longer was a stray one */
+    LEAST_SAMPLE_ROWS = 1000,
+    LONGEST_QUOTE = 1000 /* in lines; a quote that stays open longer was a stray one */
 };
 
 /* A place between two rows. */
@@ -27,14 +29,15 @@ struct input_pieces {
     const char *path, *name;
     input_options options;
     int64_t rows;
-    gzFile file;
+    span mapped;
+    unpacker content;
     bool is_array, possible;
 
     char *text; /* the lead, and then what has been read and not yet delivered */
     int64_t size, room;
     mark lead;
     input_piece piece;
-    input *first, *current; /* the first piece is kept for its columns' names */
+    input *sample, *current;
 };
 
 static bool fail_with(const input_pieces *file, input_error *error, const char *cause)
@@ -53,13 +56,9 @@ static int read_more(input_pieces *file, input_error *error)
         file->text = text;
         file->room = 2 * file->room + STEP + 1;
     }
-    int count = gzread(file->file, file->text + file->size, STEP), code = Z_OK;
-    gzerror(file->file, &code);
-    if (code != Z_OK)
-        return fail_with(file, error,
-                         code == Z_ERRNO ? strerror(errno)
-                                         : "the gzip data is damaged or cut short") -
-               1;
+    int count = unpacker_step(&file->content, file->text + file->size, STEP);
+    if (file->content.fault)
+        return fail_with(file, error, file->content.fault) - 1;
     file->size += count;
     file->text[file->size] = '\0';
     return count;
@@ -107,18 +106,31 @@ static bool pass_rows(input_pieces *file, mark *place, int64_t *rows, input_erro
     return true;
 }
 
+/* Forgets some of the text, and the pages of the file that have been read. */
+static void cut_out(input_pieces *file, int64_t begin, int64_t end)
+{
+    memmove(file->text + begin, file->text + end, (size_t)(file->size - end + 1));
+    file->size -= end - begin;
+    madvise((void *)file->mapped.at, (size_t)(file->content.rest.at - file->mapped.at),
+            MADV_DONTNEED);
+}
+
+static bool pass_lead(input_pieces *file, input_error *error)
+{
+    int64_t rows = LEAD_ROWS + MIN(file->options.skip, INT32_MAX);
+    return pass_rows(file, &file->lead, &rows, error);
+}
+
 static input *parse_text_piece(input_pieces *file, input_error *error)
 {
     file->piece.lead_lines = file->lead.lines;
-    mark end = file->lead;
-    int64_t wanted = file->rows, lead_rows = file->piece.lead_lines ? 0 : LEAD_ROWS;
-    if (lead_rows) {
-        wanted = MAX(wanted - lead_rows + 1, 0);
-        lead_rows += file->options.skip;
-        if (!pass_rows(file, &end, &lead_rows, error))
+    int64_t wanted = file->rows;
+    if (!file->lead.lines) {
+        wanted = MAX(wanted - LEAD_ROWS + 1, 0);
+        if (!pass_lead(file, error))
             return NULL;
-        file->lead = end;
     }
+    mark end = file->lead;
     if (!pass_rows(file, &end, &wanted, error))
         return NULL;
     mark beyond = end;
@@ -130,27 +142,63 @@ static input *parse_text_piece(input_pieces *file, input_error *error)
 
     input *in =
         input_parse(file->ctx, file->path, file->text, (size_t)end.bytes, &file->options, error);
-    memmove(file->text + file->lead.bytes, file->text + end.bytes,
-            (size_t)(file->size - end.bytes));
-    file->size -= end.bytes - file->lead.bytes;
+    cut_out(file, file->lead.bytes, end.bytes);
     file->piece.lines_left_out += end.lines - file->lead.lines;
     return in;
 }
 
 static void start_over(input_pieces *file)
 {
-    gzrewind(file->file);
+    unpacker_start(&file->content, file->mapped);
     file->size = 0;
     file->lead = (mark){0};
     file->piece = (input_piece){.rows = file->rows, .more_follows = true};
 }
 
+/* Goes through the file, and keeps the lead, `share` of the next `count` rows, and all after them.
+ * Returns how many rows follow the lead, or -1. */
+static int64_t thin_out(input_pieces *file, int64_t count, double share, input_error *error)
+{
+    start_over(file);
+    if (!pass_lead(file, error))
+        return -1;
+    mark place = file->lead;
+    int64_t kept = place.bytes;
+    double draw = 0; /* Steps of the golden ratio spread evenly, and match no period of the rows. */
+    for (int64_t row = 0;; row++) {
+        int64_t start = place.bytes, missing = 1;
+        if (!pass_rows(file, &place, &missing, error))
+            return -1;
+        draw += 0.6180339887498949 - (draw >= 1 - 0.6180339887498949);
+        if (draw < share || row >= count || missing) {
+            memmove(file->text + kept, file->text + start, (size_t)(place.bytes - start));
+            kept += place.bytes - start;
+        }
+        if (missing || place.bytes - kept > 16 * STEP) {
+            cut_out(file, kept, place.bytes);
+            place.bytes = kept;
+        }
+        if (missing)
+            return row;
+    }
+}
+
+/* A file may be sorted by any column, so its top does not show what the columns hold. */
+static input *parse_text_sample(input_pieces *file, input_error *error)
+{
+    int64_t rows = thin_out(file, INT64_MAX, 0, error);
+    double share = (double)MAX(file->rows, LEAST_SAMPLE_ROWS) / (double)MAX(rows, 1);
+    if (rows < 0 || thin_out(file, rows - LEAST_LAST_ROWS, share, error) < 0)
+        return NULL;
+    file->piece.more_follows = false;
+    return input_parse(file->ctx, file->path, file->text, (size_t)file->size, &file->options,
+                       error);
+}
+
 static input *read_piece(input_pieces *file, input_error *error)
 {
-    if (!file->is_array)
-        return parse_text_piece(file, error);
-    gzrewind(file->file); /* Standard input shares its place with this descriptor. */
-    return input_read(file->ctx, file->path, &file->options, error);
+    return file->is_array ? input_read(file->ctx, file->path, &file->options, error)
+                          : parse_text_piece(file, error);
 }
 
 const input *pieces_next(input_pieces *file, input_error *error)
@@ -192,14 +240,18 @@ static bool open_to_reread(input_pieces *file)
         descriptor = copied ? dup(STDIN_FILENO) : -1;
         file->path = "-";
     }
-    if (descriptor >= 0 && !(file->file = gzdopen(descriptor, "rb")))
-        close(descriptor);
-    return file->file != NULL;
+    if (descriptor < 0)
+        return false;
+    int64_t size = fstat(descriptor, &facts) ? 0 : facts.st_size;
+    const char *at = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    file->mapped = at == MAP_FAILED ? span_of("") : (span){at, size};
+    close(descriptor);
+    return true;
 }
 
-/* Reads the first piece, and has the later ones take its kind and columns. Whatever it cannot read
- * is left to the reader of whole files, which either can, or says why not. */
-static void look_at_top(input_pieces *file)
+/* Reads a sample, and has all pieces take its kind and columns. Whatever it cannot read is left to
+ * the reader of whole files, which either can, or says why not. */
+static void settle_columns(input_pieces *file)
 {
     input_options *options = &file->options;
     input_error error;
@@ -207,10 +259,11 @@ static void look_at_top(input_pieces *file)
         return;
     span top = {file->text, file->size};
     file->is_array = source_is_npy(top);
-    if (file->is_array ? !gzdirect(file->file)
+    if (file->is_array ? file->content.is_packed
                        : is_matrix_market(top) || span_find(top, '\0') || !span_find(top, '\n'))
         return;
-    const input *in = file->first = read_piece(file, &error);
+    const input *in = file->sample =
+        file->is_array ? read_piece(file, &error) : parse_text_sample(file, &error);
     file->possible = in && (in->kind == INPUT_TEXT ||
                             (in->kind == INPUT_POINTS && !spectral_matrix_is_sparse(in->matrix)));
     if (!file->possible)
@@ -222,21 +275,24 @@ static void look_at_top(input_pieces *file)
 input_pieces *pieces_open(spectral_context *ctx, const char *path, const input_options *options,
                           int64_t rows, input_error *error)
 {
-    input_pieces start = {.ctx = ctx,
-                          .path = path,
-                          .name = strcmp(path, "-") ? path : "standard input",
-                          .options = *options,
-                          .rows = rows};
-    input_pieces *file = malloc(sizeof *file);
-    if (!file || !open_to_reread(&start)) {
-        fail_with(&start, error, strerror(errno));
+    input_pieces *file = calloc(1, sizeof *file);
+    if (!file) {
+        snprintf(error->text, sizeof error->text, "out of memory");
+        return NULL;
+    }
+    file->ctx = ctx;
+    file->path = path;
+    file->name = strcmp(path, "-") ? path : "standard input";
+    file->options = *options;
+    file->rows = rows;
+    if (!open_to_reread(file)) {
+        fail_with(file, error, strerror(errno));
         free(file);
         return NULL;
     }
-    *file = start;
     file->options.piece = &file->piece;
     start_over(file);
-    look_at_top(file);
+    settle_columns(file);
     start_over(file);
     return file;
 }
@@ -251,16 +307,17 @@ const char *pieces_path(const input_pieces *file)
     return file->path;
 }
 
-const input *pieces_first(const input_pieces *file)
+const input *pieces_sample(const input_pieces *file)
 {
-    return file->first;
+    return file->sample;
 }
 
 void pieces_close(input_pieces *file)
 {
     input_free(file->current);
-    input_free(file->first);
-    gzclose(file->file);
+    input_free(file->sample);
+    if (file->mapped.length)
+        munmap((void *)file->mapped.at, (size_t)file->mapped.length);
     free(file->text);
     free(file);
 }

@@ -18,8 +18,9 @@ input_pieces *pieces_open(spectral_context *ctx, const char *path, const input_o
 bool pieces_are_possible(const input_pieces *file);
 const char *pieces_path(const input_pieces *file);
 
-/* The first piece, as it was read to settle the columns; it lives until the file is closed. */
-const input *pieces_first(const input_pieces *file);
+/* What settled the columns: about a piece's worth of rows from all over a table, or the first piece
+ * of an array. It lives until the file is closed. */
+const input *pieces_sample(const input_pieces *file);
 
 /* The next piece, which lives until the next call; its `first_id` is 0. NULL at the end, where the
  * error's text is empty, and on failure. The call after the end starts again from the top. */

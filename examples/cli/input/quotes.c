@@ -48,7 +48,6 @@ static void free_parser(void *parser)
 
 static void start_parser(rewriting *out, bool strict)
 {
-    csv_free(out->parser);
     csv_init(out->parser, CSV_EMPTY_IS_NULL | (strict ? CSV_STRICT : 0));
     csv_set_delim(out->parser, out->s->separator == '\n' ? CELL_BREAK : out->s->separator);
     csv_set_term_func(out->parser, is_newline);
@@ -56,13 +55,22 @@ static void start_parser(rewriting *out, bool strict)
     csv_set_blk_size(out->parser, 1 << 16);
 }
 
+static void restart_parser(rewriting *out, bool strict)
+{
+    csv_free(out->parser);
+    start_parser(out, strict);
+}
+
 static bool feed_line(rewriting *out, span line)
 {
     size_t length = (size_t)line.length;
     out->record_ended = false;
-    return line.length <= MOST_LINE_BYTES &&
-           csv_parse(out->parser, line.at, length, put_cell, end_record, out) == length &&
-           csv_parse(out->parser, "\n", 1, put_cell, end_record, out) == 1;
+    bool taken = line.length <= MOST_LINE_BYTES &&
+                 csv_parse(out->parser, line.at, length, put_cell, end_record, out) == length &&
+                 csv_parse(out->parser, "\n", 1, put_cell, end_record, out) == 1;
+    if (csv_error(out->parser) == CSV_ENOMEM)
+        reader_refuse(out->s->r, "out of memory");
+    return taken;
 }
 
 static bool has_quoted_cell(span line, char separator)
@@ -119,13 +127,13 @@ static bool copy_record(rewriting *out, span line, span *rest)
 /* Stray quotes do no harm where the record still ends with its line. */
 static void copy_careless_line(rewriting *out, span line)
 {
-    start_parser(out, false);
+    restart_parser(out, false);
     if (!feed_line(out, line) || !out->record_ended)
         reader_refuse(out->s->r,
                       "line %" PRId64 " has a quote that is not closed at the end of a cell: %s; "
                       "write a quote inside a cell twice, or use --separator none",
                       sheet_line_at(out->s, line.at), reader_quote(out->s->r, line));
-    start_parser(out, true);
+    restart_parser(out, true);
 }
 
 static bool may_be_quoted(const sheet *s)

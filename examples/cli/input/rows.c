@@ -8,7 +8,7 @@ typedef struct sheet_part {
     span bad_line;     /* the first that is too long, or has too few or too many cells */
 } sheet_part;
 
-enum { PART_BYTES = 1 << 20, SERIAL_BYTES = 4 << 20, ARRAY_PART_VALUES = 1 << 18 };
+enum { PART_BYTES = 1 << 17, SERIAL_BYTES = 1 << 20, ARRAY_PART_VALUES = 1 << 18 };
 
 int64_t sheet_split(const sheet *s, span line, span *out)
 {
@@ -180,6 +180,7 @@ void column_want_numbers(const sheet *s, sheet_column *c)
 /* What one pass takes from one column. */
 typedef struct load_order {
     double *numbers;
+    int32_t *indices;
     int64_t stride;
     const cells *cells;
     bool *irregular;
@@ -197,10 +198,19 @@ static void mark_irregular(const load_order *order)
         __atomic_store_n(order->irregular, true, __ATOMIC_RELAXED);
 }
 
+static int32_t index_of(span cell)
+{
+    double value = 0;
+    bool fits = numeral_plain(cell, '.', &value) && value >= 1 && value <= INT32_MAX;
+    return fits && value == (int32_t)value ? (int32_t)value - 1 : -1;
+}
+
 static inline void load_cell(const loading *job, const load_order *order, int64_t row, span cell)
 {
     if (order->cells)
         cells_put(order->cells, row, cell.at - job->s->origin, cell.length);
+    if (order->indices)
+        order->indices[row * order->stride] = index_of(cell);
     if (!order->numbers)
         return;
     double *value = &order->numbers[row * order->stride];
@@ -211,22 +221,38 @@ static inline void load_cell(const loading *job, const load_order *order, int64_
         mark_irregular(order);
 }
 
+/* Most cells are a number and nothing else, and need no search for their end. Returns where the
+ * number ends, or NULL. */
+static inline const char *load_number(const loading *job, const load_order *order, int64_t row,
+                                      const char *at)
+{
+    const char *readable = span_end(job->s->body);
+    if (order->numbers && !order->cells)
+        return numeral_scan(at, readable, job->decimal, &order->numbers[row * order->stride]);
+    if (order->numbers)
+        return NULL;
+    uint64_t whole = 0;
+    const char *stop = numeral_scan_digits(at, readable, &whole);
+    if (stop == at || (order->indices && stop - at > 9))
+        return NULL;
+    if (order->indices)
+        order->indices[row * order->stride] = (int32_t)whole - 1;
+    if (order->cells)
+        cells_put(order->cells, row, at - job->s->origin, stop - at);
+    return stop;
+}
+
 static inline bool load_row(const loading *job, int64_t row, span line, char divider)
 {
     const char *end = span_end(line);
     for (const load_order *order = job->orders; order < job->orders + job->s->width; order++) {
         if (line.length < 0)
             return false;
-        if (order->numbers && !order->cells) {
-            /* Most cells are a number and nothing else, and need no search for their end. */
-            const char *stop =
-                numeral_scan(line.at, job->decimal, &order->numbers[row * order->stride]);
-            if (stop && (stop == end || (*stop == divider && (divider != ' ' || stop[1] > ' ')))) {
-                line = span_between(stop + 1, end);
-                continue;
-            }
-        }
-        load_cell(job, order, row, line_take_cell(&line, divider));
+        const char *stop = load_number(job, order, row, line.at);
+        if (stop && (stop == end || (*stop == divider && (divider != ' ' || stop[1] > ' '))))
+            line = span_between(stop + 1, end);
+        else
+            load_cell(job, order, row, line_take_cell(&line, divider));
     }
     return line.length < 0 || sheet_line_is_empty(job->s, line);
 }
@@ -299,7 +325,7 @@ void sheet_load(sheet *s)
     for (int64_t j = 0; j < s->width; j++) {
         sheet_column *c = &s->columns[j];
         bool wants_cells = c->cells.places && !c->cells_loaded;
-        job.orders[j] = (load_order){c->numbers_loaded ? NULL : c->numbers, c->stride,
+        job.orders[j] = (load_order){c->numbers_loaded ? NULL : c->numbers, c->indices, c->stride,
                                      wants_cells ? &c->cells : NULL, &c->irregular};
         c->cells_loaded |= wants_cells;
         c->numbers_loaded = c->numbers != NULL;

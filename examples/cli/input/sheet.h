@@ -26,7 +26,8 @@ typedef struct column_profile {
 } column_profile;
 
 typedef struct sheet_column {
-    double *numbers; /* where to load it as numbers, with NaN for a gap; or NULL */
+    double *numbers;  /* where to load it as numbers, with NaN for a gap; or NULL */
+    int32_t *indices; /* or as numbers from 1, less 1, with -1 for anything else; or NULL */
     int64_t stride;
     cells cells;    /* where to load its cells, if `places` is not NULL */
     bool irregular; /* loading met a cell that is no plain number: see column_finish_numbers() */

@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -8,14 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include "gzip.h"
 
 #ifndef MAP_POPULATE
 #define MAP_POPULATE 0
 #endif
 
-enum { STEP = 1 << 20, FORECAST_BYTES = 80 << 20, BLOCK = 4096, GZIP_ONLY = 16 + MAX_WBITS };
+enum { STEP = 1 << 20, FORECAST_BYTES = 80 << 20, BLOCK = 4096 };
 
 bool source_is_npy(span bytes)
 {
@@ -82,75 +82,53 @@ static source read_stream(const reader *r, int descriptor)
     }
 }
 
-static void end_inflating(void *z)
+static unpacker *start_unpacking(const reader *r, span packed)
 {
-    inflateEnd(z);
-}
-
-static bool is_gzip(span bytes)
-{
-    return span_starts(bytes, "\x1f\x8b");
-}
-
-typedef struct inflater {
-    z_stream *z;
-    span rest;
-    int status;
-    int64_t total;
-} inflater;
-
-static inflater start_inflating(const reader *r, span packed)
-{
-    z_stream *z = reader_resource(r, sizeof *z, end_inflating);
-    return (inflater){z, packed, inflateInit2(z, GZIP_ONLY), 0};
-}
-
-/* Writes up to STEP bytes, and returns how many. */
-static int64_t inflate_step(const reader *r, inflater *job, char *out)
-{
-    z_stream *z = job->z;
-    z->next_in = (const Bytef *)job->rest.at;
-    z->avail_in = (uInt)MIN(job->rest.length, STEP);
-    z->next_out = (Bytef *)out;
-    z->avail_out = STEP;
-    job->status = inflate(z, Z_NO_FLUSH);
-    job->rest = span_between((const char *)z->next_in, span_end(job->rest));
-    int64_t count = STEP - z->avail_out;
-    if ((job->total += count) > MOST_UNPACKED_BYTES)
-        reader_refuse(r, "it unpacks to more than the limit of %d GiB; unpack it first",
-                      (int)(MOST_UNPACKED_BYTES >> 30));
-    if (job->status == Z_STREAM_END && span_trim(job->rest).length) /* another member follows */
-        job->status = inflateReset(z);
-    return count;
+    unpacker *job = reader_array(r, 1, sizeof *job);
+    unpacker_start(job, packed);
+    return job;
 }
 
 /* A file that is on course to pass the limit is measured first, which takes no memory. */
-static void refuse_if_too_large(const reader *r, span packed, const inflater *so_far)
+static void refuse_if_too_large(const reader *r, span packed, int64_t total, const char *reached)
 {
-    double share = (double)(so_far->rest.at - packed.at) / (double)packed.length;
-    if ((double)so_far->total <= share * (double)MOST_UNPACKED_BYTES)
+    double share = (double)(reached - packed.at) / (double)packed.length;
+    if ((double)total <= share * (double)MOST_UNPACKED_BYTES)
         return;
     char *discarded = reader_array(r, STEP, 1);
-    for (inflater job = start_inflating(r, packed); job.status == Z_OK;)
-        inflate_step(r, &job, discarded);
+    unpacker *job = start_unpacking(r, packed);
+    total = 0;
+    for (int count; (count = unpacker_step(job, discarded, STEP));)
+        if ((total += count) > MOST_UNPACKED_BYTES)
+            reader_refuse(r, "it unpacks to more than the limit of %d GiB; unpack it first",
+                          (int)(MOST_UNPACKED_BYTES >> 30));
+}
+
+/* The last four bytes give the size of the last member, which as a rule is the only one. */
+static int64_t likely_size(const reader *r, span packed)
+{
+    enum { USUAL_RATIO = 16 };
+    uint32_t size = 0;
+    if (packed.length >= (int64_t)sizeof size)
+        memcpy(&size, span_end(packed) - sizeof size, sizeof size);
+    return MIN(le32toh(size), MIN(USUAL_RATIO * packed.length, r->reading->bytes_left / 2));
 }
 
 static source unpack(const reader *r, source packed)
 {
     if (!is_gzip(packed.bytes))
         return packed;
-    inflater job = start_inflating(r, packed.bytes);
-    stream s = {0};
-    while (job.status == Z_OK) {
-        bool was_small = s.length < FORECAST_BYTES;
-        stream_advance(r, &s, inflate_step(r, &job, stream_room(r, &s)));
-        if (was_small && s.length >= FORECAST_BYTES)
-            refuse_if_too_large(r, packed.bytes, &job);
+    unpacker *job = start_unpacking(r, packed.bytes);
+    stream s = {.bytes = reader_array(r, likely_size(r, packed.bytes) + STEP + 1, 1)};
+    for (int count; (count = unpacker_step(job, stream_room(r, &s), STEP));) {
+        stream_advance(r, &s, count);
+        if (s.length > MOST_UNPACKED_BYTES ||
+            (s.length >= FORECAST_BYTES && s.length - count < FORECAST_BYTES))
+            refuse_if_too_large(r, packed.bytes, s.length, job->rest.at);
     }
-    if (job.status != Z_STREAM_END)
-        reader_refuse(r, "the gzip data is %s (%s)",
-                      job.status == Z_BUF_ERROR ? "cut short" : "damaged",
-                      job.z->msg ? job.z->msg : zError(job.status));
+    if (job->fault)
+        reader_refuse(r, "%s", job->fault);
+    s.bytes[s.length] = '\0';
     reader_release(r, packed.storage);
     return (source){{s.bytes, s.length}, s.bytes};
 }
@@ -213,6 +191,7 @@ static span convert_to_utf8(const reader *r, span bytes)
     if ((intptr_t)converter == -1)
         reader_refuse(r, "the encoding \"%s\" is unknown; `iconv -l` lists the names", encoding);
     size_t result = iconv(converter, &from, &left, &to, &room);
+    iconv(converter, NULL, NULL, &to, &room); /* a last letter may wait for an accent */
     iconv_close(converter);
     if (result == (size_t)-1)
         reader_refuse(r, "line %" PRId64 " is not valid %s; check --encoding",

@@ -91,15 +91,23 @@ static const input *next_piece(const streaming *job)
     return piece;
 }
 
+static bool has_warning(const input *in, const char *text)
+{
+    for (int64_t i = 0; i < in->warning_count; i++)
+        if (!strcmp(in->warnings[i], text))
+            return true;
+    return false;
+}
+
 static void feed_piece(command *cmd, streaming *job, const input *piece)
 {
     if (job->all.rows > INT32_MAX - piece->rows)
         die("%s: it has more than the limit of %d rows", piece->name, INT32_MAX);
-    /* Later pieces repeat what the first one has to say, so only a few are heard. */
-    const input *speaker = job->pieces ? piece : pieces_first(job->file);
-    for (int64_t i = 0; i < speaker->warning_count; i++)
-        if (job->pieces == 0 || job->warnings++ < MOST_READER_WARNINGS)
-            warn_user(cmd, "%s (in the chunk from row %" PRId64 ")", speaker->warnings[i],
+    /* Pieces repeat what the sample has to say, so only a few are heard. */
+    for (int64_t i = 0; i < piece->warning_count; i++)
+        if (!has_warning(pieces_sample(job->file), piece->warnings[i]) &&
+            job->warnings++ < MOST_READER_WARNINGS)
+            warn_user(cmd, "%s (in the chunk from row %" PRId64 ")", piece->warnings[i],
                       job->all.rows);
     int32_t *labels = (void *)buffer_room(&job->labels, piece->rows * (int64_t)sizeof *labels);
     uint8_t *strays = (void *)buffer_room(&job->strays, piece->rows);
@@ -213,25 +221,27 @@ bool cluster_in_pieces(command *cmd, int64_t k)
         report_fact(cmd, "reading", "the whole file at once, as its format or a flag needs");
         return false;
     }
-    const input *first = pieces_first(job.file);
-    job.all = (input){.name = first->name,
-                      .kept_count = first->kept_count,
-                      .kept_names = first->kept_names,
-                      .kept = allocate(first->kept_count, sizeof(spectral_texts *))};
-    job.kept = allocate(first->kept_count, sizeof *job.kept);
-    report_fact(cmd, "input", "%s", first->description);
-    for (int64_t i = 0; i < first->fate_count; i++)
-        report_column_fate(cmd, &first->fates[i]);
+    const input *sample = pieces_sample(job.file);
+    job.all = (input){.name = sample->name,
+                      .kept_count = sample->kept_count,
+                      .kept_names = sample->kept_names,
+                      .kept = allocate(sample->kept_count, sizeof(spectral_texts *))};
+    job.kept = allocate(sample->kept_count, sizeof *job.kept);
+    report_fact(cmd, "input", "%s", sample->description);
+    for (int64_t i = 0; i < sample->fate_count; i++)
+        report_column_fate(cmd, &sample->fates[i]);
+    for (int64_t i = 0; i < sample->warning_count; i++)
+        warn_user(cmd, "%s (in a sample of %" PRId64 " rows)", sample->warnings[i], sample->rows);
 
     must(cmd, spectral_chunked_create(cmd->ctx, k, cmd->options, &job.stream));
     OWN(job.stream, spectral_chunked_free);
     for (const input *piece; (piece = next_piece(&job));)
         feed_piece(cmd, &job, piece);
     if (k > job.all.rows)
-        die("%s: k is %" PRId64 ", but there are only %" PRId64 " rows", first->name, k,
+        die("%s: k is %" PRId64 ", but there are only %" PRId64 " rows", sample->name, k,
             job.all.rows);
-    report_fact(cmd, "input", "%" PRId64 " rows; the first chunk is %s", job.all.rows,
-                first->description);
+    report_fact(cmd, "input", "%" PRId64 " rows; its columns were settled on %s", job.all.rows,
+                sample->description);
     write_results(cmd, &job);
     return true;
 }
