@@ -170,6 +170,23 @@ spectral_status parallel_touch(spectral_context *ctx, void *array, int64_t bytes
     return parallel_ranges(ctx, pages, HUGE_PAGE / PAGE, 200, touch_pages, array);
 }
 
+typedef struct copying {
+    char *to;
+    const char *from;
+} copying;
+
+static void copy_bytes(void *job, int64_t begin, int64_t end, int worker)
+{
+    const copying *copy = job;
+    (void)worker;
+    memcpy(copy->to + begin, copy->from + begin, (size_t)(end - begin));
+}
+
+spectral_status parallel_copy(spectral_context *ctx, void *to, const void *from, int64_t bytes)
+{
+    return parallel_ranges(ctx, bytes, HUGE_PAGE, 0.1, copy_bytes, &(copying){to, from});
+}
+
 typedef struct summation {
     sum_task *task;
     void *job;

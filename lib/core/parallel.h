@@ -41,6 +41,10 @@ MUST_CHECK spectral_status parallel_find(spectral_context *ctx, int64_t count, d
  * such an array would take them all in its first range, on one thread and without a poll. */
 MUST_CHECK spectral_status parallel_touch(spectral_context *ctx, void *array, int64_t bytes);
 
+/* memcpy for an array that may be as large as the input. */
+MUST_CHECK spectral_status parallel_copy(spectral_context *ctx, void *to, const void *from,
+                                         int64_t bytes);
+
 int parallel_workers(const spectral_context *ctx);
 int parallel_default_threads(void);
 
