@@ -7,6 +7,7 @@ typedef struct csr_input {
     const void *starts;
     const void *columns;
     const char *values;
+    bool borrow;
     spectral_matrix *to;
     atomic_bool unsorted;
     int64_t longest;
@@ -93,10 +94,10 @@ static spectral_status take_unsorted(spectral_context *ctx, csr_input *input, do
     input->keys = pool_array(&scratch, parallel_workers(ctx) * input->longest, sizeof *input->keys);
     if (!input->keys)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = parallel_for(ctx, input->to->rows, 15 * row_nanos, merge_rows, input);
+    spectral_status status = parallel_for(ctx, input->to->rows, 10 * row_nanos, merge_rows, input);
     if (status || (status = matrix_allocate_entries(input->to)))
         return status;
-    return parallel_for(ctx, input->to->rows, 15 * row_nanos, merge_rows, input);
+    return parallel_for(ctx, input->to->rows, 10 * row_nanos, merge_rows, input);
 }
 
 /* Fills whichever of the columns and the values are not borrowed. */
@@ -122,26 +123,25 @@ static void copy_starts(void *job, int64_t begin, int64_t end, int worker)
         input->to->start[row] = input_start(input, row);
 }
 
-static spectral_status take_sorted(spectral_context *ctx, csr_input *input, bool borrow)
+static spectral_status take_sorted(spectral_context *ctx, csr_input *input)
 {
     spectral_matrix *to = input->to;
     spectral_status status = parallel_for(ctx, to->rows + 1, 1, copy_starts, input);
     if (status)
         return status;
     int64_t entries = to->start[to->rows];
-    to->column = borrow && input->index_type == SPECTRAL_INT32
-                     ? (int32_t *)input->columns
-                     : pool_array(&to->handle.pool, entries, sizeof *to->column);
-    to->values =
-        borrow ? (void *)input->values : pool_array(&to->handle.pool, entries, type_size(to->type));
+    bool all_borrowed = input->borrow && input->index_type == SPECTRAL_INT32;
+    to->column = all_borrowed ? (int32_t *)input->columns
+                              : pool_array(&to->handle.pool, entries, sizeof *to->column);
+    to->values = input->borrow ? (void *)input->values
+                               : pool_array(&to->handle.pool, entries, type_size(to->type));
     if (!to->column || !to->values)
         return SPECTRAL_ERR_MEMORY;
-    return parallel_for(ctx, entries, 1, copy_entries, input);
+    return all_borrowed ? SPECTRAL_OK : parallel_for(ctx, entries, 1, copy_entries, input);
 }
 
 static spectral_status take_csr(spectral_context *ctx, int64_t rows, int64_t columns,
-                                spectral_type type, csr_input *input, bool borrow,
-                                spectral_matrix **out)
+                                spectral_type type, csr_input *input, spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
     if (input->index_type != SPECTRAL_INT32 && input->index_type != SPECTRAL_INT64)
@@ -155,7 +155,7 @@ static spectral_status take_csr(spectral_context *ctx, int64_t rows, int64_t col
         return status;
 
     int64_t faulty = 0;
-    double row_nanos = 2 + (double)input_start(input, rows) / (double)MAX(rows, 1);
+    double row_nanos = 15 + (double)input_start(input, rows) / (double)MAX(rows, 1);
     status = parallel_find(ctx, rows, row_nanos, check_rows, input, &faulty);
     if (status)
         return status;
@@ -165,8 +165,7 @@ static spectral_status take_csr(spectral_context *ctx, int64_t rows, int64_t col
                     faulty, index_at(input->columns, input->index_type, check_row(input, faulty)),
                     columns);
 
-    status =
-        input->unsorted ? take_unsorted(ctx, input, row_nanos) : take_sorted(ctx, input, borrow);
+    status = input->unsorted ? take_unsorted(ctx, input, row_nanos) : take_sorted(ctx, input);
     if (status || (status = matrix_inspect(ctx, matrix, false)))
         return status;
     *out = handle_retain(matrix);
@@ -179,11 +178,8 @@ spectral_status spectral_matrix_create_csr(spectral_context *ctx, int64_t rows, 
                                            const void *values, spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, row_starts, column_indices, values);
-    csr_input input = {.index_type = index_type,
-                       .starts = row_starts,
-                       .columns = column_indices,
-                       .values = values};
-    return status ? status : take_csr(ctx, rows, columns, type, &input, false, out);
+    csr_input input = {index_type, row_starts, column_indices, values, .borrow = false};
+    return status ? status : take_csr(ctx, rows, columns, type, &input, out);
 }
 
 spectral_status spectral_matrix_view_csr(spectral_context *ctx, int64_t rows, int64_t columns,
@@ -192,9 +188,6 @@ spectral_status spectral_matrix_view_csr(spectral_context *ctx, int64_t rows, in
                                          const void *values, spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, row_starts, column_indices, values);
-    csr_input input = {.index_type = index_type,
-                       .starts = row_starts,
-                       .columns = column_indices,
-                       .values = values};
-    return status ? status : take_csr(ctx, rows, columns, type, &input, true, out);
+    csr_input input = {index_type, row_starts, column_indices, values, .borrow = true};
+    return status ? status : take_csr(ctx, rows, columns, type, &input, out);
 }

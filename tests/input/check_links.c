@@ -12,6 +12,7 @@ TEST(every_form_gives_the_same_edges)
         "from,to\n7,3\n3,10\n7,7\n",
         "Target;Source;Type\n3;7;x\n10;3;y\n7;7;x\n",
         ",a,b\n0,7,3\n1,3.0,10\n2,7,7.0\n",
+        "7 3\n3.000000000000000000e+00 10\n7 0.7e1\n",
         "a,b,timestamp\n7,3,100\n3,10,200\n7,7,300\n",
         "7 3 {}\n3 10 {}\n7 7 {}\n",
         "Edge list\ntarget source\n3 7\n10 3\n7 7\n",
@@ -84,6 +85,10 @@ TEST(edges_are_told_from_points_where_the_values_show_it)
     for (int v = 0; v < 40; v++)
         floats = printed("%s%d.0,%d.0\n", floats, v, v + 1);
     assert_int_equal(kind_of("g.csv", floats), INPUT_EDGES);
+    assert_int_equal(kind_of("g.csv", printed("%s4.0e+01,0.0e+00\n", floats)), INPUT_EDGES);
+    assert_int_equal(last->rows, 41);
+    assert_int_equal(kind_of("g.csv", printed("%s5,NaN\n", floats)), INPUT_EDGES);
+    assert_holds(last_remarks(), "took \"NaN\" as an id");
     assert_int_equal(kind_of("g.csv", "1.0,2.0\n3.0,4.0\n5.0,1.0\n"), INPUT_POINTS);
 
     const char *grid = "";

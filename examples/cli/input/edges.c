@@ -188,6 +188,7 @@ void read_edges(sheet *s)
     reader_release(r, both.places);
     lexicon_merge(r, &vertices, key_of_name, false, ends, count);
     drop_lone_first_edge(s, &vertices, ends);
+    lexicon_warn_of_odd_id(r, &vertices);
     r->in->edges = (input_edges){s->rows, SPECTRAL_INT32, ends, r->in->edges.weights};
     sheet_deliver(s);
 

@@ -56,7 +56,7 @@ typedef struct lexicon_slot {
     int32_t successor; /* the code plus 1; 0 in a free slot */
 } lexicon_slot;
 
-enum { BATCH = 32 };
+enum { BATCH = 32, CACHED_SLOTS = 1 << 14, PART_CELLS = 1 << 12 };
 
 static inline uint64_t print_of(span name)
 {
@@ -97,18 +97,21 @@ static inline lexicon_slot *probe(const lexicon *known, span name, uint64_t prin
     }
 }
 
-/* Leaves room for a batch of new names. */
+/* Leaves room for a batch of new names. A table that fits in the cache is kept sparser, since there
+ * a collision costs more than a load. */
 static void make_room(const reader *r, lexicon *known)
 {
     int64_t old_size = known->slots ? (int64_t)1 << known->bits : 0;
-    if (2 * (known->count + BATCH) <= old_size)
+    if ((old_size < CACHED_SLOTS ? 8 : 2) * (known->count + BATCH) <= old_size)
         return;
     if (known->count > INT32_MAX / 2)
         reader_refuse(r, "it has more than the limit of %d distinct names", INT32_MAX / 2);
     lexicon_slot *old = known->slots;
-    known->bits = MAX(known->bits + 1, 7);
+    known->bits = MAX(known->bits + 1, 9);
     int64_t size = (int64_t)1 << known->bits;
     known->slots = reader_array(r, size, sizeof *known->slots);
+    /* A fresh page that is read before it is written would fault twice. */
+    memset(known->slots, 0, (size_t)size * sizeof *known->slots);
     known->names = reader_grow(r, known->names, size / 2, sizeof *known->names);
     for (int64_t i = 0; i < old_size; i++)
         if (old[i].successor)
@@ -137,19 +140,66 @@ int32_t lexicon_find(const lexicon *known, span name)
     return known->slots ? probe(known, name, print_of(name))->successor - 1 : -1;
 }
 
-void lexicon_add_cells(const reader *r, lexicon *known, const cells *list, int64_t count,
-                       int32_t *codes)
+typedef struct lookup {
+    const lexicon *known;
+    const cells *list;
+    int64_t begin, end;
+    int32_t *codes;
+} lookup;
+
+static void find_cells(void *argument, int64_t part)
 {
-    for (int64_t top = 0; top < count; top += BATCH) {
+    const lookup job = *(const lookup *)argument;
+    int64_t begin = job.begin + part * PART_CELLS, end = MIN(begin + PART_CELLS, job.end);
+    for (int64_t top = begin; top < end; top += BATCH) {
         uint64_t prints[BATCH];
-        int64_t size = MIN(BATCH, count - top);
+        int64_t size = MIN(BATCH, end - top);
+        for (int64_t i = 0; i < size; i++) {
+            prints[i] = print_of_cell(job.list, cells_at(job.list, top + i));
+            __builtin_prefetch(&job.known->slots[home_of(job.known, prints[i])]);
+        }
+        for (int64_t i = 0; i < size; i++)
+            job.codes[top + i] =
+                probe(job.known, cells_at(job.list, top + i), prints[i])->successor - 1;
+    }
+}
+
+/* Adds the cells that have no code yet. */
+static void add_strangers(const reader *r, lexicon *known, const lookup *job)
+{
+    for (int64_t next = job->begin; next < job->end;) {
+        int64_t strangers[BATCH], size = 0;
+        uint64_t prints[BATCH];
+        for (; next < job->end && size < BATCH; next++) {
+            strangers[size] = next;
+            size += job->codes[next] < 0;
+        }
         make_room(r, known);
         for (int64_t i = 0; i < size; i++) {
-            prints[i] = print_of_cell(list, cells_at(list, top + i));
+            prints[i] = print_of_cell(job->list, cells_at(job->list, strangers[i]));
             __builtin_prefetch(&known->slots[home_of(known, prints[i])]);
         }
         for (int64_t i = 0; i < size; i++)
-            codes[top + i] = insert(known, cells_at(list, top + i), prints[i]);
+            job->codes[strangers[i]] = insert(known, cells_at(job->list, strangers[i]), prints[i]);
+    }
+}
+
+/* In rounds: all threads look up the names that are known, and one then adds the others in order.
+ * While most names are new, the first step is not worth its time. */
+void lexicon_add_cells(const reader *r, lexicon *known, const cells *list, int64_t count,
+                       int32_t *codes)
+{
+    bool mostly_new = true;
+    for (lookup job = {known, list, 0, 0, codes}; job.end < count; job.begin = job.end) {
+        int64_t size = MIN(2 * PART_CELLS + job.begin / 4, count - job.begin),
+                before = known->count;
+        job.end += size;
+        if (mostly_new)
+            memset(codes + job.begin, 0xff, (size_t)size * sizeof *codes);
+        else
+            reader_parallel(r, howmany(size, PART_CELLS), find_cells, &job);
+        add_strangers(r, known, &job);
+        mostly_new = 4 * (known->count - before) > size;
     }
 }
 
@@ -192,12 +242,8 @@ static span normalize(const reader *r, span name, utf8proc_option_t how)
 
 span key_of_name(const reader *r, span name)
 {
-    span whole = name;
-    while (span_take_last(&whole, "0"))
-        ;
-    if (whole.length < name.length && span_take_last(&whole, ".") && numeral_count(whole) >= 0)
-        return whole;
-    return normalize(r, name, 0);
+    int64_t count = numeral_count_as_real(name);
+    return count < 0 ? normalize(r, name, 0) : span_of(reader_print(r, "%" PRId64, count));
 }
 
 span key_of_category(const reader *r, span name)
@@ -259,6 +305,18 @@ static void warn_of_slips(const reader *r, const lexicon *known)
         }
     }
     lexicon_release(r, &keys);
+}
+
+void lexicon_warn_of_odd_id(const reader *r, const lexicon *known)
+{
+    enum { RARE = 20 };
+    int64_t odd = 0;
+    span example = span_of("");
+    for (int64_t i = 0; i < known->count; i++)
+        if (!is_digit(*known->names[i].at) && !odd++)
+            example = known->names[i];
+    if (odd && RARE * odd < known->count && (odd == 1 || cell_is_gap(example)))
+        reader_warn(r, "took %s as an id, though the others are numbers", reader_quote(r, example));
 }
 
 input_labels cells_labels(const reader *r, const cells *list, int64_t count)

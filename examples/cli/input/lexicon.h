@@ -74,6 +74,9 @@ span key_of_heading(const reader *r, span name);
 void lexicon_merge(const reader *r, lexicon *known, spelling_key *key, bool drop_missing,
                    int32_t *codes, int64_t count);
 
+/* Such as "NaN", for names that are not empty. */
+void lexicon_warn_of_odd_id(const reader *r, const lexicon *known);
+
 /* A column of classes or groups. Warns of names that may be slips for each other. */
 input_labels cells_labels(const reader *r, const cells *list, int64_t count);
 

@@ -159,6 +159,8 @@ static void fill_rows(void *argument, int64_t part)
     const row_sorting job = *(const row_sorting *)argument;
     const triplets from = *job.entries;
     int64_t first = job.rows * part / job.parts, count = job.rows * (part + 1) / job.parts - first;
+    int64_t start = count ? job.cursors[first] : 0;
+    bool all_ones = !from.values && from.mirror >= 0;
     for (int64_t top = 0; top < from.count; top += BATCH) {
         int64_t own[2 * BATCH], found = 0; /* the places of their row numbers */
         for (int64_t e = top; e < MIN(top + BATCH, from.count); e++) {
@@ -173,18 +175,29 @@ static void fill_rows(void *argument, int64_t part)
             int64_t at = own[i], to = job.cursors[from.places[at]]++;
             int factor = (at & 1) == job.across ? 1 : from.mirror;
             job.indices[to] = from.places[at ^ 1];
-            job.values[to] = factor * triplets_value(&from, at / 2);
+            if (!all_ones)
+                job.values[to] = factor * triplets_value(&from, at / 2);
         }
     }
+    for (int64_t to = start; all_ones && count && to < job.cursors[first + count - 1]; to++)
+        job.values[to] = 1;
 }
 
-void deliver_sparse(const reader *r, triplets *entries)
+static void forget_ones(const reader *r, triplets *entries)
 {
-    enum { MOST_PARTS = 8 };
-    int across = r->options->transpose;
-    int64_t rows = across ? entries->columns : entries->rows;
-    int64_t columns = across ? entries->rows : entries->columns, count = 0;
+    for (int64_t e = 0; entries->values && e < entries->count; e++)
+        if (entries->values[e] != 1)
+            return;
+    reader_release(r, entries->values);
+    entries->values = NULL;
+}
+
+/* Element i + 1 is where row i starts, and moves on to its end as the row is filled. */
+static int32_t *count_rows(const reader *r, const triplets *entries, int across, int64_t rows)
+{
     uint32_t *starts = reader_array(r, rows + 2, sizeof *starts);
+    memset(starts, 0, (size_t)rows * sizeof *starts); /* or each page would fault twice */
+    int64_t count = 0;
     for (int64_t e = 0; e < entries->count; e++) {
         int64_t row = entries->places[2 * e + across], column = entries->places[2 * e + !across];
         bool has_image = entries->mirror && row != column;
@@ -197,12 +210,22 @@ void deliver_sparse(const reader *r, triplets *entries)
         reader_refuse(r, "it has more than the limit of %d entries", INT32_MAX);
     for (int64_t i = 2; i < rows + 2; i++)
         starts[i] += starts[i - 1];
+    return (int32_t *)starts;
+}
+
+void deliver_sparse(const reader *r, triplets *entries)
+{
+    enum { MOST_PARTS = 8 };
+    int across = r->options->transpose;
+    int64_t rows = across ? entries->columns : entries->rows;
+    int64_t columns = across ? entries->rows : entries->columns;
+    forget_ones(r, entries);
+    int32_t *starts = count_rows(r, entries, across, rows), count = starts[rows + 1];
     int32_t *indices = reader_keep(reader_array(r, count, sizeof *indices));
     double *values = reader_keep(reader_array(r, count, sizeof *values));
     int64_t parts = MIN(1 + count / PART_VALUES, MIN(spectral_context_threads(r->ctx), MOST_PARTS));
-    reader_parallel(
-        r, parts, fill_rows,
-        &(row_sorting){entries, across, rows, parts, (int32_t *)starts + 1, indices, values});
+    reader_parallel(r, parts, fill_rows,
+                    &(row_sorting){entries, across, rows, parts, starts + 1, indices, values});
     reader_release(r, entries->places);
     reader_release(r, entries->values);
     spectral_matrix **matrix = reader_matrix_slot(r);

@@ -71,7 +71,12 @@ const char *numeral_scan(const char *at, const char *end, int decimal, double *v
     bool negative = *at == '-';
     const char *first = at + (negative | (*at == '+'));
     uint64_t whole = 0;
-    at = numeral_scan_digits(first, end, &whole);
+    if (is_digit(*first) && !is_digit(first[1])) { /* lets the processor run ahead */
+        whole = (uint64_t)(*first - '0');
+        at = first + 1;
+    } else {
+        at = numeral_scan_digits(first, end, &whole);
+    }
     int64_t count = at - first, exponent = 0;
     if (*at == decimal) {
         const char *fraction = at + 1;
@@ -102,6 +107,14 @@ int64_t numeral_count(span cell)
     return short_enough && numeral_scan_digits(cell.at, cell.at, &whole) == span_end(cell)
                ? (int64_t)whole
                : -1;
+}
+
+int64_t numeral_count_as_real(span cell)
+{
+    double value = 0;
+    bool is_real = cell.length > 2 && is_digit(*cell.at) && is_digit(span_end(cell)[-1]) &&
+                   span_find(cell, '.') && numeral_plain(cell, '.', &value);
+    return is_real && value < 1e15 && value == floor(value) ? (int64_t)value : -1;
 }
 
 bool cell_is_missing(span cell)

@@ -62,8 +62,11 @@ typedef enum end_reading { END_WHOLE, END_NO_NUMBER, END_MEASURED } end_reading;
 static end_reading read_end(span cell, uint64_t *id)
 {
     *id = 0;
-    span rest = span_between(numeral_scan_digits(cell.at, cell.at, id), span_end(cell));
-    if (cell.length && rest.at > cell.at && (!rest.length || span_among(rest, ".0|.00")))
+    if (cell.length && numeral_scan_digits(cell.at, cell.at, id) == span_end(cell))
+        return END_WHOLE;
+    int64_t count = numeral_count_as_real(cell);
+    *id = (uint64_t)count;
+    if (count >= 0)
         return END_WHOLE;
     numeral number;
     return numeral_recognize(cell, &number) ? END_MEASURED : END_NO_NUMBER;

@@ -14,6 +14,7 @@ static input_labels number_names(const sheet *s, const sheet_column *c, const ch
     int32_t *codes = reader_keep(reader_array(r, s->rows, sizeof *codes));
     lexicon_add_cells(r, &known, &c->cells, s->rows, codes);
     lexicon_merge(r, &known, key_of_name, false, codes, s->rows);
+    lexicon_warn_of_odd_id(r, &known);
     /* These names are matched across files, so each has one spelling. */
     for (int64_t k = 0; k < known.count; k++)
         known.names[k] = key_of_name(r, known.names[k]);

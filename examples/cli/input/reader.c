@@ -215,8 +215,8 @@ spectral_texts **reader_texts_slot(const reader *r)
 void reader_parallel(const reader *r, int64_t count, void (*task)(void *job, int64_t index),
                      void *job)
 {
-    int threads = (int)MIN(spectral_context_threads(r->ctx), count);
-    if (threads > 1) {
+    int threads = spectral_context_threads(r->ctx); /* libgomp rebuilds a team whose size changes */
+    if (threads > 1 && count > 1) {
 #ifdef _OPENMP
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
 #endif
