@@ -1,10 +1,14 @@
 /* Alternating least squares. With one side fixed, each row of the other is a ridge regression. Its
  * features are divided by the roots of their penalties, which leaves min ‖y - X w‖² + ‖w‖². */
 #include "eigen/dense.h"
-#include "kernels/gemm.h"
+#include "kernels/ridge.h"
 #include "ratings/ratings.h"
 
-enum { CHUNK = 96, BLOCK = 16, PREFETCH_AHEAD = 12, LEAST_SWEEPS = 4 };
+enum {
+    CHUNK = 96,
+    LARGEST_BATCHED_RANK = 64, /* a batch of larger systems would leave the cache */
+    CACHED_FACTORS = 1 << 16
+};
 
 /* Penalties stay this far from 0, in units of the ratings, so that no system is singular. */
 static const double LEAST_PENALTY = 1e-8;
@@ -13,6 +17,27 @@ static const double LEAST_PENALTY = 1e-8;
  * in its count of ratings. The slope is taken to be about a tenth of the biases' deviation. */
 static const double TREND_PENALTY = 100;
 
+/* The ratings of a user or an item, and what the intercept and the trend explain of each. */
+typedef struct rated_row {
+    int64_t number;
+    int64_t first;
+    int64_t count;
+    double log_count;
+    double expected;
+    double squares; /* ‖y‖² */
+} rated_row;
+
+/* A worker's memory. Small systems wait in it until there are enough to solve side by side. */
+typedef struct workbench {
+    _Alignas(64) rated_row waiting[RIDGE_BATCH];
+    int64_t waiting_count;
+    row_moments moments;
+    double *systems;
+    double *sides; /* Xᵀy of each system */
+    double *solutions;
+    double *spare;
+} workbench;
+
 typedef struct half_sweep {
     const spectral_context *ctx;
     spectral_completion *model;
@@ -20,151 +45,188 @@ typedef struct half_sweep {
     const spectral_matrix *rows;
     double factor_scale;
     double bias_scale;
-    int64_t width;    /* of a row of X with y after it */
-    int64_t overhead; /* what a row costs beside its ratings, counted in ratings */
-    double *room;
-    int64_t room_size;
+    int64_t batch;       /* systems at once */
+    int64_t stride;      /* of a system's rows */
+    int64_t few_ratings; /* up to this many, the system of the ratings is the quicker */
+    int64_t overhead;    /* what a row costs beside its ratings, counted in ratings */
+    workbench *benches;
 } half_sweep;
 
 /* What a half sweep adds up. */
 enum { ERRORS, PENALTIES, KNOWN_ROWS, BIAS_SUM, LOG_SUM, LOG_SQUARES, LOG_BIAS_SUM, TOTALS };
 
-/* The ratings of a user or an item, and what the intercept and the trend explain of each. */
-typedef struct rated_row {
-    int64_t first;
-    int64_t count;
-    double expected;
-} rated_row;
-
-static double target(const half_sweep *sweep, rated_row own, int64_t entry)
+static double target(const half_sweep *sweep, const rated_row *own, int64_t entry)
 {
-    const spectral_completion *model = sweep->model;
-    return ((const double *)sweep->rows->values)[entry] - own.expected -
-           model->bias[!sweep->side][sweep->rows->column[entry]];
+    return ((const double *)sweep->rows->values)[entry] - own->expected -
+           sweep->model->bias[!sweep->side][sweep->rows->column[entry]];
 }
 
-/* Writes rows of X and y, and returns ‖y‖². */
-static double gather(const half_sweep *sweep, rated_row own, int64_t first, int64_t count,
-                     double *restrict x)
+/* Takes the row's solution, whose entries are `step` apart, and the least value. */
+static void keep_solution(const half_sweep *sweep, const rated_row *own, const double *w,
+                          int64_t step, double least, double *totals)
 {
-    const int64_t rank = sweep->model->settings.rank;
-    const int32_t *column = sweep->rows->column;
-    const int64_t last = sweep->rows->start[sweep->rows->rows] - 1;
-    const double scale = sweep->factor_scale;
-    double squares = 0;
-    for (int64_t e = first; e < first + count; e++, x += sweep->width) {
-        const double *later =
-            factors_of(sweep->model, !sweep->side, column[MIN(e + PREFETCH_AHEAD, last)]);
-        for (int64_t k = 0; k < rank; k += 8)
-            __builtin_prefetch(later + k);
-        const double *factors = factors_of(sweep->model, !sweep->side, column[e]);
-        for (int64_t k = 0; k < rank; k++)
-            x[k] = scale * factors[k];
-        x[rank] = sweep->bias_scale;
-        x[rank + 1] = target(sweep, own, e);
-        squares += x[rank + 1] * x[rank + 1];
+    spectral_completion *model = sweep->model;
+    const int64_t rank = model->settings.rank;
+    double penalty = w[rank * step] * w[rank * step];
+    for (int64_t k = 0; k < rank; k++) {
+        factors_of(model, sweep->side, own->number)[k] = w[k * step] * sweep->factor_scale;
+        penalty += w[k * step] * w[k * step];
     }
-    return squares;
+    const double bias =
+        model->trend[sweep->side] * own->log_count + w[rank * step] * sweep->bias_scale;
+    model->bias[sweep->side][own->number] = bias;
+    totals[ERRORS] += least - penalty;
+    totals[PENALTIES] += penalty;
+    totals[BIAS_SUM] += bias;
+    totals[KNOWN_ROWS] += own->count > 0;
+    totals[LOG_SUM] += own->log_count;
+    totals[LOG_SQUARES] += own->log_count * own->log_count;
+    totals[LOG_BIAS_SUM] += own->log_count * bias;
 }
 
-/* Solves (A + I) w = b in place. A is positive semidefinite, so only rounding in an enormous A can
- * make this fail, and w is then 0. */
-static void solve_ridge(const half_sweep *sweep, double *a, int64_t size, double *b)
+/* A diagonal entry of A + I. A is positive semidefinite but for rounding, which this outweighs. */
+static double with_ridge(double entry)
 {
-    for (int64_t i = 0; i < size; i++)
-        a[i * sweep->width + i] += 1 + 0x1p-44 * a[i * sweep->width + i];
-    if (dense_cholesky(sweep->ctx, a, size, sweep->width, 0))
-        dense_cholesky_solve(sweep->ctx, a, size, sweep->width, b);
-    else
-        memset(b, 0, (size_t)size * sizeof *b);
+    return entry + (1 + 0x1p-44 * entry);
 }
 
-/* These two write w, and return the least value. */
-static double solve_by_features(const half_sweep *sweep, rated_row own, double *w)
+/* Solves in place. Only rounding in an enormous system can make this fail, and w is then 0. */
+static void solve_alone(const half_sweep *sweep, double *system, int64_t size, double *w)
+{
+    if (dense_cholesky(sweep->ctx, system, size, sweep->stride, 0))
+        dense_cholesky_solve(sweep->ctx, system, size, sweep->stride, w);
+    else
+        memset(w, 0, (size_t)size * sizeof *w);
+}
+
+static void solve_waiting(const half_sweep *sweep, workbench *bench, double *totals)
 {
     const int64_t size = sweep->model->settings.rank + 1;
-    const int64_t width = sweep->width;
-    double *gram = w + width;
-    double *x = gram + width * width;
-    double least = 0;
-    for (int64_t done = 0; done < own.count; done += CHUNK) {
-        int64_t depth = MIN(own.count - done, CHUNK);
-        least += gather(sweep, own, own.first + done, depth, x);
-        for (int64_t i = 0; i < size; i += BLOCK)
-            gemm_serial(sweep->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, MIN(size - i, BLOCK),
-                                            width - i, depth, 1, x + i, width, x + i, width,
-                                            done > 0, gram + i * width + i, width});
+    if (sweep->batch > 1)
+        ridge_kernels_for(sweep->ctx)
+            ->solve_batch(bench->systems, size, sweep->stride, bench->solutions, bench->spare);
+    else
+        solve_alone(sweep, bench->systems, size,
+                    memcpy(bench->solutions, bench->sides, (size_t)size * sizeof(double)));
+    for (int64_t i = 0; i < bench->waiting_count; i++) {
+        double least = bench->waiting[i].squares;
+        for (int64_t k = i; k < size * sweep->batch; k += sweep->batch)
+            least -= bench->solutions[k] * bench->sides[k];
+        keep_solution(sweep, &bench->waiting[i], bench->solutions + i, sweep->batch, least, totals);
     }
-    for (int64_t k = 0; k < size; k++)
-        w[k] = gram[k * width + size];
-    solve_ridge(sweep, gram, size, w);
-    for (int64_t k = 0; k < size; k++)
-        least -= w[k] * gram[k * width + size];
-    return least;
+    bench->waiting_count = 0;
+}
+
+/* Sums the moments of the other side's factors, and returns Σ y. */
+static double sum_moments(const half_sweep *sweep, rated_row *own, const row_moments *moments)
+{
+    const spectral_matrix *other = sweep->model->factors[!sweep->side];
+    const int64_t rank = other->columns;
+    const int64_t prefetched = other->rows * rank > CACHED_FACTORS ? rank : 0;
+    double targets[CHUNK], sum = 0, squares = 0;
+    for (int64_t done = 0; done < own->count; done += CHUNK) {
+        const picked_rows chunk = {other->values, rank, sweep->rows->column + own->first + done,
+                                   targets, MIN(own->count - done, CHUNK)};
+        for (int64_t e = 0; e < chunk.count; e++) {
+            for (int64_t k = 0; k < prefetched; k += 8)
+                __builtin_prefetch(chunk.table + chunk.picks[e] * rank + k);
+            targets[e] = target(sweep, own, own->first + done + e);
+            sum += targets[e];
+            squares += targets[e] * targets[e];
+        }
+        ridge_kernels_for(sweep->ctx)->add_moments(&chunk, done == 0, moments);
+    }
+    own->squares = squares;
+    return sum;
+}
+
+/* Adds (XᵀX + I) w = Xᵀy to the waiting systems. */
+static void pose_by_features(const half_sweep *sweep, rated_row own, workbench *bench)
+{
+    const int64_t rank = sweep->model->settings.rank, batch = sweep->batch;
+    const double scale = sweep->factor_scale, bias_scale = sweep->bias_scale;
+    const row_moments *moments = &bench->moments;
+    const double sum = sum_moments(sweep, &own, moments);
+    double *sides = bench->sides + bench->waiting_count;
+    double *row = bench->systems + bench->waiting_count;
+    for (int64_t i = 0; i < rank; i++, row += sweep->stride * batch) {
+        const double *gram = moments->gram + i * moments->stride;
+        row[i * batch] = with_ridge(scale * scale * gram[i]);
+        for (int64_t j = i + 1; j < rank; j++)
+            row[j * batch] = scale * scale * gram[j];
+        row[rank * batch] = scale * bias_scale * moments->sums[i];
+        row[(rank + 1) * batch] = sides[i * batch] = scale * moments->products[i];
+    }
+    row[rank * batch] = with_ridge(bias_scale * bias_scale * (double)own.count);
+    row[(rank + 1) * batch] = sides[rank * batch] = bias_scale * sum;
+    bench->waiting[bench->waiting_count++] = own;
 }
 
 /* With fewer ratings than features, w = Xᵀ (X Xᵀ + I)⁻¹ y is the smaller system. */
-static double solve_by_ratings(const half_sweep *sweep, rated_row own, double *w)
+static void solve_by_ratings(const half_sweep *sweep, const rated_row *own, const workbench *bench,
+                             double *totals)
 {
-    const int64_t count = own.count;
-    const int64_t size = sweep->model->settings.rank + 1;
-    const int64_t width = sweep->width;
-    double *gram = w + width;
-    double *x = gram + width * width;
-    double *shares = gram + count * width;
-    gather(sweep, own, own.first, count, x);
-    gemm_serial(sweep->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, count, size, 1, x, width, x,
-                                    width, 0, gram, width});
+    const int64_t count = own->count, rank = sweep->model->settings.rank;
+    const int64_t width = bench->moments.stride;
+    double *x = bench->moments.gram, *shares = bench->moments.sums, *w = bench->moments.products;
+    double *system = bench->spare;
+    for (int64_t e = 0; e < count; e++) {
+        const double *factors =
+            factors_of(sweep->model, !sweep->side, sweep->rows->column[own->first + e]);
+        for (int64_t k = 0; k < rank; k++)
+            x[e * width + k] = sweep->factor_scale * factors[k];
+        for (int64_t k = rank; k < width; k++)
+            x[e * width + k] = k == rank ? sweep->bias_scale : 0;
+        shares[e] = target(sweep, own, own->first + e);
+    }
+    ridge_kernels_for(sweep->ctx)->multiply_rows(x, count, width, system, sweep->stride);
     for (int64_t e = 0; e < count; e++)
-        shares[e] = x[e * width + size];
-    solve_ridge(sweep, gram, count, shares);
-    gemm_serial(sweep->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NN, 1, width, count, 1, shares, width, x,
-                                    width, 0, w, width});
-    return w[size];
+        system[e * sweep->stride + e] = with_ridge(system[e * sweep->stride + e]);
+    if (count == 1)
+        shares[0] /= system[0];
+    else
+        solve_alone(sweep, system, count, shares);
+    double least = 0;
+    for (int64_t e = 0; e < count; e++) {
+        least += shares[e] * target(sweep, own, own->first + e);
+        for (int64_t k = 0; k < width; k++)
+            w[k] = (e > 0 ? w[k] : 0) + shares[e] * x[e * width + k];
+    }
+    keep_solution(sweep, own, w, 1, least, totals);
 }
 
-static double solve_bias_alone(const half_sweep *sweep, rated_row own, double *w)
+/* Also for a row without ratings, whose factors are zeros. */
+static void solve_bias_alone(const half_sweep *sweep, const rated_row *own, double *w,
+                             double *totals)
 {
     double sum = 0, squares = 0;
-    for (int64_t e = own.first; e < own.first + own.count; e++) {
+    for (int64_t e = own->first; e < own->first + own->count; e++) {
         double y = target(sweep, own, e);
         sum += y;
         squares += y * y;
     }
+    const int64_t rank = sweep->model->settings.rank;
     const double scale = sweep->bias_scale;
-    w[0] = scale * sum / (scale * scale * (double)own.count + 1);
-    return squares - w[0] * scale * sum;
+    for (int64_t k = 0; k < rank; k++)
+        w[k] = 0;
+    w[rank] = scale * sum / (scale * scale * (double)own->count + 1);
+    keep_solution(sweep, own, w, 1, squares - w[rank] * scale * sum, totals);
 }
 
-static void solve_row(const half_sweep *sweep, int64_t row, double *w, double *totals)
+static void solve_row(const half_sweep *sweep, int64_t row, workbench *bench, double *totals)
 {
-    spectral_completion *model = sweep->model;
-    const int64_t rank = model->settings.rank;
-    const int64_t count = row_length(sweep->rows, row);
-    const double log_count = log((double)(1 + count));
-    const double prior = model->trend[sweep->side] * log_count;
-    const rated_row own = {sweep->rows->start[row], count, model->intercept + prior};
-    double least = 0;
-    if (count == 0)
-        memset(w, 0, (size_t)(rank + 1) * sizeof *w);
-    else if (rank == 0)
-        least = solve_bias_alone(sweep, own, w);
+    const spectral_completion *model = sweep->model;
+    rated_row own = {row, sweep->rows->start[row], .count = row_length(sweep->rows, row)};
+    own.log_count = log((double)(1 + own.count));
+    own.expected = model->intercept + model->trend[sweep->side] * own.log_count;
+    if (own.count == 0 || model->settings.rank == 0)
+        solve_bias_alone(sweep, &own, bench->moments.products, totals);
+    else if (own.count <= sweep->few_ratings)
+        solve_by_ratings(sweep, &own, bench, totals);
     else
-        least = (count <= rank ? solve_by_ratings : solve_by_features)(sweep, own, w);
-
-    double penalty = w[rank] * w[rank];
-    for (int64_t k = 0; k < rank; k++) {
-        factors_of(model, sweep->side, row)[k] = w[k] * sweep->factor_scale;
-        penalty += w[k] * w[k];
-    }
-    model->bias[sweep->side][row] = prior + w[rank] * sweep->bias_scale;
-    totals[ERRORS] += least - penalty;
-    totals[PENALTIES] += penalty;
-    totals[BIAS_SUM] += model->bias[sweep->side][row];
-    totals[KNOWN_ROWS] += count > 0;
-    totals[LOG_SUM] += log_count;
-    totals[LOG_SQUARES] += log_count * log_count;
-    totals[LOG_BIAS_SUM] += log_count * model->bias[sweep->side][row];
+        pose_by_features(sweep, own, bench);
+    if (bench->waiting_count == sweep->batch)
+        solve_waiting(sweep, bench, totals);
 }
 
 /* Rows differ in length by orders of magnitude, so the loop runs over work, not over rows. */
@@ -184,8 +246,11 @@ static void solve_rows(void *job, int64_t begin, int64_t end, int worker, double
         else
             past = middle;
     }
+    workbench *bench = &sweep->benches[worker];
     for (; work_before(sweep, row) < end; row++)
-        solve_row(sweep, row, sweep->room + worker * sweep->room_size, totals);
+        solve_row(sweep, row, bench, totals);
+    if (bench->waiting_count > 0)
+        solve_waiting(sweep, bench, totals);
 }
 
 static spectral_status solve_side(spectral_context *ctx, half_sweep *sweep, spectral_side side,
@@ -196,7 +261,7 @@ static spectral_status solve_side(spectral_context *ctx, half_sweep *sweep, spec
     sweep->side = side;
     sweep->rows = model->ratings->by[side];
     spectral_status status =
-        parallel_sum(ctx, work_before(sweep, sweep->rows->rows), 2 + rank + rank * rank / 60,
+        parallel_sum(ctx, work_before(sweep, sweep->rows->rows), 1.5 + rank / 8 + rank * rank / 100,
                      solve_rows, sweep, TOTALS, totals);
     if (status)
         return status;
@@ -212,23 +277,51 @@ static spectral_status solve_side(spectral_context *ctx, half_sweep *sweep, spec
     return SPECTRAL_OK;
 }
 
+static spectral_status open_benches(pool *scratch, half_sweep *sweep)
+{
+    const int64_t size = sweep->model->settings.rank + 1;
+    const int64_t width = round_up(size, 8);
+    const int64_t vectors = width * sweep->batch;
+    const int64_t room =
+        width * (width + 2) + (sweep->stride + 3) * vectors + width * sweep->stride;
+    const int workers = parallel_workers(scratch->ctx);
+    double *memory = pool_zeros(scratch, workers * room, sizeof *memory);
+    sweep->benches = pool_zeros(scratch, workers, sizeof *sweep->benches);
+    if (!memory || !sweep->benches)
+        return SPECTRAL_ERR_MEMORY;
+    for (int worker = 0; worker < workers; worker++, memory += room) {
+        workbench *bench = &sweep->benches[worker];
+        bench->moments = (row_moments){memory + 2 * width, memory, memory + width, width};
+        bench->systems = memory + width * (width + 2);
+        bench->sides = bench->systems + sweep->stride * vectors;
+        bench->solutions = bench->sides + vectors;
+        bench->spare = bench->solutions + vectors;
+    }
+    return SPECTRAL_OK;
+}
+
 spectral_status completion_alternate(spectral_context *ctx, spectral_completion *model,
                                      sweep_limits limits)
 {
     SCOPED pool scratch = scratch_open(ctx);
     const completion_settings *settings = &model->settings;
-    half_sweep sweep = {.ctx = ctx,
-                        .model = model,
-                        .factor_scale =
-                            1 / sqrt(MAX(settings->lambda, LEAST_PENALTY * model->ratings->spread)),
-                        .bias_scale = 1 / sqrt(MAX(settings->bias_penalty, LEAST_PENALTY)),
-                        .width = round_up(settings->rank + 2, 8),
-                        .overhead = 4 + settings->rank / 2};
-    sweep.room_size = sweep.width * (1 + sweep.width + MAX(CHUNK, sweep.width));
-    sweep.room = pool_zeros(&scratch, sweep.room_size * parallel_workers(ctx), sizeof(double));
-    if (!sweep.room)
+    const int64_t rank = settings->rank;
+    const bool batched = rank <= LARGEST_BATCHED_RANK;
+    half_sweep sweep = {
+        .ctx = ctx,
+        .model = model,
+        .factor_scale = 1 / sqrt(MAX(settings->lambda, LEAST_PENALTY * model->ratings->spread)),
+        .bias_scale = 1 / sqrt(MAX(settings->bias_penalty, LEAST_PENALTY)),
+        .batch = batched ? RIDGE_BATCH : 1,
+        /* A batch's rows are an odd count of cache lines, to spread over its sets. */
+        .stride = batched ? (rank + 2) | 1 : round_up(rank + 2, 8),
+        .few_ratings = batched ? rank / 3 : rank * 3 / 4,
+        .overhead = 8 + rank};
+    if (open_benches(&scratch, &sweep))
         return SPECTRAL_ERR_MEMORY;
 
+    /* New factors start near a saddle, where the first sweeps gain little. */
+    const int64_t least_sweeps = rank > 0 ? 4 : 2;
     double previous = INFINITY;
     for (int64_t done = 1;; done++) {
         double users[TOTALS], items[TOTALS];
@@ -237,7 +330,7 @@ spectral_status completion_alternate(spectral_context *ctx, spectral_completion 
             (status = factors_balance(ctx, model)))
             return status;
         double objective = items[ERRORS] + items[PENALTIES] + users[PENALTIES];
-        bool settled = limits.least_gain > 0 && done >= LEAST_SWEEPS &&
+        bool settled = limits.least_gain > 0 && done >= least_sweeps &&
                        previous - objective <= limits.least_gain * objective;
         if (settled || done == limits.most) {
             note_number(ctx, "sweeps", (double)done);

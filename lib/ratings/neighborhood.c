@@ -76,7 +76,7 @@ neighborhood *neighborhoods_open(pool *owner, const spectral_completion *model)
     const int workers = parallel_workers(owner->ctx);
     neighborhood *views = pool_array(owner, workers, sizeof *views);
     double *similarity = pool_zeros(owner, workers * users, sizeof *similarity);
-    ranked *candidates = pool_array(owner, workers * users, sizeof *candidates);
+    uint64_t *candidates = pool_array(owner, workers * users, sizeof *candidates);
     if (!views || !similarity || !candidates)
         return NULL;
     for (int i = 0; i < workers; i++)
@@ -109,37 +109,125 @@ static void move_view(neighborhood *view, const spectral_completion *model, int6
     if (view->user >= 0)
         clear_view(view, model);
     view->user = user;
+    double *restrict similarity = view->similarity;
     for (int64_t own = rows->start[user]; own < rows->start[user + 1]; own++) {
         const int32_t item = rows->column[own];
         const double weight = residual_at(model, user, own) * model->inverse_norms[user];
+#pragma GCC unroll 4
         for (int64_t e = raters->start[item]; e < raters->start[item + 1]; e++)
-            view->similarity[raters->column[e]] += weight * model->residuals[e];
+            similarity[raters->column[e]] += weight * model->residuals[e];
     }
-    view->similarity[user] = 0;
+    similarity[user] = 0;
+}
+
+static double cosine_at(const neighborhood *view, const spectral_completion *model, int64_t entry)
+{
+    const int32_t other = model->ratings->by[SPECTRAL_SIDE_ITEMS]->column[entry];
+    return view->similarity[other] * model->inverse_norms[other];
+}
+
+/* Lists the item's raters who are like the user, and returns how many. A key holds the cosine,
+ * falling and cut off at its noise, and then the rating's entry. */
+static int64_t list_candidates(neighborhood *view, const spectral_completion *model, int64_t user,
+                               int64_t item)
+{
+    if (view->user != user)
+        move_view(view, model, user);
+    const int64_t *start = model->ratings->by[SPECTRAL_SIDE_ITEMS]->start;
+    uint64_t *restrict keys = view->candidates;
+    int64_t count = 0;
+    for (int64_t e = start[item], end = start[item + 1]; e < end; e++) {
+        const double cosine = cosine_at(view, model, e);
+        keys[count] = (uint64_t)(int64_t)((2 - cosine) * 0x1p30) << 32 | (uint64_t)e;
+        count += cosine > NOISE;
+    }
+    return count;
+}
+
+typedef struct vote {
+    double sum;
+    double weight;
+} vote;
+
+static vote open_vote(const spectral_completion *model)
+{
+    return (vote){0, model->settings.method == SPECTRAL_COMPLETION_TEXTBOOK ? DBL_MIN : DAMPING};
+}
+
+static void add_voters(vote *poll, const neighborhood *view, const spectral_completion *model,
+                       int64_t first, int64_t end)
+{
+    for (int64_t i = first; i < end; i++) {
+        const uint32_t entry = (uint32_t)view->candidates[i];
+        const double cosine = cosine_at(view, model, entry);
+        poll->sum += cosine * model->residuals[entry];
+        poll->weight += cosine;
+    }
+}
+
+/* Moves the `wanted` most similar of the first `count` to the front, and returns how many. */
+static int64_t keep_nearest(const neighborhood *view, int64_t count, int64_t wanted)
+{
+    if (count > wanted)
+        select_uint64(view->candidates, count, wanted);
+    return MIN(count, wanted);
 }
 
 double neighborhood_offset(neighborhood *view, const spectral_completion *model, int64_t user,
                            int64_t item)
 {
-    if (view->user != user)
-        move_view(view, model, user);
-    const spectral_matrix *raters = model->ratings->by[SPECTRAL_SIDE_ITEMS];
-    int64_t count = 0;
-    for (int64_t e = raters->start[item]; e < raters->start[item + 1]; e++) {
-        const int32_t other = raters->column[e];
-        const double cosine = view->similarity[other] * model->inverse_norms[other];
-        view->candidates[count] = (ranked){-cosine, e};
-        count += cosine > NOISE;
+    const int64_t count = list_candidates(view, model, user, item);
+    vote poll = open_vote(model);
+    add_voters(&poll, view, model, 0, keep_nearest(view, count, model->settings.neighbors));
+    return poll.sum / poll.weight;
+}
+
+typedef struct count_trial {
+    const spectral_completion *model;
+    const holdout *held;
+    neighborhood *views;
+} count_trial;
+
+static void try_counts(void *job, int64_t begin, int64_t end, int worker, double *squares)
+{
+    const count_trial *trial = job;
+    const spectral_completion *model = trial->model;
+    neighborhood *view = &trial->views[worker];
+    for (int64_t i = begin; i < end; i++) {
+        const int64_t user = trial->held->users[i], item = trial->held->items[i];
+        int64_t ends[NEIGHBOR_COUNTS + 1] = {0};
+        int64_t count = list_candidates(view, model, user, item);
+        for (int step = NEIGHBOR_COUNTS - 1; step >= 0; step--)
+            count = ends[step + 1] = keep_nearest(view, count, neighbor_count(step));
+        const double base = completion_without_tastes(model, user, item);
+        vote poll = open_vote(model);
+        for (int step = 0; step < NEIGHBOR_COUNTS; step++) {
+            add_voters(&poll, view, model, ends[step], ends[step + 1]);
+            const double prediction = within_range(model, base + poll.sum / poll.weight);
+            squares[step] += pow(prediction - trial->held->values[i], 2);
+        }
     }
-    if (count > model->settings.neighbors) {
-        select_ranked(view->candidates, count, model->settings.neighbors);
-        count = model->settings.neighbors;
-    }
-    double sum = 0;
-    double weight = model->settings.method == SPECTRAL_COMPLETION_TEXTBOOK ? 0 : DAMPING;
-    for (int64_t i = 0; i < count; i++) {
-        sum -= view->candidates[i].key * model->residuals[view->candidates[i].index];
-        weight -= view->candidates[i].key;
-    }
-    return count > 0 ? sum / weight : 0;
+}
+
+double neighborhood_nanos(const spectral_completion *model, double items_a_pair)
+{
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
+    return 20 + model->pair_count / (double)spectral_matrix_entries(rows) * (4 + items_a_pair);
+}
+
+spectral_status neighbors_try_counts(spectral_context *ctx, const spectral_completion *model,
+                                     const holdout *held, double squares[NEIGHBOR_COUNTS])
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    count_trial trial = {model, held, neighborhoods_open(&scratch, model)};
+    if (!trial.views)
+        return SPECTRAL_ERR_MEMORY;
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
+    double items = 0;
+    for (int64_t i = 0; i < held->count; i++)
+        if (i == 0 || held->users[i] != held->users[i - 1])
+            items += (double)row_length(rows, held->users[i]);
+    const double nanos = neighborhood_nanos(model, items / (double)MAX(held->count, 1));
+    return parallel_sum(ctx, held->count, 200 + nanos, try_counts, &trial, NEIGHBOR_COUNTS,
+                        squares);
 }

@@ -22,24 +22,16 @@ typedef struct query {
     double *products; /* for each worker, their factors and their products with some items' */
 } query;
 
-static double within_range(const spectral_completion *model, double prediction)
-{
-    return CLAMP(prediction, model->ratings->least, model->ratings->most);
-}
-
 /* The prediction, given the product of the two rows of factors. */
 static double estimate(const query *ask, int64_t user, int64_t item, double product, int worker)
 {
     const spectral_completion *model = ask->model;
-    const bool user_known = is_known(model->ratings, SPECTRAL_SIDE_USERS, user);
-    const bool item_known = is_known(model->ratings, SPECTRAL_SIDE_ITEMS, item);
-    if (user_known && item_known)
-        return baseline(model, user, item) +
-               (ask->views ? neighborhood_offset(&ask->views[worker], model, user, item) : product);
-    if (isinf(model->settings.bias_penalty))
-        return model->ratings->mean;
-    return model->intercept + (user_known ? model->bias[SPECTRAL_SIDE_USERS][user] : 0) +
-           (item_known ? model->bias[SPECTRAL_SIDE_ITEMS][item] : 0);
+    const double base = completion_without_tastes(model, user, item);
+    if (!is_known(model->ratings, SPECTRAL_SIDE_USERS, user) ||
+        !is_known(model->ratings, SPECTRAL_SIDE_ITEMS, item))
+        return base;
+    return base +
+           (ask->views ? neighborhood_offset(&ask->views[worker], model, user, item) : product);
 }
 
 static void predict_pairs(void *job, int64_t begin, int64_t end, int worker)
@@ -72,15 +64,13 @@ static spectral_status group_pairs(pool *scratch, query *ask, int64_t count, dou
     if (!labels || !order || !starts || !ask->views)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < count; i++)
-        labels[i] =
-            is_known(model->ratings, SPECTRAL_SIDE_USERS, ask->users[i]) ? ask->users[i] : 0;
+        labels[i] = is_known(model->ratings, SPECTRAL_SIDE_USERS, ask->users[i]) ? ask->users[i] : 0;
     labels_group(labels, count, rows->rows, starts, order);
     ask->order = order;
     double shared_items = 0;
     for (int64_t user = 0; user < rows->rows; user++)
         shared_items += starts[user + 1] > starts[user] ? (double)row_length(rows, user) : 0;
-    double raters = model->pair_count / (double)spectral_matrix_entries(rows);
-    *nanos = 20 + raters * (4 + shared_items / (double)MAX(count, 1));
+    *nanos = neighborhood_nanos(model, shared_items / (double)MAX(count, 1));
     return SPECTRAL_OK;
 }
 
@@ -161,8 +151,8 @@ static void recommend_together(const query *ask, int64_t first, int64_t count, i
         const int64_t items = MIN(rows->columns - item, ITEMS_AT_ONCE);
         if (rank > 0)
             gemm_serial(ask->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, items, rank, 1, factors,
-                                          rank, factors_of(model, SPECTRAL_SIDE_ITEMS, item), rank,
-                                          0, products, ITEMS_AT_ONCE});
+                                          rank, factors_of(model, SPECTRAL_SIDE_ITEMS, item), rank, 0,
+                                          products, ITEMS_AT_ONCE});
         for (int64_t i = 0; i < count; i++)
             shortlist_items(ask, &lists[i], item, items, products + i * ITEMS_AT_ONCE, worker);
     }

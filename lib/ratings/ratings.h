@@ -102,6 +102,25 @@ static inline double baseline(const spectral_completion *model, int64_t user, in
            (by_user_alone ? 0 : model->bias[SPECTRAL_SIDE_ITEMS][item]);
 }
 
+/* The same for any user and item. */
+static inline double completion_without_tastes(const spectral_completion *model, int64_t user,
+                                               int64_t item)
+{
+    const bool user_known = is_known(model->ratings, SPECTRAL_SIDE_USERS, user);
+    const bool item_known = is_known(model->ratings, SPECTRAL_SIDE_ITEMS, item);
+    if (user_known && item_known)
+        return baseline(model, user, item);
+    if (isinf(model->settings.bias_penalty))
+        return model->ratings->mean;
+    return model->intercept + (user_known ? model->bias[SPECTRAL_SIDE_USERS][user] : 0) +
+           (item_known ? model->bias[SPECTRAL_SIDE_ITEMS][item] : 0);
+}
+
+static inline double within_range(const spectral_completion *model, double prediction)
+{
+    return CLAMP(prediction, model->ratings->least, model->ratings->most);
+}
+
 /* A model that is yet to be fitted. It takes what it can from `start`, which may be NULL. */
 spectral_status completion_create(spectral_context *ctx, const spectral_ratings *ratings,
                                   const completion_settings *settings,
@@ -149,15 +168,29 @@ spectral_status textbook_fit(spectral_context *ctx, spectral_completion *model);
 /* Works out the residuals, once the biases are there. */
 spectral_status neighborhood_prepare(spectral_context *ctx, spectral_completion *model);
 
+/* The counts of neighbours that are tried, up to 1,024. */
+enum { NEIGHBOR_COUNTS = 11 };
+static inline int64_t neighbor_count(int step)
+{
+    return INT64_C(1) << step;
+}
+
+/* The sum of squared errors that the model would make with each of those counts. */
+spectral_status neighbors_try_counts(spectral_context *ctx, const spectral_completion *model,
+                                     const holdout *held, double squares[NEIGHBOR_COUNTS]);
+
 /* One worker's view from one user. */
 typedef struct neighborhood {
-    int64_t user;
+    _Alignas(64) int64_t user;
     double *similarity; /* to each user, but for the factor of that one's inverse norm */
-    struct ranked *candidates;
+    uint64_t *candidates;
 } neighborhood;
 
 /* One for each worker. NULL is SPECTRAL_ERR_MEMORY. */
 neighborhood *neighborhoods_open(pool *owner, const spectral_completion *model);
+
+/* The time for one pair, if the pairs' users have rated this many items for each pair. */
+double neighborhood_nanos(const spectral_completion *model, double items_a_pair);
 
 /* What the neighbours add to the baseline. It is cheap while the user stays the same. */
 double neighborhood_offset(neighborhood *view, const spectral_completion *model, int64_t user,

@@ -13,7 +13,7 @@ enum {
 /* A step must lower the root mean squared error by this share to count. */
 static const double LEAST_GAIN = 1e-4;
 static const double CLEAR_GAIN = 2e-3;
-/* How many products the trial of one count of neighbours may take. */
+/* How many products the trial of the neighbours may take. */
 static const double MOST_NEIGHBOR_WORK = 1e9;
 static const sweep_limits TRIAL_LIMITS = {30, 3e-4};
 
@@ -107,11 +107,6 @@ static void step_lambda(completion_settings *settings, double ratio)
     settings->lambda *= ratio;
 }
 
-static void step_neighbors(completion_settings *settings, double ratio)
-{
-    settings->neighbors = (int64_t)ceil((double)settings->neighbors * ratio);
-}
-
 /* Steps down while that helps, or else up. */
 static spectral_status climb(search *hunt, setting_step *step, double ratio)
 {
@@ -192,9 +187,60 @@ static spectral_status choose_factors(search *hunt, completion_settings settings
     return status;
 }
 
+/* Tries every count of neighbours at once, since the similarities are the same for all. */
+static spectral_status choose_neighbors(search *hunt, const completion_settings *settings)
+{
+    double squares[NEIGHBOR_COUNTS] = {0};
+    for (int fold = 0; fold < hunt->folds; fold++) {
+        OWNED spectral_completion *model = NULL;
+        spectral_status status =
+            completion_fit_once(hunt->ctx, hunt->training[fold], settings, hunt->best.models[fold],
+                                hunt->seed, TRIAL_LIMITS, &model);
+        double own[NEIGHBOR_COUNTS];
+        if (status || (status = neighbors_try_counts(hunt->ctx, model, &hunt->held[fold], own)))
+            return status;
+        for (int step = 0; step < NEIGHBOR_COUNTS; step++)
+            squares[step] += own[step];
+        SWAP(hunt->best.models[fold], model);
+    }
+    int best = 0;
+    for (int step = 1; step < NEIGHBOR_COUNTS; step++)
+        best = squares[step] < squares[best] * (1 - 2 * LEAST_GAIN) ? step : best;
+    hunt->best.models[0]->settings.neighbors = neighbor_count(best);
+    hunt->best.error = sqrt(squares[best] / (double)hunt->held_count);
+    return SPECTRAL_OK;
+}
+
+/* The share of the variance that is due to one side's biases: by how much more its rows' means
+ * stray than they would by chance. */
+static double bias_share(const spectral_ratings *ratings, spectral_side side)
+{
+    const spectral_matrix *rows = ratings->by[side];
+    double excess = 0, freedom = 0;
+    for (int64_t row = 0; row < rows->rows; row++) {
+        const double *values = row_values(rows, row);
+        const int64_t count = row_length(rows, row);
+        double sum = 0;
+        for (int64_t e = 0; e < count; e++)
+            sum += values[e] - ratings->mean;
+        excess += count > 1 ? pow(sum / ratings->spread, 2) / (double)count - 1 : 0;
+        freedom += (double)MAX(count - 1, 0);
+    }
+    return excess / MAX(freedom, 1);
+}
+
+static double guess_bias_penalty(const spectral_ratings *ratings)
+{
+    const double both = bias_share(ratings, SPECTRAL_SIDE_USERS) + bias_share(ratings, SPECTRAL_SIDE_ITEMS);
+    const double share = CLAMP(both, 0.01, 0.9);
+    return (1 - share) / (share / 2);
+}
+
 static spectral_status choose(search *hunt, open_settings open, completion_settings *settings,
                               double *biases_error)
 {
+    if (open.bias_penalty)
+        settings->bias_penalty = guess_bias_penalty(hunt->training[0]);
     spectral_status status =
         start_from(hunt, (completion_settings){.method = SPECTRAL_COMPLETION_BIASES,
                                                .bias_penalty = settings->bias_penalty});
@@ -208,8 +254,8 @@ static spectral_status choose(search *hunt, open_settings open, completion_setti
 
     if (open.rank || open.lambda)
         status = choose_factors(hunt, *settings, open);
-    else if (open.neighbors && !(status = start_from(hunt, *settings)))
-        status = climb(hunt, step_neighbors, 2);
+    else if (open.neighbors)
+        status = choose_neighbors(hunt, settings);
     else
         return status;
     *settings = hunt->best.models[0]->settings;
