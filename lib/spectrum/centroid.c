@@ -42,6 +42,10 @@ spectral_status centroids_match(pool *owner, const centroids *model, const group
     *place = pool_array(owner, rows->columns, sizeof **place);
     if (!*place)
         return SPECTRAL_ERR_MEMORY;
+    if (rows->names && rows->names == model->last_names) {
+        memcpy(*place, model->last_place, (size_t)rows->columns * sizeof **place);
+        return SPECTRAL_OK;
+    }
     if (model->names && rows->names)
         return texts_match(owner->ctx, model->names, rows->names, *place);
     int64_t known = model->means ? model->means->rows : 0;
@@ -186,6 +190,8 @@ static spectral_status extend_terms(spectral_context *ctx, handle *owner, const 
         return status;
     out->names = handle_hold(owner, names);
     out->means = handle_hold(owner, means);
+    out->last_names = handle_hold(owner, source->rows->names);
+    out->last_place = pool_adopt(&owner->pool, work.place);
     out->users = work.users = pool_extend(
         &owner->pool, old->users, old->means ? old->means->rows : 0, terms, sizeof *out->users);
     return out->users ? pass_over_terms(ctx, &work, means) : SPECTRAL_ERR_MEMORY;
@@ -254,30 +260,25 @@ static spectral_status extend_points(spectral_context *ctx, handle *owner, const
 
 /* What follows from the stored parts. */
 
-static double rarity(const centroids *model, double users)
-{
-    double inverse_frequency = log((double)(model->rows + 2) / (users + 1));
-    return inverse_frequency * inverse_frequency;
-}
-
 static void prepare_terms(centroids *model)
 {
     const spectral_matrix *means = model->means;
     const double *mean = means->values;
+    const double rarest = log((double)(model->rows + 2));
     double uses = 0;
     double terms = 0;
-    model->unknown_weight = rarity(model, 0);
+    model->unknown_weight = rarest * rarest;
     for (int64_t term = 0; term < means->rows; term++) {
-        double users = model->users[term];
-        model->weight[term] = rarity(model, users);
+        const double users = model->users[term];
+        const double familiarity = model->familiarity[term] = log(1 + users);
+        model->weight[term] = (rarest - familiarity) * (rarest - familiarity);
         for (int64_t entry = means->start[term]; entry < means->start[term + 1]; entry++)
             model->length[means->column[entry]] += model->weight[term] * mean[entry] * mean[entry];
-        if (users > 0) {
+        if (users > 1)
             model->usual_familiarity += users * log(users); /* a row is one of its terms' users */
-            model->chance_familiarity += log(1 + users);
-            uses += users;
-            terms++;
-        }
+        model->chance_familiarity += familiarity;
+        uses += users;
+        terms += users > 0;
     }
     model->usual_familiarity /= MAX(uses, 1);
     model->chance_familiarity /= MAX(terms, 1);
@@ -302,10 +303,11 @@ static void prepare_points(centroids *model)
 
 static spectral_status centroids_prepare(pool *owner, centroids *model)
 {
-    model->weight = pool_zeros(owner, model->means->rows + model->class_count, sizeof(double));
+    model->weight = pool_zeros(owner, 2 * model->means->rows + model->class_count, sizeof(double));
     if (!model->weight)
         return SPECTRAL_ERR_MEMORY;
-    model->length = model->weight + model->means->rows;
+    model->familiarity = model->weight + model->means->rows;
+    model->length = model->familiarity + model->means->rows;
     if (model->means->start)
         prepare_terms(model);
     else

@@ -36,11 +36,16 @@ typedef struct centroids {
 
     /* Derived by centroids_prepare(). */
     double *weight;        /* of each term's or column's square */
+    double *familiarity;   /* ln(1 + users) of each term */
     double unknown_weight; /* of a term that training never saw */
     double *length;        /* of each class's weighted centroid of terms */
     /* The mean ln(1 + users) of the terms in a training row, and of terms drawn at random. */
     double usual_familiarity;
     double chance_familiarity;
+
+    /* The columns that training saw last, and their rows of the means; NULL in a loaded model. */
+    const spectral_texts *last_names;
+    int32_t *last_place;
 } centroids;
 
 /* The centroids of the old classes, of which there may be none, and then of these. */

@@ -89,10 +89,10 @@ static void survey_terms(const survey_job *work, const sample *part, int worker,
     for (int64_t i = 0; i < table->terms; i++) {
         int32_t term = work->place[table->column[i]];
         square += sum[i] * sum[i] * (term < 0 ? model->unknown_weight : model->weight[term]);
-        if (term >= 0 && part->count > 1 && work->asked)
-            found->familiarity +=
-                log(1.0 + model->users[term]) * table->users[i] / (double)table->use_count;
+        if (term >= 0)
+            found->familiarity += model->familiarity[term] * table->users[i];
     }
+    found->familiarity /= (double)MAX(table->use_count, 1);
     double rows = MAX(found->rows, 1);
     found->cohesion = rows > 1 ? (square - found->self_products) / (rows * (rows - 1)) : 0;
     for (int64_t c = 0; c < model->class_count; c++) {

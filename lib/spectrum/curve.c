@@ -4,48 +4,13 @@
 struct spectral_curve {
     handle handle;
     spectrum scaled;
-    curve_view view;
+    spectral_classifier_method method;
+    deviation error;
 };
-
-/* ∫ |gap| over a piece on which the gap is linear. Where it changes sign, that is two triangles. */
-static inline double piece_area(double width, double left, double right)
-{
-    double sum = fabs(left) + fabs(right);
-    return 0.5 * width * (left * right < 0 ? (left * left + right * right) / sum : sum);
-}
-
-/* Walks the finer curve's breakpoints along each piece of the coarser, whose slope is then fixed.
- */
-double area_between(const spectrum *a, double a_scale, const spectrum *b, double b_scale)
-{
-    if (a->count > b->count)
-        return area_between(b, b_scale, a, a_scale);
-    double area = 0;
-    double x = 0;
-    double gap = a_scale * a->value[0] - b_scale * b->value[0];
-    int64_t j = 1;
-    for (int64_t i = 1; i < a->count; i++) {
-        double end = a->position[i];
-        double height = a_scale * a->value[i];
-        double slope = (height - a_scale * a->value[i - 1]) / (end - a->position[i - 1]);
-        for (; b->position[j] < end; j++) {
-            double next = height - slope * (end - b->position[j]) - b_scale * b->value[j];
-            area += piece_area(b->position[j] - x, gap, next);
-            x = b->position[j];
-            gap = next;
-        }
-        double share = (b->position[j] - end) / (b->position[j] - b->position[j - 1]);
-        double next = height - b_scale * (b->value[j] + share * (b->value[j - 1] - b->value[j]));
-        area += piece_area(end - x, gap, next);
-        x = end;
-        gap = next;
-    }
-    return area;
-}
 
 curve_view view_curve(const spectrum_pair *spectra, spectral_classifier_method method)
 {
-    const spectrum *of = &spectra->of[method == SPECTRAL_CLASSIFIER_NLL];
+    const spectrum *of = &spectra->of[laplacian_of(method)];
     curve_view view = {method, of, 1 / (double)of->size, of->area};
     if (method == SPECTRAL_CLASSIFIER_NLL) {
         view.scale = 1;
@@ -60,13 +25,6 @@ curve_view view_curve(const spectrum_pair *spectra, spectral_classifier_method m
     view.error.likely *= view.scale;
     view.error.bound *= view.scale;
     return view;
-}
-
-double curve_distance(const curve_view *a, const curve_view *b)
-{
-    if (a->method == SPECTRAL_CLASSIFIER_CLMXL)
-        return fabs(a->scale * a->spectrum->value[0] - b->scale * b->spectrum->value[0]);
-    return area_between(a->spectrum, a->scale, b->spectrum, b->scale);
 }
 
 spectral_status check_curve_method(spectral_context *ctx, spectral_classifier_method method)
@@ -85,7 +43,8 @@ spectral_status curve_from_view(spectral_context *ctx, const curve_view *view, s
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < curve->scaled.count; i++)
         curve->scaled.value[i] *= view->scale;
-    curve->view = (curve_view){view->method, &curve->scaled, 1, view->error};
+    curve->method = view->method;
+    curve->error = view->error;
     *out = handle_retain(curve);
     return SPECTRAL_OK;
 }
@@ -155,7 +114,8 @@ spectral_status spectral_curve_from_eigenvalues(spectral_context *ctx, int64_t c
     if (spectrum_allocate(&scratch, count, count, &given))
         return SPECTRAL_ERR_MEMORY;
     memcpy(given.value, eigenvalues, (size_t)count * sizeof *eigenvalues);
-    sort_double(given.value, count);
+    if ((status = parallel_sort_double(ctx, given.value, count)))
+        return status;
     spectrum_finish_exact(&given);
     spectrum_pair spectra = {{given, given}};
     curve_view view = view_curve(&spectra, method);
@@ -184,12 +144,12 @@ const double *spectral_curve_values(const spectral_curve *curve)
 
 double spectral_curve_error(const spectral_curve *curve)
 {
-    return curve->view.error.likely;
+    return curve->error.likely;
 }
 
 double spectral_curve_bound(const spectral_curve *curve)
 {
-    return curve->view.error.bound;
+    return curve->error.bound;
 }
 
 spectral_status spectral_curve_distance(spectral_context *ctx, const spectral_curve *a,
@@ -198,9 +158,12 @@ spectral_status spectral_curve_distance(spectral_context *ctx, const spectral_cu
     spectral_status status = CHECK_POINTERS(ctx, a, b, distance);
     if (status)
         return status;
-    if (a->view.method != b->view.method)
+    if (a->method != b->method)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "a curve of %s cannot be compared with one of %s",
-                    method_name(a->view.method), method_name(b->view.method));
-    *distance = curve_distance(&a->view, &b->view);
+                    method_name(a->method), method_name(b->method));
+    const polyline first = polyline_of(&a->scaled), second = polyline_of(&b->scaled);
+    *distance = a->method == SPECTRAL_CLASSIFIER_CLMXL
+                    ? fabs(first.value[0] - second.value[0])
+                    : area_kernels_for(ctx)->between(&first, &second);
     return SPECTRAL_OK;
 }

@@ -18,13 +18,10 @@ typedef struct estimation {
     double budget;
 } estimation;
 
-static void sort_falling(double *values, int64_t count)
+static void reverse(double *values, int64_t count)
 {
-    for (int64_t i = 0; i < count; i++)
-        values[i] = -values[i];
-    sort_double(values, count);
-    for (int64_t i = 0; i < count; i++)
-        values[i] = -values[i];
+    for (int64_t i = 0; i < count / 2; i++)
+        SWAP(values[i], values[count - 1 - i]);
 }
 
 /* The eigenvalues that a vertex takes part in lie around its degree, with variance Σj Sij². How far
@@ -131,12 +128,14 @@ static spectral_status estimate_combinatorial(spectral_context *ctx, const estim
         (recipe_setting(&source->recipe, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL &&
          recipe_setting(&source->recipe, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_GAUSSIAN);
     memcpy(full->value, graph->degree, (size_t)graph->n * sizeof *full->value);
-    sort_falling(full->value, graph->n);
+    spectral_status status = parallel_sort_double(ctx, full->value, graph->n);
+    if (status)
+        return status;
+    reverse(full->value, graph->n);
     bound_degrees(graph, is_kernel, full);
     full->top.likely = full->top.bound;
 
     double tolerance = curve_tolerance(laplacian, full->value);
-    spectral_status status = SPECTRAL_OK;
     full->area.likely = full->area.bound;
     if (full->area.bound > tolerance / 8)
         status = degree_error(ctx, graph, source->seed, &full->area.likely);
@@ -221,7 +220,8 @@ static spectral_status thin(pool *owner, const spectrum *full, spectrum *out)
         last = i;
     }
     out->count = count;
-    double lost = area_between(full, 1, out, 1);
+    const polyline kept = polyline_of(out), whole = polyline_of(full);
+    const double lost = area_kernels_for(owner->ctx)->between(&kept, &whole);
     out->exact = full->exact;
     out->area = (deviation){full->area.likely + lost, full->area.bound + lost};
     out->top = full->top;

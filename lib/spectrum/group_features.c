@@ -174,13 +174,15 @@ static void find_similarity_features(void *job, const small_group *group)
     double *nearest = group->spare + n;
     memset(group->spare, 0, 2 * (size_t)n * sizeof(double));
     for (int64_t i = 0; i < n; i++) {
-        for (int64_t j = i + 1; j < n; j++) {
+        for (int64_t j = 0; j < i; j++) {
             double weight = MIN(group->matrix[i * n + j] / work->typical_weight, 1e50);
             square[i] += weight * weight;
             square[j] += weight * weight;
             nearest[i] = MAX(nearest[i], weight);
             nearest[j] = MAX(nearest[j], weight);
         }
+    }
+    for (int64_t i = 0; i < n; i++) {
         square[i] = sqrt(sqrt(square[i] / (double)(n - 1)));
         nearest[i] = sqrt(nearest[i]);
     }

@@ -1,5 +1,7 @@
 #include "spectrum/groups.h"
 
+#include "metrics/labels.h"
+
 quoted_name quote_name(const spectral_texts *names, int64_t index)
 {
     quoted_name name;
@@ -30,6 +32,20 @@ const char *member_noun(const spectral_groups *groups, int64_t count)
     if (groups->documents)
         return count == 1 ? "document" : "documents";
     return count == 1 ? "row" : "rows";
+}
+
+int32_t *samples_by_size(pool *owner, sample_list samples, int64_t largest)
+{
+    SCOPED pool scratch = scratch_open(owner->ctx);
+    int32_t *order = pool_array(owner, samples.count, sizeof *order);
+    int32_t *sizes = pool_array(&scratch, samples.count, sizeof *sizes);
+    int64_t *starts = pool_array(&scratch, largest + 2, sizeof *starts);
+    if (!order || !sizes || !starts)
+        return NULL;
+    for (int64_t i = 0; i < samples.count; i++)
+        sizes[i] = (int32_t)MIN(samples.items[i].count, largest);
+    labels_group(sizes, samples.count, largest + 1, starts, order);
+    return order;
 }
 
 spectral_status samples_draw(pool *owner, const sample *from, int64_t size, int64_t draws,

@@ -54,6 +54,10 @@ static inline sample_list sample_list_open(pool *owner, int64_t capacity)
 /* `count` elements, of which the first `kept` are copied from `old` and the rest are zero. */
 void *pool_extend(pool *owner, const void *old, int64_t kept, int64_t count, int64_t size);
 
+/* The samples' places in the list, by rising size; those of `largest` or more rows count as equal.
+ * NULL is SPECTRAL_ERR_MEMORY. */
+int32_t *samples_by_size(pool *owner, sample_list samples, int64_t largest);
+
 /* Appends `draws` random samples of `size` of the rows of `from`. Without replacement they are
  * dealt like cards, so that every row is used about as often. */
 spectral_status samples_draw(pool *owner, const sample *from, int64_t size, int64_t draws,

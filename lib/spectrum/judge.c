@@ -64,9 +64,8 @@ static void conclude_range(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-static spectral_status judge_by_methods(spectral_context *ctx,
-                                        const spectral_classifier *classifier, const inquiry *asked,
-                                        bool automatic)
+static spectral_status compare(spectral_context *ctx, const spectral_classifier *classifier,
+                               const inquiry *asked)
 {
     spectral_status status = SPECTRAL_OK;
     if (asked->methods & CURVE_METHODS)
@@ -75,12 +74,32 @@ static spectral_status judge_by_methods(spectral_context *ctx,
         status = ladder_compare(ctx, &classifier->ladder, asked);
     if (!status && asked->methods & METHOD(CENTROID))
         status = centroids_compare(ctx, &classifier->centroids, asked);
+    return status;
+}
+
+static spectral_status conclude_all(spectral_context *ctx, const spectral_classifier *classifier,
+                                    const inquiry *asked, bool automatic)
+{
+    spectral_status status = SPECTRAL_OK;
     double nanos = 50 + 20 * (double)classifier->class_count;
     for (spectral_classifier_method method = 1; method < METHOD_LIMIT && !status; method++)
         if (has_method(asked->methods, method))
             status = parallel_for(ctx, asked->samples.count, nanos, conclude_range,
                                   &(conclusion){classifier, asked, method, automatic});
     return status;
+}
+
+/* Takes what a method has already found of the samples in `part`. */
+static void copy_comparisons(const spectral_verdicts *from, const inquiry *part,
+                             spectral_verdicts *to)
+{
+    for (int64_t i = 0; i < part->samples.count; i++) {
+        const int64_t place = inquiry_place(part, i);
+        memcpy(verdict_distances(to, place), verdict_distances(from, place),
+               (size_t)to->class_count * sizeof(double));
+        to->certainties[place] = from->certainties[place];
+        to->flags[place] = from->flags[place];
+    }
 }
 
 static bool is_sparse_graph(const group_source *source, const sample *part)
@@ -115,6 +134,25 @@ static spectral_classifier_method best_method(const spectral_classifier *classif
     return best;
 }
 
+typedef struct choice {
+    const spectral_classifier *classifier;
+    const inquiry *asked;
+    unsigned candidates;
+} choice;
+
+static void choose_methods(void *job, int64_t begin, int64_t end, int worker)
+{
+    const choice *work = job;
+    const group_source *source = work->asked->source;
+    const sample *samples = work->asked->samples.items;
+    int32_t *methods = work->asked->verdicts[SPECTRAL_CLASSIFIER_AUTO]->methods;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++)
+        methods[i] = source->rows && i > begin && samples[i].count == samples[i - 1].count
+                         ? methods[i - 1]
+                         : best_method(work->classifier, source, &samples[i], work->candidates);
+}
+
 /* The centroid goes first, since only it can find that it does not apply. */
 static spectral_status judge_automatically(spectral_context *ctx,
                                            const spectral_classifier *classifier,
@@ -132,10 +170,8 @@ static spectral_status judge_automatically(spectral_context *ctx,
     if (candidates & METHOD(CENTROID) &&
         !centroids_fit_source(&classifier->centroids, asked->source))
         candidates &= SPECTRUM_METHODS;
-    for (int64_t i = 0; i < verdicts->count; i++)
-        verdicts->methods[i] = best_method(classifier, asked->source, &samples[i], candidates);
-
-    spectral_status status = SPECTRAL_OK;
+    spectral_status status = parallel_for(ctx, verdicts->count, 20, choose_methods,
+                                          &(choice){classifier, asked, candidates});
     for (int turn = 0; turn < COUNT_OF(PREFERENCE) && !status; turn++) {
         spectral_classifier_method method = PREFERENCE[turn];
         part.methods = 1U << method;
@@ -146,13 +182,17 @@ static spectral_status judge_automatically(spectral_context *ctx,
                 place[part.samples.count] = i;
                 part.samples.items[part.samples.count++] = samples[i];
             }
-        if (part.samples.count > 0)
-            status = judge_by_methods(ctx, classifier, &part, true);
+        if (has_method(asked->methods, method))
+            copy_comparisons(asked->verdicts[method], &part, verdicts);
+        else if (part.samples.count > 0)
+            status = compare(ctx, classifier, &part);
+        status = status ? status : conclude_all(ctx, classifier, &part, true);
         for (int64_t i = 0; i < verdicts->count && !status; i++)
             if (verdicts->flags[i] & VERDICT_FOREIGN) {
                 verdicts->flags[i] &= ~VERDICT_FOREIGN;
                 verdicts->methods[i] = best_method(classifier, asked->source, &samples[i],
                                                    candidates & SPECTRUM_METHODS);
+                status = checkpoint_at(ctx, i);
             }
     }
     return status;
@@ -171,10 +211,10 @@ spectral_status classifier_judge(spectral_context *ctx, handle *owner,
             return status;
         asked->verdicts[method] = handle_hold(owner, verdicts);
     }
-    spectral_status status = judge_by_methods(ctx, classifier, asked, false);
+    spectral_status status = compare(ctx, classifier, asked);
     if (!status && asked->methods & METHOD(AUTO))
         status = judge_automatically(ctx, classifier, asked);
-    return status;
+    return status ? status : conclude_all(ctx, classifier, asked, false);
 }
 
 spectral_status check_serves(spectral_context *ctx, const spectral_classifier *classifier,

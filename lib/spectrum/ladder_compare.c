@@ -6,6 +6,15 @@
 /* Features that never varied in training would otherwise weigh without end. */
 static const double LEAST_DEVIATION = 2e-3;
 
+/* What lies between two rungs. */
+typedef struct discriminant {
+    int below;
+    int above;
+    double share;                 /* of the rung above */
+    double factor[FEATURE_PAIRS]; /* R, for the covariance RᵀR */
+    double *means;                /* of the classes, whitened */
+} discriminant;
+
 typedef struct comparison {
     const spectral_context *ctx;
     const ladder *steps;
@@ -13,6 +22,7 @@ typedef struct comparison {
     unsigned top_rungs; /* a bit for each rung that is some class's top */
     const int64_t *first_part;
     const double *features;
+    discriminant *rules[LARGEST_FEATURE_SAMPLE + 1]; /* of the levels in use */
 } comparison;
 
 /* The size of the next level below `size`, which starts above the group's; 0 after the last. */
@@ -30,14 +40,6 @@ static int64_t parts_at(int64_t group_size, int64_t level)
 {
     return level == group_size ? 1 : MIN(2 * group_size / level, 32);
 }
-
-/* What lies between two rungs. */
-typedef struct discriminant {
-    int below;
-    int above;
-    double share; /* of the rung above */
-    double factor[FEATURE_PAIRS];
-} discriminant;
 
 /* Correlations shrink toward 0, and more so the fewer samples showed them. */
 static bool factor_covariance(const comparison *work, double least_shrinkage, discriminant *rule)
@@ -57,6 +59,17 @@ static bool factor_covariance(const comparison *work, double least_shrinkage, di
     return dense_cholesky(work->ctx, rule->factor, FEATURES, FEATURES, 1e-6);
 }
 
+/* Replaces x by R⁻ᵀ x, after which Mahalanobis's distances are Euclid's. */
+static void whiten(const discriminant *rule, double *restrict x)
+{
+    for (int i = 0; i < FEATURES; i++) {
+        const double *row = rule->factor + i * FEATURES;
+        const double entry = x[i] /= row[i];
+        for (int j = i + 1; j < FEATURES; j++)
+            x[j] -= entry * row[j];
+    }
+}
+
 static void discriminant_at(const comparison *work, int64_t size, discriminant *rule)
 {
     rule->above = 0;
@@ -68,22 +81,33 @@ static void discriminant_at(const comparison *work, int64_t size, discriminant *
         rule->above ? log((double)size / lower) / log((double)rung_size(rule->above) / lower) : 1;
     if (!factor_covariance(work, 0.04, rule)) /* only a forged scatter is not positive */
         factor_covariance(work, 1, rule);
+    for (int64_t c = 0; c < work->steps->class_count; c++) {
+        const double *below = work->steps->mean + (c * RUNGS + rule->below) * FEATURES;
+        const double *above = work->steps->mean + (c * RUNGS + rule->above) * FEATURES;
+        double *mean = rule->means + c * FEATURES;
+        for (int i = 0; i < FEATURES; i++)
+            mean[i] = below[i] + rule->share * (above[i] - below[i]);
+        whiten(rule, mean);
+    }
 }
 
-static double square_distance(const comparison *work, const discriminant *rule, int64_t class_index,
-                              const double *features)
+static spectral_status prepare_level(pool *owner, comparison *work, int64_t level)
 {
-    const double *below = work->steps->mean + (class_index * RUNGS + rule->below) * FEATURES;
-    const double *above = work->steps->mean + (class_index * RUNGS + rule->above) * FEATURES;
-    double gap[FEATURES];
-    double solved[FEATURES];
-    for (int i = 0; i < FEATURES; i++)
-        solved[i] = gap[i] = features[i] - below[i] - rule->share * (above[i] - below[i]);
-    dense_cholesky_solve(work->ctx, rule->factor, FEATURES, FEATURES, solved);
+    discriminant *rule = work->rules[level] = pool_array(owner, 1, sizeof *rule);
+    if (!rule ||
+        !(rule->means = pool_array(owner, work->steps->class_count, sizeof(double[FEATURES]))))
+        return SPECTRAL_ERR_MEMORY;
+    discriminant_at(work, level, rule);
+    return checkpoint(owner->ctx);
+}
+
+static double square_distance(const discriminant *rule, int64_t class_index, const double *whitened)
+{
+    const double *mean = rule->means + class_index * FEATURES;
     double square = 0;
     for (int i = 0; i < FEATURES; i++)
-        square += gap[i] * solved[i];
-    return MAX(square, 0);
+        square += (whitened[i] - mean[i]) * (whitened[i] - mean[i]);
+    return square < 1e100 ? square : 1e100; /* a forged scatter can overflow */
 }
 
 /* Distances of two levels do not compare, so the nearest class so far is measured again at each
@@ -100,13 +124,13 @@ static void compare_sample(const comparison *work, int64_t index, double *distan
         for (int64_t part = 0; part < parts; part++, features += FEATURES)
             for (int i = 0; i < FEATURES; i++)
                 mean[i] += features[i] / (double)parts;
-        discriminant rule;
-        discriminant_at(work, level, &rule);
+        const discriminant *rule = work->rules[level];
+        whiten(rule, mean);
         double scale =
-            anchor < 0 ? 1 : distances[anchor] / (1 + square_distance(work, &rule, anchor, mean));
+            anchor < 0 ? 1 : distances[anchor] / (1 + square_distance(rule, anchor, mean));
         for (int64_t c = 0; c < steps->class_count; c++)
             if (MIN(rung_size(steps->rungs[c] - 1), n) == level) {
-                distances[c] = scale * (1 + square_distance(work, &rule, c, mean));
+                distances[c] = scale * (1 + square_distance(rule, c, mean));
                 anchor = anchor < 0 || distances[c] < distances[anchor] ? c : anchor;
             }
     }
@@ -156,22 +180,29 @@ spectral_status ladder_compare(spectral_context *ctx, const ladder *steps, const
     comparison work = {.ctx = ctx, .steps = steps, .asked = asked, .first_part = first_part};
     for (int64_t c = 0; c < steps->class_count; c++)
         work.top_rungs |= 1U << (steps->rungs[c] - 1);
-    for (int64_t i = 0; i < count; i++) {
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t i = 0; i < count && !status; i++) {
         int64_t n = asked->samples.items[i].count;
-        for (int64_t level = next_level(&work, n, n + 1); level;
-             level = next_level(&work, n, level))
+        status = checkpoint_at(ctx, i);
+        for (int64_t level = next_level(&work, n, n + 1); level && !status;
+             level = next_level(&work, n, level)) {
             first_part[i] += parts_at(n, level);
+            status = work.rules[level] ? SPECTRAL_OK : prepare_level(&scratch, &work, level);
+        }
     }
+    if (status)
+        return status;
 
     int64_t total = counts_to_starts(first_part, count);
     sample_list parts = sample_list_open(&scratch, total);
     double *features = pool_array(&scratch, total, FEATURES * sizeof *features);
-    spectral_status status = parts.items && features ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    status = parts.items && features ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < count && !status; i++)
-        status = draw_parts(&scratch, &work, &asked->samples.items[i], &parts);
+        if (!(status = checkpoint_at(ctx, i)))
+            status = draw_parts(&scratch, &work, &asked->samples.items[i], &parts);
     if (!status)
         status = features_find(ctx, asked->source, parts, features);
     work.features = features;
-    double nanos = 5e3 + 400 * (double)steps->class_count;
+    double nanos = 500 + 25 * (double)steps->class_count;
     return status ? status : parallel_for(ctx, count, nanos, compare_range, &work);
 }

@@ -10,42 +10,40 @@ typedef struct visit {
     const spectral_context *ctx;
     const group_source *source;
     const sample *samples;
+    const int32_t *order; /* of the samples that are next */
     small_task *task;
     void *job;
     int64_t largest;
     int64_t worker_doubles;
     double *memory;
+    bool few; /* samples than workers: then the memory goes by the sample */
 
     /* For the plain cosine, which each task computes. */
     term_table *tables;
     term_use *postings;
 
     /* For other similarities. */
-    int64_t first;
     double *batch;
 } visit;
 
-/* Each use of a term meets the later rows' uses of it, which costs Σ users² and not n² rows. */
+/* Each use of a term meets the earlier rows' uses of it, which costs Σ users² and not n² rows. */
 static void fill_cosines(term_table *table, term_use *postings, int64_t n, double *matrix)
 {
     struct {
-        int64_t next, end;
+        int64_t start, end;
     } *span = table->extra;
     term_table_normalize(table);
-    for (int64_t term = 0, end = 0; term < table->terms; term++) {
-        end += table->users[term];
-        span[term].next = span[term].end = end;
-    }
-    for (int64_t i = table->use_count - 1; i >= 0; i--)
-        postings[--span[table->uses[i].term].next] = table->uses[i];
-
-    memset(matrix, 0, (size_t)(n * n) * sizeof *matrix);
+    for (int64_t term = 0, start = 0; term < table->terms; start += table->users[term++])
+        span[term].start = span[term].end = start;
+    for (int64_t i = 0; i < n; i++)
+        memset(matrix + i * n, 0, (size_t)i * sizeof *matrix);
     for (int64_t i = 0; i < table->use_count; i++) {
-        term_use use = table->uses[i];
+        const term_use use = table->uses[i];
         double *row = matrix + use.row * n;
-        int64_t end = span[use.term].end;
-        for (int64_t other = ++span[use.term].next; other < end; other++)
+        const int64_t end = span[use.term].end++;
+        for (int64_t other = span[use.term].start; other < end; other++)
             row[postings[other].row] += use.count * postings[other].count;
+        postings[end] = use;
     }
 }
 
@@ -57,7 +55,7 @@ static void sum_degrees(const small_group *group)
     for (int64_t i = 0; i < n; i++) {
         const double *restrict row = group->matrix + i * n;
         double sum = 0;
-        for (int64_t j = i + 1; j < n; j++) {
+        for (int64_t j = 0; j < i; j++) {
             sum += row[j];
             degree[j] += row[j];
         }
@@ -69,12 +67,12 @@ static void visit_range(void *job, int64_t begin, int64_t end, int worker)
 {
     const visit *work = job;
     int64_t square = work->largest * work->largest;
-    double *memory = work->memory + worker * work->worker_doubles;
+    double *memory = work->memory + (work->few ? begin : worker) * work->worker_doubles;
     small_group group = {.ctx = work->ctx, .workspace = memory};
     group.degree = memory + dense_serial_workspace(work->largest);
     group.spare = group.degree + work->largest;
     for (int64_t i = begin; i < end; i++) {
-        group.index = work->first + i;
+        group.index = work->order[i];
         group.n = work->samples[group.index].count;
         group.matrix = work->batch ? work->batch + i * square : group.spare + 2 * work->largest;
         if (!work->batch) {
@@ -94,10 +92,10 @@ static spectral_status visit_in_batches(pool *scratch, visit *work, int64_t coun
     int64_t length = MIN(count, MAX(BATCH_DOUBLES / square, parallel_workers(ctx)));
     work->batch = pool_array(scratch, length * square, sizeof *work->batch);
     spectral_status status = work->batch ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
-    for (; work->first < count && !status; work->first += length) {
-        int64_t filled = MIN(length, count - work->first);
+    for (int64_t left = count; left > 0 && !status; left -= length) {
+        int64_t filled = MIN(length, left);
         for (int64_t i = 0; i < filled && !status; i++) {
-            const sample *part = &work->samples[work->first + i];
+            const sample *part = &work->samples[work->order[i]];
             OWNED spectral_graph *graph = NULL;
             status = source_graph(ctx, work->source, part, SPECTRAL_FLOAT64, &graph);
             if (!status)
@@ -105,8 +103,26 @@ static spectral_status visit_in_batches(pool *scratch, visit *work, int64_t coun
         }
         if (!status)
             status = parallel_for(ctx, filled, nanos, visit_range, work);
+        work->order += filled;
     }
     return status;
+}
+
+/* The next `count` samples, which are of much the same size. */
+static spectral_status visit_band(spectral_context *ctx, visit work, int64_t count)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const int64_t n = work.largest = work.samples[work.order[count - 1]].count;
+    const double nanos = (double)n * (300 + (double)n * (10 + 0.02 * (double)n));
+    work.worker_doubles =
+        round_up(dense_serial_workspace(n) + 3 * n + (work.tables ? n * n : 0), 8);
+    work.few = count < parallel_workers(ctx);
+    work.memory = pool_array(&scratch, MIN(count, parallel_workers(ctx)) * work.worker_doubles,
+                             sizeof *work.memory);
+    if (!work.memory)
+        return SPECTRAL_ERR_MEMORY;
+    return work.tables ? parallel_for(ctx, count, nanos, visit_range, &work)
+                       : visit_in_batches(&scratch, &work, count, nanos);
 }
 
 spectral_status visit_small_groups(spectral_context *ctx, const group_source *source,
@@ -116,40 +132,43 @@ spectral_status visit_small_groups(spectral_context *ctx, const group_source *so
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
     visit work = {.ctx = ctx, .source = source, .samples = samples.items, .task = task, .job = job};
-    work.largest = 2;
-    for (int64_t i = 0; i < samples.count; i++)
-        work.largest = MAX(work.largest, samples.items[i].count);
-    int64_t n = work.largest;
-    double nanos = (double)n * (300 + (double)n * (15 + 0.06 * (double)n));
-    work.worker_doubles =
-        round_up(dense_serial_workspace(n) + 3 * n + (source->plain_cosine ? n * n : 0), 8);
-    int workers = parallel_workers(ctx);
-    work.memory = pool_array(&scratch, workers * work.worker_doubles, sizeof *work.memory);
-    if (!work.memory)
-        return SPECTRAL_ERR_MEMORY;
-    if (!source->plain_cosine)
-        return visit_in_batches(&scratch, &work, samples.count, nanos);
-
-    work.tables = term_tables_allocate(&scratch, source->rows, samples, 2 * sizeof(int64_t));
+    work.order = samples_by_size(&scratch, samples, LARGEST_SMALL_GROUP);
+    if (work.order && source->plain_cosine)
+        work.tables = term_tables_allocate(&scratch, source->rows, samples, 2 * sizeof(int64_t));
     if (work.tables)
-        work.postings = pool_array(&scratch, workers * work.tables->capacity, sizeof(term_use));
-    if (!work.postings)
-        return SPECTRAL_ERR_MEMORY;
-    return parallel_for(ctx, samples.count, nanos, visit_range, &work);
+        work.postings =
+            pool_array(&scratch, parallel_workers(ctx) * work.tables->capacity, sizeof(term_use));
+    spectral_status status =
+        !work.order || (source->plain_cosine && !work.postings) ? SPECTRAL_ERR_MEMORY : SPECTRAL_OK;
+    for (int64_t left = samples.count; left > 0 && !status;) {
+        const int64_t bound = 2 * samples.items[work.order[0]].count;
+        int64_t count = 1;
+        while (count < left && samples.items[work.order[count]].count <= bound)
+            count++;
+        status = visit_band(ctx, work, count);
+        work.order += count;
+        left -= count;
+    }
+    return status;
 }
 
-/* The Laplacian goes below the diagonal, which leaves the similarities for another solve. */
+/* The negated Laplacian has the similarities as they lie. */
 void small_eigenvalues(const small_group *group, bool normalized, double *values)
 {
-    int64_t n = group->n;
+    const int64_t n = group->n;
     double *scale = values;
     for (int64_t i = 0; i < n; i++) {
-        double degree = group->degree[i];
+        const double degree = group->degree[i];
+        double *restrict row = group->matrix + i * n;
         scale[i] = normalized && degree > 0 ? 1 / sqrt(degree) : 1;
-        double *row = group->matrix + i * n;
-        for (int64_t j = 0; j < i; j++)
-            row[j] = -group->matrix[j * n + i] * scale[i] * scale[j];
-        row[i] = normalized ? degree > 0 : degree;
+        for (int64_t j = 0; normalized && j < i; j++)
+            row[j] = row[j] * scale[i] * scale[j];
+        row[i] = normalized ? -(degree > 0) : -degree;
     }
     dense_eigenvalues_serial(group->ctx, group->matrix, n, n, values, group->workspace);
+    for (int64_t low = 0, high = n - 1; low <= high; low++, high--) {
+        const double greatest = -values[low];
+        values[low] = -values[high];
+        values[high] = greatest;
+    }
 }

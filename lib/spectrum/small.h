@@ -4,14 +4,14 @@
 
 #include "spectrum/source.h"
 
-/* A task cannot be cancelled, and two solves of this size take a few hundredths of a second. */
-enum { LARGEST_SMALL_GROUP = 640 };
+/* A task cannot be cancelled, and a solve of this size takes a few hundredths of a second. */
+enum { LARGEST_SMALL_GROUP = 1024 };
 
 typedef struct small_group {
     const spectral_context *ctx;
     int64_t index; /* in the list of samples */
     int64_t n;
-    double *matrix; /* n x n; the similarities are above the diagonal */
+    double *matrix; /* n x n; the similarities are below the diagonal */
     double *degree;
     double *spare; /* 2n numbers for the task's own use */
     double *workspace;
@@ -23,7 +23,8 @@ typedef void small_task(void *job, const small_group *group);
 spectral_status visit_small_groups(spectral_context *ctx, const group_source *source,
                                    sample_list samples, small_task *task, void *job);
 
-/* All eigenvalues of the combinatorial or the normalized Laplacian, ascending. */
+/* All eigenvalues of the combinatorial or the normalized Laplacian, ascending. The normalized one
+ * spoils the similarities. */
 void small_eigenvalues(const small_group *group, bool normalized, double *values);
 
 #endif

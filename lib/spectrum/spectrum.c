@@ -3,19 +3,24 @@
 #include "laplacian/laplacian.h"
 #include "spectrum/small.h"
 
-enum { ALWAYS_SOLVED = 384, USUALLY_SOLVED = 1024, TOO_SMALL_TO_ESTIMATE = 64 };
+enum { ALWAYS_SOLVED = 384, USUALLY_SOLVED = LARGEST_SMALL_GROUP };
 /* The Σ n³ of a call's larger solves: a second or two. */
 static const double SOLVE_BUDGET = 3e10;
 /* The nanoseconds that a call's estimates share, by their sizes. */
 static const double ESTIMATE_BUDGET = 2e9;
+
+static void space_evenly(double *position, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        position[i] = (double)i / (double)(count - 1);
+}
 
 spectral_status spectrum_allocate(pool *owner, int64_t size, int64_t count, spectrum *out)
 {
     double *position = pool_array(owner, 2 * count, sizeof *position);
     if (!position)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < count; i++)
-        position[i] = (double)i / (double)(count - 1);
+    space_evenly(position, count);
     *out = (spectrum){.size = size, .count = count, .position = position};
     out->value = position + count;
     return SPECTRAL_OK;
@@ -76,51 +81,93 @@ static spectral_status solve_alone(spectral_context *ctx, const group_source *so
     return status;
 }
 
+/* One task's spectra; one of them may be NULL. */
+typedef struct small_order {
+    spectrum *of[2];
+} small_order;
+
 static void solve_small(void *job, const small_group *group)
 {
-    spectrum_pair *spectra = ((spectrum_pair **)job)[group->index];
+    const small_order *order = (const small_order *)job + group->index;
     for (int kind = COMBINATORIAL; kind <= NORMALIZED; kind++)
-        if (spectra->of[kind].value) {
-            small_eigenvalues(group, kind == NORMALIZED, spectra->of[kind].value);
-            spectrum_finish_exact(&spectra->of[kind]);
+        if (order->of[kind]) {
+            small_eigenvalues(group, kind == NORMALIZED, order->of[kind]->value);
+            spectrum_finish_exact(order->of[kind]);
         }
+}
+
+/* Gives the spectra of up to `limit` rows their room, all in one array, and clears the others. */
+static spectral_status lay_out_exact(pool *owner, sample_list samples, unsigned methods,
+                                     int64_t limit, spectrum_pair *spectra)
+{
+    const int kinds = needs_spectrum(methods, COMBINATORIAL) + needs_spectrum(methods, NORMALIZED);
+    int64_t total = 0;
+    for (int64_t i = 0; i < samples.count; i++)
+        total += samples.items[i].count <= limit ? (kinds + 1) * samples.items[i].count : 0;
+    double *room = pool_array(owner, total, sizeof *room);
+    if (!room)
+        return SPECTRAL_ERR_MEMORY;
+    spectrum shape = {0};
+    for (int64_t i = 0; i < samples.count; i++) {
+        const int64_t n = samples.items[i].count;
+        spectra[i] = (spectrum_pair){0};
+        if (n <= limit && n != shape.size) {
+            shape = (spectrum){.size = n, .count = n, .position = room};
+            space_evenly(room, n);
+            room += n;
+        }
+        for (int kind = COMBINATORIAL; n <= limit && kind <= NORMALIZED; kind++)
+            if (needs_spectrum(methods, kind)) {
+                spectra[i].of[kind] = shape;
+                spectra[i].of[kind].value = room;
+                room += n;
+            }
+    }
+    return SPECTRAL_OK;
+}
+
+static spectral_status solve_exactly(spectral_context *ctx, const group_source *source,
+                                     sample_list samples, int64_t limit, spectrum_pair *spectra)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    sample_list tasks = sample_list_open(&scratch, 2 * samples.count);
+    small_order *orders = pool_zeros(&scratch, 2 * samples.count, sizeof *orders);
+    spectral_status status = tasks.items && orders ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < samples.count && !status; i++) {
+        const sample *part = &samples.items[i];
+        if (part->count > LARGEST_SMALL_GROUP) {
+            status = part->count <= limit ? solve_alone(ctx, source, part, &spectra[i]) : status;
+            continue;
+        }
+        /* A task cannot be cancelled, so each of the longer solves has its own. */
+        for (int kind = COMBINATORIAL, placed = 0; kind <= NORMALIZED; kind++)
+            if (spectra[i].of[kind].value) {
+                if (!placed++ || part->count > LARGEST_SMALL_GROUP / 2)
+                    tasks.items[tasks.count++] = *part;
+                orders[tasks.count - 1].of[kind] = &spectra[i].of[kind];
+            }
+    }
+    return status ? status : visit_small_groups(ctx, source, tasks, solve_small, orders);
 }
 
 spectral_status spectra_find(pool *owner, const group_source *source, sample_list samples,
                              unsigned methods, spectrum_pair *spectra)
 {
-    spectral_context *ctx = owner->ctx;
-    SCOPED pool scratch = scratch_open(ctx);
-    sample_list small = sample_list_open(&scratch, samples.count);
-    spectrum_pair **small_spectra = pool_array(&scratch, samples.count, sizeof(void *));
-    if (!small.items || !small_spectra)
-        return SPECTRAL_ERR_MEMORY;
-
-    int64_t limit = largest_solved(source, samples);
+    const int64_t limit = largest_solved(source, samples);
+    spectral_status status = lay_out_exact(owner, samples, methods, limit, spectra);
+    if (status || (status = solve_exactly(owner->ctx, source, samples, limit, spectra)))
+        return status;
     double estimated_rows = 0;
     for (int64_t i = 0; i < samples.count; i++)
         estimated_rows += samples.items[i].count > limit ? (double)samples.items[i].count : 0;
-    spectral_status status = SPECTRAL_OK;
     for (int64_t i = 0; i < samples.count && !status; i++) {
         const sample *part = &samples.items[i];
-        spectra[i] = (spectrum_pair){0};
-        if (part->count > limit) {
-            double budget = ESTIMATE_BUDGET * (double)part->count / estimated_rows;
-            status = spectra_estimate(owner, source, part, methods, budget, &spectra[i]);
-            continue;
-        }
-        status = checkpoint(ctx);
-        for (int kind = COMBINATORIAL; kind <= NORMALIZED && !status; kind++)
-            if (needs_spectrum(methods, kind))
-                status = spectrum_allocate(owner, part->count, part->count, &spectra[i].of[kind]);
-        if (part->count <= LARGEST_SMALL_GROUP) {
-            small_spectra[small.count] = &spectra[i];
-            small.items[small.count++] = *part;
-        } else if (!status) {
-            status = solve_alone(ctx, source, part, &spectra[i]);
-        }
+        if (part->count > limit)
+            status = spectra_estimate(owner, source, part, methods,
+                                      ESTIMATE_BUDGET * (double)part->count / estimated_rows,
+                                      &spectra[i]);
     }
-    return status ? status : visit_small_groups(ctx, source, small, solve_small, small_spectra);
+    return status;
 }
 
 spectral_status check_has_spectrum(spectral_context *ctx, const spectral_groups *groups,

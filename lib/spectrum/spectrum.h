@@ -2,6 +2,7 @@
 #ifndef SPECTRUM_SPECTRUM_H
 #define SPECTRUM_SPECTRUM_H
 
+#include "kernels/area.h"
 #include "spectrum/source.h"
 
 #include <spectral/curve.h>
@@ -49,6 +50,11 @@ typedef struct spectrum_pair {
 } spectrum_pair;
 enum { COMBINATORIAL, NORMALIZED };
 
+static inline int laplacian_of(spectral_classifier_method method)
+{
+    return method == SPECTRAL_CLASSIFIER_NLL ? NORMALIZED : COMBINATORIAL;
+}
+
 static inline bool needs_spectrum(unsigned methods, int laplacian)
 {
     return methods & (laplacian == NORMALIZED ? METHOD(NLL) : COMBINATORIAL_METHODS);
@@ -61,7 +67,11 @@ spectral_status spectrum_copy(pool *owner, const spectrum *from, spectrum *out);
 /* Turns the ascending eigenvalues in `value` into an exact spectrum. */
 void spectrum_finish_exact(spectrum *solved);
 
-/* What these methods need of each sample, which has at least 2 rows. */
+/* Groups of up to this size are solved exactly, whatever else a call holds. */
+enum { TOO_SMALL_TO_ESTIMATE = 64 };
+
+/* What these methods need of each sample, which has at least 2 rows. Exact spectra of one size
+ * that follow each other share their positions. */
 spectral_status spectra_find(pool *owner, const group_source *source, sample_list samples,
                              unsigned methods, spectrum_pair *spectra);
 
@@ -78,10 +88,11 @@ typedef struct curve_view {
 } curve_view;
 
 curve_view view_curve(const spectrum_pair *spectra, spectral_classifier_method method);
-double curve_distance(const curve_view *a, const curve_view *b);
 
-/* ∫ |a_scale a - b_scale b|, exactly. */
-double area_between(const spectrum *a, double a_scale, const spectrum *b, double b_scale);
+static inline polyline polyline_of(const spectrum *of)
+{
+    return (polyline){of->count, of->position, of->value};
+}
 
 spectral_status check_curve_method(spectral_context *ctx, spectral_classifier_method method);
 spectral_status curve_from_view(spectral_context *ctx, const curve_view *view,

@@ -1,5 +1,8 @@
 #include "spectrum/term_table.h"
 
+/* Up to this many columns, a slot for each is cheap to make, and those in use stay in cache. */
+enum { MOST_DIRECT_SLOTS = 1 << 17 };
+
 static int64_t sample_entries(const spectral_matrix *counts, const sample *part)
 {
     int64_t entries = 0;
@@ -35,9 +38,10 @@ term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sam
         term_table *table = &tables[worker];
         table->extra_size = extra_size;
         table->capacity = entries;
-        int64_t slots = INT64_C(1) << slot_bits(terms);
+        table->direct = counts->columns <= MOST_DIRECT_SLOTS;
+        int64_t slots = table->direct ? counts->columns : INT64_C(1) << slot_bits(terms);
         table->uses = pool_array(owner, entries, sizeof *table->uses);
-        table->slots = pool_array(owner, slots + 2 * terms + 1, sizeof *table->slots);
+        table->slots = pool_zeros(owner, slots + 2 * terms + 1, sizeof *table->slots);
         table->extra = pool_array(owner, terms, extra_size);
         if (!table->uses || !table->slots || !table->extra)
             return NULL;
@@ -54,6 +58,12 @@ static inline int32_t number_term(term_table *table, int bits, int32_t column, i
     uint64_t mask = (UINT64_C(1) << bits) - 1;
     int32_t next = *terms;
     table->column[next] = column;
+    if (table->direct) { /* a slot that an earlier sample left points to another column, or none */
+        int32_t term = MIN(table->slots[column], next);
+        term += (next - term) & -(table->column[term] != column);
+        *terms = next + (term == next);
+        return table->slots[column] = term;
+    }
     for (uint64_t slot = (uint64_t)column * 0x9E3779B97F4A7C15U >> (64 - bits);;
          slot = (slot + 1) & mask) {
         int32_t term = MIN(table->slots[slot], next);
@@ -70,7 +80,7 @@ void term_table_fill(term_table *table, const spectral_matrix *counts, const sam
     int64_t entries = sample_entries(counts, part);
     int64_t most_terms = MIN(entries, counts->columns);
     int bits = slot_bits(most_terms);
-    for (int64_t slot = 0; slot < INT64_C(1) << bits; slot++)
+    for (int64_t slot = 0; !table->direct && slot < INT64_C(1) << bits; slot++)
         table->slots[slot] = INT32_MAX;
     memset(table->users, 0, (size_t)most_terms * sizeof *table->users);
     int32_t terms = 0;

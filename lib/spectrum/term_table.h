@@ -23,6 +23,7 @@ typedef struct term_table {
     int64_t capacity; /* the entries of the largest sample */
     int64_t extra_size;
     int32_t *slots;
+    bool direct; /* a slot for each column, instead of a hash table */
 } term_table;
 
 /* One table a worker, with room for any of the samples. NULL is SPECTRAL_ERR_MEMORY. */

@@ -31,10 +31,15 @@ spectral_status verdicts_allocate(spectral_context *ctx, int64_t count, int64_t 
 
 int32_t least_index(const double *values, int64_t count, int64_t skipped)
 {
-    int32_t least = -1;
-    for (int32_t i = 0; i < count; i++)
-        if (i != skipped && (least < 0 || values[i] < values[least]))
-            least = i;
+    int32_t least = skipped == 0;
+    if (least >= count)
+        return -1;
+    double value = values[least];
+    for (int32_t i = least + 1; i < count; i++) {
+        const bool less = (i != skipped) & (values[i] < value);
+        least = less ? i : least;
+        value = less ? values[i] : value;
+    }
     return least;
 }
 
