@@ -9,7 +9,7 @@ option(SPECTRAL_OPENMP "Run parallel loops on OpenMP where it is found" ON)
 option(SPECTRAL_MPI "Also build libspectral-mpi, which needs MPI, PETSc and SLEPc" OFF)
 option(SPECTRAL_STRICT "Treat warnings as errors" OFF)
 option(SPECTRAL_EXAMPLES "Build the examples and the command" ${PROJECT_IS_TOP_LEVEL})
-option(SPECTRAL_TESTS "Build the tests where cmocka is found" ${PROJECT_IS_TOP_LEVEL})
+option(SPECTRAL_TESTS "Build the tests where cmocka and zlib are found" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
