@@ -86,6 +86,49 @@ spectral_status block_randomize(spectral_context *ctx, const block *x, int64_t f
     return parallel_for(ctx, x->rows, 3 * row_nanos(x), randomize_rows, &work);
 }
 
+typedef struct conversion {
+    const block_kernels *kernels;
+    const block *doubles;
+    const block *floats;
+    const double *factors;
+} conversion;
+
+static void narrow_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const conversion *work = job;
+    (void)worker;
+    work->kernels->narrow(block_row(work->doubles, begin), work->factors, end - begin,
+                          work->doubles->width, block_row(work->floats, begin));
+}
+
+spectral_status block_narrow(spectral_context *ctx, const block *doubles, const double *divisors,
+                             const block *floats)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    double *factors = pool_array(&scratch, doubles->width, sizeof *factors);
+    if (!factors)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t j = 0; j < doubles->width; j++)
+        factors[j] = !divisors ? 1 : divisors[j] > 0 ? 1 / divisors[j] : 0;
+    return parallel_for(ctx, floats->rows, row_nanos(doubles), narrow_rows,
+                        &(conversion){block_kernels_for(ctx), doubles, floats, factors});
+}
+
+static void widen_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const conversion *work = job;
+    (void)worker;
+    work->kernels->widen(block_row(work->floats, begin), work->factors, end - begin,
+                         work->doubles->width, block_row(work->doubles, begin));
+}
+
+spectral_status block_widen(spectral_context *ctx, const block *floats, const double *factors,
+                            const block *doubles)
+{
+    return parallel_for(ctx, floats->rows, row_nanos(doubles), widen_rows,
+                        &(conversion){block_kernels_for(ctx), doubles, floats, factors});
+}
+
 /* A product that goes through a tile of rows at a time, in each worker's own room. */
 typedef struct tiling {
     const spectral_context *ctx;

@@ -35,6 +35,15 @@ MUST_CHECK spectral_status block_products(spectral_context *ctx, const double *m
 MUST_CHECK spectral_status block_transform(spectral_context *ctx, block_list from,
                                            const double *coefficients, block_list to);
 
+/* floats = doubles, each column over its divisor. `divisors` may be NULL; a zero gives zeros, as do
+ * the columns that the floats have over. */
+MUST_CHECK spectral_status block_narrow(spectral_context *ctx, const block *doubles,
+                                        const double *divisors, const block *floats);
+
+/* doubles = floats + doubles, each column of those times its factor. NULL factors are zeros. */
+MUST_CHECK spectral_status block_widen(spectral_context *ctx, const block *floats,
+                                       const double *factors, const block *doubles);
+
 /* Fills the columns from `first` on with noise of about unit length under `mass`. */
 MUST_CHECK spectral_status block_randomize(spectral_context *ctx, const block *x, int64_t first,
                                            const double *mass, uint64_t seed);

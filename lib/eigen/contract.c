@@ -9,9 +9,9 @@ typedef struct contraction {
     void *values;
     double *mass, *ground, *degree;
     int32_t *component;
-    /* For each worker and group: its place in the row being built, and the weight so far. */
-    int32_t *place;
-    double *weights;
+    int32_t *place;  /* for each worker and group: its place in the row being built */
+    double *weights; /* for each worker and place */
+    int64_t places;
 } contraction;
 
 /* place[g] holds a row's own mark while it is counted, so it needs no clearing between rows. */
@@ -59,7 +59,7 @@ static void sum_neighbors(void *job, int64_t begin, int64_t end, int worker)
     const sparse_rows edges = work->fine->edges;
     const sparse_rows members = work->groups->members;
     int32_t *place = work->place + worker * members.rows;
-    double *weights = work->weights + worker * members.rows;
+    double *weights = work->weights + worker * work->places;
     for (int64_t g = begin; g < end; g++) {
         int32_t *column = work->column + work->start[g];
         int32_t count = 0;
@@ -101,20 +101,23 @@ spectral_status contract(pool *owner, const eigenproblem *fine, const grouping *
                         .degree = pool_array(owner, n, sizeof(double)),
                         .ground = fine->ground ? pool_array(owner, n, sizeof(double)) : NULL,
                         .component = fine->ground ? NULL : pool_array(owner, n, sizeof(int32_t)),
-                        .place = pool_zeros(&scratch, n * parallel_workers(ctx), sizeof(int32_t)),
-                        .weights = pool_array(&scratch, n * parallel_workers(ctx), sizeof(double))};
+                        .place = pool_zeros(&scratch, n * parallel_workers(ctx), sizeof(int32_t))};
     if (!work.start || !work.mass || !work.degree || !(work.ground || work.component) ||
-        !work.place || !work.weights)
+        !work.place)
         return SPECTRAL_ERR_MEMORY;
     double group_nanos = 5 + 2 * (double)fine->edges.start[fine->n] / (double)n;
     spectral_status status = parallel_for(ctx, n, group_nanos, count_neighbors, &work);
     if (status)
         return status;
 
+    for (int64_t g = 0; g < n; g++)
+        work.places = MAX(work.places, work.start[g]);
+    work.places = round_up(work.places + 1, 16);
+    work.weights = pool_array(&scratch, work.places * parallel_workers(ctx), sizeof(double));
     int64_t entries = counts_to_starts(work.start, n);
     work.column = pool_array(owner, entries, sizeof *work.column);
     work.values = pool_array(owner, entries, type_size(type));
-    if (!work.column || !work.values)
+    if (!work.weights || !work.column || !work.values)
         return SPECTRAL_ERR_MEMORY;
     *coarse = *fine;
     coarse->n = n;

@@ -8,39 +8,6 @@ bool correction_pays(const spectral_context *ctx, const eigenproblem *problem, c
            2 * bytes < (double)memory_available(ctx);
 }
 
-typedef struct mixing {
-    const block *doubles;
-    const block *floats;
-    const double *factors;
-} mixing;
-
-static void narrow_rows(void *job, int64_t begin, int64_t end, int worker)
-{
-    const mixing *work = job;
-    (void)worker;
-    for (int64_t i = begin; i < end; i++)
-        convert_reals(block_row(work->floats, i), SPECTRAL_FLOAT32, block_row(work->doubles, i),
-                      SPECTRAL_FLOAT64, work->doubles->width);
-}
-
-static void correct_rows(void *job, int64_t begin, int64_t end, int worker)
-{
-    const mixing *work = job;
-    const int64_t width = work->doubles->width;
-    (void)worker;
-    for (int64_t i = begin; i < end; i++) {
-        double *restrict x = block_row(work->doubles, i);
-        const float *z = block_row(work->floats, i);
-        for (int64_t j = 0; j < width; j++)
-            x[j] = work->factors[j] * x[j] + z[j];
-    }
-}
-
-static spectral_status narrow(spectral_context *ctx, const block *from, const block *to)
-{
-    return parallel_for(ctx, to->rows, (double)to->width, narrow_rows, &(mixing){from, to, NULL});
-}
-
 /* The three-term recurrence, at its latest degree and at the one before. */
 typedef struct corrector {
     const eigenproblem *problem;
@@ -129,8 +96,8 @@ static spectral_status corrector_open(pool *owner, const block *residual, correc
         state->growth[0][j] = (state->space->values[j] - polynomial->centre) / polynomial->radius;
         state->growth[1][j] = 1;
     }
-    spectral_status status = narrow(ctx, residual, source);
-    if (status || (status = narrow(ctx, x, &state->basis)) ||
+    spectral_status status = block_narrow(ctx, residual, NULL, source);
+    if (status || (status = block_narrow(ctx, x, NULL, &state->basis)) ||
         (status = block_add(ctx, &state->z[0], {source->values, .factor = 1 / polynomial->radius})))
         return status;
     return block_add(ctx, &state->z[1], {source->values, .factor = 0});
@@ -146,7 +113,5 @@ spectral_status filter_by_correction(spectral_context *ctx, const eigenproblem *
     for (int degree = 1; !status && degree < polynomial.degree; degree++, space->products++)
         if (degree % polynomial.period != 0 || !(status = purge(ctx, &state)))
             status = raise_degree(ctx, &state);
-    return status ? status
-                  : parallel_for(ctx, source->rows, (double)source->width, correct_rows,
-                                 &(mixing){&space->x, &state.z[0], state.growth[0]});
+    return status ? status : block_widen(ctx, &state.z[0], state.growth[0], &space->x);
 }

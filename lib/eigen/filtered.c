@@ -5,6 +5,9 @@
 /* A correction's rounding errors grow with the fourth power of the degree. */
 enum { LEAST_DEGREE = 2, MOST_DEGREE = 500, MOST_CORRECTED_DEGREE = 100 };
 
+/* A long round counts as several iterations, so that their limit also bounds the time. */
+enum { DEGREES_AN_ITERATION = 50 };
+
 /* Below this error a column may stand for its eigenvector while others are filtered. */
 static const double LOCKED_ERROR = 1e-4;
 
@@ -189,8 +192,7 @@ static spectral_status survey(spectral_context *ctx, const eigenproblem *problem
     return subspace_measure(ctx, problem, space, residual, residual);
 }
 
-static spectral_status iterate(spectral_context *ctx, const eigenproblem *problem,
-                               double most_products, double stiff_below, subspace *space,
+static spectral_status iterate(spectral_context *ctx, const eigenproblem *problem, subspace *space,
                                block *residual, const block *spare)
 {
     spectral_status status = survey(ctx, problem, space, residual);
@@ -204,10 +206,8 @@ static spectral_status iterate(spectral_context *ctx, const eigenproblem *proble
         int64_t escaped = catch_escapes(&shape, problem, space);
         if (escaped < space->x.width)
             space->excess = INFINITY;
-        if ((status = subspace_advance(ctx, space)) || space->excess <= 1 ||
-            space->iterations >= space->goal.most_iterations ||
-            (double)space->products >= most_products ||
-            space->values[space->x.width - 1] < stiff_below)
+        if ((status = subspace_advance(ctx, space, 1 + shape.degree / DEGREES_AN_ITERATION)) ||
+            space->excess <= 1 || subspace_must_stop(space))
             break;
 
         if (escaped == space->x.width) {
@@ -220,8 +220,7 @@ static spectral_status iterate(spectral_context *ctx, const eigenproblem *proble
     return status;
 }
 
-spectral_status filtered_solve(spectral_context *ctx, const eigenproblem *problem,
-                               double most_products, double stiff_below, subspace *space)
+spectral_status filtered_solve(spectral_context *ctx, const eigenproblem *problem, subspace *space)
 {
     SCOPED pool scratch = scratch_open(ctx);
     const block own = space->x;
@@ -234,8 +233,7 @@ spectral_status filtered_solve(spectral_context *ctx, const eigenproblem *proble
                       : block_allocate(&scratch, own.rows, own.width, step_type);
     if (!residual.values || !spare.values)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status =
-        iterate(ctx, problem, most_products, stiff_below, space, &residual, &spare);
+    spectral_status status = iterate(ctx, problem, space, &residual, &spare);
     if (!status && space->x.values != own.values)
         status = block_add(ctx, &own, {space->x.values, .factor = 1});
     space->x = own;

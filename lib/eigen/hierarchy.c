@@ -27,7 +27,7 @@ static spectral_status prepare_direct_solve(pool *owner, level *grid, int64_t wi
     int64_t n = problem->n;
     grid->values = pool_array(owner, n, sizeof *grid->values);
     grid->vectors = small_allocate(owner, n, n);
-    grid->room = small_allocate(owner, 2 * n, width);
+    grid->room = small_allocate(owner, 2 * n, block_width(width, SPECTRAL_FLOAT32));
     if (!grid->values || !grid->vectors.at || !grid->room.at)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < n; i++) {
@@ -54,7 +54,8 @@ static spectral_status allocate_workspace(pool *owner, level *grid, const block 
         if (!blocks[i]->values)
             return SPECTRAL_ERR_MEMORY;
     }
-    grid->dots = pool_array(owner, DOT_ROWS * shape->width, sizeof *grid->dots);
+    grid->dots = pool_array(owner, DOT_ROWS * block_width(shape->width, SPECTRAL_FLOAT32),
+                            sizeof *grid->dots);
     return grid->dots ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 

@@ -28,9 +28,11 @@ static block_list basis_blocks(const search *state)
     return (block_list){state->steps ? 3 : 2, {&state->space->x, &state->w, &state->p}};
 }
 
-/* Sets `complement` to the coefficients of an orthonormal basis of what W adds to X and P. */
+/* Sets `complement` to the coefficients of an orthonormal basis of what W adds to X and P. A
+ * direction counts if it has the share `least` of its column's length, or of 1 if W was made
+ * orthonormal: a column that has shrunk since was a null vector, and is rounding now. */
 static spectral_status find_complement(spectral_context *ctx, const search *state, small overlaps,
-                                       double least, small complement, int64_t *rank)
+                                       double least, bool was_unit, small complement, int64_t *rank)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t width = state->width;
@@ -40,7 +42,7 @@ static spectral_status find_complement(spectral_context *ctx, const search *stat
     small gram = small_window(overlaps, width, 0, width, width);
     small whitener = small_window(complement, width, 0, width, width);
     for (int64_t j = 0; j < width; j++)
-        lengths[j] = *small_entry(gram, j, j);
+        lengths[j] = MAX(*small_entry(gram, j, j), was_unit);
 
     spectral_status status = SPECTRAL_OK;
     for (int64_t top = 0; !status && top < overlaps.rows; top += 2 * width) {
@@ -66,7 +68,8 @@ static spectral_status orthonormalize_w(spectral_context *ctx, const search *sta
     int64_t rank = 0;
     double least = 500 * subspace_epsilon(state->space);
     spectral_status status = block_products(ctx, state->problem->mass, all, w, overlaps.at);
-    if (status || (status = find_complement(ctx, state, overlaps, least, complement, &rank)) ||
+    if (status ||
+        (status = find_complement(ctx, state, overlaps, least, false, complement, &rank)) ||
         (status = block_transform(ctx, all, complement.at, w)))
         return status;
     return problem_deflate(ctx, state->problem, &state->w);
@@ -133,7 +136,7 @@ static spectral_status plan_update(spectral_context *ctx, search *state, int64_t
     assemble(state, size);
     spectral_status status =
         find_complement(ctx, state, small_window(state->products, 0, 0, size, width), 1e-4,
-                        small_window(state->basis, 0, known, size, width), &rank);
+                        state->careful, small_window(state->basis, 0, known, size, width), &rank);
     *stuck = rank == 0;
     if (status || *stuck)
         return status;
@@ -196,15 +199,17 @@ static spectral_status find_residuals(spectral_context *ctx, search *state, bool
 
 /* On a mesh a residual is mostly roughness, which no label feels, and float cannot get it under the
  * tiny gap. The preconditioned residual is the error itself, so rough solves are judged by that. */
-static spectral_status assess_by_error(spectral_context *ctx, const search *state, double shift)
+static spectral_status assess_by_error(spectral_context *ctx, const search *state)
 {
     subspace *space = state->space;
     double *errors = state->products.at;
     spectral_status status = block_dots(ctx, state->problem->mass, &state->w, &state->w, errors);
-    double end = subspace_top(space) + shift;
+    double origin = preconditioner_origin(space);
+    double margin = preconditioner_margin(space, origin);
+    double end = subspace_top(space) - origin + margin;
     space->excess = 0;
     for (int64_t j = 0; j < space->required; j++) {
-        double target = space->goal.tolerance * (subspace_label_gap(space, j) + shift) / end;
+        double target = space->goal.tolerance * (subspace_label_gap(space, j) + margin) / end;
         space->excess = MAX(space->excess, sqrt(errors[j]) / target);
     }
     return status;
@@ -223,18 +228,16 @@ static spectral_status detect_drift(spectral_context *ctx, const search *state, 
     return status;
 }
 
-static spectral_status iterate(spectral_context *ctx, search *state, const preconditioner *helper,
-                               double most_products)
+static spectral_status iterate(spectral_context *ctx, search *state, const preconditioner *helper)
 {
     subspace *space = state->space;
-    bool by_error = helper && helper->is_close && space->goal.for_labels;
+    bool by_error = helper->is_close && space->goal.for_labels;
     bool refresh = true;
     for (int64_t taken = 0;; taken++) {
         spectral_status status = find_residuals(ctx, state, refresh);
         if (status)
             return status;
-        bool spent = space->iterations >= space->goal.most_iterations ||
-                     (double)space->products >= most_products;
+        bool spent = subspace_must_stop(space);
         bool early = taken < space->goal.least_iterations;
         if (!by_error && ((space->excess <= 1 && !early) || spent)) {
             /* Carried products drift, so a tight result is confirmed by a fresh one. */
@@ -244,19 +247,18 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
             continue;
         }
 
-        /* The shift keeps the inverse from blowing up along nearly null vectors. */
-        double least_shift = (space->x.type == SPECTRAL_FLOAT32 ? 1e-11 : 1e-14) * space->norm;
-        double shift = MAX(0.1 * subspace_top(space), least_shift);
-        if (helper && (status = helper->apply(ctx, helper->state, shift, &state->w, &state->aw)))
+        if (helper->apply &&
+            (status = precondition(ctx, helper, state->problem, space, &state->w, &state->aw)))
             return status;
-        if (by_error && ((status = assess_by_error(ctx, state, shift)) ||
-                         (space->excess <= 1 && !early) || spent))
+        if (by_error &&
+            ((status = assess_by_error(ctx, state)) || (space->excess <= 1 && !early) || spent))
             return status;
 
         bool stuck = false;
         bool drifted = false;
-        if ((status = take_step(ctx, state, &stuck)) || (status = subspace_advance(ctx, space)) ||
-            (stuck && refresh && state->careful) || (status = detect_drift(ctx, state, &drifted)))
+        if ((status = take_step(ctx, state, &stuck)) ||
+            (status = subspace_advance(ctx, space, 1)) || (stuck && refresh && state->careful) ||
+            (status = detect_drift(ctx, state, &drifted)))
             return status;
         state->careful |= stuck || drifted;
         refresh = stuck || drifted || (taken + 1) % REFRESH_PERIOD == 0;
@@ -264,7 +266,7 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
 }
 
 spectral_status lobpcg_solve(spectral_context *ctx, const eigenproblem *problem,
-                             const preconditioner *helper, double most_products, subspace *space)
+                             const preconditioner *helper, subspace *space)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t width = space->x.width;
@@ -284,5 +286,5 @@ spectral_status lobpcg_solve(spectral_context *ctx, const eigenproblem *problem,
         if (!blocks[i]->values)
             return SPECTRAL_ERR_MEMORY;
     }
-    return iterate(ctx, &state, helper, most_products);
+    return iterate(ctx, &state, helper);
 }

@@ -13,10 +13,11 @@ static void set_relaxation(void *job, int64_t begin, int64_t end, int worker)
     const shifted *work = job;
     const eigenproblem *problem = &work->grid->problem;
     (void)worker;
-    for (int64_t i = begin; i < end; i++)
-        work->grid->relaxation[i] =
-            1 / (problem->degree[i] + (problem->ground ? problem->ground[i] : 0) +
-                 work->shift * problem->mass[i]);
+    for (int64_t i = begin; i < end; i++) {
+        double diagonal = problem->degree[i] + (problem->ground ? problem->ground[i] : 0) +
+                          work->shift * problem->mass[i];
+        work->grid->relaxation[i] = diagonal > 0 ? 1 / diagonal : 0;
+    }
 }
 
 static spectral_status solve_last(spectral_context *ctx, const level *grid, double shift,
@@ -24,14 +25,15 @@ static spectral_status solve_last(spectral_context *ctx, const level *grid, doub
 {
     if (!grid->values)
         return block_add(ctx, side, {side->values, 1, .by_row = grid->relaxation});
-    small given = small_window(grid->room, 0, 0, side->rows, side->width);
-    small modes = small_window(grid->room, side->rows, 0, side->rows, side->width);
+    small given = {grid->room.at, side->rows, side->width, side->width};
+    small modes = {small_entry(given, side->rows, 0), side->rows, side->width, side->width};
     int64_t entries = side->rows * side->width;
     convert_reals(given.at, SPECTRAL_FLOAT64, side->values, side->type, entries);
     spectral_status status = small_multiply(ctx, GEMM_TN, 1, grid->vectors, given, 0, modes);
     for (int64_t i = 0; i < modes.rows; i++)
         for (int64_t j = 0; j < modes.columns; j++)
-            *small_entry(modes, i, j) /= MAX(grid->values[i], 0) + shift;
+            *small_entry(modes, i, j) /=
+                fmax(fabs(MAX(grid->values[i], 0) + shift), 1e-14 * fabs(shift));
     if (!status)
         status = small_multiply(ctx, GEMM_NN, 1, grid->vectors, modes, 0, given);
     convert_reals(side->values, side->type, given.at, SPECTRAL_FLOAT64, entries);
@@ -114,10 +116,14 @@ static spectral_status solve_coarse(spectral_context *ctx, const level *grid, do
 spectral_status multigrid_apply(spectral_context *ctx, void *state, double shift,
                                 const block *residual, const block *spare)
 {
-    const level *top = state;
+    level *top = state;
     spectral_status status =
         block_add(ctx, residual, {residual->values, 1, .by_row = top->problem.mass});
-    for (const level *grid = top; !status; grid++) {
+    for (level *grid = top; !status; grid++) {
+        block *blocks[] = {&grid->right_side, &grid->first, &grid->second, &grid->spare};
+        for (int i = 0; i < 4; i++)
+            *blocks[i] =
+                (block){blocks[i]->values, blocks[i]->rows, residual->width, residual->type};
         status = parallel_for(ctx, grid->problem.n, 2, set_relaxation, &(shifted){grid, shift});
         if (grid->is_last)
             break;

@@ -11,8 +11,8 @@ static const double COARSE_TOLERANCE = 0.05;
 
 static spectral_status refine(spectral_context *ctx, level *grid, subspace *space)
 {
-    preconditioner helper = {multigrid_apply, grid, true};
-    return lobpcg_solve(ctx, &grid->problem, &helper, INFINITY, space);
+    preconditioner helper = {multigrid_apply, grid, .is_close = true, .takes_float = true};
+    return lobpcg_solve(ctx, &grid->problem, &helper, space);
 }
 
 /* Gives each vertex its group's values, and evens out the steps between groups. */

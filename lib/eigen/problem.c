@@ -14,6 +14,7 @@ spectral_status problem_open(pool *owner, const spectral_operator *op, eigenprob
     const spectral_laplacian *laplacian = op->laplacian;
     if (!laplacian)
         return SPECTRAL_OK;
+    problem->lower_bound = laplacian->lower_bound;
     problem->mass = laplacian->mass;
     problem->ground = laplacian->ground;
     problem->degree = laplacian->graph->degree;
@@ -31,15 +32,29 @@ spectral_status problem_open(pool *owner, const spectral_operator *op, eigenprob
                         masses);
 }
 
-bool problem_takes_float(const eigenproblem *problem)
+bool problem_fits_float(const eigenproblem *problem)
 {
     const spectral_operator *op = problem->op;
     if (!op->takes_float || !op->laplacian)
         return op->takes_float;
     const spectral_graph *graph = op->laplacian->graph;
-    return graph->greatest_degree > 1e-6 && graph->greatest_degree < 1e9 &&
-           (laplacian_is_normalized(op->laplacian) ||
-            graph->least_degree > 1e-3 * graph->greatest_degree);
+    return graph->greatest_degree > 1e-6 && graph->greatest_degree < 1e9;
+}
+
+bool problem_takes_float(const eigenproblem *problem)
+{
+    const spectral_laplacian *laplacian = problem->op->laplacian;
+    return problem_fits_float(problem) &&
+           (!laplacian || laplacian_is_normalized(laplacian) ||
+            laplacian->graph->least_degree > 1e-3 * laplacian->graph->greatest_degree);
+}
+
+double problem_usual_diagonal(const eigenproblem *problem)
+{
+    const spectral_laplacian *laplacian = problem->op->laplacian;
+    if (laplacian_is_normalized(laplacian))
+        return 1;
+    return laplacian->graph->volume / laplacian->graph->total_mass / laplacian->unit;
 }
 
 sparse_step problem_step(const eigenproblem *problem, sparse_step_kind kind, double sigma,

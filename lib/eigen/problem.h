@@ -12,6 +12,7 @@
 typedef struct eigenproblem {
     int64_t n;
     const spectral_operator *op;
+    double lower_bound; /* 0 if unknown */
     double upper_bound; /* NaN if unknown */
 
     const double *mass;
@@ -29,7 +30,14 @@ typedef struct eigenproblem {
 spectral_status problem_open(pool *owner, const spectral_operator *op, eigenproblem *problem);
 
 /* Float holds the pencil's vectors, and products of two of them, if the masses are moderate. */
+bool problem_fits_float(const eigenproblem *problem);
+
+/* The same, if its rounding is also far under the low eigenvalues, which follow the least degree.
+ */
 bool problem_takes_float(const eigenproblem *problem);
+
+/* A Laplacian's diagonal entry at a vertex of the mean degree. */
+double problem_usual_diagonal(const eigenproblem *problem);
 
 /* The step `kind` on the problem's edges, with K shifted by sigma times the mass. */
 sparse_step problem_step(const eigenproblem *problem, sparse_step_kind kind, double sigma,

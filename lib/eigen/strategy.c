@@ -10,6 +10,9 @@
 static const double MULTILEVEL_PRODUCTS = 100;
 static const double MULTILEVEL_NANOS = 4e6;
 static const double FILTER_PRODUCTS = 8;
+/* From this ratio of the greatest degree to the mean, scaling by the degrees saves enough products.
+ */
+static const double HUB_RATIO = 8;
 enum { MESH_TEST_FROM = 15000 };
 
 static int64_t choose_width(int64_t wanted, bool for_labels, spectral_type type)
@@ -61,11 +64,13 @@ static spectral_status choose_solver(spectral_context *ctx, const eigenproblem *
         spectral_status status = problem->n < MESH_TEST_FROM
                                      ? SPECTRAL_OK
                                      : graph_grows_slowly(ctx, laplacian->graph, &mesh_like);
-        *solver = mesh_like ? SPECTRAL_SOLVER_MULTILEVEL : SPECTRAL_SOLVER_FILTERED;
+        bool has_hubs = problem->upper_bound > 2 * HUB_RATIO * problem_usual_diagonal(problem);
+        *solver = mesh_like  ? SPECTRAL_SOLVER_MULTILEVEL
+                  : has_hubs ? SPECTRAL_SOLVER_LOBPCG
+                             : SPECTRAL_SOLVER_FILTERED;
         return status;
     }
-    bool has_preconditioner =
-        problem->op->precondition || (laplacian && !laplacian_is_normalized(laplacian));
+    bool has_preconditioner = plain_preconditioner(problem->op).apply;
     bool costly = has_costly_products(problem->op, shape);
     *solver = has_preconditioner || costly ? SPECTRAL_SOLVER_LOBPCG : SPECTRAL_SOLVER_FILTERED;
     return SPECTRAL_OK;
@@ -96,33 +101,20 @@ static spectral_status set_start(spectral_context *ctx, const eigenproblem *prob
     return SPECTRAL_OK;
 }
 
-static spectral_status divide_by_diagonal(spectral_context *ctx, void *state, double shift,
-                                          const block *residual, const block *spare)
+static spectral_status run_solver(spectral_context *ctx, const eigenproblem *problem,
+                                  int32_t solver, bool has_start, subspace *space)
 {
-    const spectral_laplacian *laplacian = ((const spectral_operator *)state)->laplacian;
-    double *diagonal = spare->values;
-    for (int64_t i = 0; i < residual->rows; i++)
-        diagonal[i] = laplacian->diagonal[i] + shift;
-    return block_add(ctx, residual, {residual->values, 1, .over_row = diagonal});
-}
-
-static spectral_status apply_callers(spectral_context *ctx, void *state, double shift,
-                                     const block *residual, const block *spare)
-{
-    const spectral_operator *op = state;
-    (void)shift;
-    spectral_status status = op->precondition(ctx, op, residual, spare);
-    return status ? status : block_add(ctx, residual, {spare->values, .factor = 1});
-}
-
-static spectral_status run_lobpcg(spectral_context *ctx, const eigenproblem *problem,
-                                  double most_products, subspace *space)
-{
-    const spectral_operator *op = problem->op;
-    preconditioner helper = {op->precondition ? apply_callers : divide_by_diagonal, (void *)op,
-                             false};
-    bool helps = op->precondition || (op->laplacian && !laplacian_is_normalized(op->laplacian));
-    return lobpcg_solve(ctx, problem, helps ? &helper : NULL, most_products, space);
+    space->pace = pace_open();
+    if (solver == SPECTRAL_SOLVER_FILTERED)
+        return filtered_solve(ctx, problem, space);
+    if (solver == SPECTRAL_SOLVER_MULTILEVEL)
+        return multilevel_solve(ctx, problem, has_start, space);
+    SCOPED pool scratch = scratch_open(ctx);
+    preconditioner helper = plain_preconditioner(problem->op);
+    spectral_status status = problem->edges.start
+                                 ? polynomial_preconditioner(&scratch, problem, space, &helper)
+                                 : SPECTRAL_OK;
+    return status ? status : lobpcg_solve(ctx, problem, &helper, space);
 }
 
 /* The products after which the dense solver would have been done. */
@@ -135,56 +127,61 @@ static double direct_products(spectral_context *ctx, const eigenproblem *problem
            (product_nanos(problem->op, &space->x) + projection_nanos(&space->x));
 }
 
-static spectral_status run_solver(spectral_context *ctx, const eigenproblem *problem,
-                                  bool automatic, bool has_start, subspace *space, int32_t *solver)
+/* The eigenvalue under which the multilevel solver is quicker than this one. */
+static double stiff_under(const eigenproblem *problem, const block *shape, int32_t solver)
 {
-    double most_products = automatic ? direct_products(ctx, problem, space) : INFINITY;
-    if (*solver == SPECTRAL_SOLVER_LOBPCG)
-        return run_lobpcg(ctx, problem, most_products, space);
-
-    if (*solver == SPECTRAL_SOLVER_FILTERED) {
-        double ratio = FILTER_PRODUCTS / (MULTILEVEL_PRODUCTS +
-                                          MULTILEVEL_NANOS / product_nanos(problem->op, &space->x));
-        double stiff_below =
-            automatic && problem->edges.start ? problem->upper_bound * ratio * ratio : -INFINITY;
-        spectral_status status = filtered_solve(ctx, problem, most_products, stiff_below, space);
-        if (status || space->excess <= 1 || space->values[space->x.width - 1] >= stiff_below)
-            return status;
-        *solver = SPECTRAL_SOLVER_MULTILEVEL;
-        return multilevel_solve(ctx, problem, true, space);
-    }
-    return multilevel_solve(ctx, problem, has_start, space);
+    double ratio = FILTER_PRODUCTS /
+                   (MULTILEVEL_PRODUCTS + MULTILEVEL_NANOS / product_nanos(problem->op, shape));
+    double norm = solver == SPECTRAL_SOLVER_FILTERED ? problem->upper_bound
+                                                     : 2 * problem_usual_diagonal(problem);
+    return problem->lower_bound + norm * ratio * ratio;
 }
 
 static double solver_bytes(const block *shape, int32_t solver)
 {
-    double blocks = solver == SPECTRAL_SOLVER_FILTERED ? 2 : 4;
+    double blocks = solver == SPECTRAL_SOLVER_FILTERED ? 2
+                    : solver == SPECTRAL_SOLVER_LOBPCG ? 5
+                                                       : 4;
     return blocks * (double)shape->rows * (double)(shape->width * type_size(shape->type));
 }
 
-/* A solver crawls where a crowd of eigenvalues runs past its block, and a wider block gets beyond
- * the crowd. */
+/* A solver crawls where a crowd of eigenvalues runs past its block. A wider block gets beyond the
+ * crowd, and multigrid can spread it out. With neither left, a hopeless solve is given up. */
 static spectral_status iterate(pool *owner, const eigenproblem *problem, bool automatic,
-                               const spectral_matrix *start, subspace *space, int32_t *solver)
+                               bool has_start, subspace *space, int32_t *solver)
 {
-    enum { PATIENCE = 60, MOST_WIDENINGS = 3 };
+    enum { PATIENCE = 100, MOST_WIDENINGS = 3, LAST_PATIENCE = 4 };
     spectral_context *ctx = owner->ctx;
-    const int64_t most = space->goal.most_iterations;
-    spectral_status status = start || *solver != SPECTRAL_SOLVER_MULTILEVEL
-                                 ? set_start(ctx, problem, start, space)
-                                 : SPECTRAL_OK;
-    for (int widenings = 0; !status; widenings++) {
+    eigen_goal *goal = &space->goal;
+    for (int widenings = 0;; has_start = true) {
+        bool may_coarsen =
+            automatic && problem->edges.start && *solver != SPECTRAL_SOLVER_MULTILEVEL;
         bool may_widen = widenings < MOST_WIDENINGS &&
                          problem->n - problem->null_count >= 4 * space->x.width &&
                          4 * solver_bytes(&space->x, *solver) <= (double)memory_available(ctx);
-        int64_t pause = may_widen ? MIN(space->iterations + PATIENCE, most) : most;
-        space->goal.most_iterations = pause;
-        status = run_solver(ctx, problem, automatic, start || widenings, space, solver);
-        if (status || space->excess <= 1 || space->iterations < pause || pause == most)
-            break;
-        status = subspace_widen(owner, problem, space);
+        double left = (double)(goal->most_iterations - space->iterations);
+        goal->most_products = automatic ? direct_products(ctx, problem, space) : 0;
+        goal->stiff_under = may_coarsen ? stiff_under(problem, &space->x, *solver) : 0;
+        goal->patience = may_widen ? MIN(PATIENCE, left) : LAST_PATIENCE * left;
+        spectral_status status = run_solver(ctx, problem, *solver, has_start, space);
+        if (status || space->excess <= 1 || subspace_is_spent(space))
+            return status;
+
+        if (subspace_is_stiff(space) || (may_coarsen && space->pace.outlook > left))
+            *solver = SPECTRAL_SOLVER_MULTILEVEL;
+        else if (!may_widen || (status = subspace_widen(owner, problem, space)))
+            return status;
+        else
+            widenings++;
     }
-    return status;
+}
+
+/* Whether the dense solver costs no more than all the iterations that were allowed. */
+static bool direct_is_last_resort(spectral_context *ctx, const eigenproblem *problem,
+                                  const subspace *space)
+{
+    double share = (double)MAX(space->iterations, 1) / (double)space->goal.most_iterations;
+    return (double)space->products >= MIN(share, 1) * direct_products(ctx, problem, space);
 }
 
 static spectral_status check_request(spectral_context *ctx, const eigenproblem *problem,
@@ -229,12 +226,11 @@ spectral_status strategy_solve(pool *owner, const eigenproblem *problem, eigen_g
                             "finding %" PRId64 " eigenvectors of %" PRId64 " rows", goal.wanted,
                             problem->n);
     if (status || (status = subspace_open(owner, problem, goal, width, type, space)) ||
-        (status = iterate(owner, problem, !asked, start, space, solver)))
+        ((start || *solver != SPECTRAL_SOLVER_MULTILEVEL) &&
+         (status = set_start(ctx, problem, start, space))) ||
+        (status = iterate(owner, problem, !asked, start, space, solver)) || asked ||
+        space->excess <= 1 || !direct_is_last_resort(ctx, problem, space))
         return status;
-
-    if (asked || space->excess <= 1 ||
-        (double)space->products < direct_products(ctx, problem, space))
-        return SPECTRAL_OK;
     pool_drop(space->x.values);
     *solver = SPECTRAL_SOLVER_DENSE;
     return direct_solve(owner, problem, goal, false, space);

@@ -8,6 +8,7 @@ spectral_status subspace_open(pool *owner, const eigenproblem *problem, eigen_go
     *space = (subspace){.goal = goal,
                         .x = block_allocate(owner, problem->n, width, type),
                         .norm = isnan(problem->upper_bound) ? 0 : fabs(problem->upper_bound),
+                        .lower_bound = problem->lower_bound,
                         .required = goal.wanted,
                         .excess = INFINITY};
     space->values = pool_zeros(owner, space->x.width, sizeof *space->values);
@@ -29,6 +30,15 @@ spectral_status subspace_randomize(spectral_context *ctx, const eigenproblem *pr
     return block_randomize(ctx, &space->x, first, problem->mass, space->goal.seed++);
 }
 
+static void copy_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const block *pair = job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++)
+        memcpy(block_row(pair + 1, i), block_row(pair, i),
+               (size_t)(pair->width * type_size(pair->type)));
+}
+
 spectral_status subspace_widen(pool *owner, const eigenproblem *problem, subspace *space)
 {
     const subspace old = *space;
@@ -39,11 +49,10 @@ spectral_status subspace_widen(pool *owner, const eigenproblem *problem, subspac
     space->norm = old.norm;
     space->iterations = old.iterations;
     space->products = old.products;
-    for (int64_t i = 0; i < problem->n; i++)
-        memcpy(block_row(&space->x, i), block_row(&old.x, i),
-               (size_t)(old.x.width * type_size(old.x.type)));
+    status = parallel_for(owner->ctx, problem->n, (double)old.x.width, copy_rows,
+                          (block[]){old.x, space->x});
     pool_drop(old.x.values);
-    return subspace_randomize(owner->ctx, problem, space, old.x.width);
+    return status ? status : subspace_randomize(owner->ctx, problem, space, old.x.width);
 }
 
 /* Brings x close enough to orthonormal that `whitener` finishes the job without loss. */
@@ -160,16 +169,29 @@ static int64_t count_required(const subspace *space)
     return j == space->x.width && !space->goal.from_caller ? space->goal.wanted : j;
 }
 
+/* From column j to the first distinct eigenvalue that is not required. If a tie runs past the
+ * block, that one cannot be seen, and the gap under the tie stands in for it. */
+static double precise_gap(const subspace *space, int64_t j)
+{
+    const double *values = space->values;
+    double tied = 2 * subspace_floor(space);
+    if (subspace_top(space) - values[j] > tied)
+        return values[MIN(space->required, space->x.width - 1)] - values[j];
+    int64_t first = j;
+    while (first > 0 && values[j] - values[first - 1] <= tied)
+        first--;
+    return first ? values[j] - values[first - 1] : fabs(values[j] - space->lower_bound);
+}
+
 void subspace_assess(subspace *space)
 {
     double floor = subspace_floor(space);
     space->required = count_required(space);
     space->excess = 0;
+    space->settled = 0;
     space->at_floor = false;
-    double unwanted = space->values[MIN(space->required, space->x.width - 1)];
     for (int64_t j = 0; j < space->required; j++) {
-        double gap =
-            space->goal.for_labels ? subspace_label_gap(space, j) : unwanted - space->values[j];
+        double gap = space->goal.for_labels ? subspace_label_gap(space, j) : precise_gap(space, j);
         double target = space->goal.tolerance * gap;
         /* A Ritz value errs by the squared residual over the gap. */
         if (space->goal.for_values)
@@ -177,12 +199,32 @@ void subspace_assess(subspace *space)
         space->at_floor |= target < floor;
         if (space->residuals[j] != 0)
             space->excess = MAX(space->excess, space->residuals[j] / MAX(target, floor));
+        space->settled = space->excess <= 1 ? MIN(j + 1, space->required - 1) : space->settled;
     }
 }
 
-spectral_status subspace_advance(spectral_context *ctx, subspace *space)
+/* Residuals rise and fall, so much patience is lost only over a long span. */
+static void keep_pace(pace *own, double excess, int64_t iterations, double patience)
 {
-    space->iterations++;
+    own->best = MIN(own->best, log10(CLAMP(excess, 1, 1e300)));
+    own->span += iterations;
+    if ((double)own->span < CLAMP(patience / 4, 25, 100))
+        return;
+    own->outlook = (double)own->span * own->best / MAX(own->marked - own->best, 1e-6);
+    own->marked = own->best;
+    own->span = 0;
+}
+
+bool subspace_is_spent(const subspace *space)
+{
+    return space->iterations >= space->goal.most_iterations ||
+           (space->goal.most_products > 0 && (double)space->products >= space->goal.most_products);
+}
+
+spectral_status subspace_advance(spectral_context *ctx, subspace *space, int64_t iterations)
+{
+    space->iterations += iterations;
+    keep_pace(&space->pace, space->excess, iterations, space->goal.patience);
     double digits = -log(MAX(space->goal.tolerance, DBL_EPSILON)) + 3;
     return stage_progress(ctx, 1 - log(MAX(space->excess, 1)) / digits);
 }

@@ -14,20 +14,35 @@ typedef struct eigen_goal {
     int64_t least_iterations;
     int64_t most_iterations;
     uint64_t seed;
+
+    /* Reasons to hand the block back early; 0 is none. */
+    double most_products;
+    double stiff_under; /* all its eigenvalues are under this, where multigrid does better */
+    double patience;    /* the outlook is worse than this */
 } eigen_goal;
+
+/* How fast a solver has closed in of late. */
+typedef struct pace {
+    int64_t span;        /* the iterations since the last mark */
+    double marked, best; /* the fewest digits that were missing up to then, and up to now */
+    double outlook;      /* the iterations that would still be needed; 0 until that is known */
+} pace;
 
 typedef struct subspace {
     eigen_goal goal;
     block x;
     double *values;
     double *residuals;
-    double norm; /* of the operator: a bound, or the most that was seen */
+    double lower_bound; /* the problem's */
+    double norm;        /* of the operator: a bound, or the most that was seen */
 
     int64_t required; /* the wanted columns, and the guards that cannot be told from them */
+    int64_t settled;  /* the first columns, which have met their targets; one is always left */
     double excess;    /* the worst residual over its target: converged at 1 or less */
     bool at_floor;    /* rounding, and not the tolerance, set some target */
     int64_t iterations;
     int64_t products;
+    pace pace;
 } subspace;
 
 spectral_status subspace_open(pool *owner, const eigenproblem *problem, eigen_goal goal,
@@ -68,7 +83,31 @@ double subspace_label_gap(const subspace *space, int64_t j);
 /* Sets `required`, `excess` and `at_floor` from the values and the residuals. */
 void subspace_assess(subspace *space);
 
-/* Counts an iteration, and reports progress. */
-spectral_status subspace_advance(spectral_context *ctx, subspace *space);
+/* Counts iterations, and reports progress. */
+spectral_status subspace_advance(spectral_context *ctx, subspace *space, int64_t iterations);
+
+static inline pace pace_open(void)
+{
+    return (pace){.marked = INFINITY, .best = INFINITY};
+}
+
+static inline bool subspace_is_stiff(const subspace *space)
+{
+    return space->goal.stiff_under > 0 &&
+           space->values[space->x.width - 1] < space->goal.stiff_under;
+}
+
+static inline bool subspace_is_stalled(const subspace *space)
+{
+    return space->goal.patience > 0 && space->pace.outlook > space->goal.patience;
+}
+
+/* Whether the iterations or the products have run out. */
+bool subspace_is_spent(const subspace *space);
+
+static inline bool subspace_must_stop(const subspace *space)
+{
+    return subspace_is_spent(space) || subspace_is_stiff(space) || subspace_is_stalled(space);
+}
 
 #endif

@@ -32,6 +32,12 @@ typedef struct block_sum_kernels {
 typedef struct block_kernels {
     block_sum_kernels in_float;
     block_sum_kernels in_double;
+    /* Between rows of `width` doubles and rows of floats that are padded to whole lines:
+     * floats = factors doubles, and doubles = factors doubles + floats, where NULL means zeros. */
+    void (*narrow)(const double *from, const double *factors, int64_t rows, int64_t width,
+                   float *to);
+    void (*widen)(const float *from, const double *factors, int64_t rows, int64_t width,
+                  double *to);
 } block_kernels;
 KERNEL_FAMILY(block_kernels)
 

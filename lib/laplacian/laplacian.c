@@ -14,15 +14,9 @@ static double greatest_row_degree(const spectral_graph *graph)
     return greatest;
 }
 
-typedef struct diagonals {
-    const spectral_laplacian *laplacian;
-    double unit;
-} diagonals;
-
 static void set_diagonals(void *job, int64_t begin, int64_t end, int worker)
 {
-    const diagonals *work = job;
-    const spectral_laplacian *laplacian = work->laplacian;
+    const spectral_laplacian *laplacian = job;
     const spectral_graph *graph = laplacian->graph;
     (void)worker;
     for (int64_t i = begin; i < end; i++) {
@@ -32,7 +26,7 @@ static void set_diagonals(void *job, int64_t begin, int64_t end, int worker)
             degree += laplacian->ground[i];
         }
         double mass =
-            laplacian_is_normalized(laplacian) ? degree : work->unit * vertex_mass(graph, i);
+            laplacian_is_normalized(laplacian) ? degree : laplacian->unit * vertex_mass(graph, i);
         /* An isolated vertex keeps a zero row, so that zero eigenvalues count the components. */
         laplacian->mass[i] = mass > 0 ? mass : 1;
         laplacian->scale[i] = 1 / sqrt(laplacian->mass[i]);
@@ -60,11 +54,13 @@ spectral_status laplacian_create(spectral_context *ctx, const spectral_graph *gr
         return SPECTRAL_ERR_MEMORY;
 
     double greatest = laplacian_is_normalized(laplacian) ? 1 : greatest_row_degree(graph);
-    diagonals work = {laplacian, kind == SPECTRAL_LAPLACIAN_KAMVAR ? greatest : 1};
-    spectral_status status = parallel_for(ctx, graph->n, 6, set_diagonals, &work);
+    laplacian->unit = kind == SPECTRAL_LAPLACIAN_KAMVAR ? greatest : 1;
+    spectral_status status = parallel_for(ctx, graph->n, 6, set_diagonals, laplacian);
     if (status)
         return status;
 
+    if (laplacian->ground)
+        laplacian->lower_bound = tau / (greatest_row_degree(graph) + tau);
     op->n = graph->n;
     op->multiply = laplacian_multiply;
     op->fill = laplacian_fill;

@@ -11,7 +11,9 @@ struct spectral_laplacian {
     const spectral_graph *graph;
     int32_t kind;
     double tau;
-    double *ground; /* NULL if τ is 0, and then each component has a constant null vector */
+    double unit;        /* the mass of one row, unless the kind is normalized */
+    double lower_bound; /* no eigenvalue is under it */
+    double *ground;     /* NULL if τ is 0, and then each component has a constant null vector */
     double *mass;
     double *scale;
     double *diagonal;

@@ -83,7 +83,7 @@ static PetscErrorCode decide_to_stop(EPS solver, PetscInt iterations, PetscInt m
     (void)solver, (void)iterations, (void)most;
     *reason = passed >= wanted ? EPS_CONVERGED_TOL : EPS_CONVERGED_ITERATING;
     work->space.products += 4;
-    spectral_status status = *reason ? SPECTRAL_OK : subspace_advance(all->ctx, &work->space);
+    spectral_status status = *reason ? SPECTRAL_OK : subspace_advance(all->ctx, &work->space, 1);
     if ((work->status = team_vote(all, status, step_of(STEP_ITERATION, passed))))
         *reason = EPS_CONVERGED_USER;
     return 0;

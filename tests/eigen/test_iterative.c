@@ -173,18 +173,71 @@ TEST(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order)
     assert_pairs(laplacian, pairs, wanted, 1e-11);
 }
 
+/* The rings' first waves make a tie, or nearly one, that runs far past the block. */
 TEST(barely_linked_rings_are_told_apart)
 {
-    enum { RINGS = 30, SIZE = 200 };
-    edge_list chain = edges_open(RINGS * SIZE, RINGS * SIZE + RINGS);
-    for (int ring = 0; ring < RINGS; ring++) {
-        edges_add_ring(&chain, ring * SIZE, SIZE);
-        if (ring)
-            edges_add(&chain, ring * SIZE - 1, ring * SIZE, 1e-12);
+    const struct {
+        int rings, size;
+        double link;
+    } chains[] = {{30, 200, 1e-12}, {12, 60, 1e-10}, {12, 60, 1e-8}};
+    for (int run = 0; run < 3; run++) {
+        int rings = chains[run].rings;
+        int size = chains[run].size;
+        edge_list chain = edges_open(rings * size, rings * size + rings);
+        for (int ring = 0; ring < rings; ring++) {
+            edges_add_ring(&chain, ring * size, size);
+            if (ring)
+                edges_add(&chain, ring * size - 1, ring * size, chains[run].link);
+        }
+        const double *values = spectral_eigenpairs_values(solve_with(
+            run ? SPECTRAL_SOLVER_MULTILEVEL : 0, edges_to_laplacian(&chain), rings + 1));
+        assert_at_most(values[rings - 1], 0.1 * chains[run].link);
+        assert_near(values[rings], 1 - cos(2 * M_PI / size), chains[run].link);
+        assert_at_most(strtod(noted("solver_iterations"), NULL), run ? 300 : 60);
     }
-    spectral_eigenpairs *pairs = solve_with(0, edges_to_laplacian(&chain), RINGS + 1);
-    assert_at_most(spectral_eigenpairs_values(pairs)[RINGS - 1], 1e-13);
-    assert_near(spectral_eigenpairs_values(pairs)[RINGS], 1 - cos(2 * M_PI / SIZE), 1e-12);
+}
+
+/* Regularizing lifts a mesh's eigenvalues far from 0, and leaves their tiny gaps. */
+TEST(a_regularized_mesh_is_as_easy_as_any)
+{
+    set_options("laplacian=regularized regularization=0.1");
+    for (int length = 8000; length <= 20000; length += 12000) {
+        edge_list ring = edges_open(length, length);
+        edges_add_ring(&ring, 0, length);
+        spectral_laplacian *laplacian = edges_to_laplacian(&ring);
+        double wave = 1 - cos(2 * M_PI / length) / 1.1;
+        assert_pairs(laplacian, solve_with(0, laplacian, 3),
+                     (const double[]){1 - 1 / 1.1, wave, wave}, 1e-13);
+        assert_at_most(strtod(noted("solver_iterations"), NULL), 60);
+    }
+}
+
+TEST(hubs_do_not_slow_the_combinatorial_laplacian)
+{
+    enum { N = 3000 };
+    edge_list edges = edges_of_communities(N, 3, 8, 0.05);
+    for (int i = 1; i < N / 3; i++)
+        edges_add(&edges, 0, 3 * i, 1);
+    set_options("laplacian=combinatorial");
+    spectral_laplacian *laplacian = edges_to_laplacian(&edges);
+    const spectral_eigenpairs *pairs = solve_with(0, laplacian, 3);
+    assert_string_equal(noted("solver"), "lobpcg");
+    assert_at_most(strtod(noted("solver_products"), NULL), 200);
+    assert_pairs(laplacian, pairs,
+                 spectral_eigenpairs_values(solve_with(SPECTRAL_SOLVER_MULTILEVEL, laplacian, 3)),
+                 1e-11);
+}
+
+TEST(the_limit_on_iterations_bounds_the_products)
+{
+    edge_list line = edges_open(4000, 4000);
+    edges_add_path(&line, 0, 4000);
+    spectral_eigenpairs *pairs = NULL;
+    set_options("solver=filtered solver-iterations=40 allow-unconverged=yes");
+    assert_ok(spectral_eigenpairs_solve(ctx, spectral_laplacian_operator(edges_to_laplacian(&line)),
+                                        2, options, &pairs));
+    spectral_eigenpairs_free(pairs);
+    assert_at_most(strtod(noted("solver_products"), NULL), 2500);
 }
 
 TEST(a_star_has_one_eigenvalue_far_from_all_others)
@@ -382,6 +435,9 @@ SUITE(CASE(a_ring_keeps_its_double_eigenvalues), CASE(a_torus_keeps_its_eightfol
       CASE(a_long_line_does_not_converge_falsely),
       CASE(a_shuffled_mesh_is_reordered_and_comes_back_in_its_own_order),
       CASE(barely_linked_rings_are_told_apart), CASE(threads_and_vector_paths_agree),
+      CASE(a_regularized_mesh_is_as_easy_as_any),
+      CASE(hubs_do_not_slow_the_combinatorial_laplacian),
+      CASE(the_limit_on_iterations_bounds_the_products),
       CASE(a_star_has_one_eigenvalue_far_from_all_others),
       CASE(a_crowd_of_eigenvalues_may_run_past_the_block),
       CASE(a_rough_solve_finds_no_value_under_the_true_one),
