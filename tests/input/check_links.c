@@ -85,7 +85,7 @@ TEST(edges_are_told_from_points_where_the_values_show_it)
     for (int v = 0; v < 40; v++)
         floats = printed("%s%d.0,%d.0\n", floats, v, v + 1);
     assert_int_equal(kind_of("g.csv", floats), INPUT_EDGES);
-    assert_int_equal(kind_of("g.csv", printed("%s4.0e+01,0.0e+00\n", floats)), INPUT_EDGES);
+    assert_int_equal(kind_of("g.csv", printed("%s4e+01,0.0e+00\n", floats)), INPUT_EDGES);
     assert_int_equal(last->rows, 41);
     assert_int_equal(kind_of("g.csv", printed("%s5,NaN\n", floats)), INPUT_EDGES);
     assert_holds(last_remarks(), "took \"NaN\" as an id");

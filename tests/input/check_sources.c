@@ -175,7 +175,27 @@ TEST(large_files_are_read_alike_on_any_threads)
     }
 }
 
-SUITE(CASE(gzip_is_unpacked_whole_or_refused),
+TEST(quotes_come_off_alike_with_and_without_a_line_break_in_them)
+{
+    enum { ROWS = 60000 };
+    char *text = test_array(ROWS, 48);
+    for (int broken = 0; broken < 2; broken++) {
+        char *end = stpcpy(text, "\"name\",x,y\n");
+        for (int i = 0; i < ROWS; i++)
+            end += sprintf(end, "\"a,%s\"\"%d\"\"\",%d.5,0\r\n", broken && i == 50000 ? "\n" : "",
+                           i, i);
+        read_bytes("a.csv --id name", text, (size_t)(end - text));
+        assert_int_equal(last->rows, ROWS);
+        for (int i = 0; i < ROWS; i += 250) {
+            assert_string_equal(spectral_texts_at(last->ids, i),
+                                printed("a,%s\"%d\"", broken && i == 50000 ? "\n" : "", i));
+            assert_near(spectral_matrix_at(last->matrix, i, 0), i + 0.5, 0);
+        }
+    }
+}
+
+SUITE(CASE(quotes_come_off_alike_with_and_without_a_line_break_in_them),
+      CASE(gzip_is_unpacked_whole_or_refused),
       CASE(gzip_is_refused_wherever_it_is_cut_or_its_content_is_changed),
       CASE(a_dash_is_standard_input), CASE(a_file_may_end_with_its_page),
       CASE(other_files_are_refused_with_the_reason),

@@ -143,8 +143,8 @@ static void deliver_array(const reader *r, const triplets *list)
     for (int64_t e = 0; e < list->count; e++) {
         int64_t row = list->places[2 * e + across], column = list->places[2 * e + !across];
         if (list->mirror)
-            values[column * columns + row] = list->mirror * list->values[e];
-        values[row * columns + column] = list->values[e];
+            values[column * columns + row] = list->mirror * triplets_value(list, e);
+        values[row * columns + column] = triplets_value(list, e);
     }
     deliver_dense(r, across ? list->columns : list->rows, columns, SPECTRAL_FLOAT64, values);
 }

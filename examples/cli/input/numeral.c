@@ -113,7 +113,8 @@ int64_t numeral_count_as_real(span cell)
 {
     double value = 0;
     bool is_real = cell.length > 2 && is_digit(*cell.at) && is_digit(span_end(cell)[-1]) &&
-                   span_find(cell, '.') && numeral_plain(cell, '.', &value);
+                   (span_find(cell, '.') || span_find(cell, '+')) &&
+                   numeral_plain(cell, '.', &value);
     return is_real && value < 1e15 && value == floor(value) ? (int64_t)value : -1;
 }
 
@@ -172,10 +173,8 @@ static int64_t measure_digits(span text, unsigned mark)
 static bool is_symbol(span unit)
 {
     return unit.length <= LONGEST_WORD &&
-           span_among(unit, "%|$|€|£|¥|₹|₽|₩|₺|₪|₴|₫|₱|฿|us$|r$|a$"
-                            "|c$|zł|kr|kr.|kč|chf|eur|usd|"
-                            "gbp|"
-                            "pln|jpy|inr|cad|aud");
+           span_among(unit, "%|$|€|£|¥|₹|₽|₩|₺|₪|₴|₫|₱|฿|us$|r$|a$|c$|"
+                            "zł|kr|kr.|kč|chf|eur|usd|gbp|pln|jpy|inr|cad|aud");
 }
 
 static bool take_sign(span *text, numeral *number)

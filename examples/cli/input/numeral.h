@@ -50,7 +50,7 @@ static inline bool numeral_plain(span cell, int decimal, double *value)
 /* A whole number of up to 15 digits and nothing else; otherwise -1. */
 int64_t numeral_count(span cell);
 
-/* The same with a point, as "12.0" or NumPy's "1.200e+01"; otherwise -1. */
+/* The same as "12.0", NumPy's "1.200e+01" or R's "1e+05"; otherwise -1. "1e5" may be a code. */
 int64_t numeral_count_as_real(span cell);
 
 /* Empty, "NA", "#N/A" and the like: no value, in a column of any kind. */

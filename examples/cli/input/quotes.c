@@ -65,12 +65,9 @@ static bool feed_line(rewriting *out, span line)
 {
     size_t length = (size_t)line.length;
     out->record_ended = false;
-    bool taken = line.length <= MOST_LINE_BYTES &&
-                 csv_parse(out->parser, line.at, length, put_cell, end_record, out) == length &&
-                 csv_parse(out->parser, "\n", 1, put_cell, end_record, out) == 1;
-    if (csv_error(out->parser) == CSV_ENOMEM)
-        reader_refuse(out->s->r, "out of memory");
-    return taken;
+    return line.length <= MOST_LINE_BYTES &&
+           csv_parse(out->parser, line.at, length, put_cell, end_record, out) == length &&
+           csv_parse(out->parser, "\n", 1, put_cell, end_record, out) == 1;
 }
 
 static bool has_quoted_cell(span line, char separator)
@@ -100,6 +97,26 @@ static void copy_line(rewriting *out, span line)
     end_record('\n', out);
 }
 
+/* Whether the line is a whole record. The cells after its last quote need no parser. */
+static bool copy_whole_line(rewriting *out, span line)
+{
+    char separator = out->s->separator;
+    if (!has_quoted_cell(line, separator)) {
+        copy_line(out, line);
+        return true;
+    }
+    const char *quote = memrchr(line.at, '"', (size_t)line.length);
+    const char *cut =
+        separator == ' ' ? NULL : span_find(span_between(quote, span_end(line)), separator);
+    if (!feed_line(out, cut ? span_between(line.at, cut) : line) || !out->record_ended)
+        return false;
+    if (cut) {
+        out->end[-1] = CELL_BREAK;
+        copy_line(out, span_between(cut + 1, span_end(line)));
+    }
+    return true;
+}
+
 /* Whether quotes may as well be ordinary characters, and count only if all are well formed. */
 static bool quotes_are_optional(const sheet *s)
 {
@@ -121,6 +138,8 @@ static bool copy_record(rewriting *out, span line, span *rest)
         if (quotes_are_optional(s) && whole_row && sheet_split(s, line, NULL) == s->width)
             break;
     }
+    if (csv_error(out->parser) == CSV_ENOMEM)
+        reader_refuse(s->r, "out of memory");
     return false;
 }
 
@@ -149,11 +168,9 @@ static bool may_be_quoted(const sheet *s)
     return line_is_remark(line) || has_quoted_cell(line, s->separator);
 }
 
-void sheet_remove_quotes(sheet *s)
+/* Returns the end of the new text, or NULL if quotes are ordinary characters after all. */
+static char *rewrite_records(const sheet *s, char *text)
 {
-    if (!may_be_quoted(s))
-        return;
-    char *text = reader_array(s->r, s->body.length + 2, 1);
     rewriting out = {s, reader_resource(s->r, sizeof *out.parser, free_parser), text, false};
     start_parser(&out, true);
     for (span rest = s->body; rest.length;) {
@@ -162,18 +179,66 @@ void sheet_remove_quotes(sheet *s)
         if (!has_quoted_cell(line, s->separator)) {
             copy_line(&out, line);
         } else if (!copy_record(&out, line, &rest)) {
-            if (quotes_are_optional(s)) {
-                reader_release(s->r, text);
-                return;
-            }
+            if (quotes_are_optional(s))
+                return NULL;
             out.end = start;
             rest = after;
             copy_careless_line(&out, line);
         }
     }
-    *out.end = '\0';
+    return out.end;
+}
+
+typedef struct quoted_part {
+    const sheet *s;
+    span lines;
+    char *start, *end; /* of what is written; `end` is NULL if a line was no record */
+} quoted_part;
+
+static void rewrite_part(void *parts, int64_t index)
+{
+    quoted_part *part = (quoted_part *)parts + index;
+    struct csv_parser parser;
+    rewriting out = {part->s, &parser, part->start, false};
+    start_parser(&out, true);
+    bool whole = true;
+    for (span rest = part->lines; whole && rest.length;)
+        whole = copy_whole_line(&out, span_take_line(&rest));
+    csv_free(&parser);
+    part->end = whole ? out.end : NULL;
+}
+
+/* As a rule each line is a record, and threads can share them. Returns NULL if it is not so. */
+static char *rewrite_lines(const sheet *s, char *text)
+{
+    int64_t step = part_bytes(s->body), count = 0;
+    quoted_part *parts = reader_array(s->r, s->body.length / step + 1, sizeof *parts);
+    for (span rest = s->body; rest.length; count++) {
+        span lines = span_take_lines(&rest, step);
+        parts[count] = (quoted_part){s, lines, text + (lines.at - s->body.at), NULL};
+    }
+    reader_parallel(s->r, count, rewrite_part, parts);
+    for (const quoted_part *part = parts; part < parts + count; part++) {
+        if (!part->end)
+            return NULL;
+        memmove(text, part->start, (size_t)(part->end - part->start));
+        text += part->end - part->start;
+    }
+    return text;
+}
+
+void sheet_remove_quotes(sheet *s)
+{
+    if (!may_be_quoted(s))
+        return;
+    char *text = reader_array(s->r, s->body.length + 2, 1), *end = rewrite_lines(s, text);
+    if (!end && !(end = rewrite_records(s, text))) {
+        reader_release(s->r, text);
+        return;
+    }
+    *end = '\0';
     s->lines_above = sheet_line_at(s, s->body.at) - 1;
     s->origin = text;
-    s->body = span_between(text, out.end);
+    s->body = span_between(text, end);
     s->divider = CELL_BREAK;
 }

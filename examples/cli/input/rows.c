@@ -8,7 +8,7 @@ typedef struct sheet_part {
     span bad_line;     /* the first that is too long, or has too few or too many cells */
 } sheet_part;
 
-enum { PART_BYTES = 1 << 17, SERIAL_BYTES = 1 << 20, ARRAY_PART_VALUES = 1 << 18 };
+enum { ARRAY_PART_VALUES = 1 << 18 };
 
 int64_t sheet_split(const sheet *s, span line, span *out)
 {
@@ -142,14 +142,10 @@ static void count_part(void *job, int64_t index)
 
 void sheet_count_rows(sheet *s)
 {
-    int64_t step = s->body.length < SERIAL_BYTES ? SERIAL_BYTES : PART_BYTES, bare_rows = 0;
+    int64_t step = part_bytes(s->body), bare_rows = 0;
     s->parts = reader_array(s->r, s->body.length / step + 1, sizeof *s->parts);
-    for (span rest = s->body; rest.length;) {
-        const char *start = rest.at;
-        rest = span_after(rest, MIN(step, rest.length));
-        span_take_line(&rest);
-        s->parts[s->part_count++].text = span_between(start, rest.at);
-    }
+    for (span rest = s->body; rest.length;)
+        s->parts[s->part_count++].text = span_take_lines(&rest, step);
     reader_parallel(s->r, s->part_count, count_part, s);
     refuse_bad_line(s);
     for (int64_t i = 0; i < s->part_count; i++) {

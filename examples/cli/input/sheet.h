@@ -12,6 +12,12 @@
 
 enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 18 };
 
+/* How much of a text one task takes. A small text starts no threads. */
+static inline int64_t part_bytes(span text)
+{
+    return text.length < 1 << 20 ? 1 << 20 : 1 << 17;
+}
+
 static inline bool sample_has_room(int rows, int64_t bytes)
 {
     return rows < SAMPLE_ROWS && (rows < 4 || bytes < SAMPLE_BYTES);

@@ -128,6 +128,15 @@ static inline span span_take_line(span *text)
     return line;
 }
 
+/* Takes whole lines off the text, of at least so many bytes if it has them. */
+static inline span span_take_lines(span *text, int64_t bytes)
+{
+    const char *start = text->at;
+    *text = span_after(*text, bytes < text->length ? bytes : text->length);
+    span_take_line(text);
+    return span_between(start, text->at);
+}
+
 /* Takes the first run of bytes that are not blank off the text. */
 static inline span span_take_word(span *text)
 {
