@@ -40,15 +40,16 @@ static spectral_status rotate_tie(spectral_context *ctx, const eigenproblem *pro
     SCOPED pool scratch = scratch_open(ctx);
     int64_t size = vectors.columns;
     small probes;
-    small rotation = small_allocate(&scratch, size, size);
+    small rotation = small_allocate_padded(&scratch, size, size);
     if (!rotation.at)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = make_probes(&scratch, problem, seed, size, &probes);
-    if (status || (status = gemm_parallel_deep(
-                       ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, size, size, problem->n, 1, probes.at,
-                                    size, vectors.at, vectors.stride, 0, rotation.at, size})))
+    if (status ||
+        (status = gemm_parallel_deep(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, size, size, problem->n,
+                                                  1, probes.at, size, vectors.at, vectors.stride, 0,
+                                                  rotation.at, rotation.stride})))
         return status;
-    if (small_orthonormalize_rows(rotation) < size)
+    if (small_orthonormalize_rows(ctx, rotation) < size)
         return SPECTRAL_OK;
     small rotated = probes;
     status = small_multiply(ctx, GEMM_NT, 1, vectors, rotation, 0, rotated);

@@ -211,7 +211,8 @@ spectral_status dense_eigenpairs(spectral_context *ctx, const double *a, int64_t
     if (status == SPECTRAL_ERR_CONVERGENCE) {
         double *copy = pool_array(&scratch, n * n, sizeof *copy);
         for (int64_t i = 0; copy && i < n; i++)
-            memcpy(copy + i * n, a + i * stride, (size_t)(i + 1) * sizeof *copy);
+            for (int64_t j = 0; j <= i; j++)
+                copy[i * n + j] = copy[j * n + i] = a[i * stride + j];
         return copy ? dense_lapack(ctx, copy, n, count, values, vectors, vectors_stride)
                     : SPECTRAL_ERR_MEMORY;
     }

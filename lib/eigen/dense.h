@@ -23,7 +23,8 @@ MUST_CHECK spectral_status dense_eigenpairs(spectral_context *ctx, const double 
 double dense_eigen_bytes(int64_t n, int64_t vectors);
 
 /* The same by LAPACK's drivers, which use the BLAS's threads and cannot be cancelled. The matrix
- * has a stride of n, and is overwritten. `vectors` is NULL for values alone, and is not `a`. */
+ * has both triangles and a stride of n, and is overwritten. `vectors` is NULL for values alone, and
+ * is not `a`. */
 MUST_CHECK spectral_status dense_lapack(spectral_context *ctx, double *a, int64_t n, int64_t count,
                                         double *values, double *vectors, int64_t vectors_stride);
 

@@ -1,12 +1,14 @@
-/* The plain way through LAPACK. The matrix is mirrored first, so that when dsyevr has spoilt one
- * triangle, the other is left to check its result with, and to try dsyevd on. */
+/* The plain way through LAPACK. When dsyevr has spoilt one triangle, the other is left to check its
+ * result with, and to try dsyevd on. */
 #include "eigen/dense.h"
 #include "eigen/dense_stages.h"
+#include "kernels/gemm.h"
 #include "kernels/lapack.h"
 #include "kernels/scan.h"
 
-/* dsyevr pays for up to this share of the vectors. */
+/* dsyevr pays for up to these shares of the vectors, and of the values alone. */
 static const double SUBSET_SHARE = 0.25;
+static const double VALUES_SHARE = 0.04;
 
 typedef struct lapack_job {
     spectral_context *ctx;
@@ -14,7 +16,9 @@ typedef struct lapack_job {
     int64_t n;
     int64_t count;
     double largest;
-    double *values;     /* n */
+    double *diagonal;
+    double *values;
+    bool solved;
     const double *rows; /* the eigenvectors, once they are found */
 } lapack_job;
 
@@ -47,43 +51,67 @@ static bool allocate_workspace(pool *owner, int64_t n, bool all_pairs, lapack_wo
     return work->reals && work->integers;
 }
 
-static spectral_status mirror(lapack_job *job)
+static spectral_status survey(lapack_job *job)
 {
     for (int64_t i = 0; i < job->n; i++) {
         const double *row = job->a + i * job->n;
-        double largest = scan_kernels_for(job->ctx)->largest_double(row, i + 1);
+        double largest = scan_kernels_for(job->ctx)->largest_double(row + i, job->n - i);
         if (!isfinite(largest))
             return fail(job->ctx, SPECTRAL_ERR_DATA,
                         "row %" PRId64 " of an eigenproblem is not finite", i);
         job->largest = MAX(job->largest, largest);
-        for (int64_t j = 0; j < i; j++)
-            job->a[j * job->n + i] = row[j];
+        job->diagonal[i] = row[i];
     }
     return checkpoint(job->ctx);
 }
 
-/* Sets job->rows if dsyevr finds all the pairs, with small residuals. */
-static spectral_status try_subset(pool *owner, lapack_job *job)
+static void restore_rows(void *state, int64_t begin, int64_t end, int worker)
+{
+    const lapack_job *job = state;
+    (void)worker;
+    for (int64_t j = begin; j < job->n; j++)
+        for (int64_t i = begin; i < MIN(end, j + 1); i++)
+            job->a[i * job->n + j] = i < j ? job->a[j * job->n + i] : job->diagonal[i];
+}
+
+/* Clears job->solved unless the vectors are orthonormal and have small residuals. */
+static spectral_status check_vectors(pool *owner, lapack_job *job)
 {
     const int64_t n = job->n;
-    lapack_workspace work;
-    double *diagonal = pool_array(owner, n, sizeof *diagonal);
-    double *rows = pool_array(owner, job->count * n, sizeof *rows);
-    double *products = pool_array(owner, job->count * n, sizeof *products);
-    if (!diagonal || !rows || !products || !allocate_workspace(owner, n, false, &work))
+    const int64_t count = job->count;
+    const double tolerance = 64 * (double)n * DBL_EPSILON;
+    double *products = pool_array(owner, count * n, sizeof *products);
+    if (!products)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < n; i++)
-        diagonal[i] = job->a[i * n + i];
-    bool good = lapack_solve_lowest(job->a, n, job->count, job->values, rows, &work);
-    for (int64_t i = 0; i < n; i++)
-        job->a[i * n + i] = diagonal[i];
-    if (good)
-        lapack_multiply_symmetric(job->a, n, job->count, rows, products);
-    const double tolerance = 64 * (double)n * DBL_EPSILON * job->largest;
-    for (int64_t i = 0; good && i < job->count * n; i++)
-        good = fabs(products[i] - job->values[i / n] * rows[i]) <= tolerance;
-    job->rows = good ? rows : NULL;
-    return checkpoint(job->ctx);
+    spectral_status status =
+        gemm_parallel(job->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NN, count, n, n, 1, job->rows, n,
+                                        job->a, n, 0, products, n});
+    for (int64_t i = 0; !status && i < count * n; i++)
+        job->solved &=
+            fabs(products[i] - job->values[i / n] * job->rows[i]) <= tolerance * job->largest;
+    if (!status)
+        status = gemm_parallel(job->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, count, n, 1,
+                                                 job->rows, n, job->rows, n, 0, products, count});
+    for (int64_t i = 0; !status && i < count * count; i++)
+        job->solved &= fabs(products[i] - (i / count == i % count)) <= tolerance;
+    return status;
+}
+
+static spectral_status try_subset(pool *owner, lapack_job *job, bool with_vectors)
+{
+    enum { RESTORED_ROWS = 16 };
+    const int64_t n = job->n;
+    lapack_workspace work;
+    double *rows = with_vectors ? pool_array(owner, job->count * n, sizeof *rows) : NULL;
+    if ((with_vectors && !rows) || !allocate_workspace(owner, n, false, &work))
+        return SPECTRAL_ERR_MEMORY;
+    job->rows = rows;
+    job->solved = lapack_solve_lowest(job->a, n, job->count, job->values, rows, &work);
+    if (job->solved && !with_vectors)
+        return checkpoint(job->ctx);
+    spectral_status status =
+        parallel_ranges(job->ctx, n, RESTORED_ROWS, (double)n, restore_rows, job);
+    return status || !job->solved ? status : check_vectors(owner, job);
 }
 
 static spectral_status solve_all(pool *owner, lapack_job *job, bool with_vectors)
@@ -109,11 +137,16 @@ spectral_status dense_lapack(spectral_context *ctx, double *a, int64_t n, int64_
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     BLAS_GUARD int guard = parallel_enter_blas();
-    lapack_job job = {ctx, a, n, count, .values = pool_array(&scratch, n, sizeof(double))};
-    status = job.values ? mirror(&job) : SPECTRAL_ERR_MEMORY;
-    if (!status && vectors && is_subset(n, count))
-        status = try_subset(&scratch, &job);
-    if (!status && !job.rows)
+    lapack_job job = {ctx,
+                      a,
+                      n,
+                      count,
+                      .diagonal = pool_array(&scratch, n, sizeof(double)),
+                      .values = pool_array(&scratch, n + LAPACK_OVERRUN, sizeof(double))};
+    status = job.diagonal && job.values ? survey(&job) : SPECTRAL_ERR_MEMORY;
+    if (!status && (vectors ? is_subset(n, count) : (double)count <= VALUES_SHARE * (double)n))
+        status = try_subset(&scratch, &job, vectors != NULL);
+    if (!status && !job.solved)
         status = solve_all(&scratch, &job, vectors != NULL);
     if (status)
         return status;

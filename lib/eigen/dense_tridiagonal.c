@@ -106,8 +106,8 @@ static bool iterate(const reduction *job, const tridiagonal_factors *factors, do
         if (solves < LEAST_SOLVES)
             continue;
         /* One pass leaves errors as large as the parts that it took out. */
-        kernels->orthonormalize(x, x - near * length, near, length);
-        if (residual(job, x, value) <= tolerance)
+        if (kernels->orthonormalize(x, x - near * length, near, length) > 0 &&
+            residual(job, x, value) <= tolerance)
             return true;
     }
     return false;

@@ -41,7 +41,7 @@ static void lift_null_vectors(void *job, int64_t begin, int64_t end, int worker)
         int32_t own = problem->component[i];
         double factor = 1.25 * problem->upper_bound * problem->mass[i] * scale[i] /
                         problem->component_mass[own];
-        for (int64_t j = 0; j <= i; j++)
+        for (int64_t j = 0; j < problem->n; j++)
             work->entries[i * problem->n + j] +=
                 problem->component[j] == own ? factor * problem->mass[j] * scale[j] : 0;
     }

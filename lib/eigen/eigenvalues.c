@@ -134,8 +134,7 @@ static spectral_status solve_components(spectral_context *ctx, const spectral_la
     if (!status && failed < graph->component_count)
         return fail(ctx, SPECTRAL_ERR_CONVERGENCE,
                     "the eigenvalues of component %" PRId64 " did not converge", failed);
-    sort_double(values, graph->n);
-    return status;
+    return status ? status : parallel_sort_double(ctx, values, graph->n);
 }
 
 static spectral_status solve_whole(spectral_context *ctx, const spectral_operator *op,

@@ -99,7 +99,7 @@ static spectral_status choose_step(spectral_context *ctx, search *state, small b
     SCOPED pool scratch = scratch_open(ctx);
     int64_t width = state->width;
     int64_t higher = vectors.columns - width;
-    small step = small_allocate(&scratch, width, higher);
+    small step = small_allocate_padded(&scratch, width, higher);
     small image = small_allocate(&scratch, width, higher);
     small mixed = small_allocate(&scratch, vectors.rows, width);
     if (!step.at || !image.at || !mixed.at)
@@ -107,7 +107,7 @@ static spectral_status choose_step(spectral_context *ctx, search *state, small b
     for (int64_t i = 0; i < width; i++)
         memcpy(small_entry(step, i, 0), small_entry(vectors, i, width),
                (size_t)higher * sizeof(double));
-    state->steps = small_orthonormalize_rows(step);
+    state->steps = small_orthonormalize_rows(ctx, step);
     for (int64_t i = 0; i < width; i++)
         for (int64_t j = 0; j < higher; j++) {
             *small_entry(step, i, j) *= i < state->steps;

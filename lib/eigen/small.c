@@ -1,6 +1,7 @@
 #include "eigen/small.h"
 
 #include "eigen/dense.h"
+#include "kernels/tridiagonal.h"
 
 spectral_status small_multiply(spectral_context *ctx, gemm_form form, double alpha, small a,
                                small b, double beta, small c)
@@ -63,37 +64,18 @@ spectral_status small_whiten(spectral_context *ctx, small gram, const double *le
     return SPECTRAL_OK;
 }
 
-static double dot(const double *a, const double *b, int64_t length)
+int64_t small_orthonormalize_rows(const spectral_context *ctx, small a)
 {
-    double sum[4] = {0};
-    int64_t i = 0;
-    for (; i + 4 <= length; i += 4)
-        for (int lane = 0; lane < 4; lane++)
-            sum[lane] += a[i + lane] * b[i + lane];
-    for (; i < length; i++)
-        sum[0] += a[i] * b[i];
-    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
-}
-
-int64_t small_orthonormalize_rows(small a)
-{
+    const tridiagonal_kernels *kernels = tridiagonal_kernels_for(ctx);
     int64_t kept = 0;
     for (int64_t i = 0; i < a.rows; i++) {
-        double *row = small_entry(a, i, 0);
-        double before = sqrt(dot(row, row, a.columns));
-        /* A second sweep removes what rounding left of the first. */
-        for (int64_t step = 0; step < 2 * kept; step++) {
-            const double *earlier = small_entry(a, step % kept, 0);
-            double overlap = dot(row, earlier, a.columns);
-            for (int64_t j = 0; j < a.columns; j++)
-                row[j] -= overlap * earlier[j];
-        }
-        double length = sqrt(dot(row, row, a.columns));
-        if (!(length > 1e-10 * before))
-            continue;
-        for (int64_t j = 0; j < a.columns; j++)
-            *small_entry(a, kept, j) = row[j] / length;
-        kept++;
+        double *row =
+            memmove(small_entry(a, kept, 0), small_entry(a, i, 0), (size_t)a.stride * sizeof *row);
+        /* The first sweep scales the row, and the third removes what rounding left of the second.
+         */
+        kept += kernels->orthonormalize(row, a.at, 0, a.stride) > 0 &&
+                kernels->orthonormalize(row, a.at, kept, a.stride) > 1e-10 &&
+                kernels->orthonormalize(row, a.at, kept, a.stride) > 0;
     }
     return kept;
 }

@@ -19,6 +19,14 @@ static inline small small_allocate(pool *owner, int64_t rows, int64_t columns)
     return (small){pool_zeros(owner, rows * columns, sizeof(double)), rows, columns, columns};
 }
 
+/* The same, with each row padded to whole cache lines. */
+static inline small small_allocate_padded(pool *owner, int64_t rows, int64_t columns)
+{
+    small padded = small_allocate(owner, rows, round_up(columns, 8));
+    padded.columns = columns;
+    return padded;
+}
+
 static inline double *small_entry(small a, int64_t row, int64_t column)
 {
     return a.at + row * a.stride + column;
@@ -47,7 +55,8 @@ typedef struct whitening {
 MUST_CHECK spectral_status small_whiten(spectral_context *ctx, small gram, const double *lengths,
                                         double least, small coefficients, whitening *outcome);
 
-/* Makes the rows orthonormal in their order. Dependent ones drop out; returns how many are left. */
-int64_t small_orthonormalize_rows(small a);
+/* Makes the rows of a matrix from small_allocate_padded() orthonormal in their order. Dependent
+ * ones drop out; returns how many are left. */
+int64_t small_orthonormalize_rows(const spectral_context *ctx, small a);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include "core/numbers.h"
 
-#include <cblas.h>
-
 /* Fortran passes the length of each string after the other arguments. Its matrices are the
  * transposes of ours, so its lower triangle is our upper one. */
 void dsyevd_(const char *job, const char *triangle, const int32_t *n, double *a,
@@ -46,18 +44,13 @@ bool lapack_solve_lowest(double *a, int64_t n, int64_t count, double *values, do
     const double zero = 0; /* for the bounds, which are not read, and the default tolerance */
     int32_t found = 0;
     int32_t info = 0;
-    dsyevr_("V", "I", "U", &rows, a, &rows, &zero, &zero, &(int32_t){1}, &(int32_t){(int32_t)count},
-            &zero, &found, values, vectors, &rows, work->integers + 10 * n, work->reals,
-            &(int32_t){(int32_t)work->real_count}, work->integers, &(int32_t){10 * rows}, &info, 1,
-            1, 1);
+    /* The supports come first: on ties, the dstebz of older LAPACKs may write just before its
+     * integers. */
+    dsyevr_(vectors ? "V" : "N", "I", "L", &rows, a, &rows, &zero, &zero, &(int32_t){1},
+            &(int32_t){(int32_t)count}, &zero, &found, values, vectors ? vectors : &(double){0},
+            &rows, work->integers, work->reals, &(int32_t){(int32_t)work->real_count},
+            work->integers + 2 * n, &(int32_t){10 * rows}, &info, 1, 1, 1);
     return info == 0 && found == count;
-}
-
-void lapack_multiply_symmetric(const double *a, int64_t n, int64_t count, const double *vectors,
-                               double *products)
-{
-    cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, (int)n, (int)count, 1, a, (int)n, vectors,
-                (int)n, 0, products, (int)n);
 }
 
 /* The next two routines set `info` only for a negative n or an unknown job. */

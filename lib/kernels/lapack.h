@@ -1,4 +1,4 @@
-/* The library's calls of LAPACK and CBLAS. Input must be finite, and n at least 1: LAPACK may stop
+/* The library's calls of LAPACK. Input must be finite, and n at least 1: LAPACK may stop
  * the process on a wrong size, and hang on NaN. */
 #ifndef KERNELS_LAPACK_H
 #define KERNELS_LAPACK_H
@@ -26,14 +26,12 @@ lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs);
 bool lapack_solve_all(double *a, int64_t n, bool with_vectors, double *values,
                       const lapack_workspace *work);
 
-/* dsyevr on the lower triangle, which it spoils with the diagonal. `values` has room for n. False
- * also if it finds too few, which it may do without complaint where eigenvalues tie. */
+/* dsyevr on the upper triangle, which it spoils with the diagonal. `vectors` may be NULL. `values`
+ * has room for n + LAPACK_OVERRUN: after a failure, some versions rescale that many. False also if
+ * it finds too few, which it may do without complaint where eigenvalues tie. */
+enum { LAPACK_OVERRUN = 3 };
 bool lapack_solve_lowest(double *a, int64_t n, int64_t count, double *values, double *vectors,
                          const lapack_workspace *work);
-
-/* Each of `count` rows times the symmetric matrix in the upper triangle of `a`. */
-void lapack_multiply_symmetric(const double *a, int64_t n, int64_t count, const double *vectors,
-                               double *products);
 
 /* The rest call no BLAS. */
 

@@ -23,8 +23,8 @@ typedef struct tridiagonal_kernels {
     void (*rotate_strip)(double *strip, const rotation *rotations, int64_t count);
 
     /* Takes from x its parts along `count` orthonormal rows, and scales it to unit length. The
-     * rows' `length` is a multiple of 8. */
-    void (*orthonormalize)(double *x, const double *rows, int64_t count, int64_t length);
+     * rows' `length` is a multiple of 8. Returns the norm that it divided by. */
+    double (*orthonormalize)(double *x, const double *rows, int64_t count, int64_t length);
 } tridiagonal_kernels;
 KERNEL_FAMILY(tridiagonal_kernels)
 

@@ -215,18 +215,20 @@ static double dot(const double *x, const double *y, int64_t length)
     return sum_doubles(sum);
 }
 
-static void orthonormalize(double *x, const double *rows, int64_t count, int64_t length)
+static double orthonormalize(double *x, const double *rows, int64_t count, int64_t length)
 {
     for (const double *row = rows; row < rows + count * length; row += length) {
         double share = dot(x, row, length);
         for (int64_t i = 0; i < length; i += LANES)
             store_doubles(x + i, load_doubles(x + i) - share * load_doubles(row + i));
     }
-    double scale = 1 / sqrt(dot(x, x, length));
+    double left = sqrt(dot(x, x, length));
+    double scale = left > 0 ? 1 / left : 0;
     for (int64_t i = 0; i < length; i += LANES) {
         doubles part = scale * load_doubles(x + i);
         store_doubles(x + i, pick_doubles(magnitude(part) < NEGLIGIBLE, (doubles){0}, part));
     }
+    return left;
 }
 
 KERNEL_TABLE(tridiagonal_kernels) = {find_values, rotate_strip, orthonormalize};

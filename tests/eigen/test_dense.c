@@ -192,6 +192,10 @@ TEST(the_lapack_route_gives_the_same)
             const double *a = symmetric(kinds[kind], n, 1);
             const double *truth = reference_eigenvalues(n, a);
             check_values(a, n, truth);
+            double few[3];
+            assert_ok(spectral_eigenvalues(ctx, operator_of(a, n), (n < 3 ? n : 3), options, few));
+            for (int64_t j = 0; j < (n < 3 ? n : 3); j++)
+                assert_near(few[j], truth[j], 1e-13 * fmax(-truth[0], truth[n - 1]));
             check_pairs(a, n, (n + 15) / 16, truth);
             check_pairs(a, n, n, truth);
         }
