@@ -7,11 +7,6 @@ static const double CANCELLED_SHARE = 1e-6;
 /* And a difference that is less than this share is nothing but rounding. */
 static const double NOISE_SHARE = 1e-14;
 
-static int64_t column_at(const spectral_matrix *matrix, int64_t row, int64_t entry)
-{
-    return matrix->start ? matrix->column[matrix->start[row] + entry] : entry;
-}
-
 typedef struct averaging {
     const spectral_matrix *points;
     double total_weight;
@@ -25,7 +20,7 @@ static void add_rows(void *job, int64_t begin, int64_t end, int worker, double *
     for (int64_t i = begin; i < end; i++) {
         double share = row_weight(points, i) / average->total_weight;
         for (int64_t e = 0; e < row_length(points, i); e++)
-            mean[column_at(points, i, e)] +=
+            mean[entry_column(points, i, e)] +=
                 share * real_at(row_values(points, i), points->type, e);
     }
 }
@@ -106,22 +101,6 @@ typedef struct sparse_points {
     double *size; /* a row's squared length for distances, and what normalizes it for a cosine */
 } sparse_points;
 
-static double direct_square_distance(const spectral_matrix *rows, int64_t a, int64_t b)
-{
-    const double *values = rows->values;
-    int64_t e = rows->start[a];
-    int64_t f = rows->start[b];
-    double square = 0;
-    while (e < rows->start[a + 1] || f < rows->start[b + 1]) {
-        int64_t first = e < rows->start[a + 1] ? rows->column[e] : INT64_MAX;
-        int64_t second = f < rows->start[b + 1] ? rows->column[f] : INT64_MAX;
-        double difference = first <= second ? values[e++] : 0;
-        difference -= second <= first ? values[f++] : 0;
-        square += difference * difference;
-    }
-    return square;
-}
-
 static void read_row(const spectral_graph *graph, int64_t row, double *values)
 {
     const sparse_points *points = graph->storage;
@@ -131,7 +110,8 @@ static void read_row(const spectral_graph *graph, int64_t row, double *values)
             double both = points->size[row] + points->size[j];
             double square = both - 2 * values[j];
             if (square < CANCELLED_SHARE * both)
-                square = direct_square_distance(points->rows, row, j);
+                square =
+                    rows_gap((scaled_row){points->rows, row, 1}, (scaled_row){points->rows, j, 1});
             values[j] = sqrt(square) / points->unit;
         } else {
             double product =

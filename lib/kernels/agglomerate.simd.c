@@ -8,20 +8,26 @@ static void take_roots(double *restrict to, const double *restrict from, int64_t
         to[i] = sqrt(from[i]);
 }
 
-enum { CHAINS = 4, BLOCK = 16 * CHAINS * DOUBLE_LANES };
+enum { CHAINS = 4, STEP = CHAINS * DOUBLE_LANES, BLOCK = 8 * STEP };
 
-static double least_of_block(const double *values)
+static double least_of_block(const double *values, int64_t count)
 {
     doubles low[CHAINS];
     UNROLL
-    for (int v = 0; v < BLOCK / DOUBLE_LANES; v++) {
-        doubles next = load_doubles(values + v * DOUBLE_LANES);
-        low[v % CHAINS] = v < CHAINS ? next : min_doubles(low[v % CHAINS], next);
+    for (int v = 0; v < CHAINS; v++)
+        low[v] = splat_doubles(INFINITY);
+    int64_t i = 0;
+    for (; i + STEP <= count; i += STEP) {
+        UNROLL
+        for (int v = 0; v < CHAINS; v++)
+            low[v] = min_doubles(low[v], load_doubles(values + i + v * DOUBLE_LANES));
     }
     doubles all = min_doubles(min_doubles(low[0], low[1]), min_doubles(low[2], low[3]));
     double value = all[0];
     for (int lane = 1; lane < DOUBLE_LANES; lane++)
         value = MIN(value, all[lane]);
+    for (; i < count; i++)
+        value = MIN(value, values[i]);
     return value;
 }
 
@@ -29,17 +35,11 @@ static int64_t least(const double *values, int64_t count)
 {
     double lowest = values[0];
     int64_t place = 0;
-    int64_t i = 0;
-    for (; i + BLOCK <= count; i += BLOCK) {
-        double value = least_of_block(values + i);
+    for (int64_t i = 0; i < count; i += BLOCK) {
+        double value = least_of_block(values + i, MIN(BLOCK, count - i));
         place = value < lowest ? i : place;
         lowest = MIN(lowest, value);
     }
-    for (; i < count; i++)
-        if (values[i] < lowest) {
-            lowest = values[i];
-            place = i;
-        }
     while (values[place] > lowest)
         place++;
     return place;

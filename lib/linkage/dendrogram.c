@@ -3,6 +3,7 @@
 #include "core/sort.h"
 #include "linkage/joins.h"
 #include "metrics/labels.h"
+#include "neighbors/neighbors.h"
 
 enum { MERGE_FIRST, MERGE_SECOND, MERGE_HEIGHT, MERGE_SIZE, MERGE_COLUMNS };
 
@@ -26,11 +27,15 @@ static spectral_status lay_out(pool *scratch, const join *joins, spectral_matrix
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < merges->rows; i++)
         order[i] = (ranked){joins[i].height, i};
-    sort_ranked(order, merges->rows);
+    spectral_status status = parallel_sort_ranked(scratch->ctx, order, merges->rows);
+    if (status)
+        return status;
     for (int32_t leaf = 0; leaf < leaves; leaf++)
         cluster_of[leaf] = parent[leaf] = leaf;
 
     for (int64_t i = 0; i < merges->rows; i++) {
+        if ((status = checkpoint_at(scratch->ctx, i)))
+            return status;
         const join *next = &joins[order[i].index];
         int64_t a = cluster_of[sets_find(parent, next->leaves[0])];
         int64_t b = cluster_of[sets_find(parent, next->leaves[1])];
@@ -49,19 +54,52 @@ static spectral_status lay_out(pool *scratch, const join *joins, spectral_matrix
     return matrix_inspect(scratch->ctx, merges, false);
 }
 
-static spectral_status find_joins(spectral_context *ctx, const spectral_matrix *data,
-                                  int64_t leaves, spectral_distance distance,
-                                  spectral_linkage linkage, join *joins)
+/* Equal rows merge first, at the height 0, and then count as one item with all of their weight. */
+static spectral_status join_copies(pool *owner, const spectral_matrix *data, int64_t items,
+                                   spectral_distance distance, spectral_linkage linkage,
+                                   join *joins, leaf_list *left)
+{
+    SCOPED pool scratch = scratch_open(owner->ctx);
+    duplicate_rows copies = {0};
+    spectral_status status = distance == SPECTRAL_DISTANCE_GIVEN
+                                 ? SPECTRAL_OK
+                                 : find_duplicate_rows(owner->ctx, data, &scratch, &copies);
+    if (status)
+        return status;
+    *left = (leaf_list){0, pool_array(owner, items, sizeof(int32_t)),
+                        pool_array(owner, items, sizeof(double))};
+    if (!left->rows || !left->masses)
+        return SPECTRAL_ERR_MEMORY;
+    bool zeros_differ = distance == SPECTRAL_DISTANCE_COSINE && linkage != SPECTRAL_LINKAGE_WARD;
+    for (int32_t row = 0; row < items; row++) {
+        bool alone = !copies.group || (zeros_differ && row_is_zero(data, row));
+        int32_t first = alone ? row : copies.first[copies.group[row]];
+        if (first != row) {
+            *joins++ = (join){{first, row}, 0};
+            continue;
+        }
+        left->rows[left->count] = row;
+        left->masses[left->count++] =
+            alone ? item_weight(data, items, row) : copies.weight[copies.group[row]];
+    }
+    return SPECTRAL_OK;
+}
+
+static spectral_status find_joins(spectral_context *ctx, const spectral_matrix *data, int64_t items,
+                                  spectral_distance distance, spectral_linkage linkage, join *joins)
 {
     OWNED handle *owner = handle_create(ctx, sizeof *owner);
     if (!owner)
         return SPECTRAL_ERR_MEMORY;
+    leaf_list left;
     line_store store;
-    spectral_status status = lines_open(owner, data, leaves, distance, linkage, &store);
-    if (status)
+    spectral_status status =
+        join_copies(&owner->pool, data, items, distance, linkage, joins, &left);
+    if (status || (status = lines_open(owner, data, left, distance, linkage, &store)))
         return status;
+    joins += items - left.count;
     return linkage == SPECTRAL_LINKAGE_SINGLE ? joins_by_tree(&store, joins)
-                                              : joins_by_chain(&store, joins);
+                                              : joins_by_pairs(&store, joins);
 }
 
 spectral_status spectral_dendrogram_create(spectral_context *ctx, const spectral_matrix *data,

@@ -15,6 +15,6 @@ typedef struct join {
 spectral_status joins_by_tree(line_store *store, join *joins);
 
 /* Any other linkage, by following nearest neighbours until two are each other's. */
-spectral_status joins_by_chain(line_store *store, join *joins);
+spectral_status joins_by_pairs(line_store *store, join *joins);
 
 #endif

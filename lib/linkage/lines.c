@@ -3,8 +3,12 @@
 enum { LEAST_CACHED = 16, TREE_CACHED = 64, MOST_CACHED = 4096, CACHED_PER_COLUMN = 6 };
 
 /* Measuring several lines at once pays from this many columns on. The tree's next lines are easier
- * to guess than the chain's. A sparse entry takes as long as several dense ones. */
-enum { TREE_BATCH_COLUMNS = 12, CHAIN_BATCH_COLUMNS = 32, SPARSE_COST = 8 };
+ * to guess than the walkers'. A sparse entry takes as long as several dense ones. */
+enum { TREE_BATCH_COLUMNS = 12, WALK_BATCH_COLUMNS = 32, SPARSE_COST = 8 };
+
+/* More walkers give threads more to share. But among few items they cross each other's tracks, and
+ * with few columns they only push each other's lines out of the cache. */
+enum { ONE_WALKER_BELOW = 8, ITEMS_PER_WALKER = 512, CACHED_PER_WALKER = 4 };
 
 /* Ward's distances follow from the clusters' centres, if those can be stored. */
 static bool moves_centers(const spectral_matrix *data, spectral_distance kind,
@@ -14,19 +18,23 @@ static bool moves_centers(const spectral_matrix *data, spectral_distance kind,
 }
 
 /* Each merge writes to every cached line, so the cache grows with what measuring a line costs. */
-static void size_cache(const spectral_matrix *data, spectral_distance kind, line_store *store)
+static void size_cache(const spectral_matrix *data, int64_t items, spectral_distance kind,
+                       line_store *store)
 {
-    bool single = store->linkage == SPECTRAL_LINKAGE_SINGLE;
-    double columns = data->start ? CHAIN_BATCH_COLUMNS + SPARSE_COST * mean_row_length(data)
-                                 : (double)data->columns;
-    store->batch = 1;
-    store->most_cached = LEAST_CACHED;
-    if (kind == SPECTRAL_DISTANCE_GIVEN ||
-        columns < (single ? TREE_BATCH_COLUMNS : CHAIN_BATCH_COLUMNS))
+    double columns = kind == SPECTRAL_DISTANCE_GIVEN ? 1
+                     : data->start ? WALK_BATCH_COLUMNS + SPARSE_COST * mean_row_length(data)
+                                   : (double)data->columns;
+    if (store->linkage == SPECTRAL_LINKAGE_SINGLE) {
+        store->batch = columns < TREE_BATCH_COLUMNS ? 1 : PANEL_GROUP;
+        store->most_cached = store->batch > 1 ? TREE_CACHED : 1;
         return;
-    store->batch = DISTANCE_BATCH;
+    }
+    int64_t least = columns < WALK_BATCH_COLUMNS ? 1 : PANEL_GROUP;
+    int64_t most = columns < ONE_WALKER_BELOW ? 1 : MOST_FETCHED / 2;
+    store->batch = CLAMP(items / ITEMS_PER_WALKER, least, most);
     store->most_cached =
-        single ? TREE_CACHED : (int64_t)MIN(CACHED_PER_COLUMN * columns, MOST_CACHED);
+        MAX(CACHED_PER_WALKER * store->batch,
+            (int64_t)CLAMP(CACHED_PER_COLUMN * columns, LEAST_CACHED, MOST_CACHED));
 }
 
 static spectral_status allocate_lines(pool *owner, int64_t items, int64_t most_pinned,
@@ -44,36 +52,37 @@ static spectral_status allocate_lines(pool *owner, int64_t items, int64_t most_p
     store->lines = pool_array(owner, capacity, sizeof *store->lines);
     if (!table || !store->lines)
         return SPECTRAL_ERR_MEMORY;
+    store->capacity = capacity;
+    store->half = stride / 16 * 8;
     for (int64_t i = 0; i < capacity; i++)
         store->lines[i].distances = table + i * stride;
     return SPECTRAL_OK;
 }
 
-spectral_status lines_open(handle *owner, const spectral_matrix *data, int64_t items,
+spectral_status lines_open(handle *owner, const spectral_matrix *data, leaf_list leaves,
                            spectral_distance kind, spectral_linkage linkage, line_store *store)
 {
     pool *memory = &owner->pool;
     bool single = linkage == SPECTRAL_LINKAGE_SINGLE;
-    *store = (line_store){.kernels = agglomerate_kernels_for(memory->ctx), .linkage = linkage};
-    size_cache(data, kind, store);
+    int64_t items = leaves.count;
+    *store = (line_store){.kernels = agglomerate_kernels_for(memory->ctx),
+                          .linkage = linkage,
+                          .masses = leaves.masses,
+                          .leaves = leaves.rows};
+    size_cache(data, items, kind, store);
     /* A pinned cluster has two leaves at least. */
     int64_t most_pinned = single || moves_centers(data, kind, linkage) ? 0 : items / 2;
     spectral_status status = allocate_lines(memory, items, most_pinned, store);
     if (status)
         return status;
-    store->masses = pool_array(memory, items, sizeof *store->masses);
-    store->leaves = pool_array(memory, items, sizeof *store->leaves);
     store->line_of = pool_array(memory, items, sizeof *store->line_of);
-    if (!store->masses || !store->leaves || !store->line_of)
+    store->found = pool_array(memory, parallel_workers(memory->ctx), MOST_FETCHED * sizeof(ranked));
+    if (!store->line_of || !store->found)
         return SPECTRAL_ERR_MEMORY;
-    for (int32_t slot = 0; slot < items; slot++) {
-        store->masses[slot] = item_weight(data, items, slot);
-        store->leaves[slot] = slot;
-        store->line_of[slot] = -1;
-    }
+    memset(store->line_of, -1, (size_t)items * sizeof *store->line_of);
     bool squared =
         linkage == SPECTRAL_LINKAGE_WARD || (single && kind == SPECTRAL_DISTANCE_EUCLIDEAN);
-    return distances_open(owner, data, kind, squared, NULL, items, &store->source);
+    return distances_open(owner, data, kind, squared, leaves.rows, items, &store->source);
 }
 
 static void release_line(line_store *store, int64_t index)
@@ -101,20 +110,36 @@ static double *claim_line(line_store *store, int32_t slot)
     *claimed = (line){claimed->distances, slot, false, ++store->clock};
     store->line_of[slot] = (int32_t)store->used++;
     store->cached++;
+    store->touched = MAX(store->touched, store->used);
     return claimed->distances;
 }
 
-/* Fills the batch, after its first slot, with the slots of the least hints that have no line. */
-static int64_t guess_next(const line_store *store, const double *hints, int32_t *slots)
+static bool is_listed(const int32_t *slots, int64_t count, int32_t slot)
 {
-    int64_t count = 1;
+    for (int64_t i = 0; i < count; i++)
+        if (slots[i] == slot)
+            return true;
+    return false;
+}
+
+int64_t lines_guess(const line_store *store, const double *hints, int32_t *slots, int64_t count)
+{
+    int64_t given = count;
+    bool measures = false;
+    for (int64_t i = 0; i < given; i++)
+        measures |= store->line_of[slots[i]] < 0;
+    if (!hints || !measures || given >= store->batch)
+        return given;
+    /* Walkers also start at merged clusters: those that are left behind keep their lines pinned. */
+    bool fresh_only = store->linkage == SPECTRAL_LINKAGE_SINGLE || store->used == store->cached;
     double limit = INFINITY;
     for (int32_t slot = 0; slot < store->source.count; slot++) {
-        if (hints[slot] >= limit || store->line_of[slot] >= 0 || slot == slots[0])
+        if (hints[slot] >= limit || (fresh_only && store->line_of[slot] >= 0) ||
+            is_listed(slots, given, slot))
             continue;
         count += count < store->batch;
         int64_t place = count - 1;
-        for (; place > 1 && hints[slot] < hints[slots[place - 1]]; place--)
+        for (; place > given && hints[slot] < hints[slots[place - 1]]; place--)
             slots[place] = slots[place - 1];
         slots[place] = slot;
         limit = count == store->batch ? hints[slots[count - 1]] : INFINITY;
@@ -124,118 +149,100 @@ static int64_t guess_next(const line_store *store, const double *hints, int32_t 
 
 typedef struct batch {
     const line_store *store;
-    int32_t slots[DISTANCE_BATCH];
-    double *distances[DISTANCE_BATCH];
+    int32_t slots[MOST_FETCHED];
+    double *distances[MOST_FETCHED];
     int64_t count;
 } batch;
 
-static void weigh_lines(void *job, int64_t begin, int64_t end, int worker)
+static bool is_within(const line *of, int64_t begin, int64_t end)
+{
+    return (uint64_t)(of->slot - begin) < (uint64_t)(end - begin);
+}
+
+/* The time for each slot of a pass that touches `count` entries of every line in use. */
+static double column_nanos(const line_store *store, int64_t count)
+{
+    return 10 * (double)(count * store->used) / (double)store->source.count;
+}
+
+/* Turns measured distances into the linkage's. Only a pinned line knows how far its cluster is. */
+static void finish_lines(void *job, int64_t begin, int64_t end, int worker)
 {
     const batch *fresh = job;
     const line_store *store = fresh->store;
     (void)worker;
-    for (int64_t i = 0; i < fresh->count; i++)
+    for (int64_t i = 0; store->linkage == SPECTRAL_LINKAGE_WARD && i < fresh->count; i++)
         store->kernels->weigh_for_ward(fresh->distances[i] + begin, store->masses[fresh->slots[i]],
                                        store->masses + begin, end - begin);
-}
-
-/* Only a pinned line knows how far its cluster is. */
-static void read_pinned(void *job, int64_t begin, int64_t end, int worker)
-{
-    const batch *fresh = job;
-    (void)worker;
-    for (const line *from = fresh->store->lines + begin; from < fresh->store->lines + end; from++)
-        for (int64_t i = 0; from->pinned && i < fresh->count; i++)
+    for (const line *from = store->lines; from < store->lines + store->used; from++)
+        for (int64_t i = 0; from->pinned && is_within(from, begin, end) && i < fresh->count; i++)
             fresh->distances[i][from->slot] = from->distances[fresh->slots[i]];
 }
 
-static spectral_status measure_lines(line_store *store, int32_t slot, const double *hints)
+spectral_status lines_fetch(line_store *store, const int32_t *slots, int64_t count)
 {
-    spectral_context *ctx = store->source.ctx;
-    batch fresh = {.store = store, .slots = {slot}, .count = 1};
-    if (hints && store->batch > 1)
-        fresh.count = guess_next(store, hints, fresh.slots);
+    batch fresh = {.store = store};
+    for (int64_t i = 0; i < count; i++)
+        if (store->line_of[slots[i]] < 0)
+            fresh.slots[fresh.count++] = slots[i];
+        else
+            store->lines[store->line_of[slots[i]]].last_use = ++store->clock;
+    if (fresh.count == 0)
+        return SPECTRAL_OK;
     for (int64_t i = fresh.count - 1; i >= 0; i--)
         fresh.distances[i] = claim_line(store, fresh.slots[i]);
     spectral_status status =
         distances_measure(&store->source, fresh.slots, fresh.count, fresh.distances);
-    if (!status && store->linkage == SPECTRAL_LINKAGE_WARD)
-        status =
-            parallel_for(ctx, store->source.count, 0.3 * (double)fresh.count, weigh_lines, &fresh);
-    if (!status && store->used > store->cached)
-        status = parallel_for(ctx, store->used, 5 * (double)fresh.count, read_pinned, &fresh);
+    double nanos = (double)fresh.count + column_nanos(store, fresh.count);
+    if (!status && store->linkage != SPECTRAL_LINKAGE_SINGLE)
+        status = distances_share(&store->source, nanos, finish_lines, &fresh);
     for (int64_t i = 0; i < fresh.count; i++)
         fresh.distances[i][fresh.slots[i]] = INFINITY;
     return status;
 }
 
-spectral_status lines_fetch(line_store *store, int64_t slot, const double *hints,
-                            double **distances)
+typedef struct line_search {
+    const line_store *store;
+    const int32_t *slots;
+    int64_t count;
+} line_search;
+
+static void take_nearer(ranked *best, ranked offer)
 {
-    spectral_status status =
-        store->line_of[slot] < 0 ? measure_lines(store, (int32_t)slot, hints) : SPECTRAL_OK;
-    line *found = &store->lines[store->line_of[slot]];
-    found->last_use = ++store->clock;
-    *distances = found->distances;
+    if (offer.key < best->key || (offer.key == best->key && offer.index < best->index))
+        *best = offer;
+}
+
+static void search_lines(void *job, int64_t begin, int64_t end, int worker)
+{
+    const line_search *search = job;
+    const line_store *store = search->store;
+    for (int64_t i = 0; i < search->count; i++) {
+        const double *distances = line_at(store, search->slots[i]);
+        int64_t slot = begin + store->kernels->least(distances + begin, end - begin);
+        take_nearer(&store->found[worker * MOST_FETCHED + i], (ranked){distances[slot], slot});
+    }
+}
+
+spectral_status lines_nearest(line_store *store, const int32_t *slots, int64_t count,
+                              ranked *nearest)
+{
+    int workers = parallel_workers(store->source.ctx);
+    for (int64_t i = 0; i < count; i++)
+        for (int worker = 0; worker < workers; worker++)
+            nearest[i] = store->found[worker * MOST_FETCHED + i] = (ranked){INFINITY, 0};
+    spectral_status status = lines_fetch(store, slots, count);
+    if (!status)
+        status = distances_share(&store->source, 0.5 * (double)count, search_lines,
+                                 &(line_search){store, slots, count});
+    for (int64_t i = 0; i < count; i++)
+        for (int worker = 0; worker < workers; worker++)
+            take_nearer(&nearest[i], store->found[worker * MOST_FETCHED + i]);
     return status;
 }
 
-typedef struct update {
-    const line_store *store;
-    int64_t slot;
-    double *distances;
-    const double *others;
-    merging_pair pair;
-} update;
-
-static void combine_lines(void *job, int64_t begin, int64_t end, int worker)
-{
-    const update *change = job;
-    const line_store *store = change->store;
-    (void)worker;
-    store->kernels->combine(&change->pair, change->distances + begin, change->others + begin,
-                            store->masses + begin, end - begin);
-}
-
-static void write_column(void *job, int64_t begin, int64_t end, int worker)
-{
-    const update *change = job;
-    (void)worker;
-    for (const line *to = change->store->lines + begin; to < change->store->lines + end; to++)
-        to->distances[change->slot] = change->distances[to->slot];
-}
-
-spectral_status lines_merge(line_store *store, int64_t kept, int64_t other)
-{
-    distance_source *source = &store->source;
-    line *merged = &store->lines[store->line_of[kept]];
-    update change = {
-        store,
-        kept,
-        merged->distances,
-        store->lines[store->line_of[other]].distances,
-        {store->linkage, {store->masses[kept], store->masses[other]}, merged->distances[other]}};
-    spectral_status status = parallel_for(source->ctx, source->count, 0.3, combine_lines, &change);
-    store->masses[kept] += store->masses[other];
-    if (moves_centers(source->data, source->kind, store->linkage)) {
-        distances_blend(source, kept, other, store->masses[other] / store->masses[kept]);
-    } else if (!merged->pinned) {
-        merged->pinned = true;
-        store->cached--;
-    }
-    return status ? status : parallel_for(source->ctx, store->used, 5, write_column, &change);
-}
-
-static void move_last_column(void *job, int64_t begin, int64_t end, int worker)
-{
-    const update *change = job;
-    const line_store *store = change->store;
-    (void)worker;
-    for (const line *to = store->lines + begin; to < store->lines + end; to++)
-        to->distances[change->slot] = to->distances[store->source.count];
-}
-
-spectral_status lines_remove(line_store *store, int64_t slot)
+/* Gives up a slot in all but the lines' columns. */
+static void vacate(line_store *store, int32_t slot)
 {
     if (store->line_of[slot] >= 0)
         release_line(store, store->line_of[slot]);
@@ -245,9 +252,148 @@ spectral_status lines_remove(line_store *store, int64_t slot)
     store->leaves[slot] = store->leaves[last];
     store->line_of[slot] = store->line_of[last];
     if (store->line_of[slot] >= 0)
-        store->lines[store->line_of[slot]].slot = (int32_t)slot;
-    return parallel_for(store->source.ctx, store->used, 5, move_last_column,
-                        &(update){.store = store, .slot = slot});
+        store->lines[store->line_of[slot]].slot = slot;
+}
+
+typedef struct removal {
+    const line_store *store;
+    const int32_t *freed;
+    int64_t count;
+} removal;
+
+static void move_last_columns(void *job, int64_t begin, int64_t end, int worker)
+{
+    const removal *gone = job;
+    const line_store *store = gone->store;
+    int64_t last = store->source.count + gone->count - 1;
+    (void)worker;
+    for (const line *to = store->lines + begin; to < store->lines + end; to++)
+        for (int64_t i = 0; i < gone->count; i++)
+            to->distances[gone->freed[i]] = to->distances[last - i];
+}
+
+/* Once half of the slots are gone, the ends of old lines serve as new ones, before fresh memory. */
+static void halve_lines(line_store *store)
+{
+    for (int64_t i = 0; i < MIN(store->touched, store->capacity - store->touched); i++)
+        store->lines[store->touched + i].distances = store->lines[i].distances + store->half;
+    store->half = 0;
+}
+
+/* The slots fall, so that none is moved before its turn. */
+static spectral_status remove_slots(line_store *store, const int32_t *freed, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        vacate(store, freed[i]);
+    if (store->source.count <= store->half)
+        halve_lines(store);
+    return parallel_for(store->source.ctx, store->used, 10 * (double)count, move_last_columns,
+                        &(removal){store, freed, count});
+}
+
+spectral_status lines_remove(line_store *store, int32_t slot)
+{
+    return remove_slots(store, &slot, 1);
+}
+
+typedef struct merge {
+    merging_pair pair;
+    int32_t kept;
+    int32_t other;
+    double *distances; /* the kept cluster's, and then the union's */
+    const double *others;
+} merge;
+
+typedef struct merging {
+    const line_store *store;
+    merge merges[MOST_FETCHED / 2];
+    int64_t count;
+} merging;
+
+static bool is_merging(const merging *all, const line *of)
+{
+    bool found = false;
+    for (int64_t i = 0; i < all->count; i++)
+        found |= (of->slot == all->merges[i].kept) | (of->slot == all->merges[i].other);
+    return found;
+}
+
+/* Makes a stretch of each union's line, and tells the other lines of that stretch. */
+static void combine_lines(void *job, int64_t begin, int64_t end, int worker)
+{
+    const merging *all = job;
+    const line_store *store = all->store;
+    const merge *last = all->merges + all->count;
+    (void)worker;
+    for (const merge *one = all->merges; one < last; one++)
+        store->kernels->combine(&one->pair, one->distances + begin, one->others + begin,
+                                store->masses + begin, end - begin);
+    for (const line *to = store->lines; to < store->lines + store->used; to++)
+        if (is_within(to, begin, end) && !is_merging(all, to))
+            for (const merge *one = all->merges; one < last; one++)
+                to->distances[one->kept] = one->distances[to->slot];
+}
+
+/* A union's line still has both parts of each other union. */
+static void combine_unions(const merging *all)
+{
+    for (const merge *a = all->merges; a < all->merges + all->count; a++)
+        for (const merge *b = all->merges; b < a; b++) {
+            double mass = a->pair.mass[0] + a->pair.mass[1];
+            all->store->kernels->combine(&b->pair, &a->distances[b->kept], &a->distances[b->other],
+                                         &mass, 1);
+            b->distances[a->kept] = a->distances[b->kept];
+        }
+}
+
+static void settle_union(line_store *store, const merge *one)
+{
+    distance_source *source = &store->source;
+    line *merged = &store->lines[store->line_of[one->kept]];
+    store->masses[one->kept] += store->masses[one->other];
+    if (moves_centers(source->data, source->kind, store->linkage)) {
+        distances_blend(source, one->kept, one->other,
+                        store->masses[one->other] / store->masses[one->kept]);
+    } else if (!merged->pinned) {
+        merged->pinned = true;
+        store->cached--;
+    }
+}
+
+spectral_status lines_merge(line_store *store, const int32_t *slots, int64_t pairs, int32_t *freed)
+{
+    spectral_status status = lines_fetch(store, slots, 2 * pairs);
+    if (status)
+        return status;
+    merging all = {store, .count = pairs};
+    for (int64_t i = 0; i < pairs; i++) {
+        int32_t kept = slots[2 * i];
+        int32_t other = freed[i] = slots[2 * i + 1];
+        double *distances = line_at(store, kept);
+        all.merges[i] =
+            (merge){{store->linkage, {store->masses[kept], store->masses[other]}, distances[other]},
+                    kept,
+                    other,
+                    distances,
+                    line_at(store, other)};
+    }
+    double nanos = (double)pairs + column_nanos(store, pairs);
+    if ((status = distances_share(&store->source, nanos, combine_lines, &all)))
+        return status;
+    combine_unions(&all);
+    for (int64_t i = 0; i < pairs; i++)
+        settle_union(store, &all.merges[i]);
+    sort_int32(freed, pairs);
+    for (int64_t i = 0; i < pairs / 2; i++)
+        SWAP(freed[i], freed[pairs - 1 - i]);
+    return remove_slots(store, freed, pairs);
+}
+
+/* Each step takes time in proportion to the clusters that are left. */
+spectral_status lines_report(const line_store *store, int64_t leaves)
+{
+    double left = (double)store->source.count / (double)leaves;
+    return stage_progress(store->source.ctx, 1 - left * left);
 }
 
 double lines_height(const line_store *store, double distance)

@@ -5,8 +5,11 @@
 #ifndef LINKAGE_LINES_H
 #define LINKAGE_LINES_H
 
+#include "core/sort.h"
 #include "kernels/agglomerate.h"
 #include "metrics/distances.h"
+
+enum { MOST_FETCHED = 64 };
 
 typedef struct line {
     double *distances; /* slot by slot; infinity in its own */
@@ -24,27 +27,54 @@ typedef struct line_store {
     int32_t *line_of; /* or -1 */
 
     line *lines; /* those in use come first; the rest keep their memory */
+    int64_t capacity;
+    int64_t touched; /* the most that have been in use */
+    int64_t half;    /* of a line's length, until the lines are halved */
     int64_t used;
     int64_t cached;
     int64_t most_cached;
-    int64_t batch;
+    int64_t batch; /* how many lines are worth fetching at once: half of MOST_FETCHED at most */
     int64_t clock;
+    ranked *found; /* MOST_FETCHED for each worker */
 } line_store;
 
-/* Puts each of the `items` of checked data into the slot of its number. */
-spectral_status lines_open(handle *owner, const spectral_matrix *data, int64_t items,
+/* Items of checked data, each with the mass of the rows that it stands for. */
+typedef struct leaf_list {
+    int64_t count;
+    int32_t *rows;
+    double *masses;
+} leaf_list;
+
+/* Puts the leaves into the slots. The store goes on to change their arrays. */
+spectral_status lines_open(handle *owner, const spectral_matrix *data, leaf_list leaves,
                            spectral_distance kind, spectral_linkage linkage, line_store *store);
 
-/* A slot's distances. They stay valid during the next call of this too. If they must be measured,
- * so are those of the slots with the least `hints`, which may be NULL, as the likely next ones. */
-spectral_status lines_fetch(line_store *store, int64_t slot, const double *hints,
-                            double **distances);
+/* A slot's distances, or NULL if it has no line. */
+static inline double *line_at(const line_store *store, int64_t slot)
+{
+    return store->line_of[slot] < 0 ? NULL : store->lines[store->line_of[slot]].distances;
+}
 
-/* Makes the cluster in `kept` the union with that in `other`. Both lines have just been fetched. */
-spectral_status lines_merge(line_store *store, int64_t kept, int64_t other);
+/* If one of the `count` slots must be measured, fills their batch with those of the least
+ * `hints`, which may be NULL, as the likely next ones. Returns the new count. */
+int64_t lines_guess(const line_store *store, const double *hints, int32_t *slots, int64_t count);
+
+/* Gives lines to at most two batches of different slots. */
+spectral_status lines_fetch(line_store *store, const int32_t *slots, int64_t count);
+
+/* Fetches a batch, and finds the first slot at the least distance from each. */
+spectral_status lines_nearest(line_store *store, const int32_t *slots, int64_t count,
+                              ranked *nearest);
 
 /* Moves the last slot's cluster into `slot`. */
-spectral_status lines_remove(line_store *store, int64_t slot);
+spectral_status lines_remove(line_store *store, int32_t slot);
+
+/* Makes the first cluster of each pair of slots the union of both, and removes the second ones in
+ * the order that `freed` gets. */
+spectral_status lines_merge(line_store *store, const int32_t *slots, int64_t pairs, int32_t *freed);
+
+/* Reports the progress of a store that began with this many clusters. */
+spectral_status lines_report(const line_store *store, int64_t leaves);
 
 /* What a distance of the store is in the data's own units. */
 double lines_height(const line_store *store, double distance);

@@ -37,10 +37,15 @@ static void load_points(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
+static int64_t batch_of(const spectral_matrix *data)
+{
+    return data->start ? PANEL_GROUP : DISTANCE_BATCH;
+}
+
 static spectral_status open_points(pool *owner, distance_source *source)
 {
     const spectral_matrix *data = source->data;
-    source->targets = pool_zeros(owner, DISTANCE_BATCH * data->columns, sizeof(double));
+    source->targets = pool_zeros(owner, batch_of(data) * data->columns, sizeof(double));
     if (data->start)
         source->norms = pool_zeros(owner, data->rows, sizeof(double));
     else
@@ -48,7 +53,11 @@ static spectral_status open_points(pool *owner, distance_source *source)
             pool_zeros(owner, round_up(source->count, TILE_ROWS), data->columns * sizeof(double));
     if (!source->targets || !(source->norms || source->tiles))
         return SPECTRAL_ERR_MEMORY;
-    return parallel_for(source->ctx, source->count, 5 + mean_row_length(data), load_points, source);
+    int64_t bytes = source->tiles ? source->count * data->columns * (int64_t)sizeof(double) : 0;
+    spectral_status status = parallel_touch(source->ctx, source->tiles, bytes);
+    return status ? status
+                  : parallel_for(source->ctx, source->count, 5 + 3 * mean_row_length(data),
+                                 load_points, source);
 }
 
 /* Replaces the data by the slots' rows at unit length. */
@@ -79,10 +88,8 @@ spectral_status distances_open(handle *owner, const spectral_matrix *data, spect
     spectral_context *ctx = owner->pool.ctx;
     *source = (distance_source){
         .ctx = ctx, .data = data, .kind = kind, .squared = squared, .count = count, .scale = 1};
-    if (!(source->rows = pool_array(&owner->pool, count, sizeof *source->rows)))
+    if (!(source->rows = pool_copy(&owner->pool, rows, count, sizeof *rows)))
         return SPECTRAL_ERR_MEMORY;
-    for (int32_t slot = 0; slot < count; slot++)
-        source->rows[slot] = rows ? rows[slot] : slot;
     spectral_status status = SPECTRAL_OK;
     if (kind == SPECTRAL_DISTANCE_COSINE) {
         status = take_directions(owner, source);
@@ -94,6 +101,47 @@ spectral_status distances_open(handle *owner, const spectral_matrix *data, spect
     return status || kind == SPECTRAL_DISTANCE_GIVEN ? status : open_points(&owner->pool, source);
 }
 
+enum { PARTS_PER_WORKER = 4, MOST_PARTS = 1024 };
+static const double LEAST_SHARED_NANOS = 4e4;
+static const double LONGEST_PART_NANOS = 2e6;
+
+typedef struct sharing {
+    const distance_source *source;
+    range_task *task;
+    void *job;
+    int64_t grain;
+    int64_t parts;
+    bool taken[MOST_PARTS];
+} sharing;
+
+/* Each call takes one part: the first that is free from the worker's own on. */
+static void take_part(void *job, int64_t begin, int64_t end, int worker)
+{
+    sharing *share = job;
+    int64_t part = worker * share->parts / parallel_workers(share->source->ctx);
+    (void)begin;
+    (void)end;
+    while (__atomic_load_n(&share->taken[part], __ATOMIC_RELAXED) ||
+           __atomic_exchange_n(&share->taken[part], true, __ATOMIC_RELAXED))
+        part = (part + 1) % share->parts;
+    share->task(share->job, part * share->grain,
+                MIN((part + 1) * share->grain, share->source->count), worker);
+}
+
+spectral_status distances_share(const distance_source *source, double slot_nanos, range_task *task,
+                                void *job)
+{
+    int workers = parallel_workers(source->ctx);
+    double nanos = (double)source->count * slot_nanos;
+    double even = workers > 1 && nanos > LEAST_SHARED_NANOS ? PARTS_PER_WORKER * workers : 1;
+    double wanted = MAX(even, nanos / LONGEST_PART_NANOS);
+    int64_t grain = divide_up(source->count, (int64_t)MIN(wanted, MOST_PARTS));
+    sharing share = {source, task, job, .grain = round_up(grain, TILE_ROWS)};
+    share.parts = divide_up(source->count, share.grain);
+    return parallel_ranges(source->ctx, share.parts, 1, nanos / (double)share.parts, take_part,
+                           &share);
+}
+
 typedef struct measurement {
     const distance_source *source;
     const int32_t *slots;
@@ -101,28 +149,11 @@ typedef struct measurement {
     double *const *out;
 } measurement;
 
-/* The squared distance of two sparse rows, from their differences. */
-static double sparse_gap(const distance_source *source, int64_t a, int64_t b)
-{
-    const spectral_matrix *data = source->data;
-    int64_t e = data->start[a];
-    int64_t f = data->start[b];
-    double square = 0;
-    while (e < data->start[a + 1] || f < data->start[b + 1]) {
-        int32_t left = e < data->start[a + 1] ? data->column[e] : INT32_MAX;
-        int32_t right = f < data->start[b + 1] ? data->column[f] : INT32_MAX;
-        double x = left <= right ? real_at(data->values, data->type, e++) * source->scale : 0;
-        double y = right <= left ? real_at(data->values, data->type, f++) * source->scale : 0;
-        square += (x - y) * (x - y);
-    }
-    return square;
-}
-
 /* Below this share of the two squared lengths, a distance from a dot product has lost digits. */
 static const double CANCELLED = 1e-3;
 
 static void measure_sparse(const measurement *work, int64_t first, int64_t count,
-                           double gaps[DISTANCE_BATCH][TILE_ROWS])
+                           double gaps[PANEL_GROUP][TILE_ROWS])
 {
     const distance_source *source = work->source;
     const spectral_matrix *data = source->data;
@@ -137,7 +168,10 @@ static void measure_sparse(const measurement *work, int64_t first, int64_t count
             int64_t target = source->rows[work->slots[t]];
             double norms = source->norms[row] + source->norms[target];
             double gap = norms - 2 * dots[t];
-            gaps[t][i] = gap < CANCELLED * norms ? sparse_gap(source, row, target) : gap;
+            gaps[t][i] = gap < CANCELLED * norms
+                             ? rows_gap((scaled_row){data, row, source->scale},
+                                        (scaled_row){data, target, source->scale})
+                             : gap;
         }
     }
 }
@@ -165,17 +199,21 @@ static void measure_points(void *job, int64_t begin, int64_t end, int worker)
     const distance_source *source = work->source;
     const tile_functions *kernels = tile_functions_for(source->ctx, SPECTRAL_FLOAT64);
     (void)worker;
-    for (int64_t first = begin * TILE_ROWS; first < end * TILE_ROWS; first += TILE_ROWS) {
-        _Alignas(64) double gaps[DISTANCE_BATCH][TILE_ROWS];
-        int64_t count = MIN(TILE_ROWS, source->count - first);
-        if (source->tiles)
-            kernels->measure(point_at(source, first), source->data->columns, source->targets,
-                             work->count, gaps[0], TILE_ROWS);
-        else
-            measure_sparse(work, first, count, gaps);
-        for (int64_t t = 0; t < work->count; t++)
-            finish_gaps(source, work->slots[t], first, count, gaps[t], work->out[t] + first);
-    }
+    int64_t columns = source->data->columns;
+    for (int64_t first = begin; first < end; first += TILE_ROWS)
+        for (int64_t done = 0; done < work->count; done += PANEL_GROUP) {
+            _Alignas(64) double gaps[PANEL_GROUP][TILE_ROWS];
+            int64_t count = MIN(TILE_ROWS, end - first);
+            int64_t group = MIN(PANEL_GROUP, work->count - done);
+            if (source->tiles)
+                kernels->measure(point_at(source, first), columns, source->targets + done * columns,
+                                 group, gaps[0], TILE_ROWS);
+            else
+                measure_sparse(work, first, count, gaps);
+            for (int64_t t = done; t < done + group; t++)
+                finish_gaps(source, work->slots[t], first, count, gaps[t - done],
+                            work->out[t] + first);
+        }
 }
 
 static void read_given(void *job, int64_t begin, int64_t end, int worker)
@@ -207,27 +245,35 @@ static void scatter_targets(const measurement *work, double scale)
     }
 }
 
-spectral_status distances_measure(const distance_source *source, const int32_t *slots,
-                                  int64_t count, double *const *out)
+static spectral_status measure_batch(const distance_source *source, const int32_t *slots,
+                                     int64_t count, double *const *out)
 {
     measurement work = {source, slots, count, out};
     if (source->kind == SPECTRAL_DISTANCE_GIVEN)
-        return parallel_for(source->ctx, source->count, 4 * (double)count, read_given, &work);
+        return distances_share(source, 4 * (double)count, read_given, &work);
 
-    int64_t tiles = divide_up(source->count, TILE_ROWS);
     int64_t columns = source->data->columns;
     if (source->tiles) {
         for (int64_t t = 0; t < count; t++)
             for (int64_t j = 0; j < columns; j++)
                 source->targets[t * columns + j] = point_at(source, slots[t])[j * TILE_ROWS];
         double nanos = 0.03 * (double)((columns + 16) * (count + 2));
-        return parallel_for(source->ctx, tiles, TILE_ROWS * nanos, measure_points, &work);
+        return distances_share(source, nanos, measure_points, &work);
     }
     scatter_targets(&work, source->scale);
     spectral_status status =
-        parallel_for(source->ctx, tiles, TILE_ROWS * (20 + mean_row_length(source->data)),
-                     measure_points, &work);
+        distances_share(source, 20 + mean_row_length(source->data), measure_points, &work);
     scatter_targets(&work, 0);
+    return status;
+}
+
+spectral_status distances_measure(const distance_source *source, const int32_t *slots,
+                                  int64_t count, double *const *out)
+{
+    int64_t batch = batch_of(source->data);
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t done = 0; !status && done < count; done += batch)
+        status = measure_batch(source, slots + done, MIN(batch, count - done), out + done);
     return status;
 }
 

@@ -7,7 +7,8 @@
 
 #include <spectral/metrics.h>
 
-enum { DISTANCE_BATCH = PANEL_GROUP };
+/* So many dense points are measured in one pass; sparse ones go PANEL_GROUP at a time. */
+enum { DISTANCE_BATCH = 4 * PANEL_GROUP };
 
 typedef struct distance_source {
     spectral_context *ctx;
@@ -34,13 +35,19 @@ static inline double item_weight(const spectral_matrix *data, int64_t items, int
     return data->rows == items ? row_weight(data, item) : 1;
 }
 
-/* Fills the slots with the `count` listed items of checked data, or with the first if `rows` is
- * NULL. `squared` distances by cosine are the squared Euclidean ones of the unit rows. */
+/* Fills the slots with the `count` listed items of checked data. `squared` distances by cosine are
+ * the squared Euclidean ones of the unit rows. */
 spectral_status distances_open(handle *owner, const spectral_matrix *data, spectral_distance kind,
                                bool squared, const int32_t *rows, int64_t count,
                                distance_source *source);
 
-/* Writes the distances from each of up to DISTANCE_BATCH slots to every slot. The value for a slot
+/* A parallel loop over the slots, in whole tiles. Each worker keeps to the same stretch of them as
+ * far as it can, because what one core wrote is slow to reach another. So the ranges depend on the
+ * thread count, and no result may. */
+MUST_CHECK spectral_status distances_share(const distance_source *source, double slot_nanos,
+                                           range_task *task, void *job);
+
+/* Writes the distances from each of `count` slots to every slot. The value for a slot
  * and itself means nothing. */
 spectral_status distances_measure(const distance_source *source, const int32_t *slots,
                                   int64_t count, double *const *out);

@@ -73,6 +73,21 @@ spectral_status matrix_unit_rows(spectral_context *ctx, const spectral_matrix *m
     return SPECTRAL_OK;
 }
 
+double rows_gap(scaled_row a, scaled_row b)
+{
+    int64_t a_length = row_length(a.matrix, a.row);
+    int64_t b_length = row_length(b.matrix, b.row);
+    double square = 0;
+    for (int64_t e = 0, f = 0; e < a_length || f < b_length;) {
+        int64_t left = e < a_length ? entry_column(a.matrix, a.row, e) : INT64_MAX;
+        int64_t right = f < b_length ? entry_column(b.matrix, b.row, f) : INT64_MAX;
+        double x = left <= right ? scaled_value(a, e++) : 0;
+        double y = right <= left ? scaled_value(b, f++) : 0;
+        square += (x - y) * (x - y);
+    }
+    return square;
+}
+
 void tile_pack(const tile_functions *kernels, const spectral_matrix *matrix, const int32_t *rows,
                int64_t first, int64_t count, double scale, void *tile)
 {

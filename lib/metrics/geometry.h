@@ -20,6 +20,26 @@ spectral_status matrix_unit_rows(spectral_context *ctx, const spectral_matrix *m
 
 bool row_is_zero(const spectral_matrix *matrix, int64_t row);
 
+/* A dense or sparse row, times a factor. */
+typedef struct scaled_row {
+    const spectral_matrix *matrix;
+    int64_t row;
+    double factor;
+} scaled_row;
+
+static inline int64_t entry_column(const spectral_matrix *matrix, int64_t row, int64_t entry)
+{
+    return matrix->start ? matrix->column[matrix->start[row] + entry] : entry;
+}
+
+static inline double scaled_value(scaled_row x, int64_t entry)
+{
+    return real_at(row_values(x.matrix, x.row), x.matrix->type, entry) * x.factor;
+}
+
+/* The squared distance, from differences, which cannot cancel. */
+double rows_gap(scaled_row a, scaled_row b);
+
 /* Packs `count` dense rows, from 1 to TILE_ROWS: those listed or, without a list, those from
  * `first` on. The last one fills the rest of the tile. */
 void tile_pack(const tile_functions *kernels, const spectral_matrix *matrix, const int32_t *rows,

@@ -3,7 +3,7 @@
 #include "metrics/distances.h"
 #include "metrics/labels.h"
 
-enum { EXACT_ROWS = 10000, LEAST_OF_CLUSTER = 32, LEAST_SCORED = 1000, GROUP = 4 * DISTANCE_BATCH };
+enum { EXACT_ROWS = 10000, LEAST_OF_CLUSTER = 32, LEAST_SCORED = 1000, GROUP = DISTANCE_BATCH };
 
 /* The rows that are measured, cluster by cluster. */
 typedef struct silhouette {
@@ -123,9 +123,8 @@ static spectral_status mean_score(silhouette *all, const distance_source *source
         for (int64_t i = 0; i < count; i++)
             all->scored[i] = (int32_t)((first + i) * source->count / scored);
         spectral_status status = stage_progress(source->ctx, (double)first / (double)scored);
-        for (int64_t i = 0; !status && i < count; i += DISTANCE_BATCH)
-            status = distances_measure(source, all->scored + i, MIN(DISTANCE_BATCH, count - i),
-                                       all->distances + i);
+        if (!status)
+            status = distances_measure(source, all->scored, count, all->distances);
         double nanos = 0.3 * (double)source->count + 3 * (double)all->clusters;
         if (status || (status = parallel_for(source->ctx, count, nanos, score_rows, all)))
             return status;

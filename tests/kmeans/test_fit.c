@@ -1,4 +1,4 @@
-#include "support/support.h"
+#include "support/distances.h"
 
 #include <float.h>
 
@@ -13,13 +13,6 @@ static void assert_finds(const spectral_matrix *points, int64_t k, const int32_t
 {
     const int32_t *labels = spectral_kmeans_labels(fit(points, k));
     assert_near(adjusted_rand(spectral_matrix_rows(points), truth, labels), 1, 1e-12);
-}
-
-static spectral_matrix *weighted(const spectral_matrix *points, const double *weights)
-{
-    spectral_matrix *matrix = NULL;
-    assert_ok(spectral_matrix_with_weights(ctx, points, weights, &matrix));
-    return keep(matrix, spectral_matrix_free);
 }
 
 static double *random_values(int64_t count, double zero_share)
@@ -218,7 +211,7 @@ TEST(padding_between_rows_is_not_read)
 TEST(weights_count_as_repeats)
 {
     const spectral_matrix *points = dense_matrix(3, 1, (double[]){0, 2, 5});
-    spectral_kmeans *kmeans = fit(weighted(points, (double[]){9, 9, 1}), 2);
+    spectral_kmeans *kmeans = fit(weighted_rows(points, (double[]){9, 9, 1}), 2);
     assert_memory_equal(spectral_kmeans_labels(kmeans), ((int32_t[]){0, 1, 1}), 12);
     assert_near(spectral_matrix_at(spectral_kmeans_centers(kmeans), 1, 0), 2.3, 1e-14);
     assert_near(spectral_kmeans_inertia(kmeans), 8.1, 1e-13);
@@ -231,7 +224,7 @@ TEST(heavy_rows_are_not_lost_in_a_sample)
     for (int64_t i = 0; i < ROWS; i++)
         weights[i] = i < 4 ? 1e15 : 1e-15;
     const spectral_matrix *points = dense_matrix(ROWS, 2, random_values(2 * ROWS, 0));
-    spectral_kmeans *kmeans = fit(weighted(points, weights), 4);
+    spectral_kmeans *kmeans = fit(weighted_rows(points, weights), 4);
     for (int64_t i = 0; i < 4; i++)
         assert_at_most(gap(points, i, spectral_kmeans_centers(kmeans), i), 1e-20);
 }

@@ -134,6 +134,32 @@ TEST(ties_and_duplicates_far_from_the_origin)
         assert_all_forms(50, 2, points, SPECTRAL_DISTANCE_EUCLIDEAN, linkage);
 }
 
+TEST(ties_among_several_walkers)
+{
+    double points[48 * 32] = {0};
+    for (int i = 0; i < 48 * 3; i++)
+        points[i / 3 * 32 + i % 3] = floor(4 * uniform());
+    for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++)
+        assert_all_forms(48, 32, points, SPECTRAL_DISTANCE_EUCLIDEAN, linkage);
+}
+
+TEST(copies_cost_no_distances)
+{
+    enum { ROWS = 100000 };
+    double *points = test_array(ROWS, sizeof *points);
+    for (int i = 0; i < ROWS; i++)
+        points[i] = (double[]){0, 1, 1, 5}[i % 4];
+    const double heights[] = {4, 5, 13.0 / 3, 13.0 / 3 * sqrt(0.375 * ROWS)};
+    assert_ok(spectral_context_set_memory_limit(ctx, 64 << 20));
+    for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
+        const double *last = 4 * (ROWS - 2) + merges_of(dense_matrix(ROWS, 1, points), linkage,
+                                                        SPECTRAL_DISTANCE_EUCLIDEAN);
+        assert_near(last[2], heights[linkage - FIRST], 1e-10);
+        assert_near(last[3], ROWS, 0);
+        assert_near(last[2 - 8], 0, 0);
+    }
+}
+
 TEST(a_chain_longer_than_the_cache)
 {
     double points[60];
@@ -173,13 +199,12 @@ TEST(batches_and_threads_change_nothing)
 
 TEST(weights_count_as_repeats)
 {
-    spectral_matrix *weighted = NULL;
-    assert_ok(spectral_matrix_with_weights(ctx, dense_matrix(3, 1, (double[]){0, 1, 5}),
-                                           (double[]){3, 1, 2}, &weighted));
-    keep(weighted, spectral_matrix_free);
-    const spectral_matrix *repeated = dense_matrix(6, 1, (double[]){0, 0, 0, 1, 5, 5});
+    const spectral_matrix *weighted =
+        weighted_rows(dense_matrix(3, 1, (double[]){0, 1, 5}), (double[]){3, 1, 2});
+    const spectral_matrix *repeated = dense_matrix(
+        6, 6, pairwise_distances(6, 1, (double[]){0, 0, 0, 1, 5, 5}, SPECTRAL_DISTANCE_EUCLIDEAN));
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
-        const double *wanted = merges_of(repeated, linkage, SPECTRAL_DISTANCE_EUCLIDEAN);
+        const double *wanted = merges_of(repeated, linkage, SPECTRAL_DISTANCE_GIVEN);
         const double *merges = merges_of(weighted, linkage, SPECTRAL_DISTANCE_EUCLIDEAN);
         for (int64_t i = 0; i < 2; i++)
             assert_near(merges[4 * i + 2], wanted[4 * (i + 3) + 2], 1e-14);
@@ -294,7 +319,8 @@ TEST(each_allocation_may_fail)
 }
 
 SUITE(CASE(worked_example), CASE(every_form_and_path_merges_the_nearest),
-      CASE(ties_and_duplicates_far_from_the_origin), CASE(a_chain_longer_than_the_cache),
+      CASE(ties_and_duplicates_far_from_the_origin), CASE(ties_among_several_walkers),
+      CASE(copies_cost_no_distances), CASE(a_chain_longer_than_the_cache),
       CASE(ward_by_cosine_is_that_of_unit_rows), CASE(batches_and_threads_change_nothing),
       CASE(weights_count_as_repeats), CASE(extreme_scales_work_or_are_refused),
       CASE(cuts_by_count_and_height), CASE(one_row_is_one_cluster), CASE(bad_distances_are_refused),

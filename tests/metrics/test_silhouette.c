@@ -57,10 +57,8 @@ TEST(every_form_and_path_follows_the_definition)
 
 TEST(weights_count_as_repeats)
 {
-    spectral_matrix *weighted = NULL;
-    assert_ok(spectral_matrix_with_weights(ctx, dense_matrix(3, 1, (double[]){0, 1, 5}),
-                                           (double[]){3, 1, 2}, &weighted));
-    keep(weighted, spectral_matrix_free);
+    const spectral_matrix *weighted =
+        weighted_rows(dense_matrix(3, 1, (double[]){0, 1, 5}), (double[]){3, 1, 2});
     const spectral_matrix *repeated = dense_matrix(6, 1, (double[]){0, 0, 0, 1, 5, 5});
     double wanted =
         silhouette(repeated, SPECTRAL_DISTANCE_EUCLIDEAN, (int32_t[]){0, 0, 0, 0, 1, 1});

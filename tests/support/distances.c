@@ -38,3 +38,10 @@ spectral_matrix *condensed_matrix(int64_t count, const double *square, bool as_c
             values[pairs++] = square[a * count + b];
     return as_column ? dense_matrix(pairs, 1, values) : dense_matrix(1, pairs, values);
 }
+
+spectral_matrix *weighted_rows(const spectral_matrix *points, const double *weights)
+{
+    spectral_matrix *matrix = NULL;
+    assert_ok(spectral_matrix_with_weights(ctx, points, weights, &matrix));
+    return keep(matrix, spectral_matrix_free);
+}

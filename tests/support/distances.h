@@ -11,4 +11,7 @@ double *pairwise_distances(int64_t count, int64_t columns, const double *points,
 /* The pairs above its diagonal, as one row or one column. */
 spectral_matrix *condensed_matrix(int64_t count, const double *square, bool as_column);
 
+/* The same rows with weights. */
+spectral_matrix *weighted_rows(const spectral_matrix *points, const double *weights);
+
 #endif

@@ -1,0 +1,169 @@
+/* Merging clusters that are each other's nearest. A merge brings no cluster nearer to a third, so
+ * such pairs may merge in any order, and a cluster's nearest stays its nearest until it merges.
+ *
+ * Several walkers each go from a cluster to its nearest until they come to such a pair. They keep
+ * in step, so that a round's measuring, searching and merging can be shared among threads. */
+#include "linkage/joins.h"
+
+/* A cluster's number is its first slot or, if a merge made it, the next after all of those. */
+typedef uint32_t cluster_number;
+
+typedef struct cluster {
+    int32_t slot;            /* -1 once it has merged */
+    bool taken;              /* by a walker, or for good by a merge */
+    cluster_number nearest;  /* this and the next are its own number until they are known */
+    cluster_number previous; /* where the last walker came from */
+    double distance;         /* to the nearest */
+} cluster;
+
+typedef struct walk {
+    line_store *store;
+    cluster *clusters;
+    cluster_number made;
+    cluster_number *in_slot;
+    double *heights; /* slot by slot */
+    cluster_number walkers[MOST_FETCHED / 2];
+    int64_t walker_count;
+    cluster_number
+        guide; /* new walkers start near it, so that one region is finished before the next */
+    int32_t slots[MOST_FETCHED];
+} walk;
+
+static bool knows_nearest(const walk *state, cluster_number number)
+{
+    cluster_number nearest = state->clusters[number].nearest;
+    return nearest != number && state->clusters[nearest].slot >= 0;
+}
+
+/* Finds the nearest of each walker's cluster, after starting more walkers if that comes cheap. */
+static spectral_status look_around(walk *state)
+{
+    line_store *store = state->store;
+    for (int64_t i = 0; i < state->walker_count; i++)
+        state->slots[i] = state->clusters[state->walkers[i]].slot;
+    const double *hints = line_at(store, state->clusters[state->guide].slot);
+    state->walker_count = lines_guess(store, hints, state->slots, state->walker_count);
+    int64_t blind = 0;
+    for (int64_t i = 0; i < state->walker_count; i++) {
+        state->walkers[i] = state->in_slot[state->slots[i]];
+        state->slots[blind] = state->slots[i];
+        blind += !knows_nearest(state, state->walkers[i]);
+        state->clusters[state->walkers[i]].taken = false;
+    }
+    ranked nearest[MOST_FETCHED / 2];
+    spectral_status status = lines_nearest(store, state->slots, blind, nearest);
+    for (int64_t i = 0; !status && i < blind; i++) {
+        cluster *at = &state->clusters[state->in_slot[state->slots[i]]];
+        at->nearest = state->in_slot[nearest[i].index];
+        at->distance = nearest[i].key;
+    }
+    return status;
+}
+
+/* Goes on to a cluster that does not know its nearest, or to one that may merge with it, and takes
+ * it unless another walker has. Distances fall with each step, so ties and rounding cannot loop. */
+static bool follow(const walk *state, cluster_number *walker)
+{
+    cluster *at = &state->clusters[*walker];
+    cluster *partner = at;
+    for (; knows_nearest(state, *walker); *walker = at->nearest, at = partner) {
+        partner = &state->clusters[at->nearest];
+        if (knows_nearest(state, at->nearest) && at->distance <= partner->distance)
+            break;
+        partner->previous = *walker;
+    }
+    if (at->taken || partner->taken)
+        return false;
+    at->taken = partner->taken = true;
+    return true;
+}
+
+/* Makes the union of a cluster and its nearest, in the lower of their slots, which it lists. */
+static join record_merge(walk *state, cluster_number number, int32_t slots[2])
+{
+    cluster *a = &state->clusters[number];
+    cluster *b = &state->clusters[a->nearest];
+    int32_t kept = slots[0] = MIN(a->slot, b->slot);
+    int32_t other = slots[1] = MAX(a->slot, b->slot);
+    /* Rounding must not put a merge below those that it rests on. */
+    double below = MAX(state->heights[kept], state->heights[other]);
+    state->heights[kept] = MAX(lines_height(state->store, a->distance), below);
+    state->clusters[state->made] = (cluster){kept, false, state->made, state->made, 0};
+    if (state->guide == number || state->guide == a->nearest || number == state->walkers[0])
+        state->guide = state->made;
+    state->in_slot[kept] = state->made++;
+    a->slot = b->slot = -1;
+    return (join){{state->store->leaves[kept], state->store->leaves[other]}, state->heights[kept]};
+}
+
+/* After a merge a walker goes back the way that it came, which leaves few clusters half made. */
+static cluster_number step_back(const walk *state, cluster_number from)
+{
+    const cluster *at = &state->clusters[from];
+    const cluster_number ways[] = {at->previous, state->clusters[at->nearest].previous};
+    for (int i = 0; i < 2; i++)
+        if (!state->clusters[ways[i]].taken) {
+            state->clusters[ways[i]].taken = true;
+            return ways[i];
+        }
+    return state->made - 1;
+}
+
+/* Moves the walkers, and lists the pairs that they come to. Returns how many. */
+static int64_t advance(walk *state, join *joins)
+{
+    int64_t kept = 0;
+    int64_t pairs = 0;
+    for (int64_t i = 0; i < state->walker_count; i++) {
+        state->walkers[kept] = state->walkers[i];
+        kept += follow(state, &state->walkers[kept]);
+    }
+    state->walker_count = kept;
+    for (int64_t i = 0; i < kept; i++)
+        if (knows_nearest(state, state->walkers[i])) {
+            joins[pairs] = record_merge(state, state->walkers[i], state->slots + 2 * pairs);
+            state->walkers[i] = step_back(state, state->walkers[i]);
+            pairs++;
+        }
+    return pairs;
+}
+
+static spectral_status merge_pairs(walk *state, int64_t pairs)
+{
+    line_store *store = state->store;
+    int32_t freed[MOST_FETCHED / 2];
+    int64_t count = store->source.count;
+    spectral_status status = lines_merge(store, state->slots, pairs, freed);
+    for (int64_t i = 0; !status && i < pairs; i++)
+        if (freed[i] < --count) {
+            state->in_slot[freed[i]] = state->in_slot[count];
+            state->heights[freed[i]] = state->heights[count];
+            state->clusters[state->in_slot[count]].slot = freed[i];
+        }
+    return status;
+}
+
+spectral_status joins_by_pairs(line_store *store, join *joins)
+{
+    SCOPED pool scratch = scratch_open(store->source.ctx);
+    int64_t leaves = store->source.count;
+    walk state = {store,
+                  pool_array(&scratch, 2 * leaves, sizeof(cluster)),
+                  (cluster_number)leaves,
+                  pool_array(&scratch, leaves, sizeof(cluster_number)),
+                  pool_zeros(&scratch, leaves, sizeof(double)),
+                  .walker_count = 1};
+    if (!state.clusters || !state.in_slot || !state.heights)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t slot = 0; slot < leaves; slot++) {
+        cluster_number number = state.in_slot[slot] = (cluster_number)slot;
+        state.clusters[slot] = (cluster){slot, false, number, number, 0};
+    }
+    spectral_status status = SPECTRAL_OK;
+    while (!status && store->source.count > 1 && !(status = look_around(&state))) {
+        int64_t pairs = advance(&state, joins + state.made - leaves);
+        if (pairs > 0 && !(status = merge_pairs(&state, pairs)))
+            status = lines_report(store, leaves);
+    }
+    return status;
+}
