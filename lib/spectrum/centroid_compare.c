@@ -52,7 +52,7 @@ static void survey_document(const survey_job *work, const term_table *table, int
 {
     const centroids *model = work->model;
     const spectral_matrix *means = model->means;
-    double *score = found->row_distances;
+    double *restrict score = found->row_distances;
     memset(score, 0, (size_t)model->class_count * sizeof *score);
     double square = 0;
     for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
@@ -60,9 +60,16 @@ static void survey_document(const survey_job *work, const term_table *table, int
         int32_t term = work->place[table->column[use->term]];
         double weighted = use->count * (term < 0 ? model->unknown_weight : model->weight[term]);
         square += weighted * use->count;
-        for (int64_t entry = term < 0 ? 0 : means->start[term];
-             term >= 0 && entry < means->start[term + 1]; entry++)
-            score[means->column[entry]] -= weighted * ((const double *)means->values)[entry];
+        if (term < 0)
+            continue;
+        const int64_t start = means->start[term], length = means->start[term + 1] - start;
+        const double *mean = (const double *)means->values + start;
+        if (length == model->class_count) /* as for the common terms, which are most uses */
+            for (int64_t c = 0; c < length; c++)
+                score[c] -= weighted * mean[c];
+        else
+            for (int64_t i = 0; i < length; i++)
+                score[means->column[start + i]] -= weighted * mean[i];
     }
     found->self_products += square;
     if (found->own >= 0)
@@ -81,8 +88,9 @@ static void survey_terms(const survey_job *work, const sample *part, int worker,
     term_table *table = &work->tables[worker];
     term_table_fill(table, work->source->rows, part);
     term_table_normalize(table);
-    for (int64_t first = 0, end = 0; first < table->use_count; first = end)
-        survey_document(work, table, first, end = row_end(table, first), found);
+    for (int64_t row = 0; row < table->rows; row++)
+        if (table->start[row] < table->start[row + 1])
+            survey_document(work, table, table->start[row], table->start[row + 1], found);
 
     const double *sum = table->extra;
     double square = 0;

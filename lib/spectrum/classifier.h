@@ -17,6 +17,9 @@ struct spectral_classifier {
     ladder ladder;
     centroids centroids;
     trial_table trials;
+
+    /* If not 0, what extends this classifier will judge no larger group. */
+    int64_t largest_group;
 };
 
 /* A classifier without classes, for the stack: what training extends. It serves the method of the

@@ -39,8 +39,11 @@ spectral_status check_curve_method(spectral_context *ctx, spectral_classifier_me
 spectral_status curve_from_view(spectral_context *ctx, const curve_view *view, spectral_curve **out)
 {
     OWNED spectral_curve *curve = handle_create(ctx, sizeof *curve);
-    if (!curve || spectrum_copy(&curve->handle.pool, view->spectrum, &curve->scaled))
-        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        curve ? spectrum_copy(&curve->handle.pool, view->spectrum, &curve->scaled)
+              : SPECTRAL_ERR_MEMORY;
+    if (status)
+        return status;
     for (int64_t i = 0; i < curve->scaled.count; i++)
         curve->scaled.value[i] *= view->scale;
     curve->method = view->method;
@@ -111,10 +114,9 @@ spectral_status spectral_curve_from_eigenvalues(spectral_context *ctx, int64_t c
 
     SCOPED pool scratch = scratch_open(ctx);
     spectrum given;
-    if (spectrum_allocate(&scratch, count, count, &given))
-        return SPECTRAL_ERR_MEMORY;
-    memcpy(given.value, eigenvalues, (size_t)count * sizeof *eigenvalues);
-    if ((status = parallel_sort_double(ctx, given.value, count)))
+    if ((status = spectrum_allocate(&scratch, count, count, &given)) ||
+        (status = parallel_copy(ctx, given.value, eigenvalues, count * (int64_t)sizeof(double))) ||
+        (status = parallel_sort_double(ctx, given.value, count)))
         return status;
     spectrum_finish_exact(&given);
     spectrum_pair spectra = {{given, given}};

@@ -1,10 +1,10 @@
 /* Spectra of large groups. L = D - S, so where the degrees vary by more than S can shift them, the
  * sorted degrees are the curve. Elsewhere, and for the normalized Laplacian, quadrature finds it.
  */
+#include "spectrum/estimate.h"
+
 #include "core/sort.h"
-#include "spectrum/lanczos.h"
 #include "spectrum/quadrature.h"
-#include "spectrum/spectrum.h"
 
 enum {
     KEPT_BREAKPOINTS = 512,
@@ -18,50 +18,28 @@ typedef struct estimation {
     double budget;
 } estimation;
 
-static void reverse(double *values, int64_t count)
+static spectral_status probe_degrees(spectral_context *ctx, const spectral_graph *graph,
+                                     uint64_t seed, double *error)
 {
-    for (int64_t i = 0; i < count / 2; i++)
-        SWAP(values[i], values[count - 1 - i]);
-}
-
-/* The eigenvalues that a vertex takes part in lie around its degree, with variance Σj Sij². How far
- * the curve of the degrees moves when each is pushed both ways by that much tells its error. Half
- * of that is nearer the truth, since much of the variance comes from a few far eigenvalues. */
-static spectral_status degree_error(spectral_context *ctx, const spectral_graph *graph,
-                                    uint64_t seed, double *error)
-{
-    enum { ENOUGH_VERTICES = 1024 };
     SCOPED pool scratch = scratch_open(ctx);
     spectral_type type = graph_takes_float(graph) ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
     block probes = block_allocate(&scratch, graph->n, PROBES, type);
     block product = block_allocate(&scratch, graph->n, PROBES, type);
-    int64_t count = MIN(graph->n, ENOUGH_VERTICES);
-    double *degrees = pool_array(&scratch, 3 * count, sizeof *degrees);
-    if (!probes.values || !product.values || !degrees)
+    degree_probe *found = pool_zeros(&scratch, 1, sizeof *found);
+    if (!probes.values || !product.values || !found)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = fill_random_signs(ctx, &probes, seed);
-    if (!status)
-        status = graph_multiply(ctx, graph, &probes, &product);
-    if (status)
+    if (status || (status = graph_multiply(ctx, graph, &probes, &product)))
         return status;
-
-    double *moved = degrees + count;
-    for (int64_t i = 0; i < count; i++) {
-        int64_t vertex = i * graph->n / count;
-        double square = 0;
-        for (int probe = 0; probe < PROBES; probe++) {
-            double value = real_at(block_row(&product, vertex), type, probe);
-            square += value * value / PROBES;
-        }
-        degrees[i] = graph->degree[vertex];
-        moved[2 * i] = degrees[i] - sqrt(square);
-        moved[2 * i + 1] = degrees[i] + sqrt(square);
+    found->count = MIN(graph->n, PROBED_VERTICES);
+    for (int64_t i = 0; i < found->count; i++) {
+        const int64_t vertex = i * graph->n / found->count;
+        found->degree[i] = graph->degree[vertex];
+        for (int probe = 0; probe < PROBES; probe++)
+            found->variance[i] +=
+                pow(real_at(block_row(&product, vertex), type, probe), 2) / PROBES;
     }
-    sort_double(degrees, count);
-    sort_double(moved, 2 * count);
-    *error = 0;
-    for (int64_t i = 0; i < 2 * count; i++)
-        *error += 0.5 * fabs(moved[i] - degrees[i / 2]) / (double)(2 * count);
+    *error = degree_error(found);
     return SPECTRAL_OK;
 }
 
@@ -77,18 +55,6 @@ static double frobenius_square(const spectral_graph *graph)
     for (int64_t entry = 0; entry < graph->edges.start[graph->n]; entry++)
         sum += sparse_value(&graph->edges, entry) * sparse_value(&graph->edges, entry);
     return sum;
-}
-
-/* Sets the bounds of the sorted degrees. In general Hoffman and Wielandt give ‖λ - d‖ ≤ ‖S‖F. A
- * kernel has S ≥ -I, so no eigenvalue is more than 1 above its degree; as both have the same sum,
- * Σ |λ - d| ≤ 2n. */
-static void bound_degrees(const spectral_graph *graph, bool is_kernel, spectrum *full)
-{
-    double n = (double)graph->n;
-    double frobenius = sqrt(frobenius_square(graph));
-    double rounding = 1e-5 * graph->greatest_degree;
-    full->area.bound = MIN(frobenius / sqrt(n), is_kernel ? 2 : INFINITY) * n / (n - 1) + rounding;
-    full->top.bound = MIN(frobenius, is_kernel ? 1 : graph->greatest_degree) + rounding;
 }
 
 static spectral_status refine_top(spectral_context *ctx, const spectral_laplacian *laplacian,
@@ -123,29 +89,18 @@ static spectral_status estimate_combinatorial(spectral_context *ctx, const estim
 {
     const group_source *source = job->source;
     const spectral_graph *graph = laplacian->graph;
-    bool is_kernel =
-        source->factored ||
-        (recipe_setting(&source->recipe, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL &&
-         recipe_setting(&source->recipe, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_GAUSSIAN);
-    memcpy(full->value, graph->degree, (size_t)graph->n * sizeof *full->value);
-    spectral_status status = parallel_sort_double(ctx, full->value, graph->n);
-    if (status)
+    spectral_status status =
+        parallel_copy(ctx, full->value, graph->degree, graph->n * (int64_t)sizeof(double));
+    if (status || (status = parallel_sort_double(ctx, full->value, graph->n)))
         return status;
-    reverse(full->value, graph->n);
-    bound_degrees(graph, is_kernel, full);
-    full->top.likely = full->top.bound;
-
-    double tolerance = curve_tolerance(laplacian, full->value);
-    full->area.likely = full->area.bound;
-    if (full->area.bound > tolerance / 8)
-        status = degree_error(ctx, graph, source->seed, &full->area.likely);
+    take_degrees(full, frobenius_square(graph), source->factored || source->full_gaussian);
+    const bool needs_top = top_is_unsure(full, job->methods);
+    if (area_is_unsure(full))
+        status = probe_degrees(ctx, graph, source->seed, &full->area.likely);
     full->area.likely = MIN(full->area.likely, full->area.bound);
-    if (!status && full->area.likely > tolerance)
+    if (!status && full->area.likely > curve_tolerance(full->value, graph->n, false))
         status = try_quadrature(ctx, job, laplacian, full);
-    bool needs_top = job->methods & (METHOD(CLRL) | METHOD(CLMXL));
-    if (!status && needs_top && full->top.bound > 1e-3 * graph->greatest_degree)
-        status = refine_top(ctx, laplacian, source->seed, full);
-    return status;
+    return !status && needs_top ? refine_top(ctx, laplacian, source->seed, full) : status;
 }
 
 static spectral_status estimate_full(spectral_context *ctx, const estimation *job,
@@ -202,11 +157,13 @@ static void extrapolate(spectrum *full, int kind, int64_t size)
 
 /* Keeps a breakpoint wherever the box since the last one grows too large, so that both steep and
  * flat parts stay true. The boxes' sides sum to 1 and to the range, which limits their number. */
-static spectral_status thin(pool *owner, const spectrum *full, spectrum *out)
+spectral_status spectrum_thin(pool *owner, const spectrum *full, spectrum *out)
 {
     int64_t n = full->count;
-    if (spectrum_allocate(owner, full->size, MIN(n, 2 * KEPT_BREAKPOINTS + 4), out))
-        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        spectrum_allocate(owner, full->size, MIN(n, 2 * KEPT_BREAKPOINTS + 4), out);
+    if (status)
+        return status;
     double box = (full->value[0] - full->value[n - 1]) / (KEPT_BREAKPOINTS * KEPT_BREAKPOINTS);
     int64_t count = 0;
     for (int64_t i = 0, last = 0; i < n; i++) {
@@ -254,7 +211,7 @@ spectral_status spectra_estimate(pool *owner, const group_source *source, const 
         if (!status && used.count < part->count)
             extrapolate(&full, kind, part->count);
         if (!status)
-            status = thin(owner, &full, &spectra->of[kind]);
+            status = spectrum_thin(owner, &full, &spectra->of[kind]);
     }
     return status;
 }

@@ -45,65 +45,89 @@ typedef struct term_job {
 typedef struct term_rows {
     double channel[CHANNELS][LARGEST_FEATURE_SAMPLE];
     double scale[LARGEST_FEATURE_SAMPLE][COSINES];
+    /* By a term's count of users. */
+    double rarity[LARGEST_FEATURE_SAMPLE + 1];
+    double commonness[LARGEST_FEATURE_SAMPLE + 1];
 } term_rows;
 
-static inline void weigh_use(const term_job *work, const term_table *table, int64_t n,
-                             const term_use *use, double weight[COSINES])
+static inline void weigh_use(const term_table *table, const term_rows *rows, const term_use *use,
+                             double weight[COSINES])
 {
     int32_t users = table->users[use->term];
     weight[0] = use->count;
-    weight[1] = use->count * (work->logarithm[n + 1] - work->logarithm[users]);
+    weight[1] = use->count * rows->rarity[users];
     weight[2] = users;
 }
 
-/* Finds a row's lengths and what needs no other row, and adds it to the terms' sums. */
-static void measure_row(const term_job *work, const term_table *table, int64_t n, int64_t first,
-                        int64_t end, term_rows *rows)
+/* Sums a row's squared weights, and what else needs no other row. */
+static void measure_row(const term_table *table, int64_t row, term_rows *rows)
 {
-    double(*column_sum)[COSINES] = table->extra;
     double sum[CHANNELS] = {0};
     double weight[COSINES];
-    double share_unit = 1 / (double)(n - 1);
-    for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
-        weigh_use(work, table, n, use, weight);
+    int64_t shared = 0;
+    for (int64_t i = table->start[row]; i < table->start[row + 1]; i++) {
+        const term_use *use = &table->uses[i];
+        weigh_use(table, rows, use, weight);
         for (int k = 0; k < COSINES; k++)
             sum[k] += weight[k] * weight[k];
-        double share = (table->users[use->term] - 1) * share_unit;
+        const double commonness = rows->commonness[table->users[use->term]];
+        shared += table->users[use->term] > 1;
         sum[SELF_COUNTED] += use->count;
-        sum[SHARED_TERMS] += table->users[use->term] > 1;
-        sum[COMMON_TERMS] += share * share;
+        sum[COMMON_TERMS] += commonness;
         /* The counts past the first, without a branch. */
-        sum[REPEATED_TERMS] += share * share * (use->count - 1 + fabs(use->count - 1)) / 2;
+        sum[REPEATED_TERMS] += commonness * (use->count - 1 + fabs(use->count - 1)) / 2;
     }
-    int32_t row = table->uses[first].row;
+    sum[SHARED_TERMS] = (double)shared;
     for (int k = 0; k < COSINES; k++)
-        rows->scale[row][k] = 1 / sqrt(sum[k]);
+        rows->scale[row][k] = sum[k] + DBL_MIN;
     for (int k = SELF_COUNTED; k < CHANNELS; k++)
-        rows->channel[k][row] = sqrt(sum[k]);
-    rows->channel[SELF_BINARY][row] = log((double)(end - first + 1));
-    for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
-        weigh_use(work, table, n, use, weight);
+        rows->channel[k][row] = sum[k];
+}
+
+/* Passes over the uses, not the rows, whose short loops would end unforeseen. */
+static void measure_degrees(const term_table *table, term_rows *rows)
+{
+    double(*column_sum)[COSINES] = table->extra;
+    const term_use *end = table->uses + table->use_count;
+    double weight[COSINES];
+    for (const term_use *use = table->uses; use < end; use++) {
+        weigh_use(table, rows, use, weight);
         for (int k = 0; k < COSINES; k++)
-            column_sum[use->term][k] += weight[k] * rows->scale[row][k];
+            column_sum[use->term][k] += weight[k] * rows->scale[use->row][k];
+    }
+    for (int k = 0; k < COSINES; k++)
+        memset(rows->channel[k], 0, (size_t)table->rows * sizeof(double));
+    for (const term_use *use = table->uses; use < end; use++) {
+        weigh_use(table, rows, use, weight);
+        for (int k = 0; k < COSINES; k++) {
+            double own = weight[k] * rows->scale[use->row][k];
+            rows->channel[k][use->row] += own * (column_sum[use->term][k] - own);
+        }
     }
 }
 
-static void measure_degrees(const term_job *work, const term_table *table, int64_t n, int64_t first,
-                            int64_t end, term_rows *rows)
+static void measure_rows(const term_job *work, const term_table *table, term_rows *rows)
 {
-    double(*column_sum)[COSINES] = table->extra;
-    int32_t row = table->uses[first].row;
-    double degree[COSINES] = {0};
-    double weight[COSINES];
-    for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
-        weigh_use(work, table, n, use, weight);
-        for (int k = 0; k < COSINES; k++) {
-            double own = weight[k] * rows->scale[row][k];
-            degree[k] += own * (column_sum[use->term][k] - own);
-        }
+    const int64_t n = table->rows;
+    const double unit = 1 / (double)(n - 1);
+    for (int32_t users = 1; users <= n; users++) {
+        rows->rarity[users] = work->logarithm[n + 1] - work->logarithm[users];
+        rows->commonness[users] = (users - 1) * unit * (users - 1) * unit;
     }
-    for (int k = 0; k < COSINES; k++)
-        rows->channel[k][row] = sqrt(MAX(degree[k], 0) / (double)(n - 1));
+    for (int64_t row = 0; row < n; row++)
+        measure_row(table, row, rows);
+    for (int64_t row = 0; row < n; row++)
+        for (int k = 0; k < COSINES; k++)
+            rows->scale[row][k] = 1 / sqrt(rows->scale[row][k]);
+    measure_degrees(table, rows);
+    for (int k = 0; k < CHANNELS; k++)
+        for (int64_t row = 0; k != SELF_BINARY && row < n; row++)
+            rows->channel[k][row] = sqrt(fabs(rows->channel[k][row]) * (k < COSINES ? unit : 1));
+    for (int64_t row = 0; row < n; row++) {
+        const int64_t length = table->start[row + 1] - table->start[row] + 1;
+        rows->channel[SELF_BINARY][row] =
+            length < COUNT_OF(work->logarithm) ? work->logarithm[length] : log((double)length);
+    }
 }
 
 /* The binary dot products XXᵀ have the eigenvalues of XᵀX, whose diagonal holds the terms' numbers
@@ -131,12 +155,7 @@ static void find_term_features(void *job, int64_t begin, int64_t end, int worker
     for (int64_t i = begin; i < end; i++) {
         int64_t n = work->samples[i].count;
         term_table_fill(table, work->source->rows, &work->samples[i]);
-        for (int k = 0; k < CHANNELS; k++)
-            memset(rows.channel[k], 0, (size_t)n * sizeof(double));
-        for (int64_t first = 0, stop = 0; first < table->use_count; first = stop)
-            measure_row(work, table, n, first, stop = row_end(table, first), &rows);
-        for (int64_t first = 0, stop = 0; first < table->use_count; first = stop)
-            measure_degrees(work, table, n, first, stop = row_end(table, first), &rows);
+        measure_rows(work, table, &rows);
         double *features = work->features + i * FEATURES;
         for (int k = 0; k < CHANNELS; k++)
             features = put_moments(features, rows.channel[k], n);

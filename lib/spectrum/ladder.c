@@ -3,10 +3,11 @@
 /* Samples that hold nearly all of a class are too alike to show its scatter. */
 static const double LARGEST_SHARE = 0.8;
 
-static int32_t rungs_for(int64_t class_size)
+static int32_t rungs_for(int64_t class_size, int64_t largest_group)
 {
     int32_t rungs = 1;
-    while (rungs < RUNGS && (double)rung_size(rungs) <= LARGEST_SHARE * (double)class_size)
+    while (rungs < RUNGS && (double)rung_size(rungs) <= LARGEST_SHARE * (double)class_size &&
+           (!largest_group || rung_size(rungs - 1) < largest_group))
         rungs++;
     return rungs;
 }
@@ -44,7 +45,7 @@ static void add_class(ladder *steps, int64_t class_index, int rung, int64_t clas
         for (int i = 0; i < FEATURES; i++)
             gap[i] = features[i] - mean[i];
         for (int i = 0; i < FEATURES; i++)
-            for (int j = 0; j < FEATURES; j++)
+            for (int j = i; j < FEATURES; j++) /* only the upper triangle is read */
                 scatter[i * FEATURES + j] += factor * (gap[i] * gap[j]);
     }
     steps->weight[rung] += weight;
@@ -107,12 +108,12 @@ spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added,
 }
 
 spectral_status ladder_extend(pool *owner, const ladder *old, const group_source *source,
-                              sample_list classes, ladder *out)
+                              sample_list classes, int64_t largest_group, ladder *out)
 {
     if (make_room(owner, old, classes.count, out))
         return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; c < classes.count; c++)
-        out->rungs[old->class_count + c] = rungs_for(classes.items[c].count);
+        out->rungs[old->class_count + c] = rungs_for(classes.items[c].count, largest_group);
     spectral_status status = SPECTRAL_OK;
     for (int rung = 0; rung < RUNGS && !status; rung++)
         status = climb(owner->ctx, out, rung, source, classes);

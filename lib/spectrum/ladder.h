@@ -23,9 +23,10 @@ typedef struct ladder {
     double *weight;  /* rung by rung */
 } ladder;
 
-/* The ladder of the old classes, of which there may be none, and then of these. */
+/* The ladder of the old classes, of which there may be none, and then of these, which climb no
+ * higher than groups of `largest_group` rows need, unless that is 0. */
 spectral_status ladder_extend(pool *owner, const ladder *old, const group_source *source,
-                              sample_list classes, ladder *out);
+                              sample_list classes, int64_t largest_group, ladder *out);
 /* The same for classes that have a ladder of their own. */
 spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added, ladder *out);
 void ladder_put(archive_writer *to, const ladder *steps);

@@ -1,7 +1,5 @@
 #include "spectrum/lanczos.h"
 
-#include "core/random.h"
-
 typedef struct sign_job {
     const block *probes;
     uint64_t seed;
@@ -13,8 +11,7 @@ static void fill_sign_rows(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     block probes = *work->probes;
     for (int64_t row = begin; row < end; row++) {
-        random_stream stream = random_open(work->seed, (uint64_t)row);
-        uint32_t bits = (uint32_t)random_bits(&stream);
+        uint32_t bits = sign_bits(work->seed, row);
         for (int probe = 0; probe < PROBES; probe++)
             real_put(probes.values, probes.type, row * PROBES + probe,
                      (int)(bits >> probe & 1) * 2 - 1);

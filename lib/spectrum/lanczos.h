@@ -3,6 +3,7 @@
 #ifndef SPECTRUM_LANCZOS_H
 #define SPECTRUM_LANCZOS_H
 
+#include "core/random.h"
 #include "kernels/lanczos.h"
 #include "laplacian/laplacian.h"
 
@@ -26,6 +27,13 @@ typedef struct gauss_node {
     double value;
     double weight;
 } gauss_node;
+
+/* A row of random signs, as a bit for each probe. */
+static inline uint32_t sign_bits(uint64_t seed, int64_t row)
+{
+    random_stream stream = random_open(seed, (uint64_t)row);
+    return (uint32_t)random_bits(&stream);
+}
 
 /* Fills a block of PROBES columns with random signs. */
 spectral_status fill_random_signs(spectral_context *ctx, const block *probes, uint64_t seed);

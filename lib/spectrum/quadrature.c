@@ -19,15 +19,19 @@ typedef struct quadrature {
     ranked *order;
 } quadrature;
 
-double curve_tolerance(const spectral_laplacian *laplacian, const double *values)
+double curve_tolerance(const double *values, int64_t n, bool normalized)
 {
     /* Normalized curves all have the same area, so it is no measure of how they differ. */
-    double area_share = laplacian_is_normalized(laplacian) ? 0 : 4e-4;
-    int64_t n = laplacian->op.n;
+    double area_share = normalized ? 0 : 4e-4;
     double sum = 0;
     for (int64_t i = 0; i < n; i++)
         sum += 0.01 * fabs(values[i] - values[n / 2]) + area_share * values[i];
     return sum / (double)n;
+}
+
+static double tolerance_of(const quadrature *work, const double *values)
+{
+    return curve_tolerance(values, work->n, laplacian_is_normalized(work->runs->laplacian));
 }
 
 /* By a model of the cost, not by a clock, so that results repeat. */
@@ -129,8 +133,7 @@ static spectral_status settle_steps(spectral_context *ctx, quadrature *work, dou
         pool_rules(work, 0, 1, values);
         *move = steps > FIRST_STEPS ? mean_gap(values, earlier, work->n) : INFINITY;
         double slack = round_nanos(work, more_steps(steps)) > work->budget ? ROUGH : 1;
-        if (*move <= slack * curve_tolerance(work->runs->laplacian, values) ||
-            steps == MOST_LANCZOS_STEPS)
+        if (*move <= slack * tolerance_of(work, values) || steps == MOST_LANCZOS_STEPS)
             return SPECTRAL_OK;
         memcpy(earlier, values, (size_t)work->n * sizeof *values);
     }
@@ -164,8 +167,7 @@ spectral_status quadrature_spectrum(spectral_context *ctx, const spectral_laplac
     while (!status) {
         double noise = probe_noise(&work, values, other);
         *error = hypot(move, noise);
-        if (noise <= curve_tolerance(laplacian, values) * M_SQRT1_2 ||
-            ++work.round == MOST_ROUNDS ||
+        if (noise <= tolerance_of(&work, values) * M_SQRT1_2 || ++work.round == MOST_ROUNDS ||
             (work.round + 1) * round_nanos(&work, work.steps) > budget)
             break;
         status = start_round(ctx, &work, seed);

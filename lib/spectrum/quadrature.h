@@ -17,6 +17,6 @@ spectral_status quadrature_top(spectral_context *ctx, const spectral_laplacian *
 
 /* The mean error that is good enough for its sorted eigenvalues. Classes differ in the shape of
  * their curves, so it is mainly a share of how far the values stray from their median. */
-double curve_tolerance(const spectral_laplacian *laplacian, const double *values);
+double curve_tolerance(const double *values, int64_t n, bool normalized);
 
 #endif

@@ -1,10 +1,14 @@
 #include "spectrum/small.h"
 
 #include "eigen/dense.h"
+#include "kernels/gaps.h"
 #include "spectrum/term_table.h"
 
 /* Similarities that only the calling thread can compute wait for the tasks in a batch this long. */
 enum { BATCH_DOUBLES = 1 << 21 };
+/* A task sums the distances of points over so many columns at a time, and up to so many terms. */
+enum { COLUMNS_AT_ONCE = 32 };
+static const double MOST_GAP_TERMS = 2e8;
 
 typedef struct visit {
     const spectral_context *ctx;
@@ -47,6 +51,27 @@ static void fill_cosines(term_table *table, term_use *postings, int64_t n, doubl
     }
 }
 
+/* `slab` has room for COLUMNS_AT_ONCE columns of the sample. */
+static void fill_gaussians(const visit *work, const sample *part, double *slab, double *matrix)
+{
+    const spectral_matrix *points = work->source->rows;
+    const int64_t n = part->count;
+    for (int64_t i = 0; i < n; i++)
+        memset(matrix + i * n, 0, (size_t)i * sizeof *matrix);
+    const double sigma = recipe_setting(&work->source->recipe, SPECTRAL_OPT_SIGMA);
+    for (int64_t first = 0; first < points->columns; first += COLUMNS_AT_ONCE) {
+        const int64_t columns = MIN(points->columns - first, COLUMNS_AT_ONCE);
+        for (int64_t i = 0; i < n; i++)
+            for (int64_t k = 0; k < columns; k++)
+                slab[k * n + i] =
+                    real_at(row_values(points, part->rows[i]), points->type, first + k);
+        gap_kernels_for(work->ctx)->add_squares(slab, columns, n, matrix);
+    }
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = 0; j < i; j++)
+            matrix[i * n + j] = gaussian_weight(sqrt(matrix[i * n + j]), sigma, sigma);
+}
+
 static void sum_degrees(const small_group *group)
 {
     int64_t n = group->n;
@@ -75,7 +100,9 @@ static void visit_range(void *job, int64_t begin, int64_t end, int worker)
         group.index = work->order[i];
         group.n = work->samples[group.index].count;
         group.matrix = work->batch ? work->batch + i * square : group.spare + 2 * work->largest;
-        if (!work->batch) {
+        if (!work->batch && !work->tables) {
+            fill_gaussians(work, &work->samples[group.index], group.matrix + square, group.matrix);
+        } else if (!work->batch) {
             term_table *table = &work->tables[worker];
             term_table_fill(table, work->source->rows, &work->samples[group.index]);
             fill_cosines(table, work->postings + worker * table->capacity, group.n, group.matrix);
@@ -113,16 +140,23 @@ static spectral_status visit_band(spectral_context *ctx, visit work, int64_t cou
 {
     SCOPED pool scratch = scratch_open(ctx);
     const int64_t n = work.largest = work.samples[work.order[count - 1]].count;
-    const double nanos = (double)n * (300 + (double)n * (10 + 0.02 * (double)n));
+    const group_source *source = work.source;
+    const double terms =
+        source->full_gaussian ? (double)(n * n) * (double)source->rows->columns / 2 : 0;
+    /* A σ that the caller gave is checked where graphs are made. */
+    const bool in_task = work.tables || (source->full_gaussian && !source->rows->start &&
+                                         !source->sigma_given && terms <= MOST_GAP_TERMS);
+    const double nanos =
+        (double)n * (300 + (double)n * (10 + 0.02 * (double)n)) + (in_task ? terms / 8 : 0);
     work.worker_doubles =
-        round_up(dense_serial_workspace(n) + 3 * n + (work.tables ? n * n : 0), 8);
+        round_up(dense_serial_workspace(n) + 3 * n + (in_task ? n * (n + COLUMNS_AT_ONCE) : 0), 8);
     work.few = count < parallel_workers(ctx);
     work.memory = pool_array(&scratch, MIN(count, parallel_workers(ctx)) * work.worker_doubles,
                              sizeof *work.memory);
     if (!work.memory)
         return SPECTRAL_ERR_MEMORY;
-    return work.tables ? parallel_for(ctx, count, nanos, visit_range, &work)
-                       : visit_in_batches(&scratch, &work, count, nanos);
+    return in_task ? parallel_for(ctx, count, nanos, visit_range, &work)
+                   : visit_in_batches(&scratch, &work, count, nanos);
 }
 
 spectral_status visit_small_groups(spectral_context *ctx, const group_source *source,

@@ -34,6 +34,9 @@ static spectral_status source_fill(spectral_context *ctx, group_source *source,
         recipe_setting(rules, SPECTRAL_OPT_CENTER) != 1;
     source->plain_cosine =
         source->factored && recipe_setting(rules, SPECTRAL_OPT_WEIGHTING) == SPECTRAL_WEIGHTING_TF;
+    source->full_gaussian =
+        recipe_setting(rules, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL &&
+        recipe_setting(rules, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_GAUSSIAN;
     source->rows = groups->points;
     if (!groups->documents)
         return SPECTRAL_OK;

@@ -44,7 +44,8 @@ typedef struct group_source {
     const spectral_matrix *rows; /* term counts or points; NULL for graphs */
     bool factored;               /* the full cosine graph of term weights */
     bool plain_cosine;           /* and those weights are the counts */
-    bool sigma_given;            /* by the caller of this very call */
+    bool full_gaussian;
+    bool sigma_given; /* by the caller of this very call */
     uint64_t seed;
     int32_t curves; /* the value of SPECTRAL_OPT_CURVES, or 0 */
 } group_source;

@@ -1,9 +1,10 @@
 #include "spectrum/spectrum.h"
 
 #include "laplacian/laplacian.h"
+#include "spectrum/estimate.h"
 #include "spectrum/small.h"
 
-enum { ALWAYS_SOLVED = 384, USUALLY_SOLVED = LARGEST_SMALL_GROUP };
+enum { ALWAYS_SOLVED = 384, USUALLY_SOLVED = LARGEST_SMALL_GROUP, CHEAPER_SOLVED = 1536 };
 /* The Σ n³ of a call's larger solves: a second or two. */
 static const double SOLVE_BUDGET = 3e10;
 /* The nanoseconds that a call's estimates share, by their sizes. */
@@ -20,10 +21,14 @@ spectral_status spectrum_allocate(pool *owner, int64_t size, int64_t count, spec
     double *position = pool_array(owner, 2 * count, sizeof *position);
     if (!position)
         return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        parallel_touch(owner->ctx, position, count * (int64_t)sizeof *position);
+    if (status)
+        return status;
     space_evenly(position, count);
     *out = (spectrum){.size = size, .count = count, .position = position};
     out->value = position + count;
-    return SPECTRAL_OK;
+    return checkpoint(owner->ctx);
 }
 
 spectral_status spectrum_copy(pool *owner, const spectrum *from, spectrum *out)
@@ -31,9 +36,13 @@ spectral_status spectrum_copy(pool *owner, const spectrum *from, spectrum *out)
     *out = *from;
     if (!from->value)
         return SPECTRAL_OK;
-    out->position = pool_copy(owner, from->position, from->count, sizeof *from->position);
-    out->value = pool_copy(owner, from->value, from->count, sizeof *from->value);
-    return out->position && out->value ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    spectral_context *ctx = owner->ctx;
+    const int64_t bytes = from->count * (int64_t)sizeof(double);
+    if (!(out->position = pool_array(owner, 2, bytes)))
+        return SPECTRAL_ERR_MEMORY;
+    out->value = out->position + from->count;
+    spectral_status status = parallel_copy(ctx, out->position, from->position, bytes);
+    return status ? status : parallel_copy(ctx, out->value, from->value, bytes);
 }
 
 void spectrum_finish_exact(spectrum *solved)
@@ -47,16 +56,20 @@ void spectrum_finish_exact(spectrum *solved)
     solved->exact = true;
 }
 
-static int64_t largest_solved(const group_source *source, sample_list samples)
+static int64_t largest_solved(const group_source *source, sample_list samples, unsigned methods)
 {
     if (source->curves)
         return source->curves == SPECTRAL_CURVES_EXACT ? INT64_MAX : TOO_SMALL_TO_ESTIMATE;
+    /* Quadrature takes a hundred products or so, and on a full Gaussian graph each costs n². */
+    const int64_t usual = source->full_gaussian && needs_spectrum(methods, NORMALIZED)
+                              ? CHEAPER_SOLVED
+                              : USUALLY_SOLVED;
     double work = 0;
     for (int64_t i = 0; i < samples.count; i++) {
         double n = (double)samples.items[i].count;
-        work += n > ALWAYS_SOLVED && n <= USUALLY_SOLVED ? n * n * n : 0;
+        work += n > ALWAYS_SOLVED && n <= (double)usual ? n * n * n : 0;
     }
-    return work <= SOLVE_BUDGET ? USUALLY_SOLVED : ALWAYS_SOLVED;
+    return work <= SOLVE_BUDGET ? usual : ALWAYS_SOLVED;
 }
 
 static spectral_status solve_alone(spectral_context *ctx, const group_source *source,
@@ -153,16 +166,18 @@ static spectral_status solve_exactly(spectral_context *ctx, const group_source *
 spectral_status spectra_find(pool *owner, const group_source *source, sample_list samples,
                              unsigned methods, spectrum_pair *spectra)
 {
-    const int64_t limit = largest_solved(source, samples);
+    const int64_t limit = largest_solved(source, samples, methods);
     spectral_status status = lay_out_exact(owner, samples, methods, limit, spectra);
     if (status || (status = solve_exactly(owner->ctx, source, samples, limit, spectra)))
         return status;
     double estimated_rows = 0;
     for (int64_t i = 0; i < samples.count; i++)
         estimated_rows += samples.items[i].count > limit ? (double)samples.items[i].count : 0;
+    if (estimated_rows > 0 && source->plain_cosine && !needs_spectrum(methods, NORMALIZED))
+        status = spectra_by_degrees(owner, source, samples, methods, spectra);
     for (int64_t i = 0; i < samples.count && !status; i++) {
         const sample *part = &samples.items[i];
-        if (part->count > limit)
+        if (part->count > limit && !spectra[i].of[COMBINATORIAL].value)
             status = spectra_estimate(owner, source, part, methods,
                                       ESTIMATE_BUDGET * (double)part->count / estimated_rows,
                                       &spectra[i]);

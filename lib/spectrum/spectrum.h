@@ -75,10 +75,6 @@ enum { TOO_SMALL_TO_ESTIMATE = 64 };
 spectral_status spectra_find(pool *owner, const group_source *source, sample_list samples,
                              unsigned methods, spectrum_pair *spectra);
 
-/* The same for one large sample, without a solve, and in about `budget` nanoseconds a spectrum. */
-spectral_status spectra_estimate(pool *owner, const group_source *source, const sample *part,
-                                 unsigned methods, double budget, spectrum_pair *spectra);
-
 /* A spectrum as a method sees it. It points to the spectrum. */
 typedef struct curve_view {
     spectral_classifier_method method;

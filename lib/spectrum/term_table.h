@@ -15,7 +15,9 @@ typedef struct term_use {
 typedef struct term_table {
     _Alignas(64) int64_t terms;
     int64_t use_count;
-    term_use *uses;  /* row after row, without zeros */
+    term_use *uses; /* row after row, without zeros */
+    int64_t rows;
+    int64_t *start;  /* of each row's uses, and then their count */
     int32_t *column; /* each term's column in the matrix */
     int32_t *users;  /* how many rows use each term */
     void *extra;     /* the caller's bytes for each term, zeroed */
@@ -23,23 +25,19 @@ typedef struct term_table {
     int64_t capacity; /* the entries of the largest sample */
     int64_t extra_size;
     int32_t *slots;
-    bool direct; /* a slot for each column, instead of a hash table */
+    /* If there is a slot for each column, and no hash table: how many, and the least value of a
+     * slot that the latest sample wrote. */
+    int64_t direct_slots;
+    int32_t base;
 } term_table;
+
+int64_t sample_entries(const spectral_matrix *counts, const sample *part);
 
 /* One table a worker, with room for any of the samples. NULL is SPECTRAL_ERR_MEMORY. */
 term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sample_list samples,
                                  int64_t extra_size);
 
 void term_table_fill(term_table *table, const spectral_matrix *counts, const sample *part);
-
-/* Where the uses of the row that starts at `first` end. */
-static inline int64_t row_end(const term_table *table, int64_t first)
-{
-    int64_t end = first;
-    while (end < table->use_count && table->uses[end].row == table->uses[first].row)
-        end++;
-    return end;
-}
 
 /* Divides each row's counts by their length. */
 void term_table_normalize(term_table *table);

@@ -67,7 +67,8 @@ spectral_status classifier_extend(spectral_context *ctx, const spectral_classifi
     }
     if (!status && model->methods & METHOD(CALIBRATED)) {
         stage_begin(ctx, "ladder");
-        status = ladder_extend(&model->handle.pool, &old->ladder, source, classes, &model->ladder);
+        status = ladder_extend(&model->handle.pool, &old->ladder, source, classes,
+                               old->largest_group, &model->ladder);
     }
     return status;
 }

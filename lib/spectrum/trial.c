@@ -213,9 +213,12 @@ spectral_status trial_run(spectral_context *ctx, const spectral_classifier *old,
     spectral_status status =
         trial_prepare(&scratch, source, classes, model->spectra ? model->spectra + known : NULL,
                       classes.count, draws, &work);
+    spectral_classifier base = {0};
+    handle_copy_fields(&base, old, sizeof base);
+    base.largest_group = TRIAL_SIZE[TRIAL_SIZES - 1];
     mute_begin(ctx);
     if (!status)
-        status = classifier_extend(ctx, old, source, work.train, work.known_spectra, &rehearsal);
+        status = classifier_extend(ctx, &base, source, work.train, work.known_spectra, &rehearsal);
     mute_end(ctx);
     work.rehearsal = rehearsal;
     work.first = known;

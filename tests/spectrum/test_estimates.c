@@ -24,7 +24,7 @@ static void assert_estimates(const spectral_groups *groups, double largest_share
         keep(truth, spectral_curve_free);
         keep(zero, spectral_curve_free);
 
-        set_options("curves=auto");
+        set_options("curves=estimated");
         spectral_curve *estimate = curve_of(groups, 0, method);
         double error = distance_between(estimate, truth);
         double size = distance_between(truth, zero);
