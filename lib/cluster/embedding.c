@@ -1,5 +1,6 @@
 /* From eigenvectors to coordinates: for labels, and for the caller. */
 #include "cluster/features.h"
+#include "cluster/memory_need.h"
 #include "cluster/recipe.h"
 
 /* Regularized eigenvectors die away along thin branches. A row this much shorter than the usual
@@ -172,13 +173,16 @@ typedef struct embedding_input {
 } embedding_input;
 
 static spectral_status subject_to_embed(spectral_context *ctx, embedding_input input,
-                                        const spectral_options *options, subject **out)
+                                        int64_t dimensions, const spectral_options *options,
+                                        subject **out)
 {
     if (input.graph)
         return subject_of_graph(ctx, input.graph, SUBJECT_NETWORK, out);
     OWNED features *data = NULL;
     spectral_status status = input.points ? features_of_points(ctx, input.points, options, &data)
                                           : features_of_texts(ctx, input.texts, options, &data);
+    if (!status)
+        status = require_embedding_memory(ctx, data->rows->rows, dimensions, options);
     return status ? status
                   : subject_of_rows(ctx, data->rows, data->by_cosine,
                                     &(count_request){SPECTRAL_AUTO, 1, 0, false}, options, out);
@@ -194,7 +198,7 @@ static spectral_status embed(spectral_context *ctx, embedding_input input, int64
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there must be at least 1 dimension, not %" PRId64,
                     dimensions);
     spectral_options derived = options_under_preset(ctx, options);
-    spectral_status status = subject_to_embed(ctx, input, &derived, &of);
+    spectral_status status = subject_to_embed(ctx, input, dimensions, &derived, &of);
     if (status || (status = embed_subject(ctx, of, dimensions, &derived, &pairs)))
         return status;
     options_warn_unused(ctx, options, EVERY_TOPIC);

@@ -1,4 +1,5 @@
 /* The two approximate methods, which solve for a few stand-ins only. */
+#include "cluster/memory_need.h"
 #include "cluster/methods.h"
 #include "cluster/model.h"
 #include "kmeans/kmeans.h"
@@ -19,7 +20,7 @@ static spectral_status count_representatives(spectral_context *ctx, const method
     *count = MIN(*count ? *count : MAX(usual, each * greatest), request->rows->rows);
     note_number(ctx, "representatives", (double)*count);
     stage_begin(ctx, "representatives");
-    return SPECTRAL_OK;
+    return require_clustering_memory(ctx, *count, 0, &request->counts, request->options);
 }
 
 static spectral_status find_centers(spectral_context *ctx, const method_request *request,

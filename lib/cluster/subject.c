@@ -1,5 +1,6 @@
 #include "cluster/subject.h"
 
+#include "cluster/memory_need.h"
 #include "neighbors/neighbors.h"
 
 /* A clump is a component with under a fifth of a cluster's share of the rows. */
@@ -55,8 +56,9 @@ static spectral_status subject_as_described(spectral_context *ctx, const spectra
                     "cluster that");
 
     OWNED spectral_graph *graph = NULL;
-    spectral_status status = spectral_graph_from_points(ctx, rows, &derived, &graph);
-    if (status)
+    spectral_status status =
+        require_clustering_memory(ctx, rows->rows, 0, request->counts, &derived);
+    if (status || (status = spectral_graph_from_points(ctx, rows, &derived, &graph)))
         return status;
     bool angular = graph->similarity.kind == SPECTRAL_SIMILARITY_COSINE ||
                    graph->similarity.kind == SPECTRAL_SIMILARITY_DOT;
@@ -169,8 +171,13 @@ static spectral_status subject_of_distinct(spectral_context *ctx, const spectral
     duplicate_rows clumps = {0};
     spectral_metric metric =
         request->by_cosine || angular ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
-    spectral_status status =
-        subject_of_neighbors(ctx, rows, metric, request->counts->k, request->options, &made);
+    spectral_status status = require_clustering_memory(
+        ctx, rows->rows,
+        choose_neighbors(ctx, rows->rows, rows->columns, request->counts->k, request->options),
+        request->counts, request->options);
+    if (!status)
+        status =
+            subject_of_neighbors(ctx, rows, metric, request->counts->k, request->options, &made);
     OWNED spectral_matrix *blurred = NULL;
     if (!status)
         status = blur_stripes(ctx, made, request->counts->k, &blurred);

@@ -1,0 +1,48 @@
+/* These are lower bounds: how many edges a graph has, and which solver suits it, show only later.
+ */
+#include "cluster/memory_need.h"
+
+#include "cluster/recipe.h"
+#include "core/platform.h"
+#include "eigen/direct.h"
+#include "eigen/strategy.h"
+
+/* For each neighbour: while its distance becomes a weight, and then as an edge. For each vertex:
+ * its place in the graph, and its entries of the Laplacian. */
+enum { LISTED_BYTES = 16, EDGE_BYTES = 8, VERTEX_BYTES = 40 };
+
+/* A graph that falls into as many parts as are wanted needs no solve, and so may fit after all.
+ * That chance is given up only by a caller who has set a limit. */
+static double solve_bytes(spectral_context *ctx, int64_t rows, int64_t vectors, spectral_type type,
+                          const spectral_options *options)
+{
+    if (ctx->heap->limit >= platform_memory() || vectors < 2 || vectors >= rows)
+        return 0;
+    if (solver_is_direct(option_int(ctx, options, SPECTRAL_OPT_SOLVER)))
+        return direct_bytes(rows, vectors);
+    /* The leanest solver holds two blocks. */
+    return 2 * (double)rows * (double)(vectors * type_size(type));
+}
+
+spectral_status require_clustering_memory(spectral_context *ctx, int64_t rows, int64_t neighbors,
+                                          const count_request *counts,
+                                          const spectral_options *options)
+{
+    int64_t vectors = counts->k == SPECTRAL_AUTO ? MAX(counts->most, counts->least)
+                                                 : count_request_greatest(counts);
+    if (option_is_set(options, SPECTRAL_OPT_VECTORS))
+        vectors = option_int(ctx, options, SPECTRAL_OPT_VECTORS);
+    double listed = (double)rows * (double)MIN(neighbors, rows - 1);
+    double solving = EDGE_BYTES * listed + VERTEX_BYTES * (double)rows +
+                     solve_bytes(ctx, rows, vectors, SPECTRAL_FLOAT32, options);
+    return memory_require(ctx, MAX(LISTED_BYTES * listed, solving),
+                          "at the least, clustering %" PRId64 " distinct rows", rows);
+}
+
+spectral_status require_embedding_memory(spectral_context *ctx, int64_t rows, int64_t dimensions,
+                                         const spectral_options *options)
+{
+    return memory_require(ctx, solve_bytes(ctx, rows, dimensions + 1, SPECTRAL_FLOAT64, options),
+                          "at the least, embedding %" PRId64 " rows in %" PRId64 " dimensions",
+                          rows, dimensions);
+}
