@@ -27,6 +27,8 @@ typedef struct archive_header {
 
 /* The file ends in XXH3's 64-bit hash of all that comes before. */
 enum { CHECKSUM_BYTES = 8 };
+spectral_status archive_checksum(spectral_context *ctx, const char *bytes, int64_t size,
+                                 uint64_t *checksum);
 
 /* Bits of a matrix's first number. */
 enum { MATRIX_PRESENT = 1, MATRIX_DOUBLE = 2, MATRIX_SPARSE = 4, MATRIX_WEIGHTED = 8 };

@@ -1,8 +1,6 @@
 #include "data/archive_format.h"
 #include "data/texts.h"
 
-#include <xxhash.h>
-
 void archive_refuse(archive_reader *from, const char *fault)
 {
     if (!from->status)
@@ -45,25 +43,52 @@ double archive_get_real(archive_reader *from, double least, double most)
 static void *copy_array(archive_reader *from, handle *owner, int64_t count, int64_t size)
 {
     const char *bytes = take(from, count, size);
-    if (!bytes || (from->status = checkpoint(from->ctx)))
+    if (!bytes)
         return NULL;
-    void *array = pool_copy(&owner->pool, bytes, count, size);
-    if (!array)
-        from->status = SPECTRAL_ERR_MEMORY;
-    return array;
+    void *array = pool_array(&owner->pool, count, size);
+    from->status =
+        array ? parallel_copy(from->ctx, array, bytes, count * size) : SPECTRAL_ERR_MEMORY;
+    return from->status ? NULL : array;
+}
+
+/* Refuses the model if `task` finds a fault among `count` items. */
+static bool expect_all(archive_reader *from, int64_t count, double item_nanos, search_task *task,
+                       void *job, const char *fault)
+{
+    int64_t first = 0;
+    if (!from->status)
+        from->status = parallel_find(from->ctx, count, item_nanos, task, job, &first);
+    return archive_expect(from, first == count, fault);
+}
+
+typedef struct range_check {
+    const void *array;
+    spectral_type type;
+    double least, most;
+} range_check;
+
+static int64_t find_outside(void *job, int64_t begin, int64_t end, int worker)
+{
+    const range_check check = *(const range_check *)job;
+    bool whole = check.type == SPECTRAL_INT32 || check.type == SPECTRAL_INT64;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        double value = whole ? (double)index_at(check.array, check.type, i)
+                             : real_at(check.array, check.type, i);
+        if (!(value >= check.least && value <= check.most))
+            return i;
+    }
+    return end;
 }
 
 void *archive_get_array(archive_reader *from, handle *owner, spectral_type type, int64_t count,
                         double least, double most)
 {
     void *array = copy_array(from, owner, count, type_size(type));
-    bool whole = type == SPECTRAL_INT32 || type == SPECTRAL_INT64;
-    bool within = true;
-    for (int64_t i = 0; array && i < count; i++) {
-        double value = whole ? (double)index_at(array, type, i) : real_at(array, type, i);
-        within &= value >= least && value <= most;
-    }
-    return archive_expect(from, within, "an array's element is out of range") ? array : NULL;
+    range_check check = {array, type, least, most};
+    return expect_all(from, count, 0.5, find_outside, &check, "an array's element is out of range")
+               ? array
+               : NULL;
 }
 
 /* `count + 1` starts, from 0, each at least `step` past the one before. */
@@ -102,6 +127,17 @@ const spectral_texts *archive_get_texts(archive_reader *from, handle *owner)
     return archive_expect(from, ended, "a text has no end") ? texts : NULL;
 }
 
+static int64_t find_unsorted(void *job, int64_t begin, int64_t end, int worker)
+{
+    const spectral_matrix *matrix = job;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++)
+        for (int64_t e = matrix->start[row] + 1; e < matrix->start[row + 1]; e++)
+            if (matrix->column[e] <= matrix->column[e - 1])
+                return row;
+    return end;
+}
+
 static void get_pattern(archive_reader *from, spectral_matrix *matrix)
 {
     matrix->start = get_starts(from, &matrix->handle, matrix->rows, 0);
@@ -109,12 +145,8 @@ static void get_pattern(archive_reader *from, spectral_matrix *matrix)
         return;
     matrix->column = archive_get_array(from, &matrix->handle, SPECTRAL_INT32,
                                        matrix->start[matrix->rows], 0, (double)matrix->columns - 1);
-    bool sorted = matrix->column;
-    for (int64_t row = 0; sorted && row < matrix->rows; row++)
-        for (int64_t e = matrix->start[row] + 1; e < matrix->start[row + 1]; e++)
-            sorted &= matrix->column[e] > matrix->column[e - 1];
-    if (!sorted)
-        archive_refuse(from, "a sparse row is not sorted");
+    expect_all(from, matrix->rows, 5 + 0.5 * mean_row_length(matrix), find_unsorted, matrix,
+               "a sparse row is not sorted");
 }
 
 const spectral_matrix *archive_get_matrix(archive_reader *from, handle *owner)
@@ -169,7 +201,6 @@ spectral_status spectral_model_identify(spectral_context *ctx, const spectral_by
         return status;
     *kind = 0;
     archive_header header;
-    uint64_t checksum = 0;
     if (bytes->size < (int64_t)sizeof header.magic ||
         memcmp(bytes->data, ARCHIVE_MAGIC, sizeof header.magic) != 0)
         return fail(ctx, SPECTRAL_ERR_FORMAT, "this is no model: it lacks the magic number");
@@ -180,8 +211,11 @@ spectral_status spectral_model_identify(spectral_context *ctx, const spectral_by
         return fail(ctx, SPECTRAL_ERR_FORMAT,
                     "the model is damaged: it has %" PRId64 " bytes instead of %" PRId64,
                     bytes->size, header.size);
-    memcpy(&checksum, bytes->data + bytes->size - CHECKSUM_BYTES, sizeof checksum);
-    if (checksum != XXH3_64bits(bytes->data, (size_t)(bytes->size - CHECKSUM_BYTES)))
+    SCOPED pool scratch = scratch_open(ctx);
+    uint64_t checksum = 0;
+    if ((status = archive_checksum(ctx, bytes->data, bytes->size - CHECKSUM_BYTES, &checksum)))
+        return status;
+    if (memcmp(&checksum, bytes->data + bytes->size - CHECKSUM_BYTES, sizeof checksum) != 0)
         return fail(ctx, SPECTRAL_ERR_FORMAT, "the model is damaged: its checksum does not match");
     if (header.version != ARCHIVE_VERSION || header.kind < 1 || header.kind >= COUNT_OF(KIND_NAMES))
         return fail(ctx, SPECTRAL_ERR_FORMAT,

@@ -1,12 +1,10 @@
 #include "data/archive_format.h"
 #include "data/texts.h"
 
-#include <xxhash.h>
-
 static void put_bytes(archive_writer *to, const void *bytes, int64_t size)
 {
     if (to->bytes && size > 0 && !to->status)
-        memcpy(to->bytes + to->size, bytes, (size_t)size);
+        to->status = parallel_copy(to->ctx, to->bytes + to->size, bytes, size);
     to->size += size;
 }
 
@@ -34,6 +32,33 @@ void archive_put_texts(archive_writer *to, const spectral_texts *texts)
     }
 }
 
+typedef struct row_packing {
+    const spectral_matrix *from;
+    char *to;
+} row_packing;
+
+static void pack_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const row_packing *pack = job;
+    int64_t size = pack->from->columns * type_size(pack->from->type);
+    (void)worker;
+    for (int64_t row = begin; row < end; row++)
+        memcpy(pack->to + row * size, row_values(pack->from, row), (size_t)size);
+}
+
+static void put_values(archive_writer *to, const spectral_matrix *matrix)
+{
+    int64_t size = spectral_matrix_entries(matrix) * type_size(matrix->type);
+    if (matrix->start || matrix->stride == matrix->columns) {
+        put_bytes(to, matrix->values, size);
+        return;
+    }
+    if (to->bytes && !to->status)
+        to->status = parallel_for(to->ctx, matrix->rows, 3 + (double)matrix->columns, pack_rows,
+                                  &(row_packing){matrix, to->bytes + to->size});
+    to->size += size;
+}
+
 void archive_put_matrix(archive_writer *to, const spectral_matrix *matrix)
 {
     if (!matrix) {
@@ -49,8 +74,7 @@ void archive_put_matrix(archive_writer *to, const spectral_matrix *matrix)
         archive_put_array(to, SPECTRAL_INT64, matrix->start, matrix->rows + 1);
         archive_put_array(to, SPECTRAL_INT32, matrix->column, matrix->start[matrix->rows]);
     }
-    for (int64_t row = 0; row < matrix->rows; row++)
-        archive_put_array(to, matrix->type, row_values(matrix, row), row_length(matrix, row));
+    put_values(to, matrix);
     if (matrix->weights)
         archive_put_array(to, SPECTRAL_FLOAT64, matrix->weights, matrix->rows);
     archive_put_texts(to, matrix->names);
@@ -80,7 +104,9 @@ spectral_status archive_save(spectral_context *ctx, spectral_model_kind kind, ar
         return SPECTRAL_ERR_MEMORY;
     put_bytes(&to, &header, sizeof header);
     put(&to, model);
-    uint64_t checksum = XXH3_64bits(to.bytes, (size_t)to.size);
+    uint64_t checksum = 0;
+    if (!to.status)
+        to.status = archive_checksum(ctx, to.bytes, to.size, &checksum);
     put_bytes(&to, &checksum, sizeof checksum);
     spectral_status status =
         to.status ? to.status : spectral_bytes_view(ctx, to.bytes, to.size, out);

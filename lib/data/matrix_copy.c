@@ -1,5 +1,6 @@
 /* Copies of a matrix: in another type, of some rows, transposed, or into the caller's arrays. */
 #include "data/matrix.h"
+#include "data/uneven.h"
 
 void convert_reals(void *to, spectral_type to_type, const void *from, spectral_type from_type,
                    int64_t count)
@@ -136,40 +137,78 @@ spectral_status spectral_matrix_read_csr(spectral_context *ctx, const spectral_m
     SCOPED pool scratch = scratch_open(ctx);
     csr_output output = {matrix, row_starts, column_indices, values};
     row_starts[0] = 0;
-    double row_nanos = 2 + 2 * (double)matrix->start[matrix->rows] / (double)MAX(matrix->rows, 1);
-    return parallel_for(ctx, matrix->rows, row_nanos, write_csr_rows, &output);
+    return parallel_uneven(ctx, matrix->start, matrix->rows, 2, write_csr_rows, &output);
 }
 
-/* Each band of rows counts its entries by column, and then writes from its own places. */
+/* Each band of entries counts them by column, and then writes from its own places. Bands are few
+ * where columns are many, so they advance a step at a time, between which a call can be cancelled.
+ */
 typedef struct transposition {
     const spectral_matrix *from;
     const spectral_matrix *to;
-    int64_t band;
+    int64_t bands;
+    int64_t band; /* its length */
+    int64_t done; /* of each band */
     int32_t *place;
 } transposition;
 
-static void count_columns(void *job, int64_t begin, int64_t end, int worker)
+enum { BAND_STEP = 1 << 19 };
+
+static int64_t step_end(const transposition *turn, int64_t band)
+{
+    return MIN(band * turn->band + MIN(turn->done + BAND_STEP, turn->band),
+               spectral_matrix_entries(turn->from));
+}
+
+static void count_columns(void *job, int64_t band, int64_t next, int worker)
 {
     const transposition *turn = job;
-    int32_t *count = turn->place + begin / turn->band * turn->from->columns;
+    int32_t *count = turn->place + band * turn->from->columns;
+    (void)next;
     (void)worker;
-    for (int64_t e = turn->from->start[begin]; e < turn->from->start[end]; e++)
+    for (int64_t e = band * turn->band + turn->done, end = step_end(turn, band); e < end; e++)
         count[turn->from->column[e]]++;
 }
 
-static void scatter_columns(void *job, int64_t begin, int64_t end, int worker)
+static void place_bands(void *job, int64_t begin, int64_t end, int worker)
+{
+    const transposition *turn = job;
+    (void)worker;
+    for (int64_t band = 0; band < turn->bands; band++)
+        for (int64_t column = begin; column < end; column++) {
+            int32_t *place = &turn->place[band * turn->from->columns + column];
+            int32_t count = *place;
+            *place = (int32_t)turn->to->start[column];
+            turn->to->start[column] += count;
+        }
+}
+
+static void scatter_columns(void *job, int64_t band, int64_t next, int worker)
 {
     const transposition *turn = job;
     const spectral_matrix *from = turn->from;
     const spectral_matrix *to = turn->to;
-    int32_t *place = turn->place + begin / turn->band * from->columns;
+    int32_t *place = turn->place + band * from->columns;
+    int64_t e = band * turn->band + turn->done;
+    int64_t end = step_end(turn, band);
+    (void)next;
     (void)worker;
-    for (int64_t row = begin; row < end; row++)
-        for (int64_t e = from->start[row]; e < from->start[row + 1]; e++) {
+    for (int64_t row = item_holding(from->start, from->rows, e); e < end; row++)
+        for (int64_t stop = MIN(end, from->start[row + 1]); e < stop; e++) {
             int64_t target = to->start[from->column[e]] + place[from->column[e]]++;
             to->column[target] = (int32_t)row;
             real_put(to->values, to->type, target, real_at(from->values, from->type, e));
         }
+}
+
+static spectral_status advance_bands(spectral_context *ctx, transposition *turn, double entry_nanos,
+                                     range_task *task)
+{
+    spectral_status status = SPECTRAL_OK;
+    double nanos = entry_nanos * (double)MIN(turn->band, BAND_STEP);
+    for (turn->done = 0; !status && turn->done < turn->band; turn->done += BAND_STEP)
+        status = parallel_ranges(ctx, turn->bands, 1, nanos, task, turn);
+    return status;
 }
 
 static spectral_status transpose_sparse(spectral_context *ctx, const spectral_matrix *from,
@@ -178,27 +217,19 @@ static spectral_status transpose_sparse(spectral_context *ctx, const spectral_ma
     SCOPED pool scratch = scratch_open(ctx);
     int64_t entries = spectral_matrix_entries(from);
     int64_t bands = CLAMP(entries / (2 * from->columns + 20000), 1, 256);
-    transposition turn = {from, to, MAX(divide_up(from->rows, bands), 1), NULL};
+    transposition turn = {from, to, bands, .band = divide_up(entries, bands)};
     turn.place = pool_zeros(&scratch, bands * from->columns, sizeof *turn.place);
     if (!turn.place)
         return SPECTRAL_ERR_MEMORY;
-    double row_nanos = 1 + 2 * mean_row_length(from);
     spectral_status status =
-        parallel_ranges(ctx, from->rows, turn.band, row_nanos, count_columns, &turn);
-    if (status)
-        return status;
-    for (int64_t band = 0; band < bands && !(status = checkpoint(ctx)); band++)
-        for (int64_t column = 0; column < from->columns; column++) {
-            int32_t *place = &turn.place[band * from->columns + column];
-            int32_t count = *place;
-            *place = (int32_t)to->start[column];
-            to->start[column] += count;
-        }
-    if (status || (status = matrix_allocate_entries(to)) ||
+        parallel_touch(ctx, turn.place, bands * from->columns * (int64_t)sizeof *turn.place);
+    if (status || (status = advance_bands(ctx, &turn, 2, count_columns)) ||
+        (status = parallel_for(ctx, from->columns, (double)bands, place_bands, &turn)) ||
+        (status = matrix_allocate_entries(to)) ||
         (status = parallel_touch(ctx, to->column, entries * (int64_t)sizeof(int32_t))) ||
         (status = parallel_touch(ctx, to->values, entries * type_size(to->type))))
         return status;
-    return parallel_ranges(ctx, from->rows, turn.band, 2 * row_nanos, scatter_columns, &turn);
+    return advance_bands(ctx, &turn, 4, scatter_columns);
 }
 
 enum { TILE = 32 };

@@ -1,5 +1,7 @@
 #include "data/texts.h"
 
+#include "data/uneven.h"
+
 static spectral_status check_count(spectral_context *ctx, int64_t count)
 {
     if (count < 0)
@@ -38,6 +40,37 @@ void texts_put(spectral_texts *texts, int64_t index, const char *bytes, int64_t 
     texts->start[index + 1] = texts->start[index] + length + 1;
 }
 
+typedef struct text_copy {
+    spectral_texts *to;
+    const char *bytes;
+    const char *const *strings; /* in place of `bytes` */
+} text_copy;
+
+/* The loop is over bytes, since one text may be as long as all the others. */
+static void copy_text_bytes(void *job, int64_t begin, int64_t end, int worker)
+{
+    const text_copy *copy = job;
+    const spectral_texts *to = copy->to;
+    (void)worker;
+    for (int64_t i = item_holding(to->start, to->count, begin); begin < end;
+         begin = to->start[++i]) {
+        int64_t nul = to->start[i + 1] - 1;
+        const char *from =
+            copy->strings ? copy->strings[i] + (begin - to->start[i]) : copy->bytes + (begin - i);
+        memcpy(to->bytes + begin, from, (size_t)(MIN(nul, end) - begin));
+        if (nul < end)
+            to->bytes[nul] = '\0';
+    }
+}
+
+static spectral_status copy_texts(spectral_context *ctx, text_copy copy, spectral_texts **out)
+{
+    spectral_status status =
+        parallel_for(ctx, copy.to->start[copy.to->count], 0.5, copy_text_bytes, &copy);
+    *out = status ? NULL : handle_retain(copy.to);
+    return status;
+}
+
 spectral_status spectral_texts_create(spectral_context *ctx, int64_t count, const char *bytes,
                                       const int64_t *offsets, spectral_texts **out)
 {
@@ -53,9 +86,8 @@ spectral_status spectral_texts_create(spectral_context *ctx, int64_t count, cons
     OWNED spectral_texts *texts = NULL;
     status = texts_allocate(ctx, count, offsets[count] - offsets[0], &texts);
     for (int64_t i = 0; !status && i < count && !(status = checkpoint_at(ctx, i)); i++)
-        texts_put(texts, i, bytes + offsets[i], offsets[i + 1] - offsets[i]);
-    *out = status ? NULL : handle_retain(texts);
-    return status;
+        texts->start[i + 1] = offsets[i + 1] - offsets[0] + i + 1;
+    return status ? status : copy_texts(ctx, (text_copy){texts, .bytes = bytes + offsets[0]}, out);
 }
 
 spectral_status spectral_texts_from_strings(spectral_context *ctx, int64_t count,
@@ -76,9 +108,8 @@ spectral_status spectral_texts_from_strings(spectral_context *ctx, int64_t count
     OWNED spectral_texts *texts = NULL;
     status = texts_allocate(ctx, count, total, &texts);
     for (int64_t i = 0; !status && i < count && !(status = checkpoint_at(ctx, i)); i++)
-        texts_put(texts, i, strings[i], (int64_t)strlen(strings[i]));
-    *out = status ? NULL : handle_retain(texts);
-    return status;
+        texts->start[i + 1] = texts->start[i] + (int64_t)strlen(strings[i]) + 1;
+    return status ? status : copy_texts(ctx, (text_copy){texts, .strings = strings}, out);
 }
 
 void spectral_texts_free(spectral_texts *texts)

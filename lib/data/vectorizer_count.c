@@ -1,14 +1,16 @@
 /* From the uses of terms to a matrix of counts. */
 #include "core/sort.h"
+#include "data/uneven.h"
+#include "data/vectorizer_passages.h"
 #include "data/vectorizer_terms.h"
 
 enum { SHORT_ROW = 32 };
 
 typedef struct counting {
-    int64_t documents;
+    const spectral_texts *documents;
+    spectral_texts passages;
     folded_texts folded;
     term_uses uses;
-    double document_nanos;
 
     _Atomic uint64_t *firsts; /* a bit for each use that is its term's first */
     int64_t *firsts_before;   /* for each word of those bits */
@@ -73,7 +75,7 @@ static spectral_status list_terms(spectral_context *ctx, counting *job, int64_t 
 static spectral_status number_terms(spectral_context *ctx, counting *job)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t words = job->uses.start[job->documents] / 64 + 1;
+    int64_t words = job->uses.start[job->passages.count] / 64 + 1;
     job->firsts = pool_zeros(&scratch, words, sizeof *job->firsts);
     job->firsts_before = pool_array(&scratch, words + 1, sizeof *job->firsts_before);
     if (!job->firsts || !job->firsts_before)
@@ -174,14 +176,16 @@ static spectral_status fill_counts(spectral_context *ctx, counting *job,
 {
     OWNED spectral_matrix *counts = NULL;
     spectral_status status =
-        matrix_allocate_sparse(ctx, job->documents, terms->count, SPECTRAL_FLOAT32, &counts);
+        matrix_allocate_sparse(ctx, job->passages.count, terms->count, SPECTRAL_FLOAT32, &counts);
     if (status)
         return status;
     counts->names = handle_hold(&counts->handle, terms);
     job->counts = counts;
-    status = parallel_for(ctx, job->documents, job->document_nanos, sort_rows, job);
-    if (status || (status = matrix_allocate_entries(counts)) ||
-        (status = parallel_for(ctx, job->documents, job->document_nanos / 2, fill_rows, job)))
+    const spectral_texts *passages = &job->passages;
+    if ((status = parallel_uneven(ctx, passages->start, passages->count, 1, sort_rows, job)) ||
+        (status = matrix_allocate_entries(counts)) ||
+        (status = parallel_uneven(ctx, passages->start, passages->count, 0.5, fill_rows, job)) ||
+        (status = merge_passages(ctx, job->documents, passages, counts)))
         return status;
     *out = handle_retain(counts);
     return SPECTRAL_OK;
@@ -195,11 +199,21 @@ static spectral_status cut_texts(pool *owner, const spectral_texts *texts, const
     /* Folding can lengthen a text elevenfold. */
     if (texts->start[texts->count] + 2 * FOLD_SLACK * texts->count > MOST_FOLDED_BYTES / 12)
         return fail(ctx, SPECTRAL_ERR_LIMIT, "the documents are past the limit of 20 GB in all");
-    job->documents = texts->count;
-    job->document_nanos = 10 + (double)texts->start[texts->count] / (double)MAX(texts->count, 1);
-    spectral_status status = fold_texts(owner, texts, noun, &job->folded);
-    if (!status && (stop_words || rules->word_ngrams > 1))
+    job->documents = texts;
+    int64_t invalid = -1;
+    spectral_status status = split_passages(owner, texts, &job->passages);
+    if (status || (status = fold_texts(owner, &job->passages, &invalid, &job->folded)))
+        return status;
+    if (invalid >= 0) {
+        int64_t faulty = item_holding(texts->start, texts->count, invalid);
+        return fail(ctx, SPECTRAL_ERR_DATA,
+                    "%s %" PRId64 " is not UTF-8: its byte %" PRId64 " is 0x%02X", noun, faulty,
+                    invalid - texts->start[faulty], (uint8_t)texts->bytes[invalid]);
+    }
+    if (stop_words || rules->word_ngrams > 1)
         status = squeeze_words(ctx, &job->folded, stop_words);
+    if (!status && rules->word_ngrams > 1 && job->passages.count > texts->count)
+        status = join_passages(owner, texts, &job->folded);
     return status ? status : find_terms(owner, &job->folded, rules, stop_words, &job->uses);
 }
 

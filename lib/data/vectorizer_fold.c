@@ -3,6 +3,8 @@
  * attaching one go through utf8proc each time. */
 #include "data/vectorizer_fold.h"
 
+#include "data/uneven.h"
+
 #include <utf8proc.h>
 
 /* A longer run of marks is cut, as in Unicode's stream-safe form: ordering them is quadratic. */
@@ -10,6 +12,7 @@ enum { MOST_IN_SEGMENT = 32, LONGEST_DECOMPOSITION = 18 };
 enum { SEGMENT_ROOM = MOST_IN_SEGMENT * LONGEST_DECOMPOSITION };
 /* Folding may lengthen a document by SPARE_BYTES before it has to move. */
 enum { SPARE_BYTES = 8, MOST_CACHED = 1 << 15 };
+static const double BYTE_NANOS = 2;
 static const utf8proc_option_t NFKC = UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE;
 
 typedef struct segment {
@@ -256,27 +259,25 @@ static int64_t first_room(const spectral_texts *texts, int64_t index)
     return text_length(texts, index) + SPARE_BYTES;
 }
 
-static int64_t fold_document(const folding *job, int64_t index, int64_t room)
+/* A text with an invalid byte gets the complement of its place as a length. */
+static void fold_document(const folding *job, int64_t index, int64_t room)
 {
     folded_texts *folded = job->to;
     fold_output to = {.bytes = (uint8_t *)folded->bytes + folded->start[index], .room = room};
-    int64_t valid = fold_text(job, (const uint8_t *)text_at(job->texts, index),
-                              text_length(job->texts, index), &to);
-    folded->length[index] = to.length;
+    int64_t length = text_length(job->texts, index);
+    int64_t valid = fold_text(job, (const uint8_t *)text_at(job->texts, index), length, &to);
+    folded->length[index] = valid < length ? ~valid : to.length;
     folded->has_unspaced[index] = to.unspaced;
-    return valid;
 }
 
-static int64_t fold_documents(void *job, int64_t begin, int64_t end, int worker)
+static void fold_documents(void *job, int64_t begin, int64_t end, int worker)
 {
     const folding *fold = job;
     (void)worker;
     for (int64_t i = begin; i < end; i++) {
         fold->to->start[i] = fold->texts->start[i] + i * (SPARE_BYTES + FOLD_SLACK);
-        if (fold_document(fold, i, first_room(fold->texts, i)) < text_length(fold->texts, i))
-            return i;
+        fold_document(fold, i, first_room(fold->texts, i));
     }
-    return end;
 }
 
 static void refold_moved(void *job, int64_t begin, int64_t end, int worker)
@@ -289,7 +290,7 @@ static void refold_moved(void *job, int64_t begin, int64_t end, int worker)
 }
 
 /* Gives each document that outgrew its room a new place at the end. */
-static spectral_status move_grown(pool *owner, folding *job, double document_nanos)
+static spectral_status move_grown(pool *owner, folding *job)
 {
     folded_texts *folded = job->to;
     int64_t size = job->moved_from;
@@ -303,10 +304,11 @@ static spectral_status move_grown(pool *owner, folding *job, double document_nan
     folded->bytes = pool_resize(owner, folded->bytes, size, 1);
     if (!folded->bytes)
         return SPECTRAL_ERR_MEMORY;
-    return parallel_for(owner->ctx, folded->count, document_nanos, refold_moved, job);
+    return parallel_uneven(owner->ctx, folded->raw_start, folded->count, BYTE_NANOS, refold_moved,
+                           job);
 }
 
-spectral_status fold_texts(pool *owner, const spectral_texts *texts, const char *noun,
+spectral_status fold_texts(pool *owner, const spectral_texts *texts, int64_t *invalid,
                            folded_texts *out)
 {
     spectral_context *ctx = owner->ctx;
@@ -322,6 +324,7 @@ spectral_status fold_texts(pool *owner, const spectral_texts *texts, const char 
                    .cache_mask = cached - 1,
                    .moved_from = total + count * (SPARE_BYTES + FOLD_SLACK)};
     *out = (folded_texts){.count = count,
+                          .raw_start = texts->start,
                           .bytes = pool_array(owner, job.moved_from, 1),
                           .start = pool_array(owner, count, sizeof *out->start),
                           .length = pool_array(owner, count, sizeof *out->length),
@@ -329,17 +332,12 @@ spectral_status fold_texts(pool *owner, const spectral_texts *texts, const char 
     if (!job.cache || !out->bytes || !out->start || !out->length || !out->has_unspaced)
         return SPECTRAL_ERR_MEMORY;
 
-    double nanos = 10 + 2.0 * (double)total / (double)MAX(count, 1);
-    int64_t faulty = 0;
-    spectral_status status = parallel_find(ctx, count, nanos, fold_documents, &job, &faulty);
-    if (status)
-        return status;
-    if (faulty == count)
-        return move_grown(owner, &job, nanos);
-    int64_t place = fold_document(&job, faulty, first_room(texts, faulty));
-    return fail(ctx, SPECTRAL_ERR_DATA,
-                "%s %" PRId64 " is not UTF-8: its byte %" PRId64 " is 0x%02X", noun, faulty, place,
-                (uint8_t)text_at(texts, faulty)[place]);
+    spectral_status status =
+        parallel_uneven(ctx, texts->start, count, BYTE_NANOS, fold_documents, &job);
+    *invalid = -1;
+    for (int64_t i = 0; !status && i < count && *invalid < 0; i++)
+        *invalid = out->length[i] < 0 ? texts->start[i] + ~out->length[i] : -1;
+    return status || *invalid >= 0 ? status : move_grown(owner, &job);
 }
 
 typedef struct squeezing {
@@ -373,5 +371,6 @@ spectral_status squeeze_words(spectral_context *ctx, const folded_texts *folded,
                               const dictionary *stop_words)
 {
     squeezing job = {folded, stop_words};
-    return parallel_for(ctx, folded->count, 300, squeeze_documents, &job);
+    return parallel_uneven(ctx, folded->raw_start, folded->count, 2 * BYTE_NANOS, squeeze_documents,
+                           &job);
 }

@@ -11,16 +11,19 @@
 /* So many bytes after a folded document may be read. The first of them is a space. */
 enum { FOLD_SLACK = 16 };
 
+/* Documents, or their passages. */
 typedef struct folded_texts {
     int64_t count;
+    const int64_t *raw_start; /* as it was before folding; loops are cut by it */
     char *bytes;
     int64_t *start;
     int64_t *length;
     bool *has_unspaced; /* whether a document holds a script without spaces */
+    bool is_joined;     /* see join_passages() */
 } folded_texts;
 
-/* Refuses invalid UTF-8, calling a text a `noun`. */
-spectral_status fold_texts(pool *owner, const spectral_texts *texts, const char *noun,
+/* `*invalid` is the place in the texts' bytes where they first are not UTF-8, or else -1. */
+spectral_status fold_texts(pool *owner, const spectral_texts *texts, int64_t *invalid,
                            folded_texts *out);
 
 /* Leaves one space between words, and takes out those in `stop_words`, which may be NULL. */

@@ -1,5 +1,7 @@
 #include "data/vectorizer_terms.h"
 
+#include "data/uneven.h"
+
 #include <xxhash.h>
 
 enum { BATCH = 32, MOST_PROBES = 64, SHORT_TERM = 16 };
@@ -21,6 +23,7 @@ typedef struct term_batch {
     term_slot *slots;
     uint64_t mask;
     int64_t next_use;
+    int64_t from; /* terms that end before this place belong to an earlier passage */
     int count;
     uint64_t slice[BATCH];
     uint64_t hash[BATCH];
@@ -102,6 +105,8 @@ static void flush_terms(term_batch *batch)
 static inline void add_term(term_batch *batch, int64_t offset, int64_t length)
 {
     const char *term = batch->bytes + offset;
+    if (offset + length < batch->from)
+        return;
     if (length > LONGEST_TERM)
         for (length = LONGEST_TERM; (term[length] & 0xC0) == 0x80;)
             length--;
@@ -185,6 +190,15 @@ static bool has_pieces(const cutting *job, int64_t document)
            (job->rules->split_words || job->folded->has_unspaced[document]);
 }
 
+/* Where the last `count` words before `at` start, as far as its document has them. */
+static int64_t earlier_words(const char *joined, int64_t at, int64_t count)
+{
+    for (; count > 0 && joined[at - 2] != ' '; count--)
+        for (at--; joined[at - 1] != ' ';)
+            at--;
+    return at;
+}
+
 static void cut_document(term_batch *batch, int64_t document)
 {
     const cutting *job = batch->job;
@@ -192,8 +206,11 @@ static void cut_document(term_batch *batch, int64_t document)
     int64_t ngram = job->rules->word_ngrams;
     int64_t starts[LONGEST_NGRAM];
     int64_t words = 0;
-    int64_t at = job->folded->start[document];
-    for (int64_t end = at + job->folded->length[document]; at < end; at++) {
+    int64_t at = batch->from = job->folded->start[document];
+    int64_t end = at + job->folded->length[document];
+    if (job->folded->is_joined && at < end)
+        at = earlier_words(batch->bytes, at, ngram - 1);
+    for (; at < end; at++) {
         int64_t length = token_length(batch->bytes + at);
         if (length == 0)
             continue;
@@ -269,8 +286,12 @@ spectral_status find_terms(pool *owner, const folded_texts *folded, const term_r
         if (!out->slots)
             return SPECTRAL_ERR_MEMORY;
         job.most_probes = slots >= 2 * most ? slots : MOST_PROBES;
-        double nanos = 10 + 6.0 * (double)most / (double)MAX(folded->count, 1);
-        spectral_status status = parallel_for(ctx, folded->count, nanos, cut_documents, &job);
+        double nanos = 6.0 * (double)most / (double)(folded->raw_start[folded->count] + 1);
+        spectral_status status =
+            parallel_touch(ctx, out->slots, slots * (int64_t)sizeof(term_slot));
+        if (!status)
+            status = parallel_uneven(ctx, folded->raw_start, folded->count, 1 + nanos,
+                                     cut_documents, &job);
         if (status || !atomic_exchange(&job.full, false))
             return status;
         pool_drop(out->slots);

@@ -1,4 +1,5 @@
 /* What is done to a matrix of counts: document frequencies, dropping rare terms, and weights. */
+#include "data/uneven.h"
 #include "data/vectorizer.h"
 
 /* Logarithms and powers of whole numbers below this are looked up. */
@@ -100,10 +101,9 @@ spectral_status drop_rare_terms(spectral_context *ctx, const spectral_matrix *co
         return status;
     result->names = handle_hold(&result->handle, terms);
     dropping job = {counts, new_column, result};
-    double nanos = 5 + 1.5 * mean_row_length(counts);
-    if ((status = parallel_for(ctx, counts->rows, nanos, keep_entries, &job)) ||
+    if ((status = parallel_uneven(ctx, counts->start, counts->rows, 1.5, keep_entries, &job)) ||
         (status = matrix_allocate_entries(result)) ||
-        (status = parallel_for(ctx, counts->rows, nanos, keep_entries, &job)))
+        (status = parallel_uneven(ctx, counts->start, counts->rows, 1.5, keep_entries, &job)))
         return status;
     *out = handle_retain(result);
     return SPECTRAL_OK;
@@ -213,8 +213,8 @@ static spectral_status weigh(spectral_context *ctx, weighing *job, spectral_type
         status = job->idf ? parallel_for(ctx, counts->columns, 3, weigh_columns, job)
                           : SPECTRAL_ERR_MEMORY;
     }
-    double nanos = 10 + 4 * mean_row_length(counts);
-    if (status || (status = parallel_for(ctx, counts->rows, nanos, weigh_rows, job)) ||
+    if (status ||
+        (status = parallel_uneven(ctx, counts->start, counts->rows, 4, weigh_rows, job)) ||
         (status = matrix_inspect(ctx, result, false)))
         return status;
     *out = handle_retain(result);

@@ -200,6 +200,51 @@ TEST(any_thread_count_gives_the_same)
     }
 }
 
+/* A line break ends a passage, and a no-break space, which parts words as well, does not. */
+static const spectral_texts *long_documents(const char *gap)
+{
+    static const char *const words[] = {"the", "Żółw", "北京大学", "\u0301a", "ﷺ", "of"};
+    const int lengths[] = {3, 90000, 0, 50000, 5};
+    const char *documents[5];
+    seed_random(2);
+    for (int i = 0; i < 5; i++) {
+        char *end = test_array(lengths[i] + 1, 20);
+        documents[i] = end;
+        for (int w = 0; w < lengths[i]; w++) {
+            int draw = (int)(40 * uniform());
+            bool only_stop_words = i == 1 && w > 20000 && w < 85000;
+            if (only_stop_words || draw < (i == 1 || w < 100 ? 6 : 2))
+                end += sprintf(end, "%s%s", words[only_stop_words ? 0 : draw], gap);
+            else
+                end += sprintf(end, "word%d%s", draw, gap);
+        }
+    }
+    return texts_of(5, documents);
+}
+
+TEST(a_long_document_counts_as_if_it_were_read_at_once)
+{
+    const spectral_texts *cut = long_documents("\n"), *whole = long_documents("\u00A0");
+    assert_ok(spectral_options_parse(ctx, options, "weighting", "tf"));
+    assert_ok(spectral_options_parse(ctx, options, "unit-documents", "no"));
+    for (int round = 0; round < 3; round++) {
+        const spectral_matrix *wanted = fit(whole);
+        assert_same_matrix(fit(cut), wanted);
+        if (round == 0)
+            assert_ok(spectral_options_parse(ctx, options, "word-ngrams", "3"));
+        else
+            assert_ok(
+                spectral_options_set_texts(ctx, options, SPECTRAL_OPT_STOP_WORDS, TEXTS("the")));
+    }
+
+    char *text = (char *)memset(test_array(400001, 1), ' ', 400000);
+    text[300000] = '\xFF';
+    assert_int_equal(spectral_vectorizer_fit(ctx, TEXTS("a", text), options, NULL, &fitted),
+                     SPECTRAL_ERR_DATA);
+    assert_string_equal(spectral_context_error(ctx),
+                        "document 1 is not UTF-8: its byte 300000 is 0xFF");
+}
+
 TEST(a_vocabulary_may_grow_as_fast_as_its_text)
 {
     enum { WORDS = 36 * 36 * 36 * 16, PER_ROW = 64 };
@@ -303,6 +348,7 @@ SUITE(CASE(a_token_is_a_run_of_letters_digits_and_marks), CASE(equivalent_spelli
       CASE(scripts_without_spaces_are_cut), CASE(stop_words_go_before_word_ngrams_form),
       CASE(rare_terms_can_be_left_out), CASE(weights_follow_their_formulas),
       CASE(counts_match_brute_force), CASE(any_thread_count_gives_the_same),
+      CASE(a_long_document_counts_as_if_it_were_read_at_once),
       CASE(a_vocabulary_may_grow_as_fast_as_its_text),
       CASE(a_saved_vectorizer_transforms_as_it_fitted), CASE(empty_input_gives_empty_vectors),
       CASE(invalid_utf8_is_refused_with_its_place), CASE(each_allocation_may_fail))

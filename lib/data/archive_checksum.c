@@ -1,0 +1,19 @@
+#include "data/archive_format.h"
+
+/* The shared library would allocate the state of a hash in steps. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+spectral_status archive_checksum(spectral_context *ctx, const char *bytes, int64_t size,
+                                 uint64_t *checksum)
+{
+    enum { STEP = 4 << 20 };
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_64bits_reset(&state);
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t at = 0; at < size && !(status = checkpoint(ctx)); at += STEP)
+        XXH3_64bits_update(&state, bytes + at, (size_t)MIN(STEP, size - at));
+    *checksum = XXH3_64bits_digest(&state);
+    return status;
+}
