@@ -4,6 +4,7 @@
  * neighbours. Widths then follow the density, but not the luck of single points: a point in a gap
  * between clusters, or far outside, keeps the narrow width of those around it. */
 #include "cluster/subject.h"
+#include "graph/similarity.h"
 #include "neighbors/neighbors.h"
 
 enum { USUAL_NEIGHBORS = 14, LINE_NEIGHBORS = 30, CLOSEST = 3, SAMPLE = 512 };

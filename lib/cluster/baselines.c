@@ -252,9 +252,9 @@ static spectral_status score_family(pool *scratch, study *work, int32_t first, i
         (status = choose_recipe(ctx, of, of->graph, true, &options, &plan)) ||
         (status = spectral_laplacian_create(ctx, of->graph, &plan.options, &laplacian)))
         return status;
-    solution solved = {.plan = &plan, .laplacian = laplacian};
+    solution solved = {.of = of, .plan = &plan, .laplacian = laplacian};
     int64_t most = MIN(MOST_CLUSTERS_A_CLASS * work->classes, rows->count);
-    status = solve_for_labels(ctx, most, most + 1, false, &solved);
+    status = solve_for_labels(ctx, most, true, &solved);
     for (int32_t preset = first; !status && preset < end; preset++)
         status = score_preset(ctx, work, of, solved, preset, result);
     handle_release(solved.pairs);

@@ -14,7 +14,7 @@ spectral_status count_request_read(spectral_context *ctx, int64_t k, int64_t row
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "k is %" PRId64 ", but must be from 1 to the number of rows, %" PRId64, k,
                     rows);
-    *out = (count_request){k, 1, 0, option_int(ctx, options, SPECTRAL_OPT_EACH_COUNT)};
+    *out = (count_request){k, 1, .each = option_int(ctx, options, SPECTRAL_OPT_EACH_COUNT)};
     if (k != SPECTRAL_AUTO && !out->each)
         return SPECTRAL_OK;
 

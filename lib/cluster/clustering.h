@@ -14,6 +14,8 @@ typedef struct count_request {
     int64_t least;
     int64_t most; /* 0 for no limit */
     bool each;    /* label for each count from `least` to `most` too */
+    double
+        sure_mass; /* if not 0, a group of this mass is no stray, however small beside the rest */
 } count_request;
 
 /* What a solve showed. */
@@ -66,7 +68,7 @@ static inline int64_t layer_count(const spectral_clustering *clustering, int64_t
 static inline count_request clustering_counts(const spectral_clustering *like)
 {
     return (count_request){like->count, like->first_count, like->first_count + like->layers - 2,
-                           like->layers > 1};
+                           .each = like->layers > 1};
 }
 
 /* Checks `k` and the limits on it against the number of rows. */

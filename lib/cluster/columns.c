@@ -1,4 +1,4 @@
-/* What columns hold: their moments, and whether they share a unit. */
+/* What columns hold: their moments, whether they share a unit, and whether they are amounts. */
 #include "cluster/features.h"
 #include "core/sort.h"
 #include "metrics/labels.h"
@@ -9,6 +9,9 @@ enum { SAMPLE_ROWS = 256, WINDOWS = 20, MANY_COLUMNS = 16, ORDERED_COLUMNS = 8 }
 static const double UNIT_RATIO = 10;
 /* A normal sample's deviation, in the median width of WINDOWS windows of equal counts. */
 static const double WINDOWS_IN_DEVIATION = 6.3;
+
+/* Rows differ in size if their lengths hold this share of all their variance. */
+static const double SIZE_SHARE = 0.25;
 
 typedef struct moment_pass {
     const spectral_matrix *points;
@@ -166,8 +169,9 @@ static void measure_spreads(void *job, int64_t begin, int64_t end, int worker)
         int64_t windows = count - step;
         for (int64_t i = 0; i < windows; i++)
             values[i] = values[i + step] - values[i];
-        select_double(values, windows, windows / 2);
-        double width = values[windows / 2] * (double)count / (double)(step * WINDOWS);
+        int64_t median = (windows - 1) / 2;
+        select_double(values, windows, median);
+        double width = values[median] * (double)count / (double)(step * WINDOWS);
         /* Where most windows hold one value, the column has counts, or else marks a category. */
         bool marks = width == 0 && (middle_half == 0 || middle_half == range);
         pass->spread[column] =
@@ -222,4 +226,39 @@ spectral_status find_mixed_units(pool *owner, const shard *own, const spectral_m
                               &(spread_pass){sample, spread, range});
     *ranges = !status && spreads_differ(spread, points->columns) ? pool_adopt(owner, range) : NULL;
     return status;
+}
+
+spectral_status rows_differ_in_size(spectral_context *ctx, const spectral_matrix *points,
+                                    bool *differ)
+{
+    *differ = false;
+    if (points->start || points->columns < MANY_COLUMNS || !(points->largest > 0))
+        return SPECTRAL_OK;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *sample = NULL;
+    double *mean = pool_zeros(&scratch, points->columns, sizeof *mean);
+    int64_t count = MIN(points->rows, SAMPLE_ROWS);
+    spectral_status status =
+        mean ? sample_matrix(ctx, NULL, points, count, 0, &sample) : SPECTRAL_ERR_MEMORY;
+    if (status)
+        return status;
+    double mean_length = 0;
+    double mean_square = 0;
+    for (int64_t row = 0; row < count; row++) {
+        double square = 0;
+        for (int64_t j = 0; j < points->columns; j++) {
+            double value = real_at(row_values(sample, row), sample->type, j) / points->largest;
+            if (value < 0)
+                return SPECTRAL_OK;
+            mean[j] += value / (double)count;
+            square += value * value;
+        }
+        mean_length += sqrt(square) / (double)count;
+        mean_square += square / (double)count;
+    }
+    double variance = mean_square;
+    for (int64_t j = 0; j < points->columns; j++)
+        variance -= mean[j] * mean[j];
+    *differ = mean_square - mean_length * mean_length > SIZE_SHARE * variance;
+    return SPECTRAL_OK;
 }

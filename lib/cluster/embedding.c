@@ -153,7 +153,7 @@ static spectral_status embed_subject(spectral_context *ctx, const subject *of, i
                     dimensions, of->graph->n);
     int32_t *place = NULL;
     recipe plan;
-    spectral_status status = find_core(&scratch, of, &(count_request){dimensions + 1, 1, 0, false},
+    spectral_status status = find_core(&scratch, of, &(count_request){dimensions + 1, .least = 1},
                                        options, &place, &core);
     if (status || (status = choose_recipe(ctx, of, core, false, options, &plan)) ||
         (status = spectral_laplacian_create(ctx, core, &plan.options, &laplacian)) ||
@@ -162,7 +162,8 @@ static spectral_status embed_subject(spectral_context *ctx, const subject *of, i
         return status;
     if (plan.weighting != WEIGH_BY_KERNEL)
         plan.weighting = WEIGH_EQUALLY;
-    return present_pairs(ctx, of, place, &(solution){&plan, laplacian, pairs, NULL}, out);
+    return present_pairs(ctx, of, place, &(solution){of, place, &plan, laplacian, .pairs = pairs},
+                         out);
 }
 
 /* One of the three inputs is set. */
@@ -185,7 +186,7 @@ static spectral_status subject_to_embed(spectral_context *ctx, embedding_input i
         status = require_embedding_memory(ctx, data->rows->rows, dimensions, options);
     return status ? status
                   : subject_of_rows(ctx, data->rows, data->by_cosine,
-                                    &(count_request){SPECTRAL_AUTO, 1, 0, false}, options, out);
+                                    &(count_request){SPECTRAL_AUTO, .least = 1}, options, out);
 }
 
 static spectral_status embed(spectral_context *ctx, embedding_input input, int64_t dimensions,

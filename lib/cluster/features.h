@@ -70,6 +70,11 @@ static inline int64_t column_at(const spectral_matrix *matrix, int64_t row, int6
 spectral_status find_mixed_units(pool *owner, const shard *own, const spectral_matrix *points,
                                  double **ranges);
 
+/* Whether dense rows are amounts of many things, and differ much in their overall size, as the
+ * counts of samples do that were read to different depths. */
+spectral_status rows_differ_in_size(spectral_context *ctx, const spectral_matrix *points,
+                                    bool *differ);
+
 /* The leading right singular vectors, as columns. There are fewer where the data's rank is less. */
 spectral_status truncated_svd(spectral_context *ctx, const spectral_matrix *points, int64_t rank,
                               uint64_t seed, spectral_matrix **basis);

@@ -8,6 +8,42 @@
 /* k-means and the linkages have their count chosen on at most this many rows. */
 enum { COUNTING_ROWS = 20000 };
 
+static spectral_status partition_rows(spectral_context *ctx, const method_request *request,
+                                      const spectral_options *options, subject **of,
+                                      spectral_clustering **out)
+{
+    spectral_status status =
+        subject_of_rows(ctx, request->rows, request->by_cosine, &request->counts, options, of);
+    return status ? status : cluster_subject(ctx, *of, &request->counts, options, out);
+}
+
+/* Where rows differ in size, each cluster is a ray, and the rays meet near the origin. So their
+ * angles are asked too, and win if they tell more clusters apart. */
+static spectral_status try_angles(spectral_context *ctx, const method_request *request,
+                                  spectral_options *options, subject **of,
+                                  spectral_clustering **result)
+{
+    if (request->counts.k != SPECTRAL_AUTO || (*result)->count == request->counts.most ||
+        (*of)->kind != SUBJECT_NEIGHBORS || (*of)->metric != SPECTRAL_METRIC_EUCLIDEAN)
+        return SPECTRAL_OK;
+    bool differ = false;
+    spectral_status status = rows_differ_in_size(ctx, request->rows, &differ);
+    if (status || !differ)
+        return status;
+    OWNED subject *angles = NULL;
+    OWNED spectral_clustering *trial = NULL;
+    option_force(options, SPECTRAL_OPT_SIMILARITY, SPECTRAL_SIMILARITY_COSINE);
+    mute_begin(ctx);
+    status = partition_rows(ctx, request, options, &angles, &trial);
+    mute_end(ctx);
+    if (!status && trial->count > (*result)->count) {
+        note_text(ctx, "similarity", "local, by cosine, as the rows differ much in size");
+        SWAP(angles, *of);
+        SWAP(trial, *result);
+    }
+    return status;
+}
+
 spectral_status cluster_spectrally(spectral_context *ctx, const method_request *request,
                                    spectral_clustering **out)
 {
@@ -17,9 +53,8 @@ spectral_status cluster_spectrally(spectral_context *ctx, const method_request *
     bool wants_model = option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL);
     if (wants_model)
         option_force(&derived, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
-    spectral_status status =
-        subject_of_rows(ctx, request->rows, request->by_cosine, &request->counts, &derived, &of);
-    if (status || (status = cluster_subject(ctx, of, &request->counts, &derived, &result)))
+    spectral_status status = partition_rows(ctx, request, &derived, &of, &result);
+    if (status || (status = try_angles(ctx, request, &derived, &of, &result)))
         return status;
     bool by_cosine = of->kind == SUBJECT_DOCUMENTS || of->metric == SPECTRAL_METRIC_COSINE;
     if (wants_model && (status = attach_model(

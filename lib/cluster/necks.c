@@ -1,21 +1,35 @@
-/* Finding necks that the embedding shows but k-means misses. Where a long shape's own slow waves
- * are as low as the eigenvalue of a neck, the vectors mix the two, and k-means cuts the shape. The
- * neck is still a jump in those vectors, though. So this cuts the embedding into many cells, joins
- * them up again by the graph's own weights, and keeps the outcome if its NCut is far lower. */
+/* Mending k-means's labels of a mesh. The embedding is cut into many cells, which are joined up
+ * again by the graph's own weights, in one of two ways.
+ *
+ * Where a long shape's own slow waves are as low as the eigenvalue of a neck, the vectors mix the
+ * two, and k-means cuts the shape. The neck is still a jump in those vectors, though, so joining
+ * the cells for the least NCut finds it.
+ *
+ * Where a graph has more islands than clusters, the least NCut spends the clusters on some of them,
+ * no better than the others, and leaves most rows in one. Modularity shares the rows out. */
 #include "cluster/recipe.h"
 #include "kmeans/kmeans.h"
 
 enum { CELLS_EACH = 4, EXTRA_CELLS = 16, MOST_CELLS = 256, ROWS_IN_CELL = 8 };
 /* A small gain says nothing of which partition is the true one. */
 static const double CLEAR_GAIN = 0.4;
+/* Labels are lopsided if two rows share a cluster this many times as often as with equal sizes. */
+static const double LOPSIDED = 3;
+/* Islands are left over if half as many clusters again raise the mean conductance by less. */
+static const double NEXT_ISLANDS = 3;
 
 typedef struct cell_graph {
     const spectral_graph *graph;
     const int32_t *cell; /* each vertex's */
     int64_t count;
-    double *weight; /* count x count */
+    const double *mass;
+    double *between; /* count x count */
+
+    /* The same between the groups that have been joined so far. */
+    double *weight;
     double *volume;
     int32_t *group; /* the cell that each has been joined to; a group's first cell names itself */
+    int64_t groups;
 } cell_graph;
 
 static void sum_cell_weights(void *job, int64_t begin, int64_t end, int worker, double *sums)
@@ -30,8 +44,15 @@ static void sum_cell_weights(void *job, int64_t begin, int64_t end, int worker, 
     }
 }
 
-/* What joining two groups takes off the NCut. */
-static double gain_of_joining(const cell_graph *cells, int64_t a, int64_t b)
+typedef double joining_gain(const cell_graph *cells, int64_t a, int64_t b);
+
+static double modularity_gain(const cell_graph *cells, int64_t a, int64_t b)
+{
+    return cells->weight[a * cells->count + b] -
+           cells->volume[a] * (cells->volume[b] / cells->graph->volume);
+}
+
+static double ncut_gain(const cell_graph *cells, int64_t a, int64_t b)
 {
     const double *weight = cells->weight;
     int64_t count = cells->count;
@@ -42,7 +63,7 @@ static double gain_of_joining(const cell_graph *cells, int64_t a, int64_t b)
 }
 
 /* Joins the best two groups that have an edge between them; false if there are none. */
-static bool join_best(cell_graph *cells)
+static bool join_best(cell_graph *cells, joining_gain *gain_of_joining)
 {
     int64_t count = cells->count;
     double best = -INFINITY;
@@ -71,42 +92,83 @@ static bool join_best(cell_graph *cells)
     return true;
 }
 
-/* The NCut of `k` groups of the cells; infinity if there cannot be so many. */
-static double join_cells(cell_graph *cells, int64_t k)
+static void part_cells(cell_graph *cells)
 {
-    int64_t count = cells->count;
+    int64_t count = cells->groups = cells->count;
+    memcpy(cells->weight, cells->between, (size_t)(count * count) * sizeof *cells->weight);
     for (int32_t a = 0; a < count; a++) {
         cells->group[a] = a;
+        cells->volume[a] = 0;
         for (int64_t b = 0; b < count; b++)
             cells->volume[a] += cells->weight[a * count + b];
     }
-    int64_t groups = count;
-    while (groups > k && join_best(cells))
-        groups--;
-    double ncut = 0;
-    for (int64_t a = 0; a < count; a++)
-        ncut += cells->group[a] == a ? 1 - cells->weight[a * count + a] / cells->volume[a] : 0;
-    return groups == k ? ncut : INFINITY;
 }
 
-/* Writes the groups as labels, unless one of them is no more than a speck. */
-static bool take_groups(const cell_graph *cells, const double *masses, int64_t k, int32_t *labels)
+/* Goes on down to `k` groups, and returns their NCut; infinity if there cannot be so few. */
+static double join_cells(cell_graph *cells, joining_gain *gain, int64_t k)
+{
+    while (cells->groups > k && join_best(cells, gain))
+        cells->groups--;
+    double ncut = 0;
+    for (int64_t a = 0; a < cells->count; a++)
+        if (cells->group[a] == a)
+            ncut += 1 - cells->weight[a * cells->count + a] / cells->volume[a];
+    return cells->groups == k ? ncut : INFINITY;
+}
+
+/* Writes the groups as labels, unless one of them has less than this mass. */
+static bool take_groups(const cell_graph *cells, double least_mass, int32_t *labels)
 {
     double mass[MOST_CELLS] = {0};
     int32_t label[MOST_CELLS] = {0};
-    double total = 0;
-    for (int64_t c = 0; c < cells->count; c++) {
-        mass[cells->group[c]] += masses[c];
-        total += masses[c];
-    }
+    for (int64_t c = 0; c < cells->count; c++)
+        mass[cells->group[c]] += cells->mass[c];
     for (int32_t c = 0, next = 0; c < cells->count; c++) {
-        if (cells->group[c] == c && mass[c] < STRAY_SHARE * total / (double)k)
+        if (cells->group[c] == c && mass[c] < least_mass)
             return false;
         label[c] = cells->group[c] == c ? next++ : label[cells->group[c]];
     }
     for (int64_t vertex = 0; vertex < cells->graph->n; vertex++)
         labels[vertex] = label[cells->cell[vertex]];
     return true;
+}
+
+static spectral_status is_lopsided(spectral_context *ctx, const spectral_graph *graph,
+                                   const int32_t *labels, int64_t k, bool *lopsided)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const part *clusters = measure_parts(&scratch, graph, labels, k);
+    double together = 0;
+    for (int64_t c = 0; clusters && c < k; c++)
+        together += clusters[c].mass / graph->total_mass * (clusters[c].mass / graph->total_mass);
+    *lopsided = together * (double)k > LOPSIDED;
+    return clusters ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+static spectral_status rejoin(spectral_context *ctx, cell_graph *cells, int64_t k, int32_t *labels)
+{
+    const spectral_graph *graph = cells->graph;
+    cut_scores before;
+    spectral_status status = graph_cut_scores(ctx, graph, labels, k, &before);
+    if (status)
+        return status;
+    int64_t more = k + k / 2;
+    part_cells(cells);
+    double finer = join_cells(cells, ncut_gain, more);
+    double ncut = join_cells(cells, ncut_gain, k);
+    if (ncut < CLEAR_GAIN * before.normalized &&
+        take_groups(cells, STRAY_SHARE * graph->total_mass / (double)k, labels))
+        note_text(ctx, "refinement", "cut at necks");
+
+    bool lopsided = false;
+    if (finer / (double)more < NEXT_ISLANDS * MIN(ncut, before.normalized) / (double)k)
+        status = is_lopsided(ctx, graph, labels, k, &lopsided);
+    if (status || !lopsided)
+        return status;
+    part_cells(cells);
+    if (isfinite(join_cells(cells, modularity_gain, k)) && take_groups(cells, 0, labels))
+        note_text(ctx, "refinement", "islands joined by modularity");
+    return SPECTRAL_OK;
 }
 
 spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
@@ -119,26 +181,24 @@ spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
         MIN(CELLS_EACH * k + EXTRA_CELLS, MIN(MOST_CELLS, graph_total(graph) / ROWS_IN_CELL));
     if (count < 2 * k)
         return SPECTRAL_OK;
-    cut_scores before;
     mute_begin(ctx);
     spectral_status status = fit_vertices(
         ctx, graph, &(kmeans_request){embedding, count, seed, .restarts = 1, .passes = 20}, &fit);
     mute_end(ctx);
-    if (status || (status = graph_cut_scores(ctx, graph, labels, k, &before)))
+    if (status)
         return status;
     count = fit->count;
     cell_graph cells = {graph,
                         shard_extend(&scratch, graph->shard, fit->labels, sizeof *fit->labels),
                         count,
+                        fit->masses,
                         pool_array(&scratch, count * count, sizeof(double)),
-                        pool_zeros(&scratch, count, sizeof(double)),
-                        pool_array(&scratch, count, sizeof(int32_t))};
-    if (!cells.cell || !cells.weight || !cells.volume || !cells.group)
+                        pool_array(&scratch, count * count, sizeof(double)),
+                        pool_array(&scratch, count, sizeof(double)),
+                        .group = pool_array(&scratch, count, sizeof(int32_t))};
+    if (!cells.cell || !cells.between || !cells.weight || !cells.volume || !cells.group)
         return SPECTRAL_ERR_MEMORY;
     status = graph_sum(ctx, graph, graph->row_nanos, sum_cell_weights, &cells, count * count,
-                       cells.weight);
-    if (!status && join_cells(&cells, k) < CLEAR_GAIN * before.normalized &&
-        take_groups(&cells, fit->masses, k, labels))
-        note_text(ctx, "refinement", "cut at necks");
-    return status;
+                       cells.between);
+    return status ? status : rejoin(ctx, &cells, k, labels);
 }

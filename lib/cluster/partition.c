@@ -1,8 +1,12 @@
 /* Spectral clustering of one graph: its core, one solve, labels, and a place for each stray. */
-#include "cluster/recipe.h"
+#include "cluster/count.h"
+
+#include <spectral/metrics.h>
 
 /* Extending an eigenvector divides by 1 - λ, but by no less than this. */
 static const double LEAST_SIMILARITY = 0.05;
+/* Two labellings with this adjusted Rand index differ only along their borders. */
+static const double SAME_CLUSTERS = 0.5;
 
 typedef struct partitioning {
     const subject *of;
@@ -12,41 +16,6 @@ typedef struct partitioning {
     bool wants_embedding;
 } partitioning;
 
-static int64_t separate_parts(const partitioning *work, const recipe *plan)
-{
-    return plan->textbook ? 1 : work->core->component_count;
-}
-
-/* Solves for a window of counts, and for a wider one if none of them stands out. */
-static spectral_status choose_count(spectral_context *ctx, const partitioning *work,
-                                    solution *solved, findings *found)
-{
-    const count_request *counts = &work->counts;
-    int64_t n = graph_total(work->core);
-    int64_t parts = separate_parts(work, solved->plan);
-    int64_t limit = MIN(counts->most ? counts->most : MAX(n / 3, MAX(parts, counts->least)), n);
-    int64_t least = MIN(MAX(counts->least, parts), limit);
-    /* Many components are the answer by themselves. */
-    if (least <= parts && parts >= MIN(LAST_WINDOW, limit)) {
-        found->ranking =
-            pool_copy(&found->handle.pool, &(ranked){-INFINITY, least}, 1, sizeof(ranked));
-        found->candidates = 1;
-        note_text(ctx, "count_rule", "components");
-        return found->ranking ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
-    }
-    int64_t most = counts->most ? limit : MIN(least + FIRST_WINDOW - 1, limit);
-    for (bool last = false;; last = true) {
-        bool settled = false;
-        spectral_status status = solve_for_labels(ctx, most, most + 1, true, solved);
-        if (status || (status = rank_counts(ctx, solved, least, most, found, &settled)))
-            return status;
-        found->count = MIN(most + 1, n);
-        if (settled || last || most == limit)
-            return SPECTRAL_OK;
-        most = MIN(least + LAST_WINDOW - 1, limit);
-    }
-}
-
 static spectral_status record_pairs(const solution *solved, int64_t k, findings *found)
 {
     pool *owner = &found->handle.pool;
@@ -55,7 +24,7 @@ static spectral_status record_pairs(const solution *solved, int64_t k, findings 
     /* One more than was needed shows the gap. */
     found->count = MIN(MAX(found->count, needed_vectors(solved->plan, k) + 1), columns);
     /* Without a solve, only the zeros of a Laplacian that is not regularized are known. */
-    if (!pairs && solved->laplacian->tau > 0)
+    if (!pairs && (solved->laplacian->tau > 0 || k == graph_total(solved->laplacian->graph)))
         found->count = 0;
     found->eigenvalues = pool_zeros(owner, columns, sizeof(double));
     found->residuals = pool_zeros(owner, columns, sizeof(double));
@@ -78,7 +47,7 @@ static spectral_status label_layer(spectral_context *ctx, const partitioning *wo
     OWNED spectral_matrix *embedding = NULL;
     int32_t *labels = layer_labels(result, layer);
     int64_t k = MIN(layer_count(result, layer), graph_total(work->core));
-    bool by_vectors = k > separate_parts(work, solved->plan) && k < graph_total(work->core);
+    bool by_vectors = k > separate_parts(solved) && k < graph_total(work->core);
     bool embed = layer == 0 && work->wants_embedding;
     spectral_status status = SPECTRAL_OK;
     if (k == graph_total(work->core))
@@ -95,58 +64,96 @@ static spectral_status label_layer(spectral_context *ctx, const partitioning *wo
     return status;
 }
 
+/* One solve serves every count, unless each component is better off with its own. */
 static spectral_status cluster_core(spectral_context *ctx, const partitioning *work,
-                                    const recipe *plan, spectral_clustering **out)
+                                    solution *solved, spectral_clustering **out)
 {
-    OWNED spectral_laplacian *laplacian = NULL;
-
     OWNED spectral_clustering *result = NULL;
     OWNED findings *found = handle_create(ctx, sizeof *found);
     if (!found)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = spectral_laplacian_create(ctx, work->core, &plan->options, &laplacian);
-    if (status)
-        return status;
-    solution solved = {plan, laplacian, NULL, NULL};
+    const recipe *plan = solved->plan;
     count_request counts = work->counts;
-    if (counts.k == SPECTRAL_AUTO && !(status = choose_count(ctx, work, &solved, found)))
+    spectral_status status = SPECTRAL_OK;
+    if (counts.k == SPECTRAL_AUTO && !(status = choose_count(ctx, &counts, solved, found)))
         counts.k = found->ranking[0].index;
     int64_t greatest = MIN(count_request_greatest(&counts), graph_total(work->core));
-    bool needs_pairs = work->wants_embedding || greatest > separate_parts(work, plan);
-    if (!status && !solved.pairs && needs_pairs)
-        status = solve_for_labels(ctx, greatest, 0, false, &solved);
-    OWNED spectral_eigenpairs *pairs = solved.pairs;
-    if (status || (status = record_pairs(&solved, greatest, found)) ||
+    bool separately = !solved->pairs && !work->wants_embedding && !counts.each &&
+                      pays_to_separate(solved, greatest);
+    bool singletons = greatest == graph_total(work->core) && !counts.each;
+    bool needs_pairs = work->wants_embedding || (greatest > separate_parts(solved) && !singletons);
+    if (!status && !solved->pairs && needs_pairs && !separately)
+        status = solve_for_labels(ctx, greatest, false, solved);
+    if (status || (status = record_pairs(solved, greatest, found)) ||
         (status = clustering_create(ctx, work->core->n, &counts, &result)))
         return status;
     found->unit_rows = plan->unit_rows &&
                        option_int(ctx, &plan->options, SPECTRAL_OPT_ASSIGN) != SPECTRAL_ASSIGN_QR;
     result->found = handle_hold(&result->handle, found);
 
-    status = label_layer(ctx, work, &solved, 0, result);
+    status = separately ? label_separately(ctx, solved, greatest, result->labels, result->strays,
+                                           found->eigenvalues)
+                        : label_layer(ctx, work, solved, 0, result);
     mute_begin(ctx);
     for (int64_t layer = 1; !status && layer < result->layers; layer++)
-        status = label_layer(ctx, work, &solved, layer, result);
+        status = label_layer(ctx, work, solved, layer, result);
     mute_end(ctx);
     if (!status)
         *out = handle_retain(result);
     return status;
 }
 
-/* The clustering of the whole graph's vertices, strays too. */
-static spectral_status cluster_vertices(spectral_context *ctx, const partitioning *work,
-                                        const recipe *plan, spectral_clustering **out)
+/* Stripes that make up just the count are the clusters after all, unless others stand out once
+ * they are blurred. `labels` are the core's, and `result` is the whole graph's. */
+static spectral_status restore_stripes(spectral_context *ctx, const solution *solved,
+                                       const int32_t *labels, spectral_clustering *result)
 {
+    const int32_t *stripe = solved->of->stripe;
+    bool stands_out = true;
+    double agreement = 0;
+    mute_begin(ctx);
+    spectral_status status = spectral_labels_score(ctx, result->rows, stripe, result->labels,
+                                                   SPECTRAL_SCORE_ARI, &agreement);
+    if (!status && agreement < SAME_CLUSTERS && solved->pairs)
+        status = count_stands_out(ctx, solved, result->count, labels, &stands_out);
+    mute_end(ctx);
+    if (!status && (agreement >= SAME_CLUSTERS || !stands_out)) {
+        memcpy(result->labels, stripe, (size_t)result->rows * sizeof *stripe);
+        note_text(ctx, "refinement", "the stripes are the clusters");
+    }
+    return status;
+}
+
+/* The clustering of the whole graph's vertices, strays too. `sure_mass` is NULL, or as
+ * find_small_clusters() leaves it. */
+static spectral_status cluster_vertices(spectral_context *ctx, const partitioning *work,
+                                        const recipe *plan, double *sure_mass,
+                                        spectral_clustering **out)
+{
+    OWNED spectral_laplacian *laplacian = NULL;
+    OWNED spectral_clustering *inner = NULL;
     OWNED spectral_clustering *result = NULL;
-    spectral_status status = cluster_core(ctx, work, plan, &result);
-    if (!status && work->place) {
-        OWNED spectral_clustering *inner = result;
-        result = NULL;
+    spectral_status status = spectral_laplacian_create(ctx, work->core, &plan->options, &laplacian);
+    if (status)
+        return status;
+    solution solved = {work->of, work->place, plan, .laplacian = laplacian};
+    status = cluster_core(ctx, work, &solved, &inner);
+    OWNED spectral_eigenpairs *pairs = solved.pairs;
+    if (!status && work->place)
         status = clustering_spread(ctx, inner, work->place, work->of->graph->n, &result);
+    else if (!status)
+        result = handle_retain(inner);
+    if (!status && sure_mass && pairs && work->counts.k != SPECTRAL_AUTO) {
+        mute_begin(ctx);
+        status = find_small_clusters(ctx, &solved, inner->count, inner->labels, result->strays,
+                                     sure_mass);
+        mute_end(ctx);
     }
     for (int64_t layer = 0; !status && layer < result->layers; layer++)
         status =
             adopt_strays(ctx, work->of, layer_count(result, layer), layer_labels(result, layer));
+    if (!status && work->of->stripe)
+        status = restore_stripes(ctx, &solved, inner->labels, result);
     if (!status)
         *out = handle_retain(result);
     return status;
@@ -161,7 +168,7 @@ static spectral_status try_unregularized(spectral_context *ctx, const partitioni
     option_force(&plan->options, SPECTRAL_OPT_REGULARIZATION, 0);
     plan->weighting = WEIGH_BY_RATIO;
     mute_begin(ctx);
-    spectral_status status = cluster_vertices(ctx, work, plan, &trial);
+    spectral_status status = cluster_vertices(ctx, work, plan, NULL, &trial);
     mute_end(ctx);
     cut_scores before;
     cut_scores after;
@@ -190,33 +197,48 @@ static spectral_status note_cut_scores(spectral_context *ctx, const spectral_gra
     return SPECTRAL_OK;
 }
 
-spectral_status cluster_subject(spectral_context *ctx, const subject *of,
-                                const count_request *counts, const spectral_options *options,
-                                spectral_clustering **out)
+/* Leaves `out`, and sets the request's `sure_mass`, if it took small clusters for strays. */
+static spectral_status partition(spectral_context *ctx, const subject *of, count_request *counts,
+                                 const spectral_options *options, spectral_clustering **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_graph *core = NULL;
     OWNED spectral_clustering *result = NULL;
-    partitioning work = {.of = of,
-                         .counts = *counts,
-                         .wants_embedding = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING)};
+    int32_t *place = NULL;
+    recipe plan;
+    spectral_status status = find_core(&scratch, of, counts, options, &place, &core);
+    if (status || (status = choose_recipe(ctx, of, core, true, options, &plan)))
+        return status;
+    plan.sure_mass = counts->sure_mass;
+    partitioning work = {of, core, place, *counts,
+                         option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING)};
+    status = cluster_vertices(ctx, &work, &plan, plan.sure_mass > 0 ? NULL : &counts->sure_mass,
+                              &result);
+    if (status || counts->sure_mass > plan.sure_mass)
+        return status;
+    if (plan.in_doubt && counts->k > core->component_count)
+        status = try_unregularized(ctx, &work, &plan, &result);
+    if (!status)
+        *out = handle_retain(result);
+    return status;
+}
+
+spectral_status cluster_subject(spectral_context *ctx, const subject *of,
+                                const count_request *counts, const spectral_options *options,
+                                spectral_clustering **out)
+{
+    OWNED spectral_clustering *result = NULL;
+    count_request request = *counts;
     if (counts->k > graph_total(of->graph)) {
         warn(ctx,
              "there are only %" PRId64 " distinct rows, so there are that many clusters and "
              "not %" PRId64,
              graph_total(of->graph), counts->k);
-        work.counts.k = graph_total(of->graph);
+        request.k = graph_total(of->graph);
     }
-    int32_t *place = NULL;
-    recipe plan;
-    spectral_status status = find_core(&scratch, of, &work.counts, options, &place, &core);
-    if (status || (status = choose_recipe(ctx, of, core, true, options, &plan)))
-        return status;
-    work.core = core;
-    work.place = place;
-    status = cluster_vertices(ctx, &work, &plan, &result);
-    if (!status && plan.in_doubt && work.counts.k > core->component_count)
-        status = try_unregularized(ctx, &work, &plan, &result);
+    spectral_status status = SPECTRAL_OK;
+    while (!status && !result)
+        status = partition(ctx, of, &request, options, &result);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_SCORES))
         status = note_cut_scores(ctx, of->graph, result);
     if (status)

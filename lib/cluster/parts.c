@@ -1,13 +1,11 @@
-/* Components: which are strays, how the rest are grouped, and where the strays go. */
+/* Components: which are strays, and how the rest are grouped. */
 #include "cluster/features.h"
 #include "cluster/subject.h"
-#include "neighbors/neighbors.h"
 
 /* An edge below this share of its lesser end's degree holds nothing together. */
 static const double WEAK_EDGE = 1e-9;
 /* What takes the place of STRAY_SHARE for a lone vertex, and for a component past the kth. */
 static const double LONE_SHARE = 0.2;
-enum { ADOPTER_VALUES = 1 << 21, FEWEST_ADOPTERS = 2048, MOST_ADOPTERS = 32768 };
 
 part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
                     int64_t count)
@@ -20,16 +18,13 @@ part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *com
     return parts && !shard_sum(graph->shard, &parts->mass, 2 * count) ? parts : NULL;
 }
 
-/* The heaviest first. NULL is SPECTRAL_ERR_MEMORY. */
-static ranked *rank_parts(pool *owner, const part *parts, int64_t count)
+spectral_status rank_parts(pool *owner, const part *parts, int64_t count, ranked **order)
 {
-    ranked *order = parts ? pool_array(owner, count, sizeof *order) : NULL;
-    if (!order)
-        return NULL;
+    if (!parts || !(*order = pool_array(owner, count, sizeof **order)))
+        return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; c < count; c++)
-        order[c] = (ranked){-parts[c].mass, c};
-    sort_ranked(order, count);
-    return order;
+        (*order)[c] = (ranked){-parts[c].mass, c};
+    return parallel_sort_ranked(owner->ctx, *order, count);
 }
 
 /* The least mass of a component that is no stray. */
@@ -63,11 +58,13 @@ static spectral_status choose_parts(spectral_context *ctx, const spectral_graph 
 {
     SCOPED pool scratch = scratch_open(ctx);
     const part *parts = measure_parts(&scratch, graph, component, count);
-    const ranked *order = rank_parts(&scratch, parts, count);
-    if (!order)
-        return SPECTRAL_ERR_MEMORY;
+    ranked *order = NULL;
+    spectral_status status = rank_parts(&scratch, parts, count, &order);
+    if (status)
+        return status;
     bool choosing = counts->k == SPECTRAL_AUTO;
     double limit = choosing ? open_stray_limit(order, count) : stray_limit(order, count, counts->k);
+    limit = below_sure(limit, counts->sure_mass);
     double lone_limit =
         -order[0].key * (choosing ? 1.0 / USUAL_COUNT : LONE_SHARE / (double)counts->k);
     if (!choosing && count > counts->k)
@@ -214,10 +211,12 @@ spectral_status group_parts(spectral_context *ctx, const subject *of, const spec
     SCOPED pool scratch = scratch_open(ctx);
     int64_t count = core->component_count;
     const part *parts = measure_parts(&scratch, core, core->component, count);
-    const ranked *order = rank_parts(&scratch, parts, count);
     int32_t *group = pool_array(&scratch, count, sizeof *group);
-    if (!order || !group)
-        return SPECTRAL_ERR_MEMORY;
+    ranked *order = NULL;
+    spectral_status status =
+        group ? rank_parts(&scratch, parts, count, &order) : SPECTRAL_ERR_MEMORY;
+    if (status)
+        return status;
     bool choice = k > 1 && count > k;
     bool by_centers = choice && of->points && !of->points->start;
     if (choice)
@@ -229,95 +228,9 @@ spectral_status group_parts(spectral_context *ctx, const subject *of, const spec
     /* Dealing back and forth evens out the sizes. */
     for (int64_t rank = 0; rank < count; rank++)
         group[order[rank].index] = (int32_t)(rank / k % 2 ? k - 1 - rank % k : rank % k);
-    spectral_status status =
-        by_centers ? group_by_centers(ctx, of, core, place, parts, k, group) : SPECTRAL_OK;
+    if (by_centers)
+        status = group_by_centers(ctx, of, core, place, parts, k, group);
     for (int64_t vertex = 0; !status && vertex < core->n; vertex++)
         labels[vertex] = group[core->component[vertex]];
     return status;
-}
-
-static spectral_status select_points(spectral_context *ctx, const subject *of,
-                                     const int32_t *vertices, int64_t count, spectral_matrix **out)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    int32_t *rows = pool_array(&scratch, count, sizeof *rows);
-    if (!rows)
-        return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < count; i++)
-        rows[i] = of->point ? of->point[vertices[i]] : vertices[i];
-    return matrix_select_rows(ctx, of->points, rows, count, of->points->type, out);
-}
-
-/* Strays lie far from the rest, so a sample of the rest finds their nearest cluster. */
-static spectral_status adopt_by_distance(spectral_context *ctx, const subject *of,
-                                         int64_t stray_count, double all_labelled, int32_t *labels)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    int64_t n = of->graph->n;
-    double length = of->points->start ? mean_row_length(of->points) : (double)of->points->columns;
-    int64_t affordable = (int64_t)(ADOPTER_VALUES / MAX(length, 1));
-    double wanted = (double)CLAMP(affordable, FEWEST_ADOPTERS, MOST_ADOPTERS);
-    int64_t count =
-        MIN(n - stray_count, (int64_t)ceil(wanted * (double)(n - stray_count) / all_labelled));
-    int32_t *adopters = choose_rows(&scratch, n - stray_count, count, 0);
-    int32_t *strays = pool_array(&scratch, n, sizeof *strays);
-    if (!adopters || !strays)
-        return SPECTRAL_ERR_MEMORY;
-    int32_t *labelled = strays + stray_count;
-    for (int32_t vertex = 0, found = 0; vertex < n; vertex++)
-        *(labels[vertex] < 0 ? strays + found++ : labelled + vertex - found) = vertex;
-    for (int64_t i = 0; i < count; i++)
-        adopters[i] = labelled[adopters[i]];
-
-    OWNED spectral_matrix *points = NULL;
-    OWNED spectral_matrix *queries = NULL;
-    OWNED spectral_neighbors *nearest = NULL;
-    spectral_status status = select_points(ctx, of, adopters, count, &points);
-    if (status || (status = select_points(ctx, of, strays, stray_count, &queries)) ||
-        (status = shard_join_rows(ctx, of->graph->shard, &points)))
-        return status;
-    for (int64_t i = 0; i < count; i++)
-        adopters[i] = labels[adopters[i]];
-    const int32_t *offered =
-        shard_join(&scratch, of->graph->shard, adopters, &count, sizeof *offered);
-    if (!offered)
-        return SPECTRAL_ERR_MEMORY;
-    mute_begin(ctx);
-    status = neighbors_search(ctx, &(neighbor_request){points, queries, of->metric, .count = 1},
-                              NULL, &nearest);
-    mute_end(ctx);
-    for (int64_t i = 0; !status && i < stray_count; i++)
-        labels[strays[i]] = offered[nearest->index[i]];
-    return status;
-}
-
-spectral_status adopt_strays(spectral_context *ctx, const subject *of, int64_t count,
-                             int32_t *labels)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    int64_t n = of->graph->n;
-    int64_t strays = 0;
-    for (int64_t vertex = 0; vertex < n; vertex++)
-        strays += labels[vertex] < 0;
-    double labelled = (double)(n - strays);
-    spectral_status status = shard_sum(of->graph->shard, &labelled, 1);
-    if (status || labelled == (double)graph_total(of->graph))
-        return status;
-    if (of->points && labelled > 0)
-        return adopt_by_distance(ctx, of, strays, labelled, labels);
-
-    double *mass = pool_zeros(&scratch, count, sizeof *mass);
-    if (!mass)
-        return SPECTRAL_ERR_MEMORY;
-    for (int64_t vertex = 0; vertex < n; vertex++)
-        if (labels[vertex] >= 0)
-            mass[labels[vertex]] += vertex_mass(of->graph, vertex);
-    if ((status = shard_sum(of->graph->shard, mass, count)))
-        return status;
-    int32_t largest = 0;
-    for (int32_t label = 1; label < count; label++)
-        largest = mass[label] > mass[largest] ? label : largest;
-    for (int64_t vertex = 0; vertex < n; vertex++)
-        labels[vertex] = labels[vertex] < 0 ? largest : labels[vertex];
-    return SPECTRAL_OK;
 }

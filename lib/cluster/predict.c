@@ -1,4 +1,5 @@
 #include "cluster/model.h"
+#include "graph/similarity.h"
 #include "kmeans/kmeans.h"
 #include "metrics/geometry.h"
 #include "neighbors/neighbors.h"

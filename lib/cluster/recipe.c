@@ -120,7 +120,6 @@ spectral_status choose_recipe(spectral_context *ctx, const subject *of, const sp
 {
     subject_kind kind = of->kind;
     *out = (recipe){.options = options_derive(options),
-                    .on_a_line = of->points && of->points->columns == 1,
                     .mesh_like = kind == SUBJECT_NEIGHBORS || kind == SUBJECT_POINTS};
     if (kind == SUBJECT_NETWORK && core->edges.start) {
         spectral_status status = graph_is_mesh_like(ctx, core, &out->mesh_like);

@@ -28,8 +28,8 @@ typedef struct recipe {
     spectral_options options; /* with the Laplacian and its regularization filled in */
     bool textbook;            /* no strays, and components get no special care */
     bool drops_specks;
+    double sure_mass; /* as in the count_request */
     bool mesh_like;
-    bool on_a_line;
     bool in_doubt; /* whether regularization helps is worth a trial */
 
     int64_t vectors; /* a fixed number, or 0 for k + extra + spare_share * k */
@@ -57,17 +57,25 @@ int64_t used_vectors(const recipe *plan, int64_t k);
 double vector_weight(const recipe *plan, const double *eigenvalues, int64_t count, int64_t k,
                      int64_t index);
 
+/* The eigenpairs of a subject's core. */
 typedef struct solution {
+    const subject *of;
+    const int32_t *place; /* as find_core() left it */
     const recipe *plan;
     const spectral_laplacian *laplacian;
     spectral_eigenpairs *pairs;
     uint8_t *specks; /* NULL, or 1 for each vertex whose own eigenvector was dropped */
 } solution;
 
-/* Finds the pairs for up to `k` clusters, of which `needed` or more have converged. They replace
- * any that were there, and are the caller's to release, also after a failure. */
-spectral_status solve_for_labels(spectral_context *ctx, int64_t k, int64_t needed, bool choosing,
-                                 solution *solved);
+/* How many clusters the components give without a solve. */
+static inline int64_t separate_parts(const solution *solved)
+{
+    return solved->plan->textbook ? 1 : solved->laplacian->graph->component_count;
+}
+
+/* Finds the pairs for `k` clusters, or for `choosing` among the counts up to `k`. They replace any
+ * that were there, and are the caller's to release, also after a failure. */
+spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing, solution *solved);
 
 /* A vertex's entry in the unit eigenvector of the symmetric form is that of `pairs` times this. */
 static inline double unit_vector_factor(const spectral_laplacian *laplacian, int64_t vertex)
@@ -82,15 +90,17 @@ spectral_status embed_vertices(spectral_context *ctx, const solution *solved, in
                                int64_t columns, bool unit_rows, uint8_t *faint,
                                spectral_matrix **out);
 
-/* Ranks the counts from `least` to `most` into `found`. `settled` tells whether one stood out, so
- * that there is no need to look at greater ones. */
-spectral_status rank_counts(spectral_context *ctx, const solution *solved, int64_t least,
-                            int64_t most, findings *found, bool *settled);
-
 /* Labels the vertices; faint ones that nothing could place get -1. Each result may be
  * NULL. */
 spectral_status label_vertices(spectral_context *ctx, const solution *solved, int64_t k,
                                int32_t *labels, uint8_t *faint, spectral_matrix **embedding);
+
+/* Whether a solve for each component, without an embedding, costs less than one for all. */
+bool pays_to_separate(const solution *solved, int64_t k);
+/* That way to `k` clusters, more than there are components. `values` gets `k` eigenvalues, which
+ * are the lowest if the Laplacian is not regularized. */
+spectral_status label_separately(spectral_context *ctx, const solution *solved, int64_t k,
+                                 int32_t *labels, uint8_t *faint, double *values);
 
 /* kmeans_fit() for points that stand for a graph's vertices, or for some of them. */
 spectral_status fit_vertices(spectral_context *ctx, const spectral_graph *graph,
@@ -100,7 +110,8 @@ spectral_status fit_vertices(spectral_context *ctx, const spectral_graph *graph,
 spectral_status label_by_pivots(spectral_context *ctx, const spectral_matrix *rows, int64_t k,
                                 int32_t *labels);
 
-/* Replaces labels by others from the same embedding if those cut the sparse graph far less. */
+/* Replaces labels by others from the same embedding if those cut the sparse graph far less, or
+ * if the labels went to islands that are no better than others. */
 spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
                              const spectral_matrix *embedding, int64_t k, uint64_t seed,
                              int32_t *labels);

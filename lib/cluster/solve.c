@@ -5,7 +5,7 @@
 
 /* A vertex belongs to a speck if its squared entry is this share of the usual one there. */
 static const double MEMBER_SHARE = 0.1;
-enum { MOST_SOLVES = 3 };
+enum { MOST_SOLVES = 3, MOST_CHOOSING_SPARE = 11 };
 
 typedef struct speck_search {
     const solution *solved;
@@ -70,7 +70,6 @@ static spectral_status drop_vectors(spectral_context *ctx, speck_search *search,
         pairs->residuals[kept] = pairs->residuals[j];
         kept += search->height[j] == 0;
     }
-    note_number(ctx, "specks", (double)(pairs->count - kept));
     pairs->count = pairs->vectors->columns = kept;
     return status;
 }
@@ -93,8 +92,10 @@ static spectral_status drop_specks(spectral_context *ctx, int64_t k, int64_t nee
     for (int64_t j = 0; !status && j < count; j++) {
         double height = sums[count + j] / sums[j];
         int64_t clusters = choosing ? MAX(j + 1, USUAL_COUNT) : k;
+        double limit =
+            below_sure(STRAY_SHARE * sums[2 * count] / (double)clusters, solved->plan->sure_mass);
         bool speck = j >= laplacian->graph->component_count && j - *lost < needed &&
-                     sums[j] / height < STRAY_SHARE * sums[2 * count] / (double)clusters;
+                     sums[j] / height < limit;
         *lost += speck;
         speck &= count - dropped > needed;
         dropped += speck;
@@ -103,15 +104,16 @@ static spectral_status drop_specks(spectral_context *ctx, int64_t k, int64_t nee
     return status || !dropped ? status : drop_vectors(ctx, &search, solved);
 }
 
-spectral_status solve_for_labels(spectral_context *ctx, int64_t k, int64_t needed, bool choosing,
-                                 solution *solved)
+spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing, solution *solved)
 {
     const recipe *plan = solved->plan;
     const spectral_operator *op = &solved->laplacian->op;
     const shard *own = solved->laplacian->graph->shard;
     int64_t n = shard_total(own, op->n);
-    needed = MIN(MAX(needed, needed_vectors(plan, k)), n);
+    int64_t needed = MIN(MAX(choosing ? k + 1 : 0, needed_vectors(plan, k)), n);
     int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
+    /* Most counts lie well below the last, and have their spare vectors among the needed ones. */
+    spare = choosing ? MIN(spare, MOST_CHOOSING_SPARE) : spare;
     int64_t allowance = 0;
     for (int solves = 1;; solves++) {
         handle_release(solved->pairs);

@@ -127,3 +127,12 @@ spectral_status blur_stripes(spectral_context *ctx, const subject *of, int64_t k
         *out = handle_retain(copy);
     return status;
 }
+
+spectral_status remember_stripes(const subject *plain, subject *blurred)
+{
+    blurred->stripe = pool_array(&blurred->handle.pool, plain->rows, sizeof *blurred->stripe);
+    for (int64_t row = 0; blurred->stripe && row < plain->rows; row++)
+        blurred->stripe[blurred->vertex ? blurred->vertex[row] : row] =
+            plain->graph->component[plain->vertex ? plain->vertex[row] : row];
+    return blurred->stripe ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}

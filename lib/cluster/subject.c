@@ -182,10 +182,12 @@ static spectral_status subject_of_distinct(spectral_context *ctx, const spectral
     if (!status)
         status = blur_stripes(ctx, made, request->counts->k, &blurred);
     if (blurred) {
-        handle_release(made);
+        OWNED subject *plain = made;
         made = NULL;
         status =
             subject_of_neighbors(ctx, blurred, metric, request->counts->k, request->options, &made);
+        if (!status && plain->graph->component_count == request->counts->k)
+            status = remember_stripes(plain, made);
     }
     if (status || (status = find_clumps(&scratch, made, request->counts, &clumps)))
         return status;

@@ -23,7 +23,8 @@ typedef struct subject {
     const spectral_matrix *points;
     int32_t *point; /* each vertex's row of `points`, or NULL where they are the same */
     spectral_metric metric;
-    double *reach; /* for a model: each vertex's distance to its last neighbour, or NULL */
+    double *reach;   /* for a model: each vertex's distance to its last neighbour, or NULL */
+    int32_t *stripe; /* each vertex's component before blurring, if those were just k; or NULL */
 } subject;
 
 /* Automatic k looks at this many counts, and at the second number if it finds nothing there. */
@@ -32,6 +33,12 @@ enum { FIRST_WINDOW = 20, LAST_WINDOW = 50 };
 static const double STRAY_SHARE = 0.05;
 /* Until k is known, what counts as small is judged as for this many clusters. */
 enum { USUAL_COUNT = 4 };
+
+/* The least mass of a group that is no stray, given a request's `sure_mass`. */
+static inline double below_sure(double limit, double sure_mass)
+{
+    return sure_mass > 0 ? MIN(limit, sure_mass) : limit;
+}
 
 spectral_status subject_of_graph(spectral_context *ctx, const spectral_graph *graph,
                                  subject_kind kind, subject **out);
@@ -66,14 +73,11 @@ spectral_status find_clump_parts(pool *owner, const spectral_graph *graph,
 spectral_status blur_stripes(spectral_context *ctx, const subject *of, int64_t k,
                              spectral_matrix **out);
 
+/* Notes in `blurred` which component of `plain` each of its vertices was in. */
+spectral_status remember_stripes(const subject *plain, subject *blurred);
+
 /* Each list's last length. NULL is SPECTRAL_ERR_MEMORY. */
 double *measure_reach(pool *owner, const spectral_neighbors *lists);
-
-/* A listed distance as a length: for the cosine, the chord between the two directions. */
-static inline double chord(spectral_metric metric, double distance)
-{
-    return metric == SPECTRAL_METRIC_COSINE ? sqrt(2 * MAX(distance, 0)) : distance;
-}
 
 /* A connected component. */
 typedef struct part {
@@ -84,6 +88,9 @@ typedef struct part {
 /* NULL is SPECTRAL_ERR_MEMORY. */
 part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
                     int64_t count);
+
+/* The heaviest first; the key is the mass, negated. `parts` may be a failed measure_parts(). */
+spectral_status rank_parts(pool *owner, const part *parts, int64_t count, ranked **order);
 
 /* The graph without its strays. `place`, in `owner`, is each vertex's number there or -1; it is
  * NULL if there are no strays, as under a preset. */

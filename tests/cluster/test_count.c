@@ -30,6 +30,68 @@ TEST(one_to_eight_blobs_are_counted)
             }
 }
 
+/* The rule lets chance pass in one or two draws of a hundred. */
+TEST(chance_gaps_are_no_borders)
+{
+    const double thickness[] = {0, 0.01, 0.2, 1};
+    for (int shape = 0; shape < 4; shape++) {
+        int split = 0;
+        for (int draw = 0; draw < 100; draw++) {
+            int64_t columns = shape ? 2 : 1;
+            double *points = make_blobs(40, columns, 1, 0);
+            for (int64_t i = 0; shape && i < 40; i++)
+                points[2 * i + 1] = points[2 * i] + thickness[shape] * points[2 * i + 1];
+            split +=
+                spectral_clustering_count(cluster_array(40, columns, points, SPECTRAL_AUTO)) > 1;
+        }
+        assert_at_most(split, 5);
+    }
+}
+
+TEST(true_gaps_on_a_line_are_borders)
+{
+    for (int64_t n = 40; n <= 4000; n *= 10)
+        for (int64_t k = 2; k <= 5; k++)
+            assert_cyclic(cluster_array(n, 1, make_blobs(n, 1, k, 20), SPECTRAL_AUTO), n, k);
+}
+
+TEST(rows_of_any_size_are_counted_by_their_proportions)
+{
+    enum { CELLS = 150, GENES = 200 };
+    double *counts = test_array(CELLS * GENES, sizeof *counts);
+    double *usual = make_blobs(GENES, 1, 1, 0);
+    for (int64_t types = 1; types <= 5; types += 2) {
+        for (int64_t cell = 0; cell < CELLS; cell++) {
+            double depth = exp(0.5 * normal());
+            for (int64_t gene = 0; gene < GENES; gene++) {
+                double mean = depth * exp(1 + usual[gene]) * (gene % 10 == cell % types ? 4 : 1);
+                counts[cell * GENES + gene] = fmax(round(mean + sqrt(mean) * normal()), 0);
+            }
+        }
+        assert_cyclic(cluster_array(CELLS, GENES, counts, SPECTRAL_AUTO), CELLS, types);
+    }
+}
+
+TEST(a_hundred_communities_are_counted)
+{
+    edge_list edges = edges_of_communities(4000, 100, 20, 0.2);
+    const spectral_clustering *result = cluster_network(edges_to_graph(&edges), SPECTRAL_AUTO);
+    assert_int_equal(spectral_clustering_count(result), 100);
+    assert_at_least(cyclic_agreement(spectral_clustering_labels(result), 4000, 100), 0.99);
+}
+
+/* Small cliques hold most of the spectrum's power, which must not pass for noise. */
+TEST(a_league_of_small_groups_is_counted)
+{
+    edge_list edges = edges_open(120, 1000);
+    for (int64_t group = 0; group < 12; group++)
+        edges_add_clique(&edges, 10 * group, 10);
+    for (int64_t game = 0; game < 240; game++)
+        edges_add(&edges, game % 120, (game + 10 + (int64_t)(100 * uniform())) % 120, 1);
+    assert_int_equal(
+        spectral_clustering_count(cluster_network(edges_to_graph(&edges), SPECTRAL_AUTO)), 12);
+}
+
 TEST(few_directions_are_counted)
 {
     int32_t uneven[254];
@@ -135,7 +197,11 @@ TEST(each_count_is_labelled_by_every_method)
     }
 }
 
-SUITE(CASE(one_to_eight_blobs_are_counted), CASE(few_directions_are_counted),
-      CASE(many_vectors_are_counted_in_linear_memory), CASE(counts_past_the_first_window_are_found),
-      CASE(communities_are_counted_and_noise_is_one), CASE(the_evidence_can_be_read),
-      CASE(limits_hold), CASE(each_count_is_labelled_by_every_method))
+SUITE(CASE(one_to_eight_blobs_are_counted), CASE(chance_gaps_are_no_borders),
+      CASE(true_gaps_on_a_line_are_borders),
+      CASE(rows_of_any_size_are_counted_by_their_proportions),
+      CASE(a_hundred_communities_are_counted), CASE(a_league_of_small_groups_is_counted),
+      CASE(few_directions_are_counted), CASE(many_vectors_are_counted_in_linear_memory),
+      CASE(counts_past_the_first_window_are_found), CASE(communities_are_counted_and_noise_is_one),
+      CASE(the_evidence_can_be_read), CASE(limits_hold),
+      CASE(each_count_is_labelled_by_every_method))

@@ -115,6 +115,35 @@ TEST(clusters_go_to_the_components_that_have_them)
     assert_true(warned("arbitrary") && sizes[0] == 40 && sizes[1] == 60);
 }
 
+TEST(many_components_are_solved_one_by_one)
+{
+    enum { CLIQUES = 600 };
+    edge_list edges = edges_open(6 * CLIQUES, 16 * CLIQUES);
+    for (int64_t clique = 0; clique < CLIQUES; clique++) {
+        edges_add_clique(&edges, 6 * clique, 6);
+        if (clique % 20 > 16 || clique % 20 == 5)
+            edges_add(&edges, 6 * clique - 1, 6 * clique, 1);
+    }
+    const spectral_graph *graph = edges_to_graph(&edges);
+    assert_ok(spectral_context_set_memory_limit(ctx, 6 << 20));
+    assert_runs(cluster_network(graph, CLIQUES), 6);
+    for (int64_t k = 2 * CLIQUES; k <= 6 * CLIQUES; k += 2 * CLIQUES)
+        assert_int_equal(spectral_clustering_count(cluster_network(graph, k)), k);
+}
+
+TEST(a_small_community_counts_where_the_rest_has_one_too_few)
+{
+    for (int threads = 0; threads <= 4; threads += 4) {
+        edge_list edges = with_room(edges_of_communities(4000, 2, 14, 0.2), 20, 200);
+        edges_add_clique(&edges, 4000, 20);
+        for (int64_t i = 0; i < threads; i++)
+            edges_add(&edges, i, 4000 + i, 1);
+        const spectral_clustering *result = cluster_network(edges_to_graph(&edges), 3);
+        assert_int_equal(spectral_clustering_sizes(result)[2], 20);
+        assert_at_least(cyclic_agreement(spectral_clustering_labels(result), 4000, 2), 0.98);
+    }
+}
+
 TEST(tiny_graphs_of_any_shape_get_k_clusters)
 {
     for (int64_t n = 1; n <= 6; n++)
@@ -236,6 +265,8 @@ SUITE(CASE(three_components_are_three_clusters), CASE(specks_are_strays),
       CASE(dangling_chains_take_no_cluster), CASE(refinement_improves_noisy_communities),
       CASE(a_mesh_is_not_regularized), CASE(bipartite_copies_are_not_cut_into_sides),
       CASE(rings_on_threads_fall_apart), CASE(clusters_go_to_the_components_that_have_them),
+      CASE(many_components_are_solved_one_by_one),
+      CASE(a_small_community_counts_where_the_rest_has_one_too_few),
       CASE(tiny_graphs_of_any_shape_get_k_clusters), CASE(scores_are_those_of_the_labels),
       CASE(topics_are_found_in_documents),
       CASE(a_neighbor_graph_of_documents_weighs_rare_words_less),

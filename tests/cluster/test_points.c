@@ -182,6 +182,52 @@ TEST(a_speck_at_any_distance_takes_no_cluster)
     }
 }
 
+TEST(a_small_cluster_counts_where_the_rest_has_one_too_few)
+{
+    for (int round = 0; round < 8; round++) {
+        int64_t large = 1 + round % 2;
+        int64_t small = round / 2 % 2 ? 8 : 20;
+        int64_t columns = round / 4 ? 20 : 2;
+        double *points = make_blobs(3000 + small, columns, large, 5);
+        for (int64_t i = 3000 * columns; i < (3000 + small) * columns; i++)
+            points[i] = 0.5 * normal() - (i % columns ? 0 : 14);
+        const spectral_clustering *result = cluster_array(3000 + small, columns, points, large + 1);
+        assert_int_equal(spectral_clustering_sizes(result)[large], small);
+        assert_int_equal(count_flags(spectral_clustering_strays(result) + 3000, small), 0);
+        result = cluster_array(3000 + small, columns, points, large);
+        assert_at_least(cyclic_agreement(spectral_clustering_labels(result), 3000, large), 0.95);
+    }
+}
+
+/* Forty tight islands lie around a plain, and ten clusters cannot name them all. */
+TEST(islands_do_not_take_every_cluster)
+{
+    enum { PLAIN = 3000, ISLANDS = 40, EACH = 30, ROWS = PLAIN + ISLANDS * EACH, COLUMNS = 8 };
+    double *points = make_blobs(ROWS, COLUMNS, 1, 0);
+    const double *ways = make_blobs(ISLANDS, COLUMNS, 1, 0);
+    for (int64_t i = PLAIN; i < ROWS; i++) {
+        const double *way = ways + i % ISLANDS * COLUMNS;
+        double square = 0;
+        for (int64_t j = 0; j < COLUMNS; j++)
+            square += way[j] * way[j];
+        for (int64_t j = 0; j < COLUMNS; j++)
+            points[i * COLUMNS + j] = 0.4 * points[i * COLUMNS + j] + 4 * way[j] / sqrt(square);
+    }
+    const spectral_clustering *result = cluster_array(ROWS, COLUMNS, points, 10);
+    for (int64_t cluster = 0; cluster < 10; cluster++)
+        assert_at_most((double)spectral_clustering_sizes(result)[cluster], ROWS / 2.0);
+}
+
+TEST(categories_are_the_clusters_where_nothing_else_is)
+{
+    double *table = test_array(7500, sizeof *table);
+    for (int round = 0; round < 2; round++) {
+        for (int64_t i = 0; i < 7500; i++)
+            table[i] = i % 5 < 3 ? i / 5 % 3 == i % 5 : uniform() * (round ? 0.1 : 1);
+        assert_cyclic(cluster_array(1500, 5, table, 3), 1500, 3);
+    }
+}
+
 TEST(copies_share_a_label)
 {
     const double *blobs = make_blobs(60, 2, 2, 10);
@@ -326,7 +372,10 @@ SUITE(CASE(moons_need_no_options), CASE(touching_blobs_are_found),
       CASE(parallel_lines_are_not_blurred),
       CASE(quiet_pixels_and_principal_components_are_left_alone),
       CASE(an_outlier_is_flagged_and_joins_the_nearest),
-      CASE(a_speck_at_any_distance_takes_no_cluster), CASE(copies_share_a_label),
+      CASE(a_speck_at_any_distance_takes_no_cluster),
+      CASE(a_small_cluster_counts_where_the_rest_has_one_too_few),
+      CASE(islands_do_not_take_every_cluster),
+      CASE(categories_are_the_clusters_where_nothing_else_is), CASE(copies_share_a_label),
       CASE(too_few_distinct_rows_give_fewer_clusters), CASE(a_weight_counts_as_copies),
       CASE(one_column_is_cut_at_its_valley), CASE(gaps_are_filled_and_counted),
       CASE(tiny_inputs_work_with_every_method_and_solver), CASE(the_order_of_rows_does_not_matter),

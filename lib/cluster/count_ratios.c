@@ -1,0 +1,149 @@
+/* The count of a graph that follows a shape, where clusters show as a jump of the eigenvalues by a
+ * large factor, and meet at necks. */
+#include "cluster/count.h"
+
+/* What a blob, a square or a cube shows without any clusters: a ratio of neighbouring eigenvalues
+ * below the first figure, and a thinness near the second. Chance adds to that about the third
+ * figure over the root of n. */
+static const double CLEAR_RATIO = 2.5;
+static const double SMOOTH_THINNESS = 3;
+static const double CHANCE = 3.5;
+/* A conductance below this over the root of n is as good as none. */
+static const double THINNEST = 0.02;
+enum { FINALISTS = 5, ROOM = 10, BULK_GROWTH = 100 };
+/* Evidence past this leaves no doubt. */
+static const double CERTAIN = 10;
+/* The evidence of a count with a border that chance may have made. */
+static const double DOUBTFUL = 0.5;
+/* Eigenvalues below this, and below the second figure over n, all mean "as good as separate". */
+static const double NEAR_ZERO = 1e-5;
+static const double NEAR_ZERO_TIMES_ROWS = 0.01;
+
+/* The lowest eigenvalues of a shape without clusters grow like a power of k, so early jumps count
+ * for less. */
+static double ratio_evidence(const solution *solved, int64_t k)
+{
+    const spectral_laplacian *laplacian = solved->laplacian;
+    const spectral_graph *graph = laplacian->graph;
+    const double *values = solved->pairs->values;
+    if (k < 2 || k >= solved->pairs->count)
+        return 0;
+    double unit = laplacian_is_normalized(laplacian) ? 1 : laplacian->op.upper_bound / 2;
+    double zero =
+        MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / (double)graph_total(graph)), DBL_MIN);
+    bool on_a_line = solved->of->points && solved->of->points->columns == 1;
+    double growth = pow((double)k / (double)(k - 1), on_a_line ? 2 : 0.5);
+    return (values[k] + zero) / (values[k - 1] + zero) / (growth * CLEAR_RATIO);
+}
+
+static bool has_necks(const solution *solved)
+{
+    return solved->plan->mesh_like && solved->laplacian->graph->edges.start &&
+           laplacian_is_normalized(solved->laplacian);
+}
+
+/* A smooth shape that is cut in pieces loses about the root of its eigenvalue at each border, as
+ * in Cheeger's inequality. True clusters meet at necks, and lose far less. */
+static double neck_evidence(const solution *solved, int64_t k, double conductance)
+{
+    double ratio = ratio_evidence(solved, k);
+    double root = sqrt((double)graph_total(solved->laplacian->graph));
+    if (ratio == 0)
+        return 0;
+    double thinness = sqrt(solved->pairs->values[k]) / (conductance + THINNEST / root);
+    return ratio * sqrt(thinness / SMOOTH_THINNESS) / (1 + CHANCE / root);
+}
+
+spectral_status shape_evidence(spectral_context *ctx, const solution *solved, int64_t k,
+                               const int32_t *labels, double *evidence)
+{
+    const spectral_graph *graph = solved->laplacian->graph;
+    *evidence = has_necks(solved) ? neck_evidence(solved, k, 0) : ratio_evidence(solved, k);
+    if (!has_necks(solved) || k <= graph->component_count || *evidence == 0)
+        return SPECTRAL_OK;
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *filled = pool_array(&scratch, graph->n, sizeof *filled);
+    int32_t *made = labels ? NULL : pool_array(&scratch, graph->n, sizeof *made);
+    if (!filled || !(labels = labels ? labels : made))
+        return SPECTRAL_ERR_MEMORY;
+    mute_begin(ctx);
+    spectral_status status = made ? label_vertices(ctx, solved, k, made, NULL, NULL) : SPECTRAL_OK;
+    mute_end(ctx);
+    for (int64_t vertex = 0; !status && vertex < graph->n; vertex++)
+        filled[vertex] = MAX(labels[vertex], 0);
+    cut_scores scores;
+    if (status || (status = graph_cut_scores(ctx, graph, filled, k, &scores)))
+        return status;
+    *evidence = neck_evidence(solved, k, scores.conductance);
+    int64_t real = k;
+    double before_chance = *evidence * (1 + CHANCE / sqrt((double)graph_total(graph)));
+    if (*evidence > 1)
+        status = count_beyond_chance(ctx, solved, labels, k, log(before_chance), &real);
+    *evidence = real < k ? DOUBTFUL : *evidence;
+    return status;
+}
+
+/* Eigenvalues that still climb by orders of magnitude after a count belong to further clusters.
+ * And a small graph is cheap to solve again, so there only a sure count will do. */
+static bool ends_the_search(const solution *solved, ranked best, int64_t most)
+{
+    const double *values = solved->pairs->values;
+    if (best.key >= -1 || !has_necks(solved))
+        return best.key < -1;
+    if (most >= solved->pairs->count || values[most] > BULK_GROWTH * values[best.index])
+        return false;
+    return graph_total(solved->laplacian->graph) > SMALL_GRAPH ||
+           (best.key < -CERTAIN && best.index + ROOM <= most);
+}
+
+/* Where clusters lie within clusters, several counts are beyond doubt, and the finest is best. One
+ * cluster, or one for each component, holds unless the evidence for another count is over 1. */
+static ranked standing(const solution *solved, int64_t k, double evidence)
+{
+    bool fallback = k == 1 || k == solved->laplacian->graph->component_count;
+    return (ranked){-MAX(evidence > CERTAIN ? CERTAIN + (double)k : evidence, fallback), k};
+}
+
+static const ranked *find_count(const count_window *window, int64_t k)
+{
+    for (int64_t i = 0; i < window->candidates; i++)
+        if (window->ranking[i].index == k)
+            return window->ranking + i;
+    return NULL;
+}
+
+/* Necks need labels, so they are weighed for the highest ratios alone, and only for a count that
+ * could still win. No labelling has a conductance below half the kth eigenvalue. */
+spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
+                              const count_window *earlier, count_window *window)
+{
+    ranked *ranking = window->ranking;
+    int64_t counts = window->most - window->least + 1;
+    for (int64_t i = 0; i < counts; i++)
+        ranking[i] = (ranked){-ratio_evidence(solved, window->least + i), window->least + i};
+    sort_ranked(ranking, counts);
+    ranked best = standing(solved, window->least, 0);
+    for (int64_t i = 0; i < counts; i++) {
+        int64_t k = ranking[i].index;
+        const ranked *known = has_necks(solved) ? find_count(earlier, k) : NULL;
+        double evidence = -ranking[i].key;
+        if (has_necks(solved) && i >= FINALISTS && !known && standing(solved, k, 0).key == 0)
+            continue;
+        if (!known && has_necks(solved) && evidence > 0) {
+            double most = neck_evidence(solved, k, solved->pairs->values[k - 1] / 2);
+            bool may_win = standing(solved, k, most).key < best.key;
+            evidence = MIN(evidence, most);
+            spectral_status status =
+                may_win ? shape_evidence(ctx, solved, k, NULL, &evidence) : SPECTRAL_OK;
+            if (status)
+                return status;
+        }
+        ranked candidate = known ? *known : standing(solved, k, evidence);
+        best = candidate.key < best.key ? candidate : best;
+        ranking[window->candidates++] = candidate;
+    }
+    window->settled = ends_the_search(solved, best, window->most);
+    note_text(ctx, "count_rule",
+              has_necks(solved) ? "eigenvalue ratio and necks" : "eigenvalue ratio");
+    return SPECTRAL_OK;
+}
