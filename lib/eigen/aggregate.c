@@ -7,6 +7,10 @@
 /* An edge is strong if it has this share of the heaviest edge at both of its ends. */
 static const double STRONG_SHARE = 0.2;
 
+/* A dozen rounds decide any graph but one that is numbered against the hash. Its open vertices then
+ * stay alone until the next level. */
+enum { MOST_ROUNDS = 64 };
+
 enum { OPEN, ROOT, COVERED, LONER };
 
 typedef struct election {
@@ -15,7 +19,8 @@ typedef struct election {
     double loner_ratio;
     double *least_strong;
     uint8_t *state;
-    uint8_t *wins;
+    uint8_t round;
+    uint8_t *wins; /* the round in which each vertex won, or 0 */
     int32_t *root;
     uint8_t *has_company;
 } election;
@@ -60,8 +65,8 @@ static void find_winners(void *job, int64_t begin, int64_t end, int worker, doub
             if ((vote.state[j] == OPEN) & (priority(j) > own) && is_strong(&vote, i, e))
                 break;
         }
-        vote.wins[i] = e == vote.edges.start[i + 1];
-        *winners += vote.wins[i];
+        vote.wins[i] = e == vote.edges.start[i + 1] ? vote.round : 0;
+        *winners += vote.wins[i] != 0;
     }
 }
 
@@ -70,7 +75,7 @@ static void crown_winners(void *job, int64_t begin, int64_t end, int worker)
     const election vote = *(const election *)job;
     (void)worker;
     for (int64_t i = begin; i < end; i++) {
-        if (!vote.wins[i] || vote.state[i] == ROOT)
+        if (vote.wins[i] != vote.round)
             continue;
         vote.state[i] = ROOT;
         for (int64_t e = vote.edges.start[i]; e < vote.edges.start[i + 1]; e++) {
@@ -169,7 +174,7 @@ spectral_status aggregate(pool *owner, const eigenproblem *fine, double loner_ra
     spectral_status status = parallel_for(ctx, n, row_nanos, open_vertices, &vote);
     if (status)
         return status;
-    for (double winners = 1; winners > 0;)
+    for (double winners = 1; winners > 0 && vote.round++ < MOST_ROUNDS;)
         if ((status = parallel_sum(ctx, n, row_nanos / 2, find_winners, &vote, 1, &winners)) ||
             (status = parallel_for(ctx, n, row_nanos / 4, crown_winners, &vote)))
             return status;

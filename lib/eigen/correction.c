@@ -47,7 +47,7 @@ static spectral_status purge_block(spectral_context *ctx, const corrector *state
 {
     const int64_t width = z->width;
     double *coefficient = state->coefficients;
-    spectral_status status = problem_deflate(ctx, state->problem, z);
+    spectral_status status = problem_deflate(ctx, state->problem, z, NULL);
     if (status || !state->polynomial.locked)
         return status ? status : block_add(ctx, z, {z->values, 1, .by_column = scale});
     status = block_products(ctx, state->problem->mass, (block_list){1, {&state->basis}},

@@ -102,6 +102,7 @@ typedef struct assembly {
     const spectral_matrix *vectors;
 } assembly;
 
+/* From the last column down, since the vectors may take the place of the block. */
 static void write_vectors(void *job, int64_t begin, int64_t end, int worker)
 {
     const assembly work = *(const assembly *)job;
@@ -112,13 +113,27 @@ static void write_vectors(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t i = begin; i < end; i++) {
         void *row = row_values(work.vectors, i);
         double factor = problem->mass ? laplacian_vector_factor(problem->op->laplacian, i) : 1;
+        const void *from = solved ? block_row(work.solved, i) : NULL;
+        for (int64_t j = solved - 1; j >= 0; j--)
+            real_put(row, type, work.nulls + j, factor * work.signs[j] * real_at(from, type, j));
         for (int64_t j = 0; j < work.nulls; j++)
             real_put(row, type, j,
                      problem->component[i] == j ? factor / sqrt(problem->component_mass[j]) : 0);
-        const void *from = solved ? block_row(work.solved, i) : NULL;
-        for (int64_t j = 0; j < solved; j++)
-            real_put(row, type, work.nulls + j, factor * work.signs[j] * real_at(from, type, j));
     }
+}
+
+/* The block's own memory serves if the vectors nearly fill it. */
+static spectral_status open_vectors(spectral_context *ctx, const block *x, int64_t rows,
+                                    int64_t count, spectral_matrix **out)
+{
+    if (count > x->width || 4 * count < 3 * x->width)
+        return matrix_allocate(ctx, rows, count, x->type, out);
+    spectral_status status = matrix_shell(ctx, rows, count, x->type, out);
+    if (!status) {
+        (*out)->values = pool_adopt(&(*out)->handle.pool, x->values);
+        (*out)->stride = x->width;
+    }
+    return status;
 }
 
 static spectral_status assemble(pool *scratch, const eigenproblem *problem, const subspace *space,
@@ -140,8 +155,7 @@ static spectral_status assemble(pool *scratch, const eigenproblem *problem, cons
     OWNED spectral_matrix *vectors = NULL;
     spectral_status status =
         space->goal.wanted ? canonical_signs(ctx, problem, seed, space, signs) : SPECTRAL_OK;
-    if (status ||
-        (status = matrix_allocate(ctx, problem->n, pairs->count, space->x.type, &vectors)))
+    if (status || (status = open_vectors(ctx, &space->x, problem->n, pairs->count, &vectors)))
         return status;
     pairs->vectors = handle_hold(&pairs->handle, vectors);
     return parallel_for(ctx, problem->n, 8 + (double)pairs->count, write_vectors,

@@ -182,7 +182,7 @@ static spectral_status survey(spectral_context *ctx, const eigenproblem *problem
 {
     double *lengths = space->residuals;
     space->products++;
-    spectral_status status = problem_deflate(ctx, problem, &space->x);
+    spectral_status status = problem_deflate(ctx, problem, &space->x, NULL);
     if (status || (status = problem_multiply(ctx, problem, &space->x, residual)) ||
         (status = block_dots(ctx, problem->mass, &space->x, &space->x, lengths)) ||
         (status = block_dots(ctx, problem->mass, &space->x, residual, space->values)))

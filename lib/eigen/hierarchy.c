@@ -93,8 +93,8 @@ spectral_status hierarchy_build(pool *owner, const eigenproblem *problem, const 
         if (!grid->relaxation)
             return SPECTRAL_ERR_MEMORY;
         spectral_status status = choose_groups(owner, levels, grid);
-        /* Two visits to a third of the work keep the whole cycle linear in the graph's size. */
-        grid->accelerated = !grid->is_last && 3 * level_work(grid) <= last_visited_twice;
+        /* Two visits to a quarter of the work keep the whole cycle linear in the graph's size. */
+        grid->accelerated = !grid->is_last && 4 * level_work(grid) <= last_visited_twice;
         if (grid->accelerated)
             last_visited_twice = level_work(grid);
         if (status || (grid > levels->level && (status = allocate_workspace(owner, grid, shape))))

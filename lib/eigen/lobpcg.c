@@ -5,6 +5,10 @@
 /* A fresh projection this often keeps rounding errors from piling up. */
 enum { REFRESH_PERIOD = 60 };
 
+/* A preconditioner that is close enough to measure the error also divides it by this much in one
+ * step, so a step from within that of the goal is not measured again. */
+static const double CLOSE_GAIN = 2;
+
 /* The basis is [X W P]: Ritz vectors, preconditioned residuals, and the last step. X and P are
  * orthonormal together and Xᵀ A P = 0, so only products with W are ever computed. */
 typedef struct search {
@@ -16,7 +20,9 @@ typedef struct search {
     /* A X and A P are carried along where a product costs more than that; else they are NULL. */
     block ax, ap;
     bool careful;    /* W is made orthonormal before its product is taken */
+    bool is_last;    /* this step makes no P, so a solve of one step never touches its memory */
     int64_t steps;   /* the columns of P that are in use */
+    double *removed; /* from each column of W, as null vectors */
     small products;  /* [X W P]ᵀ [W AW] */
     small projected; /* [X W P]ᵀ A [X W P] */
     small basis;     /* makes [X W P] orthonormal, with the columns in the order X, P, W */
@@ -29,10 +35,10 @@ static block_list basis_blocks(const search *state)
 }
 
 /* Sets `complement` to the coefficients of an orthonormal basis of what W adds to X and P. A
- * direction counts if it has the share `least` of its column's length, or of 1 if W was made
- * orthonormal: a column that has shrunk since was a null vector, and is rounding now. */
+ * direction counts if it has the share `least` of its column's length before deflation: what
+ * rounding leaves of a null vector is a null vector again. */
 static spectral_status find_complement(spectral_context *ctx, const search *state, small overlaps,
-                                       double least, bool was_unit, small complement, int64_t *rank)
+                                       double least, small complement, int64_t *rank)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t width = state->width;
@@ -42,7 +48,7 @@ static spectral_status find_complement(spectral_context *ctx, const search *stat
     small gram = small_window(overlaps, width, 0, width, width);
     small whitener = small_window(complement, width, 0, width, width);
     for (int64_t j = 0; j < width; j++)
-        lengths[j] = MAX(*small_entry(gram, j, j), was_unit);
+        lengths[j] = *small_entry(gram, j, j) + state->removed[j];
 
     spectral_status status = SPECTRAL_OK;
     for (int64_t top = 0; !status && top < overlaps.rows; top += 2 * width) {
@@ -68,11 +74,10 @@ static spectral_status orthonormalize_w(spectral_context *ctx, const search *sta
     int64_t rank = 0;
     double least = 500 * subspace_epsilon(state->space);
     spectral_status status = block_products(ctx, state->problem->mass, all, w, overlaps.at);
-    if (status ||
-        (status = find_complement(ctx, state, overlaps, least, false, complement, &rank)) ||
+    if (status || (status = find_complement(ctx, state, overlaps, least, complement, &rank)) ||
         (status = block_transform(ctx, all, complement.at, w)))
         return status;
-    return problem_deflate(ctx, state->problem, &state->w);
+    return problem_deflate(ctx, state->problem, &state->w, state->removed);
 }
 
 /* Fills in all of `projected` but its P part, which the last step left there. */
@@ -136,8 +141,9 @@ static spectral_status plan_update(spectral_context *ctx, search *state, int64_t
     assemble(state, size);
     spectral_status status =
         find_complement(ctx, state, small_window(state->products, 0, 0, size, width), 1e-4,
-                        state->careful, small_window(state->basis, 0, known, size, width), &rank);
+                        small_window(state->basis, 0, known, size, width), &rank);
     *stuck = rank == 0;
+    state->careful |= !space->goal.for_labels && 2 * rank < width;
     if (status || *stuck)
         return status;
 
@@ -152,10 +158,11 @@ static spectral_status plan_update(spectral_context *ctx, search *state, int64_t
         return status;
     memcpy(space->values, values, (size_t)width * sizeof *values);
     space->norm = MAX(space->norm, fabs(values[basis.columns - 1]));
+    state->update.stride = state->is_last ? width : 2 * width;
     status =
         small_multiply(ctx, GEMM_NN, 1, basis, small_window(vectors, 0, 0, vectors.rows, width), 0,
                        small_window(state->update, 0, 0, size, width));
-    return status ? status : choose_step(ctx, state, basis, vectors, values);
+    return status || state->is_last ? status : choose_step(ctx, state, basis, vectors, values);
 }
 
 static spectral_status take_step(spectral_context *ctx, search *state, bool *stuck)
@@ -164,7 +171,7 @@ static spectral_status take_step(spectral_context *ctx, search *state, bool *stu
     subspace *space = state->space;
     block_list all = basis_blocks(state);
     space->products++;
-    spectral_status status = problem_deflate(ctx, problem, &state->w);
+    spectral_status status = problem_deflate(ctx, problem, &state->w, state->removed);
     if (status || (state->careful && (status = orthonormalize_w(ctx, state))) ||
         (status = problem_multiply(ctx, problem, &state->w, &state->aw)) ||
         (status = block_products(ctx, problem->mass, all, (block_list){2, {&state->w, &state->aw}},
@@ -172,11 +179,13 @@ static spectral_status take_step(spectral_context *ctx, search *state, bool *stu
         (status = plan_update(ctx, state, all.count * state->width, stuck)) || *stuck)
         return status;
 
-    status = block_transform(ctx, all, state->update.at, (block_list){2, {&space->x, &state->p}});
+    int made = state->is_last ? 1 : 2;
+    status =
+        block_transform(ctx, all, state->update.at, (block_list){made, {&space->x, &state->p}});
     if (status || !state->ax.values)
         return status;
     return block_transform(ctx, (block_list){all.count, {&state->ax, &state->aw, &state->ap}},
-                           state->update.at, (block_list){2, {&state->ax, &state->ap}});
+                           state->update.at, (block_list){made, {&state->ax, &state->ap}});
 }
 
 /* Leaves the residuals in W. A refresh projects anew, and forgets the last step. */
@@ -222,24 +231,48 @@ static spectral_status detect_drift(spectral_context *ctx, const search *state, 
     const block *x = &state->space->x;
     double *lengths = state->products.at;
     spectral_status status = block_dots(ctx, state->problem->mass, x, x, lengths);
+    double epsilon = subspace_epsilon(state->space);
+    double allowed = state->space->goal.for_labels ? sqrt(epsilon) : 256 * epsilon;
     *drifted = false;
     for (int64_t j = 0; j < state->width; j++)
-        *drifted |= fabs(lengths[j] - 1) > sqrt(subspace_epsilon(state->space));
+        *drifted |= fabs(lengths[j] - 1) > allowed;
     return status;
+}
+
+/* Sets `*done`, or leaves the next directions in W. */
+static spectral_status prepare_step(spectral_context *ctx, search *state,
+                                    const preconditioner *helper, bool early, bool *done)
+{
+    subspace *space = state->space;
+    bool by_error = helper->is_close && space->goal.for_labels;
+    *done = !by_error && ((space->excess <= 1 && !early) || subspace_must_stop(space));
+    if (*done || !helper->apply)
+        return SPECTRAL_OK;
+    spectral_status status =
+        precondition(ctx, helper, state->problem, space, &state->w, &state->aw);
+    if (status || !by_error || (status = assess_by_error(ctx, state)))
+        return status;
+    *done = (space->excess <= 1 && !early) || subspace_must_stop(space);
+    state->is_last = !early && space->excess <= CLOSE_GAIN;
+    return SPECTRAL_OK;
 }
 
 static spectral_status iterate(spectral_context *ctx, search *state, const preconditioner *helper)
 {
     subspace *space = state->space;
-    bool by_error = helper->is_close && space->goal.for_labels;
     bool refresh = true;
     for (int64_t taken = 0;; taken++) {
+        double excess = space->excess;
         spectral_status status = find_residuals(ctx, state, refresh);
-        if (status)
+        if (state->is_last && !refresh) {
+            space->excess = excess / CLOSE_GAIN;
             return status;
-        bool spent = subspace_must_stop(space);
-        bool early = taken < space->goal.least_iterations;
-        if (!by_error && ((space->excess <= 1 && !early) || spent)) {
+        }
+        bool done = false;
+        if (status || (status = prepare_step(ctx, state, helper,
+                                             taken < space->goal.least_iterations, &done)))
+            return status;
+        if (done) {
             /* Carried products drift, so a tight result is confirmed by a fresh one. */
             if (refresh || space->goal.for_labels || !state->ax.values)
                 return SPECTRAL_OK;
@@ -247,17 +280,11 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
             continue;
         }
 
-        if (helper->apply &&
-            (status = precondition(ctx, helper, state->problem, space, &state->w, &state->aw)))
-            return status;
-        if (by_error &&
-            ((status = assess_by_error(ctx, state)) || (space->excess <= 1 && !early) || spent))
-            return status;
-
+        bool was_careful = state->careful;
         bool stuck = false;
         bool drifted = false;
         if ((status = take_step(ctx, state, &stuck)) ||
-            (status = subspace_advance(ctx, space, 1)) || (stuck && refresh && state->careful) ||
+            (status = subspace_advance(ctx, space, 1)) || (stuck && refresh && was_careful) ||
             (status = detect_drift(ctx, state, &drifted)))
             return status;
         state->careful |= stuck || drifted;
@@ -273,12 +300,13 @@ spectral_status lobpcg_solve(spectral_context *ctx, const eigenproblem *problem,
     search state = {.problem = problem,
                     .space = space,
                     .width = width,
-                    .careful = !space->goal.for_labels,
+                    .removed = pool_array(&scratch, width, sizeof(double)),
                     .products = small_allocate(&scratch, 3 * width, 2 * width),
                     .projected = small_allocate(&scratch, 3 * width, 3 * width),
                     .basis = small_allocate(&scratch, 3 * width, 3 * width),
                     .update = small_allocate(&scratch, 3 * width, 2 * width)};
-    if (!state.products.at || !state.projected.at || !state.basis.at || !state.update.at)
+    if (!state.removed || !state.products.at || !state.projected.at || !state.basis.at ||
+        !state.update.at)
         return SPECTRAL_ERR_MEMORY;
     block *blocks[] = {&state.w, &state.p, &state.aw, &state.ax, &state.ap};
     for (int i = 0; i < (problem->edges.start ? 3 : 5); i++) {

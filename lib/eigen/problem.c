@@ -102,8 +102,11 @@ spectral_status problem_multiply(spectral_context *ctx, const eigenproblem *prob
     return problem_recur(ctx, problem, (recurrence){1, 0, 0}, x, y, y);
 }
 
-spectral_status problem_deflate(spectral_context *ctx, const eigenproblem *problem, const block *x)
+spectral_status problem_deflate(spectral_context *ctx, const eigenproblem *problem, const block *x,
+                                double *removed)
 {
+    if (removed)
+        memset(removed, 0, (size_t)x->width * sizeof *removed);
     if (problem->null_count == 0)
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
@@ -115,8 +118,12 @@ spectral_status problem_deflate(spectral_context *ctx, const eigenproblem *probl
         block_group_sums(ctx, problem->mass, x, problem->component, problem->null_count, sums);
     if (status)
         return status;
-    for (int64_t e = 0; e < problem->null_count * x->width; e++)
-        real_put(means.values, x->type, e, sums[e] / problem->component_mass[e / x->width]);
+    for (int64_t e = 0; e < problem->null_count * x->width; e++) {
+        double mean = sums[e] / problem->component_mass[e / x->width];
+        real_put(means.values, x->type, e, mean);
+        if (removed)
+            removed[e % x->width] += mean * sums[e];
+    }
     return block_add(ctx, x, {x->values, .factor = 1},
                      {means.values, -1, .row_map = problem->component});
 }

@@ -54,7 +54,9 @@ typedef struct recurrence {
 spectral_status problem_recur(spectral_context *ctx, const eigenproblem *problem, recurrence terms,
                               const block *x, const block *y, const block *spare);
 
-/* Takes the null vectors out of x. */
-spectral_status problem_deflate(spectral_context *ctx, const eigenproblem *problem, const block *x);
+/* Takes the null vectors out of x. `removed`, unless NULL, gets the squared length that each column
+ * loses. */
+spectral_status problem_deflate(spectral_context *ctx, const eigenproblem *problem, const block *x,
+                                double *removed);
 
 #endif

@@ -64,7 +64,7 @@ static spectral_status condition(spectral_context *ctx, const eigenproblem *prob
     int64_t width = space->x.width;
     double *lengths = space->residuals;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        spectral_status status = problem_deflate(ctx, problem, &space->x);
+        spectral_status status = problem_deflate(ctx, problem, &space->x, NULL);
         if (status || (status = block_products(ctx, problem->mass, x, x, gram.at)))
             return status;
         for (int64_t j = 0; j < width; j++)
