@@ -2,11 +2,8 @@
 
 #include "core/call.h"
 #include "core/numbers.h"
+#include "core/openmp.h"
 #include "core/platform.h"
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 #ifdef SPECTRAL_EAGER_THREADS /* for ThreadSanitizer, which then sees small jobs shared too */
 static const double RANGE_NANOS = 1e3;
@@ -31,19 +28,6 @@ typedef struct loop {
     double deadline;
 } loop;
 
-int parallel_default_threads(void)
-{
-    int threads = platform_cpus(0);
-#ifdef _OPENMP
-    /* OpenMP may have bound this thread to one CPU, and then it alone knows the rest. */
-    if (omp_get_proc_bind() != omp_proc_bind_false)
-        threads = platform_cpus(omp_get_num_procs());
-    int asked = omp_get_max_threads();
-    threads = MIN(threads, asked);
-#endif
-    return CLAMP(threads, 1, MOST_THREADS);
-}
-
 int parallel_workers(const spectral_context *ctx)
 {
     return ctx->threads;
@@ -58,11 +42,15 @@ static bool run_next_range(loop *work, int worker)
     return true;
 }
 
-static void run_as_caller(loop *work)
+/* Worker 0 is the calling thread, which alone may poll. */
+static bool run_ranges(void *job, int worker)
 {
-    while (run_next_range(work, 0))
-        if (checkpoint(work->ctx))
+    loop *work = job;
+    bool worked = false;
+    for (; run_next_range(work, worker); worked = true)
+        if (worker == 0 && checkpoint(work->ctx))
             atomic_store(&work->next, work->count);
+    return worked;
 }
 
 static void run_round(void *job, int32_t worker)
@@ -82,49 +70,6 @@ static void run_on_host(loop *work, int threads)
     }
 }
 
-static void run_on_openmp(loop *work, int threads)
-{
-#ifdef _OPENMP
-    /* libgomp's threads do not survive a fork, and it would wait for them for ever. */
-    if (!platform_forked()) {
-#pragma omp parallel num_threads(threads)
-        {
-            int worker = omp_get_thread_num();
-            if (worker == 0)
-                run_as_caller(work);
-            else
-                while (run_next_range(work, worker))
-                    continue;
-        }
-        return;
-    }
-#endif
-    (void)threads;
-    run_as_caller(work);
-}
-
-/* OpenMP keeps this count for each thread, so no other thread sees it change. */
-int parallel_enter_blas(void)
-{
-    int hosts_count = 0;
-#ifdef _OPENMP
-    if (platform_forked()) {
-        hosts_count = omp_get_max_threads();
-        omp_set_num_threads(1);
-    }
-#endif
-    return hosts_count;
-}
-
-void parallel_leave_blas(const int *guard)
-{
-    (void)guard;
-#ifdef _OPENMP
-    if (*guard)
-        omp_set_num_threads(*guard);
-#endif
-}
-
 spectral_status parallel_ranges(spectral_context *ctx, int64_t count, int64_t grain,
                                 double item_nanos, range_task *task, void *job)
 {
@@ -134,11 +79,11 @@ spectral_status parallel_ranges(spectral_context *ctx, int64_t count, int64_t gr
     ctx->loop_nanos += shared ? nanos : 0;
 
     if (!shared || ctx->loop_nanos < WAKE_NANOS)
-        run_as_caller(&work);
+        run_ranges(&work, 0);
     else if (ctx->executor)
         run_on_host(&work, (int)MIN(ctx->threads, divide_up(count, work.grain)));
-    else
-        run_on_openmp(&work, ctx->threads); /* always one team size: libgomp rebuilds on a change */
+    else /* with one team size for all loops: libgomp ends the threads that a region leaves out */
+        openmp_run(ctx->threads, nanos, run_ranges, &work);
     return checkpoint(ctx);
 }
 

@@ -112,6 +112,49 @@ int64_t platform_memory(void)
     return memory_limit;
 }
 
+typedef struct trial_thread {
+    pthread_t thread;
+    pthread_mutex_t *gate;
+    pid_t task;
+} trial_thread;
+
+static void *wait_at_gate(void *argument)
+{
+    trial_thread *self = argument;
+    self->task = gettid();
+    pthread_mutex_lock(self->gate);
+    pthread_mutex_unlock(self->gate);
+    return NULL;
+}
+
+/* A thread that was joined counts against the limits for as long as the kernel knows its id. */
+static void await_removal(pid_t task, double deadline)
+{
+    cpu_set_t unused;
+    while (!sched_getaffinity(task, sizeof unused, &unused) && platform_seconds() < deadline)
+        sched_yield();
+}
+
+int platform_spare_threads(int count)
+{
+    trial_thread trials[1024];
+    pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+    int started = 0;
+    pthread_mutex_lock(&gate);
+    for (; started < count; started++) {
+        trials[started].gate = &gate;
+        if (pthread_create(&trials[started].thread, NULL, wait_at_gate, &trials[started]))
+            break;
+    }
+    pthread_mutex_unlock(&gate);
+    for (int i = 0; i < started; i++)
+        pthread_join(trials[i].thread, NULL);
+    double deadline = platform_seconds() + 0.01;
+    for (int i = 0; i < started; i++)
+        await_removal(trials[i].task, deadline);
+    return started;
+}
+
 bool platform_forked(void)
 {
     return getpid() != loading_process;

@@ -14,6 +14,10 @@ spectral_vector_path platform_vector_path(void);
 int platform_cpus(int known);
 int64_t platform_memory(void);
 
+/* How many of `count` more threads, at most 1024, the system grants at once. They are gone again on
+ * return. */
+int platform_spare_threads(int count);
+
 /* Whether this process is a fork of the one that loaded the library. */
 bool platform_forked(void);
 

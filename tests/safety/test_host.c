@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fenv.h>
 #include <locale.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,6 +61,37 @@ TEST(the_limit_on_threads_holds)
     spectral_clustering_free(clustering);
     assert_int_equal(threads_in_process(), threads_at_start);
     try_each_job(MEDIUM, count_threads);
+}
+
+/* No system has room for a stack of 2⁶⁰ bytes. */
+static void *run_where_no_thread_starts(void *t)
+{
+    pthread_attr_t usual;
+    pthread_attr_t impossible;
+    if (pthread_getattr_default_np(&usual) || pthread_attr_init(&impossible) ||
+        pthread_attr_setstacksize(&impossible, (size_t)1 << 60) ||
+        pthread_setattr_default_np(&impossible))
+        abort();
+    spectral_context *context = context_with_threads(3);
+    expect_answer(t, context);
+    spectral_context_free(context);
+    if (pthread_setattr_default_np(&usual) || pthread_attr_destroy(&usual) ||
+        pthread_attr_destroy(&impossible))
+        abort();
+    return NULL;
+}
+
+/* On a new thread, for which OpenMP has no team yet. */
+static void refuse_threads(const trial *t)
+{
+    pthread_t caller;
+    assert_false(pthread_create(&caller, NULL, run_where_no_thread_starts, (void *)t) ||
+                 pthread_join(caller, NULL));
+}
+
+TEST(a_system_that_refuses_threads_ends_nothing)
+{
+    try_jobs_named("cluster plane", MEDIUM, refuse_threads);
 }
 
 /* The parent's OpenMP has threads by now, which the child has not. */
@@ -144,5 +176,5 @@ TEST(a_decimal_comma_changes_nothing)
 
 /* In this order: the first two need a process in which no thread was started yet. */
 SUITE(CASE(small_jobs_start_no_thread), CASE(the_limit_on_threads_holds),
-      CASE(a_forked_child_gets_the_same_answers), CASE(calls_work_inside_the_hosts_openmp_region),
-      CASE(a_decimal_comma_changes_nothing))
+      CASE(a_system_that_refuses_threads_ends_nothing), CASE(a_forked_child_gets_the_same_answers),
+      CASE(calls_work_inside_the_hosts_openmp_region), CASE(a_decimal_comma_changes_nothing))

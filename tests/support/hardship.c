@@ -31,10 +31,15 @@ spectral_context *context_with_threads(int32_t threads)
 
 void try_each_job(job_size size, void (*attempt)(const trial *))
 {
+    try_jobs_named("", size, attempt);
+}
+
+void try_jobs_named(const char *words, job_size size, void (*attempt)(const trial *))
+{
     complaints = 0;
     assert_ok(spectral_context_set_threads(ctx, 1));
     for (const job *j = jobs; j->name; j++) {
-        if (!job_is_chosen(j))
+        if (!job_is_chosen(j) || !strstr(j->name, words))
             continue;
         trial t = {.job = j, .inputs = job_prepare(j, size, ctx)};
         work first = t.inputs.status ? (work){0} : job_run(j, &t.inputs, ctx);

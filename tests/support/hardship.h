@@ -14,6 +14,8 @@ typedef struct trial {
 
 /* Tries each job. The test fails at the end, if any had a complaint. */
 void try_each_job(job_size size, void (*attempt)(const trial *));
+/* The same for those whose names hold these words. */
+void try_jobs_named(const char *words, job_size size, void (*attempt)(const trial *));
 __attribute__((format(printf, 2, 3))) void complain(const trial *t, const char *format, ...);
 
 /* Runs the job. It must give the expected answer, or else fail with `allowed`, a message that holds

@@ -1,0 +1,14 @@
+/* All that the library asks of OpenMP, and its guards against the runtime's habits. */
+#ifndef CORE_OPENMP_H
+#define CORE_OPENMP_H
+
+#include <stdbool.h>
+
+/* Takes work from `job` until none is left, and says whether it got any. */
+typedef bool team_task(void *job, int worker);
+
+/* Runs `task` on at most `threads` threads, of which worker 0 is the calling one. `nanos` is the
+ * work's rough time. */
+void openmp_run(int threads, double nanos, team_task *task, void *job);
+
+#endif
