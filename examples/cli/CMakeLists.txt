@@ -27,7 +27,8 @@ endif()
 # All but main(), so that spectral-mpi can be made of the same parts.
 file(GLOB part_sources CONFIGURE_DEPENDS frame/*.c report/*.c verbs/*.c)
 add_library(spectral_command_parts STATIC ${part_sources})
-target_link_libraries(spectral_command_parts PUBLIC spectral_input ${CMAKE_DL_LIBS})
+target_link_libraries(spectral_command_parts PUBLIC spectral_input ${CMAKE_DL_LIBS}
+                      PRIVATE PkgConfig::UTF8PROC)
 
 add_executable(spectral_command main.c)
 target_link_libraries(spectral_command PRIVATE spectral_command_parts)

@@ -184,6 +184,38 @@ static inline int64_t token_length(const char *token)
     }
 }
 
+/* A bit for each of up to 64 bytes that is no space. */
+static inline uint64_t word_bits(const char *text, int64_t count)
+{
+    const uint64_t low = 0x7F7F7F7F7F7F7F7FU;
+    uint64_t bits = 0;
+    for (int i = 0; i < 8; i++) {
+        uint64_t word = load_word(text + 8 * i) ^ 0x2020202020202020U;
+        bits |= (((((word & low) + low) | word) & ~low) * 0x0002040810204081U) >> 56 << 8 * i;
+    }
+    return count < 64 ? bits & (((uint64_t)1 << count) - 1) : bits;
+}
+
+/* Plain words, 64 bytes at a time. One that runs past them starts the next 64. */
+static void cut_words(term_batch *batch, int64_t at, int64_t end)
+{
+    while (at < end) {
+        uint64_t bits = word_bits(batch->bytes + at, end - at);
+        uint64_t starts = bits & ~(bits << 1);
+        uint64_t ends = ~bits & bits << 1;
+        for (; ends; starts &= starts - 1, ends &= ends - 1)
+            add_term(batch, at + __builtin_ctzll(starts),
+                     __builtin_ctzll(ends) - __builtin_ctzll(starts));
+        if (starts == 1) {
+            int64_t length = token_length(batch->bytes + at);
+            add_term(batch, at, length);
+            at += length;
+        } else {
+            at += starts ? __builtin_ctzll(starts) : 64;
+        }
+    }
+}
+
 static bool has_pieces(const cutting *job, int64_t document)
 {
     return job->rules->character_ngrams > 0 &&
@@ -208,6 +240,10 @@ static void cut_document(term_batch *batch, int64_t document)
     int64_t words = 0;
     int64_t at = batch->from = job->folded->start[document];
     int64_t end = at + job->folded->length[document];
+    if (!pieces && ngram == 1) {
+        cut_words(batch, at, end);
+        return;
+    }
     if (job->folded->is_joined && at < end)
         at = earlier_words(batch->bytes, at, ngram - 1);
     for (; at < end; at++) {

@@ -62,6 +62,21 @@ test_graphs_are_one_file_each() {
     same "$(column 2)" "$(column 1)"
 }
 
+test_many_graphs_may_share_one_file() {
+    awk 'BEGIN {
+        print "source,target" >"edges.csv"; print "id,graph,kind" >"vertices.csv"
+        for (v = 0; v < 12; v++)
+            for (g = 0; g < 37; g++) {
+                printf "g%dv%d,%d,%s\n", g, v, g, g % 3 ? "ring" : "star" >"vertices.csv"
+                if (v || g % 3) printf "g%dv%d,g%dv%d\n", g, v, g, g % 3 ? (v + 1) % 12 : 0 >"edges.csv"
+            }
+    }'
+    ok train edges.csv --vertices vertices.csv --label kind --method nll -o m
+    ok classify m edges.csv --vertices vertices.csv --group graph --truth kind
+    same "$(fact groups) $(fact error)" "37 0"
+    same "$(column 10 | tr ' ' '\n' | sort -u)" 12
+}
+
 test_columns_are_matched_by_name() {
     printf 'x,y\n0,9\n1,8\n0,8\n' >up.csv
     printf 'y,x\n0,9\n1,8\n0,8\n' >right.csv

@@ -133,6 +133,13 @@ test_reports_escape_their_text() {
     same "$(json r.json confusion_matrix values 1 1)" 2
 }
 
+test_a_report_quotes_its_command_for_a_shell() {
+    printf 'x,y\n0.5,1\n2,3\n' >"it's;a \$b.csv"
+    ok cluster it*.csv -k 1 --report r.json
+    same "$(grep '"command"' r.json)" \
+        "  \"command\": \"spectral cluster 'it'\\\\''s;a \$b.csv' -k 1 --report r.json\","
+}
+
 test_a_page_stays_small() {
     ok generate blobs -n 100000 -o in.npy
     ok cluster in.npy -k 60 --method kmeans --report r.html -o labels.npy

@@ -65,6 +65,19 @@ TEST(a_token_is_a_run_of_letters_digits_and_marks)
                  "abcdefghijklmnop|abcdefghijklmnopq|abcdefghijklmnopr|abcdefgh|abcdefghi|");
 }
 
+TEST(a_word_may_start_and_end_at_any_byte)
+{
+    for (int lead = 0; lead < 70; lead += lead < 3 || lead > 58 ? 1 : 8)
+        for (int length = 1; length < 135; length++) {
+            char *word = memset(test_array(length + 1, 1), 'w', (size_t)length);
+            char text[256];
+            char wanted[256];
+            (void)snprintf(text, sizeof text, "%*s%s%s", lead, "", word, lead % 2 ? "" : " z");
+            (void)snprintf(wanted, sizeof wanted, "%s|%s", word, lead % 2 ? "" : "z|");
+            assert_terms(text, wanted);
+        }
+}
+
 TEST(equivalent_spellings_are_one_term)
 {
     assert_terms("café CAFE\u0301 ｃａｆé", "café|");
@@ -343,7 +356,8 @@ TEST(each_allocation_may_fail)
     fail_each_allocation(fit_save_load_transform, TEXTS("the cat ﷺ", "a cat", "a dog"));
 }
 
-SUITE(CASE(a_token_is_a_run_of_letters_digits_and_marks), CASE(equivalent_spellings_are_one_term),
+SUITE(CASE(a_token_is_a_run_of_letters_digits_and_marks),
+      CASE(a_word_may_start_and_end_at_any_byte), CASE(equivalent_spellings_are_one_term),
       CASE(text_that_grows_is_whole), CASE(very_long_tokens_and_runs_of_marks_end),
       CASE(scripts_without_spaces_are_cut), CASE(stop_words_go_before_word_ngrams_form),
       CASE(rare_terms_can_be_left_out), CASE(weights_follow_their_formulas),

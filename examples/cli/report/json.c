@@ -102,11 +102,11 @@ buffer json_report(const command *cmd)
     buffer json = {0};
     put_format(&json, "{\n  \"version\": \"%s\",\n  \"command\": ", spectral_version());
     put_json_text(&json, all->command_line);
-    put_json_facts(&json, "facts", all->facts);
-    put_json_facts(&json, "columns", all->columns);
-    put_json_facts(&json, "seconds", all->seconds);
+    put_json_facts(&json, "facts", all->facts.first);
+    put_json_facts(&json, "columns", all->columns.first);
+    put_json_facts(&json, "seconds", all->seconds.first);
     put(&json, ",\n  \"warnings\": [");
-    for (const fact *entry = all->warnings; entry; entry = entry->next) {
+    for (const fact *entry = all->warnings.first; entry; entry = entry->next) {
         put_json_text(&json, entry->text);
         put(&json, entry->next ? ", " : "");
     }

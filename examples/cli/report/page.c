@@ -123,13 +123,13 @@ buffer html_report(const command *cmd)
     put_element(&html, "h1", "", title);
     put_element(&html, "p", "", all->command_line);
     put(&html, "</header>\n");
-    for (const fact *entry = all->warnings; entry; entry = entry->next)
+    for (const fact *entry = all->warnings.first; entry; entry = entry->next)
         put_element(&html, "p", " class=\"warning\"", entry->text);
     put(&html, "<main>\n");
     put_bytes(&html, all->sections.bytes, all->sections.size);
-    put_facts(&html, "Summary", all->facts, true);
-    put_facts(&html, "Columns", all->columns, false);
-    put_facts(&html, "Seconds", all->seconds, true);
+    put_facts(&html, "Summary", all->facts.first, true);
+    put_facts(&html, "Columns", all->columns.first, false);
+    put_facts(&html, "Seconds", all->seconds.first, true);
     put_format(&html, "</main><p class=\"note\">libspectral %s</p></body></html>\n",
                spectral_version());
     return html;

@@ -1,25 +1,65 @@
 /* Gathering facts, and the summary. */
+#include <ctype.h>
+#include <search.h>
+#include <sys/param.h>
+#include <utf8proc.h>
+
 #include "report/state.h"
 
 enum { SUMMARY_COLUMNS = 12, NAME_WIDTH = 22 };
 
-/* The entry of that name, which is added at the end if there is none. */
-static fact *entry_of(fact **list, const char *name)
+static int compare_names(const void *a, const void *b)
 {
-    while (*list && strcmp((*list)->name, name) != 0)
-        list = &(*list)->next;
-    if (!*list) {
-        *list = allocate(1, sizeof **list);
-        (*list)->name = text_of("%s", name);
-    }
-    return *list;
+    return strcmp(((const fact *)a)->name, ((const fact *)b)->name);
 }
 
-static void set_fact(fact **list, const char *name, const char *text, double number)
+static void leave_fact(void *entry)
+{
+    (void)entry;
+}
+
+static void free_index(fact_list *list)
+{
+    tdestroy(list->index, leave_fact);
+}
+
+/* The entry of that name, which is added at the end if there is none. */
+static fact *entry_of(fact_list *list, const char *name)
+{
+    fact **known = tfind(&(fact){.name = name}, &list->index, compare_names);
+    if (known)
+        return *known;
+    if (!list->first)
+        OWN(list, free_index);
+    fact *entry = allocate(1, sizeof *entry);
+    entry->name = text_of("%s", name);
+    if (!tsearch(entry, &list->index, compare_names))
+        die("out of memory");
+    *(list->last ? &list->last->next : &list->first) = entry;
+    return list->last = entry;
+}
+
+static void set_fact(fact_list *list, const char *name, const char *text, double number)
 {
     fact *entry = entry_of(list, name);
     entry->text = text;
     entry->number = number;
+}
+
+/* So that a shell would take it as this one word. */
+static void put_shell_word(buffer *line, const char *word)
+{
+    const char *at = word;
+    while (isalnum((unsigned char)*at) || (*at && strchr("-_./,:=+@%", *at)))
+        at++;
+    if (*word && !*at) {
+        put(line, word);
+        return;
+    }
+    put(line, "'");
+    for (at = word; *at; at++)
+        put_bytes(line, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+    put(line, "'");
 }
 
 void report_open(command *cmd, int argc, char **argv)
@@ -35,8 +75,10 @@ void report_open(command *cmd, int argc, char **argv)
         die_of_usage(cmd, "--report takes a name that ends in .json or .html, not \"%s\"", path);
     buffer line = {0};
     put(&line, this_program.name);
-    for (int i = 1; i < argc; i++)
-        put_format(&line, strchr(argv[i], ' ') ? " '%s'" : " %s", argv[i]);
+    for (int i = 1; i < argc; i++) {
+        put(&line, " ");
+        put_shell_word(&line, argv[i]);
+    }
     cmd->report->command_line = line.bytes;
 }
 
@@ -130,14 +172,14 @@ static void print_columns(const fact *entry)
 void print_summary(const command *cmd)
 {
     const report *all = cmd->report;
-    for (const fact *entry = all->facts; entry; entry = entry->next) {
+    for (const fact *entry = all->facts.first; entry; entry = entry->next) {
         print_line("%-*s %s", NAME_WIDTH, spaced(entry->name), entry->text);
         if (!strcmp(entry->name, "input"))
-            print_columns(all->columns);
+            print_columns(all->columns.first);
     }
     double total = seconds_now() - all->start;
     buffer stages = {0};
-    for (const fact *entry = all->seconds; entry; entry = entry->next)
+    for (const fact *entry = all->seconds.first; entry; entry = entry->next)
         if (entry->number >= 0.0005)
             put_format(&stages, "%s%s %.3f", stages.size ? ", " : " (", spaced(entry->name),
                        entry->number);
@@ -170,18 +212,6 @@ const char *const *strings_of(const spectral_texts *texts)
 
 int character_length(const char *text)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x80)
-        return 1;
-    int length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
-    int point = bytes[0] & (0xFF >> length) & 0x3F;
-    for (int i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        point = point << 6 | (bytes[i] & 0x3F);
-    }
-    static const int least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    bool is_surrogate = point >= 0xD800 && point <= 0xDFFF;
-    return bytes[0] >= 0xC2 && point >= least[length] && point <= 0x10FFFF && !is_surrogate ? length
-                                                                                            : 0;
+    int32_t point = 0;
+    return (int)MAX(utf8proc_iterate((const uint8_t *)text, (ssize_t)strnlen(text, 4), &point), 0);
 }

@@ -11,13 +11,18 @@ typedef struct fact {
     double number;    /* NaN for a text */
 } fact;
 
+typedef struct fact_list {
+    fact *first, *last;
+    void *index; /* by name: a wide table has a fact for each column */
+} fact_list;
+
 typedef enum report_format { REPORT_NONE, REPORT_JSON, REPORT_HTML } report_format;
 
 typedef struct report {
     report_format format;
     const char *command_line;
     double start;
-    fact *facts, *columns, *seconds, *warnings;
+    fact_list facts, columns, seconds, warnings;
     buffer sections; /* the tables and plots, already rendered */
 } report;
 

@@ -298,8 +298,7 @@ const verb cluster_verb = {
         (const flag[]){
             {"clusters", "N|auto|LIST",
              "How many clusters; auto by default. Of a list such as 2-10 or 3,5,8 each count gets "
-             "a "
-             "column, and the cluster column has the best from the first to the last.",
+             "a column, and the cluster column has the best from the first to the last.",
              .letter = 'k'},
             {"method", .option = "method"},
             {"preset", .option = "preset"},

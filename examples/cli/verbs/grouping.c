@@ -74,6 +74,26 @@ static const spectral_groups *group_graphs(command *cmd, const grouping *data,
     return groups;
 }
 
+/* Makes the graphs of `count` groups, whose vertices in `whole` are listed from starts[0] on. A
+ * subgraph takes time in the size of the whole, so many are made by halving. */
+static void cut_graph(command *cmd, const spectral_graph *whole, int32_t *vertices,
+                      const int64_t *starts, int64_t count, const spectral_graph **graphs)
+{
+    spectral_graph *part = NULL;
+    int64_t size = starts[count] - starts[0];
+    must(cmd, spectral_graph_subgraph(cmd->ctx, whole, size, vertices + starts[0], &part));
+    if (count == 1) {
+        OWN(part, spectral_graph_free);
+        *graphs = part;
+        return;
+    }
+    for (int32_t i = 0; i < size; i++) /* as the part numbers them */
+        vertices[starts[0] + i] = i;
+    cut_graph(cmd, part, vertices, starts, count / 2, graphs);
+    cut_graph(cmd, part, vertices, starts + count / 2, count - count / 2, graphs + count / 2);
+    spectral_graph_free(part);
+}
+
 static const spectral_groups *group_vertices(command *cmd, const grouping *data)
 {
     if (!data->names)
@@ -84,16 +104,15 @@ static const spectral_groups *group_vertices(command *cmd, const grouping *data)
     int64_t count = spectral_texts_count(data->names);
     const spectral_graph **graphs = allocate(count, sizeof(spectral_graph *));
     int32_t *vertices = allocate(data->in->rows, sizeof *vertices);
-    for (int32_t group = 0; group < count; group++) {
-        int64_t size = 0;
-        for (int32_t vertex = 0; vertex < data->in->rows; vertex++)
-            if (data->membership[vertex] == group)
-                vertices[size++] = vertex;
-        spectral_graph *part = NULL;
-        must(cmd, spectral_graph_subgraph(cmd->ctx, whole, size, vertices, &part));
-        OWN(part, spectral_graph_free);
-        graphs[group] = part;
-    }
+    int64_t *starts = allocate(count + 2, sizeof *starts);
+    for (int64_t vertex = 0; vertex < data->in->rows; vertex++)
+        starts[data->membership[vertex] + 2] += data->membership[vertex] >= 0;
+    for (int64_t group = 1; group <= count; group++)
+        starts[group + 1] += starts[group];
+    for (int32_t vertex = 0; vertex < data->in->rows; vertex++)
+        if (data->membership[vertex] >= 0)
+            vertices[starts[data->membership[vertex] + 1]++] = vertex;
+    cut_graph(cmd, whole, vertices, starts, count, graphs);
     return group_graphs(cmd, data, graphs);
 }
 
