@@ -179,12 +179,12 @@ static spectral_status group_questions(const exam *paper, int64_t k,
     int32_t *students = pool_copy(&scratch, paper->student, paper->students, sizeof *students);
     if (!students)
         return SPECTRAL_ERR_MEMORY;
-    sort_int32(students, paper->students);
     candidates list = {0};
     likeness whole;
     fold_errors errors;
     spectral_status status = list_counts(paper, k, options, &list);
-    if (status || (status = measure_likeness(paper, students, paper->students, &scratch, &whole)) ||
+    if (status || (status = parallel_sort_int32(ctx, students, paper->students)) ||
+        (status = measure_likeness(paper, students, paper->students, &scratch, &whole)) ||
         (status = list_graphs(paper, &whole, options, &list)) ||
         (status = find_clear_count(paper, &whole, &list)))
         return status;

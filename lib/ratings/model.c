@@ -9,27 +9,53 @@ static const double NEW_FACTOR = 0.1;
 /* No sum of products of such numbers overflows. */
 static const double LARGEST_STORED = 1e150;
 
+typedef struct seeding {
+    const spectral_completion *model;
+    const spectral_completion *start;
+    uint64_t seed;
+    int64_t shared; /* the factors that come from the start */
+    double size;
+} seeding;
+
+static void sum_squares(void *job, int64_t begin, int64_t end, int worker, double *squares)
+{
+    const seeding *work = job;
+    (void)worker;
+    for (int64_t item = begin; item < end; item++)
+        for (int64_t k = 0; k < work->shared; k++)
+            squares[k] += pow(factors_of(work->start, SPECTRAL_SIDE_ITEMS, item)[k], 2);
+}
+
+static void seed_items(void *job, int64_t begin, int64_t end, int worker)
+{
+    const seeding *work = job;
+    (void)worker;
+    for (int64_t item = begin; item < end; item++) {
+        random_stream stream = random_open(work->seed, (uint64_t)item + 1);
+        for (int64_t k = 0; k < work->model->settings.rank; k++)
+            factors_of(work->model, SPECTRAL_SIDE_ITEMS, item)[k] =
+                k < work->shared ? factors_of(work->start, SPECTRAL_SIDE_ITEMS, item)[k]
+                                 : work->size * sqrt(12) * (random_uniform(&stream) - 0.5);
+    }
+}
+
 /* Copies the items' factors, and draws those afresh that are new or have all but died: a factor
  * of zeros would stay so. The first half sweep works out the users'. */
-static void start_factors(spectral_completion *model, const spectral_completion *start,
-                          uint64_t seed)
+static spectral_status start_factors(spectral_context *ctx, const spectral_completion *model,
+                                     const spectral_completion *start, uint64_t seed)
 {
-    const int64_t items = model->factors[SPECTRAL_SIDE_ITEMS]->rows;
-    const double size = NEW_FACTOR * sqrt(model->ratings->spread);
-    const int64_t shared = start ? MIN(start->settings.rank, model->settings.rank) : 0;
-    double squares[MOST_RANK] = {0};
-    for (int64_t item = 0; item < items; item++)
-        for (int64_t k = 0; k < shared; k++)
-            squares[k] += pow(factors_of(start, SPECTRAL_SIDE_ITEMS, item)[k], 2);
-    int64_t alive = 0;
-    while (alive < shared && squares[alive] > size * size)
-        alive++;
-    random_stream stream = random_open(seed, 1);
-    for (int64_t item = 0; item < items; item++)
-        for (int64_t k = 0; k < model->settings.rank; k++)
-            factors_of(model, SPECTRAL_SIDE_ITEMS, item)[k] =
-                k < alive ? factors_of(start, SPECTRAL_SIDE_ITEMS, item)[k]
-                          : size * sqrt(12) * (random_uniform(&stream) - 0.5);
+    const int64_t items = model->factors[SPECTRAL_SIDE_ITEMS]->rows, rank = model->settings.rank;
+    seeding work = {model, start, seed, start ? MIN(start->settings.rank, rank) : 0,
+                    NEW_FACTOR * sqrt(model->ratings->spread)};
+    double squares[MOST_RANK];
+    spectral_status status =
+        parallel_sum(ctx, items, 1 + (double)work.shared, sum_squares, &work, rank, squares);
+    if (status)
+        return status;
+    work.shared = 0;
+    while (work.shared < rank && squares[work.shared] > work.size * work.size)
+        work.shared++;
+    return parallel_for(ctx, items, 5 + 2 * (double)rank, seed_items, &work);
 }
 
 spectral_status completion_create(spectral_context *ctx, const spectral_ratings *ratings,
@@ -60,10 +86,11 @@ spectral_status completion_create(spectral_context *ctx, const spectral_ratings 
         }
         model->factors[side] = handle_hold(&model->handle, factors);
     }
-    if (settings->rank > 0)
-        start_factors(model, start, seed);
-    *out = handle_retain(model);
-    return SPECTRAL_OK;
+    spectral_status status =
+        settings->rank > 0 ? start_factors(ctx, model, start, seed) : SPECTRAL_OK;
+    if (!status)
+        *out = handle_retain(model);
+    return status;
 }
 
 spectral_status completion_keep_notes(spectral_context *ctx, spectral_completion *model)

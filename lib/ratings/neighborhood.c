@@ -8,17 +8,24 @@ static const double DAMPING = 0.5;
 /* Residuals below this share of the ratings' spread, and cosines below it, are rounding noise. */
 static const double NOISE = 1e-9;
 
-spectral_status textbook_fit(spectral_context *ctx, spectral_completion *model)
+static void average_users(void *job, int64_t begin, int64_t end, int worker)
 {
+    spectral_completion *model = job;
     const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
     const double *values = rows->values;
-    for (int64_t user = 0; user < rows->rows; user++) {
+    (void)worker;
+    for (int64_t user = begin; user < end; user++) {
         double sum = 0;
         for (int64_t e = rows->start[user]; e < rows->start[user + 1]; e++)
             sum += values[e] - model->intercept;
         model->bias[SPECTRAL_SIDE_USERS][user] = sum / (double)MAX(row_length(rows, user), 1);
     }
-    return checkpoint(ctx);
+}
+
+spectral_status textbook_fit(spectral_context *ctx, spectral_completion *model)
+{
+    const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];
+    return parallel_for(ctx, rows->rows, 4 + mean_row_length(rows), average_users, model);
 }
 
 static double residual_at(const spectral_completion *model, int64_t user, int64_t entry)

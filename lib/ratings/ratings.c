@@ -30,14 +30,19 @@ static spectral_status check_triples(spectral_context *ctx, triples *given, int6
                             "rating %" PRId64 " names %s %" PRId64 ", outside 0 to %" PRId64, i,
                             side_names[side], number, bound - 1);
             size = MAX(size, number + 1);
+            if (checkpoint_at(ctx, i))
+                return SPECTRAL_ERR_CANCELLED;
         }
         given->sizes[side] = size;
     }
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
         if (!(fabs(given->values[i]) <= LARGEST_RATING))
             return fail(ctx, SPECTRAL_ERR_DATA,
                         "rating %" PRId64 " is %g, not a number of magnitude 1e100 or less", i,
                         given->values[i]);
+        if (checkpoint_at(ctx, i))
+            return SPECTRAL_ERR_CANCELLED;
+    }
     double numbers = (double)(given->sizes[0] + given->sizes[1]);
     return memory_require(ctx, 36 * (double)count + 16 * numbers,
                           "a table of %" PRId64 " users and %" PRId64 " items", given->sizes[0],
@@ -112,6 +117,8 @@ spectral_status ratings_finish(spectral_context *ctx, spectral_ratings *ratings)
         most = MAX(most, values[e]);
         sum += values[e] - values[0];
         squares += (values[e] - values[0]) * (values[e] - values[0]);
+        if (checkpoint_at(ctx, e))
+            return SPECTRAL_ERR_CANCELLED;
     }
     const double shift = sum / (double)count;
     const double variance = squares / (double)count - shift * shift;

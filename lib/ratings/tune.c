@@ -6,6 +6,7 @@ enum {
     LEAST_RATINGS = 30,
     ENOUGH_HELD = 50000, /* smaller tables have more folds, to hold out this many in all */
     MOST_HELD = 200000,
+    ENOUGH_FOR_A_GUESS = 1000000,
     MOST_FOLDS = 10,
     MOST_CHOSEN_RANK = 128,
     MOST_STEPS = 12
@@ -217,7 +218,8 @@ static double bias_share(const spectral_ratings *ratings, spectral_side side)
 {
     const spectral_matrix *rows = ratings->by[side];
     double excess = 0, freedom = 0;
-    for (int64_t row = 0; row < rows->rows; row++) {
+    const int64_t step = 1 + spectral_matrix_entries(rows) / ENOUGH_FOR_A_GUESS;
+    for (int64_t row = 0; row < rows->rows; row += step) {
         const double *values = row_values(rows, row);
         const int64_t count = row_length(rows, row);
         double sum = 0;
@@ -231,7 +233,8 @@ static double bias_share(const spectral_ratings *ratings, spectral_side side)
 
 static double guess_bias_penalty(const spectral_ratings *ratings)
 {
-    const double both = bias_share(ratings, SPECTRAL_SIDE_USERS) + bias_share(ratings, SPECTRAL_SIDE_ITEMS);
+    const double both =
+        bias_share(ratings, SPECTRAL_SIDE_USERS) + bias_share(ratings, SPECTRAL_SIDE_ITEMS);
     const double share = CLAMP(both, 0.01, 0.9);
     return (1 - share) / (share / 2);
 }

@@ -12,6 +12,7 @@ typedef struct class_habit {
     double fit;
     double fit_deviation;
     double stray;    /* the share that is nearest to another class */
+    double rival;    /* and the greatest share that is nearest to one other class */
     double affinity; /* of term counts: the mean product with the class's own centroid */
 } class_habit;
 enum { HABIT_NUMBERS = sizeof(class_habit) / sizeof(double) };

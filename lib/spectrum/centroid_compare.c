@@ -140,12 +140,26 @@ static void survey_points(const survey_job *work, const sample *part, survey *fo
         found->distances[c] = sqrt(found->distances[c]);
 }
 
-static class_habit habit_of(const survey *found)
+/* The shares of the rows that vote for other classes than this one: in all, and for any one. */
+static double stray_share(const survey *found, int64_t own)
+{
+    return (found->voters - found->votes[own]) / MAX(found->rows, 1);
+}
+
+static double rival_share(const centroids *model, const survey *found, int64_t own)
+{
+    double most = 0;
+    for (int64_t c = 0; c < model->class_count; c++)
+        most = c == own ? most : MAX(most, found->votes[c]);
+    return most / MAX(found->rows, 1);
+}
+
+static class_habit habit_of(const centroids *model, const survey *found)
 {
     double rows = MAX(found->rows, 1);
     double fit = found->fit / rows;
     return (class_habit){fit, sqrt(MAX(found->fit_square / rows - fit * fit, 0)),
-                         (found->voters - found->votes[found->own]) / rows,
+                         stray_share(found, found->own), rival_share(model, found, found->own),
                          found->affinities[found->own]};
 }
 
@@ -161,23 +175,35 @@ static bool fits_none(const centroids *model, const survey *found, int64_t neare
            found->fit + 3 * usual->fit_deviation * sqrt(rows) < 0.8 * expected;
 }
 
-/* Whether clearly more rows vote for other classes than the nearest class's own rows do. */
+/* By how much a share of the rows is above the usual one, past three standard errors. */
+static double sure_excess(double share, double usual, double rows)
+{
+    usual = CLAMP(usual, 0.02, 0.98);
+    return rows > 2 ? share - usual - 3 * sqrt(usual * (1 - usual) / rows) : -1;
+}
+
+/* A real group is no random sample of its class, so its shares get some slack. Where single rows
+ * often stray, a second class stands out by its own votes long before it does in their sum. */
 static bool is_mixed(const centroids *model, const survey *found, int64_t nearest)
 {
-    double rows = found->rows;
-    double usual = CLAMP(model->habit[nearest].stray, 0.02, 0.98);
-    double strays = (found->voters - found->votes[nearest]) / rows;
-    return rows > 2 && strays > usual + 0.1 + 3 * sqrt(usual * (1 - usual) / rows);
+    const class_habit *usual = &model->habit[nearest];
+    const double rows = found->rows;
+    return sure_excess(stray_share(found, nearest), usual->stray, rows) > 0.1 ||
+           sure_excess(rival_share(model, found, nearest), usual->rival, rows) > 0.05 + 0.5 / rows;
 }
 
 /* Whether the rows have words in common that no class has. In any mix of the classes, rows are on
- * average no more like each other than like the best of the centroids. */
-static bool coheres_apart(const centroids *model, const survey *found)
+ * average no more like each other than like the best of the centroids. Words that all classes use
+ * shrink that gap, so a slighter one will do if the rows' true mean also points well away from the
+ * class's: products of different rows estimate both means' lengths without the rows' noise. */
+static bool coheres_apart(const centroids *model, const survey *found, int64_t nearest)
 {
     double best = 0;
     for (int64_t c = 0; c < model->class_count; c++)
         best = MAX(best, found->affinities[c]);
-    return found->rows >= 10 && best < 0.7 * found->cohesion;
+    const bool points_away = found->affinities[nearest] <
+                             0.8 * sqrt(MAX(found->cohesion, 0) * model->habit[nearest].affinity);
+    return found->rows >= 10 && best < (points_away ? 0.9 : 0.7) * found->cohesion;
 }
 
 /* Words that were shuffled, or are of another language, are on average as rare in the training data
@@ -202,9 +228,11 @@ static void write_verdict(const survey_job *work, int64_t index, const survey *f
     int64_t nearest = least_index(found->distances, model->class_count, -1);
     bool mixed = is_mixed(model, found, nearest);
     /* A narrow part of a class coheres too, but its rows vote for the class and are close to it. */
-    bool distant = found->affinities[nearest] < 0.6 * model->habit[nearest].affinity;
+    const class_habit *usual = &model->habit[nearest];
+    bool unusual = mixed || found->affinities[nearest] < 0.6 * usual->affinity ||
+                   sure_excess(stray_share(found, nearest), usual->stray, found->rows) > 0;
     bool none =
-        fits_none(model, found, nearest) || ((mixed || distant) && coheres_apart(model, found));
+        fits_none(model, found, nearest) || (unusual && coheres_apart(model, found, nearest));
     verdicts->flags[place] = none ? SPECTRAL_VERDICT_NONE : mixed ? SPECTRAL_VERDICT_MIXED : 0;
     if (model->users && rows > 1 && is_foreign(model, found, none))
         verdicts->flags[place] |= VERDICT_FOREIGN;
@@ -236,7 +264,7 @@ static void survey_range(void *job, int64_t begin, int64_t end, int worker)
         else
             survey_points(work, part, &found);
         if (work->classes)
-            work->model->habit[found.own] = habit_of(&found);
+            work->model->habit[found.own] = habit_of(work->model, &found);
         else
             write_verdict(work, i, &found);
     }

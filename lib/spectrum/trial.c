@@ -7,7 +7,7 @@ enum {
     MOST_TRIED_CLASSES = 128,
     /* Groups this much smaller than their class hardly shape its curve, so it need not be redone.
      */
-    NEGLIGIBLE_OVERLAP = 50
+    NEGLIGIBLE_OVERLAP = 5
 };
 
 trial_record trial_lookup(const trial_table *trials, spectral_classifier_method method,

@@ -61,6 +61,9 @@ TEST(factors_minimize_the_objective_on_each_path)
     }
     const rating_list dense = plant_tastes(50, 45, 3, 0.8, 0.3).known;
     check_gradient(completion_of(dense, "rank=35"), dense, 35, 6, 2);
+    /* Systems of this size are not solved side by side. */
+    const rating_list wide = plant_tastes(70, 50, 3, 0.9, 0.3).known;
+    check_gradient(completion_of(wide, "rank=66 sweeps=60"), wide, 66, 6, 2);
     check_gradient(completion_of(known, "completion=biases"), known, 0, 0, 2);
     assert_true(warned("rank"));
 }
@@ -199,6 +202,18 @@ TEST(default_neighbours_agree_with_brute_force)
     }
 }
 
+TEST(the_count_of_neighbours_is_the_best_on_new_ratings)
+{
+    const tastes planted = plant_tastes(300, 60, 3, 0.4, 0.3);
+    const double chosen =
+        rmse_on(completion_of(planted.known, "completion=textbook"), planted.hidden);
+    static const char *const others[] = {"neighbors=1", "neighbors=4", "neighbors=16",
+                                         "neighbors=300"};
+    for (int i = 0; i < 4; i++)
+        assert_at_most(chosen,
+                       1.02 * rmse_on(completion_of(planted.known, others[i]), planted.hidden));
+}
+
 TEST(units_do_not_matter)
 {
     const tastes planted = plant_tastes(40, 30, 2, 0.6, 0.2);
@@ -237,5 +252,6 @@ SUITE(CASE(factors_minimize_the_objective_on_each_path),
       CASE(planted_tastes_are_recovered), CASE(a_rarely_rated_item_is_taken_for_one_of_its_kind),
       CASE(the_rank_grows_past_its_first_guess), CASE(factors_cluster_the_users),
       CASE(textbook_neighbours_give_a_worked_value),
-      CASE(default_neighbours_agree_with_brute_force), CASE(units_do_not_matter),
+      CASE(default_neighbours_agree_with_brute_force),
+      CASE(the_count_of_neighbours_is_the_best_on_new_ratings), CASE(units_do_not_matter),
       CASE(results_are_the_same_bits_on_any_thread_count))

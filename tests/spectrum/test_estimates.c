@@ -47,6 +47,42 @@ TEST(text)
     assert_estimates(corpus_groups(&texts), 0.01);
 }
 
+/* Alone, CLSSAL takes the degrees of texts without making their graph. */
+TEST(degrees_are_the_same_with_and_without_a_graph)
+{
+    corpus texts = corpus_of_topics(1, 1, 3000);
+    spectral_groups *groups = corpus_groups(&texts);
+    spectral_curve *direct = curve_of(groups, 0, CLSSAL);
+    set_options("draws=0");
+    spectral_curve *beside_nll = NULL;
+    assert_ok(spectral_classifier_curve(ctx, trained_on(groups), 0, CLSSAL, &beside_nll));
+    keep(beside_nll, spectral_curve_free);
+    assert_at_most(distance_between(direct, beside_nll), spectral_curve_error(direct) / 10);
+    assert_near(spectral_curve_error(direct) / spectral_curve_error(beside_nll), 1, 0.02);
+    assert_near(spectral_curve_bound(direct) / spectral_curve_bound(beside_nll), 1, 0.01);
+}
+
+/* A σ that is given goes through a graph, and the default one does not. */
+TEST(gaussians_are_the_same_with_and_without_a_graph)
+{
+    enum { ROWS = 45, COLUMNS = 70 };
+    const double *points = make_blobs(ROWS, COLUMNS, 2, 3);
+    spectral_groups *groups = point_groups(dense_matrix(ROWS, COLUMNS, points), ROWS);
+    double squares = 0;
+    for (int a = 0; a < ROWS * COLUMNS; a++)
+        for (int b = a % COLUMNS; b < a; b += COLUMNS)
+            squares += pow(points[a] - points[b], 2);
+    spectral_curve *direct[SPECTRAL_VECTOR_AVX512 + 1];
+    for (int32_t path = SPECTRAL_VECTOR_PORTABLE; path <= SPECTRAL_VECTOR_AVX512; path++) {
+        assert_ok(spectral_context_set_vector_path(ctx, path));
+        direct[path] = curve_of(groups, 0, CLSSAL);
+    }
+    const double sigma = sqrt(squares / (ROWS * (ROWS - 1)));
+    assert_ok(spectral_options_set_real(ctx, options, SPECTRAL_OPT_SIGMA, sigma));
+    for (int32_t path = SPECTRAL_VECTOR_PORTABLE; path <= SPECTRAL_VECTOR_AVX512; path++)
+        assert_at_most(distance_between(direct[path], curve_of(groups, 0, CLSSAL)), 1e-12);
+}
+
 TEST(points_on_the_full_graph)
 {
     assert_estimates(point_groups(dense_matrix(N, 3, make_blobs(N, 3, 2, 3)), N), 0.01);
@@ -162,7 +198,9 @@ TEST(vector_paths_and_thread_counts_agree)
     }
 }
 
-SUITE(CASE(text), CASE(points_on_the_full_graph), CASE(points_on_a_neighbor_graph), CASE(ring),
-      CASE(torus), CASE(star), CASE(sparse_random_graph), CASE(graph_with_hubs),
-      CASE(disconnected_graph), CASE(weights_of_any_scale),
-      CASE(a_sample_stands_for_a_large_full_graph), CASE(vector_paths_and_thread_counts_agree))
+SUITE(CASE(text), CASE(degrees_are_the_same_with_and_without_a_graph),
+      CASE(gaussians_are_the_same_with_and_without_a_graph), CASE(points_on_the_full_graph),
+      CASE(points_on_a_neighbor_graph), CASE(ring), CASE(torus), CASE(star),
+      CASE(sparse_random_graph), CASE(graph_with_hubs), CASE(disconnected_graph),
+      CASE(weights_of_any_scale), CASE(a_sample_stands_for_a_large_full_graph),
+      CASE(vector_paths_and_thread_counts_agree))

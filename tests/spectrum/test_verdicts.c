@@ -52,6 +52,55 @@ TEST(curve_methods_choose_the_nearest_curve)
     }
 }
 
+/* They fill several rounds, and bundles of every length. */
+TEST(many_groups_of_mixed_sizes_get_their_own_distances_on_each_path)
+{
+    enum { GROUPS = 4400 };
+    spectral_groups *classes = topic_groups(TOPICS, 30);
+    set_options("classifier=clssal");
+    spectral_classifier *classifier = trained_on(classes);
+    corpus texts = corpus_open(4 * GROUPS);
+    for (int32_t i = 0; i < GROUPS; i++)
+        corpus_add(&texts, i, i % TOPICS, i % 400 ? 2 + i % 3 : 2 + i / 40);
+    spectral_groups *groups = corpus_groups(&texts);
+    static const int checked[] = {1, 2, 400, 4000, GROUPS - 1};
+    double wanted[5];
+    for (int i = 0; i < 5; i++)
+        wanted[i] =
+            distance_between(curve_of(groups, checked[i], CLSSAL), curve_of(classes, 2, CLSSAL));
+    const spectral_vector_path widest = spectral_context_vector_path(ctx);
+    for (spectral_vector_path path = SPECTRAL_VECTOR_PORTABLE; path <= widest; path++) {
+        assert_ok(spectral_context_set_vector_path(ctx, path));
+        const double *distances = spectral_verdicts_distances(verdicts_on(classifier, groups));
+        for (int i = 0; i < 5; i++)
+            assert_near(distances[checked[i] * TOPICS + 2], wanted[i], 1e-13);
+    }
+}
+
+/* Half of each class's points are nearest to the mean of another, so a second class adds few strays
+ * to those. But its own votes stand out. */
+TEST(a_mix_of_much_confused_classes_is_told)
+{
+    enum { CLASSES = 12, SIZE = 600, GROUP = 100, GROUPS = 20, COLUMNS = CLASSES };
+    double *points = test_array(CLASSES * SIZE * COLUMNS, sizeof *points);
+    for (int e = 0; e < CLASSES * SIZE * COLUMNS; e++)
+        points[e] = normal() + 1.5 * (e % COLUMNS == e / COLUMNS / SIZE);
+    set_options("classifier=centroid");
+    spectral_classifier *classifier =
+        trained_on(point_groups(dense_matrix(CLASSES * SIZE, COLUMNS, points), SIZE));
+    for (int mixed = 0; mixed < 2; mixed++) {
+        double *asked = test_array(GROUPS * GROUP * COLUMNS, sizeof *asked);
+        for (int e = 0; e < GROUPS * GROUP * COLUMNS; e++)
+            asked[e] = normal() + 1.5 * (e % COLUMNS == (mixed ? e / COLUMNS % 2 : 0));
+        const int32_t *flags = spectral_verdicts_flags(verdicts_on(
+            classifier, point_groups(dense_matrix(GROUPS * GROUP, COLUMNS, asked), GROUP)));
+        int told = 0;
+        for (int i = 0; i < GROUPS; i++)
+            told += (flags[i] & MIXED) != 0;
+        assert_in_range(told, mixed ? GROUPS - 3 : 0, mixed ? GROUPS : 0);
+    }
+}
+
 TEST(a_tie_goes_to_the_first_class_and_is_too_close)
 {
     corpus texts = corpus_of_topics(1, 2, 30);
@@ -395,6 +444,8 @@ TEST(training_can_be_cancelled)
 
 SUITE(CASE(curve_methods_choose_the_nearest_curve),
       CASE(a_tie_goes_to_the_first_class_and_is_too_close),
+      CASE(many_groups_of_mixed_sizes_get_their_own_distances_on_each_path),
+      CASE(a_mix_of_much_confused_classes_is_told),
       CASE(large_groups_are_certified_where_the_margin_allows),
       CASE(the_calibrated_method_needs_no_shared_words),
       CASE(the_ladder_serves_groups_and_classes_of_any_size),
