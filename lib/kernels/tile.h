@@ -17,6 +17,13 @@ typedef struct tile_ranking {
     double second[TILE_ROWS];
 } tile_ranking;
 
+typedef struct sparse_entries {
+    const void *values;
+    const int32_t *column;
+    int64_t length;
+    int64_t readable; /* with those of the rows that follow, for which the panel is prefetched */
+} sparse_entries;
+
 typedef struct tile_functions {
     /* Makes a tile of the rows at these addresses, times `scale`. */
     void (*pack)(const void *const rows[TILE_ROWS], int64_t columns, double scale, void *tile);
@@ -25,14 +32,18 @@ typedef struct tile_functions {
                     double *out, int64_t stride);
     void (*rank)(const void *tile, int64_t columns, const void *targets, int64_t count,
                  tile_ranking *out);
+    /* As `measure`, for rows that are not packed: each lane then serves some columns. It may go
+     * on up to TILE_ROWS rows. */
+    void (*measure_rows)(const void *const *rows, int64_t row_count, int64_t columns, double scale,
+                         const void *targets, int64_t count, double *out, int64_t stride);
     /* With v = scale * row - center in double: returns ‖v‖², and adds weight * v to `sums` unless
      * that is NULL. */
     double (*offset)(const void *row, int64_t columns, double scale, const double *center,
                      double weight, double *sums);
     /* A sparse row, times `scale`, times the first `width` columns of a panel of doubles. `width`
-     * is a multiple of PANEL_GROUP. */
-    void (*sparse_dots)(const void *values, const int32_t *column, int64_t length, double scale,
-                        const double *panel, int64_t stride, int64_t width, double *out);
+     * is a multiple of PANEL_GROUP. Returns the row's squared length. */
+    double (*sparse_dots)(sparse_entries row, double scale, const double *panel, int64_t stride,
+                          int64_t width, double *out);
 } tile_functions;
 
 typedef struct tile_kernels {

@@ -1,3 +1,5 @@
+#include "kernels/load_wide.inc"
+
 /* Integers as wide as the reals, with a lane for each. */
 typedef __typeof__(_Generic((real)0, float : (ints){0}, double : (longs){0})) TYPED(integers);
 
@@ -123,13 +125,49 @@ static void TYPED(rank)(const void *tile, int64_t columns, const void *targets, 
     }
 }
 
-INLINE doubles TYPED(load_wide)(const real *from)
+INLINE void TYPED(measure_block)(const real *const rows[ROW_GROUP], int64_t columns, real scale,
+                                 const real *targets, int group, double *out, int64_t stride)
 {
-    doubles wide;
+    reals sums[ROW_TARGETS][ROW_GROUP] = {0};
+    int64_t whole = columns / LANES * LANES;
+    for (int64_t j = 0; j < whole; j += LANES) {
+        UNROLL
+        for (int r = 0; r < ROW_GROUP; r++) {
+            reals x = VECTOR(load)(rows[r] + j) * scale;
+            UNROLL
+            for (int t = 0; t < group; t++) {
+                reals gap = x - VECTOR(load)(targets + t * columns + j);
+                sums[t][r] += gap * gap;
+            }
+        }
+    }
     UNROLL
-    for (int lane = 0; lane < DOUBLE_LANES; lane++)
-        wide[lane] = from[lane];
-    return wide;
+    for (int i = 0; i < group * ROW_GROUP; i++)
+        out[i / ROW_GROUP * stride + i % ROW_GROUP] =
+            VECTOR(sum)(sums[i / ROW_GROUP][i % ROW_GROUP]);
+    for (int64_t j = whole; j < columns; j++)
+        for (int i = 0; i < group * ROW_GROUP; i++) {
+            real gap = rows[i % ROW_GROUP][j] * scale - targets[i / ROW_GROUP * columns + j];
+            out[i / ROW_GROUP * stride + i % ROW_GROUP] += gap * gap;
+        }
+}
+
+static void TYPED(measure_rows)(const void *const *rows, int64_t row_count, int64_t columns,
+                                double scale, const void *targets, int64_t count, double *out,
+                                int64_t stride)
+{
+    for (int64_t r = 0; r < row_count; r += ROW_GROUP) {
+        const real *some[ROW_GROUP];
+        memcpy(some, rows + r, sizeof some);
+        int64_t t = 0;
+        UNROLL
+        for (int halvings = 0; halvings <= __builtin_ctz(ROW_TARGETS); halvings++)
+            for (int group = ROW_TARGETS >> halvings; t + group <= count; t += group) {
+                const real *first = (const real *)targets + t * columns;
+                TYPED(measure_block)
+                (some, columns, (real)scale, first, group, out + t * stride + r, stride);
+            }
+    }
 }
 
 static double TYPED(offset)(const void *row, int64_t columns, double scale, const double *center,
@@ -157,30 +195,38 @@ static double TYPED(offset)(const void *row, int64_t columns, double scale, cons
     return square;
 }
 
-INLINE void TYPED(dots_group)(const real *values, const int32_t *column, int64_t length,
-                              double scale, const double *panel, int64_t stride, int width,
-                              double *out)
+INLINE double TYPED(dots_group)(sparse_entries row, double scale, const double *panel,
+                                int64_t stride, int width, double *out)
 {
     doubles sums[2 * PANEL_GROUP / DOUBLE_LANES] = {0};
-    for (int64_t e = 0; e < length; e++) {
-        const double *line = panel + column[e] * stride;
+    double square = 0;
+    for (int64_t e = 0; e < row.length; e++) {
+        const double *line = panel + row.column[e] * stride;
+        const double *ahead =
+            panel + row.column[MIN(e + PANEL_LOOKAHEAD, row.readable - 1)] * stride;
+        double value = ((const real *)row.values)[e] * scale;
+        square += value * value;
+        UNROLL
+        for (int t = 0; t < width; t += PANEL_GROUP)
+            __builtin_prefetch(ahead + t);
         UNROLL
         for (int v = 0; v < width / DOUBLE_LANES; v++)
-            sums[v] += values[e] * scale * load_doubles(line + v * DOUBLE_LANES);
+            sums[v] += value * load_doubles(line + v * DOUBLE_LANES);
     }
     UNROLL
     for (int v = 0; v < width / DOUBLE_LANES; v++)
         store_doubles(out + v * DOUBLE_LANES, sums[v]);
+    return square;
 }
 
-static void TYPED(sparse_dots)(const void *values, const int32_t *column, int64_t length,
-                               double scale, const double *panel, int64_t stride, int64_t width,
-                               double *out)
+static double TYPED(sparse_dots)(sparse_entries row, double scale, const double *panel,
+                                 int64_t stride, int64_t width, double *out)
 {
+    double square = 0;
     int64_t t = 0;
     for (; t + 2 * PANEL_GROUP <= width; t += 2 * PANEL_GROUP)
-        TYPED(dots_group)
-    (values, column, length, scale, panel + t, stride, 2 * PANEL_GROUP, out + t);
+        square = TYPED(dots_group)(row, scale, panel + t, stride, 2 * PANEL_GROUP, out + t);
     if (t < width)
-        TYPED(dots_group)(values, column, length, scale, panel + t, stride, PANEL_GROUP, out + t);
+        square = TYPED(dots_group)(row, scale, panel + t, stride, PANEL_GROUP, out + t);
+    return square;
 }

@@ -3,7 +3,8 @@
 #include "kernels/transpose.h"
 
 /* Half of the registers hold sums. */
-enum { TARGET_GROUP = VECTOR_REGISTERS / 4 };
+enum { TARGET_GROUP = VECTOR_REGISTERS / 4, ROW_GROUP = VECTOR_REGISTERS / 8, ROW_TARGETS = 4 };
+enum { PANEL_LOOKAHEAD = 24 };
 
 #define REAL_TEMPLATE "kernels/tile.inc"
 #include "kernels/each_real.h"
@@ -20,6 +21,7 @@ static double cap(double *values, const double *limits, const double *weights, i
 }
 
 KERNEL_TABLE(tile_kernels) = {
-    {pack_float, measure_float, rank_float, offset_float, sparse_dots_float},
-    {pack_double, measure_double, rank_double, offset_double, sparse_dots_double},
+    {pack_float, measure_float, rank_float, measure_rows_float, offset_float, sparse_dots_float},
+    {pack_double, measure_double, rank_double, measure_rows_double, offset_double,
+     sparse_dots_double},
     cap};

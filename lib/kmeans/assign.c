@@ -80,7 +80,7 @@ static spectral_status assign_plain(spectral_context *ctx, const spectral_matrix
     row_space space;
     center_set set;
     spectral_status status = shared_scale(ctx, points, centers, &scale);
-    if (status || (status = space_open(&scratch, points, scale, false, false, &space)) ||
+    if (status || (status = space_open(&scratch, points, scale, false, &space)) ||
         (status = centers_allocate(&scratch, &space, centers->rows, &set)) ||
         (status = centers_load(&space, centers, &set)))
         return status;
@@ -140,7 +140,7 @@ spectral_status kmeans_assign_and_sum(spectral_context *ctx, const spectral_matr
     row_space space;
     partition part;
     spectral_status status = shared_scale(ctx, points, centers, &scale);
-    if (status || (status = space_open(&scratch, points, scale, false, false, &space)) ||
+    if (status || (status = space_open(&scratch, points, scale, false, &space)) ||
         (status = partition_allocate(&scratch, &space, centers->rows, &part)) ||
         (status = centers_load(&space, centers, &part.centers)) ||
         (status = partition_assign(&part)))

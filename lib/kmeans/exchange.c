@@ -5,7 +5,7 @@
 #include "kmeans/steps.h"
 #include "metrics/labels.h"
 
-enum { SPLIT_PASSES = 3, SPLIT_VECTORS = 4 };
+enum { SPLIT_PASSES = 3 };
 
 /* Comparing all centres may cost this many passes over the rows. Only very sparse rows exceed it.
  */
@@ -23,7 +23,9 @@ typedef struct exchange {
     double cheapest;
     int64_t *starts;
     int32_t *members;
-    double *halves; /* for each cluster two centres, then their sums */
+    bool *sides;    /* member by member: whether it is in the second half */
+    double *halves; /* two centres for each cluster */
+    double *spare;  /* two rows for each task that can run at once */
     double *half_masses;
 } exchange;
 
@@ -62,7 +64,7 @@ static void find_partners(void *job, int64_t begin, int64_t end, int worker)
 
 static double *half_at(const exchange *trade, int64_t cluster, int64_t half)
 {
-    return trade->halves + (SPLIT_VECTORS * cluster + half) * trade->part->space->points->columns;
+    return trade->halves + (2 * cluster + half) * trade->part->space->points->columns;
 }
 
 /* Reads the member farthest from `from` or, given a stream, one drawn as k-means++ would. */
@@ -88,44 +90,66 @@ static void read_far_member(const exchange *trade, int64_t cluster, const double
     space_read_row(space, chosen, center);
 }
 
-/* One pass of 2-means within a cluster. Returns the inertia that the halves save. */
-static double move_halves(const exchange *trade, int64_t cluster)
+/* Gives each member the nearer half, by the side of the plane between them, and sums the second
+ * half as the cluster's totals are: only members that change their side are read twice. */
+static void choose_sides(const exchange *trade, int64_t cluster, double *sums, double mass[2])
 {
     const row_space *space = trade->part->space;
-    int64_t columns = space->points->columns;
-    double *half[2] = {half_at(trade, cluster, 0), half_at(trade, cluster, 1)};
-    double *sums = half_at(trade, cluster, 2);
-    long_sum norm[2] = {center_norm(space, half[0]), center_norm(space, half[1])};
-    double *mass = trade->half_masses + 2 * cluster;
+    const center_set *centers = &trade->part->centers;
+    const double *half[2] = {half_at(trade, cluster, 0), half_at(trade, cluster, 1)};
+    double *step = sums + space->points->columns;
+    double middle = 0;
+    for (int64_t j = 0; j < space->points->columns; j++) {
+        step[j] = half[1][j] - half[0][j];
+        middle += step[j] * (half[0][j] + half[1][j]);
+    }
     mass[0] = mass[1] = 0;
-    memset(sums, 0, (size_t)(2 * columns) * sizeof *sums);
     for (int64_t m = trade->starts[cluster]; m < trade->starts[cluster + 1]; m++) {
         int64_t row = trade->members[m];
         double weight = row_weight(space->points, row);
-        int side = space_offset(space, row, half[1], &norm[1], 0, NULL) <
-                   space_offset(space, row, half[0], &norm[0], 0, NULL);
-        space_offset(space, row, half[side], &norm[side], weight, sums + side * columns);
+        bool side = 2 * space_dot(space, row, step) > middle;
+        if (side != trade->sides[m])
+            space_offset(space, row, center_at(space, centers, cluster), &centers->norms[cluster],
+                         side ? weight : -weight, sums);
+        trade->sides[m] = side;
         mass[side] += weight;
     }
+}
+
+/* One pass of 2-means within a cluster. Returns the inertia that the halves save. */
+static double move_halves(const exchange *trade, int64_t cluster, double *second)
+{
+    const row_space *space = trade->part->space;
+    double *mass = trade->half_masses + 2 * cluster;
+    choose_sides(trade, cluster, second, mass);
     if (mass[0] == 0 || mass[1] == 0)
         return 0;
-    for (int side = 0; side < 2; side++)
-        for (int64_t j = 0; j < columns; j++)
-            half[side][j] =
-                (space->points->start ? 0 : half[side][j]) + sums[side * columns + j] / mass[side];
+    double *half[2] = {half_at(trade, cluster, 0), half_at(trade, cluster, 1)};
+    const double *all = partition_totals(trade->part, cluster) + TOTAL_SUMS;
+    const double *center = center_at(space, &trade->part->centers, cluster);
+    const double shares[2] = {1 / mass[0], 1 / mass[1]};
+    double origin = space->points->start ? 0 : 1;
+    for (int64_t j = 0; j < space->points->columns; j++) {
+        half[0][j] = origin * center[j] + (all[j] - second[j]) * shares[0];
+        half[1][j] = origin * center[j] + second[j] * shares[1];
+    }
     return ward_cost(space, half[0], mass[0], half[1], mass[1]);
 }
 
 /* The farthest row finds a small group beside a large one, but it may be a mere outlier. */
-static double split_cluster(const exchange *trade, int64_t cluster, random_stream *random)
+static double split_cluster(const exchange *trade, int64_t cluster, random_stream *random,
+                            double *spare)
 {
     const partition *part = trade->part;
     double *first = half_at(trade, cluster, 0);
     read_far_member(trade, cluster, center_at(part->space, &part->centers, cluster), random, first);
     read_far_member(trade, cluster, first, random, half_at(trade, cluster, 1));
-    double gain = move_halves(trade, cluster);
+    int64_t start = trade->starts[cluster];
+    memset(trade->sides + start, 0, (size_t)(trade->starts[cluster + 1] - start));
+    memset(spare, 0, (size_t)part->space->points->columns * sizeof *first);
+    double gain = move_halves(trade, cluster, spare);
     for (int pass = 1; pass < SPLIT_PASSES && gain > 0; pass++)
-        gain = move_halves(trade, cluster);
+        gain = move_halves(trade, cluster, spare);
     return gain;
 }
 
@@ -137,12 +161,14 @@ static bool may_pay(const exchange *trade, int64_t cluster)
 static void split_clusters(void *job, int64_t begin, int64_t end, int worker)
 {
     const exchange *trade = job;
-    (void)worker;
+    const row_space *space = trade->part->space;
+    double *spare = trade->spare + 2 * space->points->columns *
+                                       task_place(space, trade->part->centers.count, begin, worker);
     for (int64_t c = begin; c < end; c++) {
-        double gain = may_pay(trade, c) ? split_cluster(trade, c, NULL) : 0;
+        double gain = may_pay(trade, c) ? split_cluster(trade, c, NULL, spare) : 0;
         if (may_pay(trade, c) && gain <= trade->cheapest) {
             random_stream random = random_open(trade->seed, (uint64_t)c);
-            gain = split_cluster(trade, c, &random);
+            gain = split_cluster(trade, c, &random, spare);
         }
         trade->splits[c] = (ranked){-gain, c};
     }
@@ -156,10 +182,13 @@ static spectral_status find_splits(pool *scratch, exchange *trade)
     trade->splits = pool_array(scratch, count, sizeof *trade->splits);
     trade->starts = pool_array(scratch, count + 1, sizeof *trade->starts);
     trade->members = pool_array(scratch, points->rows, sizeof *trade->members);
-    trade->halves = pool_array(scratch, count * points->columns, SPLIT_VECTORS * sizeof(double));
+    trade->sides = pool_array(scratch, points->rows, sizeof *trade->sides);
+    trade->halves = pool_array(scratch, count * points->columns, 2 * sizeof(double));
+    trade->spare = pool_array(scratch, MIN(count, parallel_workers(scratch->ctx)) * points->columns,
+                              2 * sizeof(double));
     trade->half_masses = pool_array(scratch, 2 * count, sizeof *trade->half_masses);
-    if (!trade->splits || !trade->starts || !trade->members || !trade->halves ||
-        !trade->half_masses)
+    if (!trade->splits || !trade->starts || !trade->members || !trade->sides || !trade->halves ||
+        !trade->spare || !trade->half_masses)
         return SPECTRAL_ERR_MEMORY;
     labels_group(part->labels, points->rows, count, trade->starts, trade->members);
     double nanos = 20 * ((double)points->rows / (double)count * space_row_nanos(part->space) +

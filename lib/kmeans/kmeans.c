@@ -2,7 +2,6 @@
 #include "kmeans/kmeans.h"
 
 #include "kmeans/steps.h"
-#include "metrics/labels.h"
 
 kmeans_request kmeans_request_from(spectral_context *ctx, const spectral_matrix *points,
                                    int64_t clusters, const spectral_options *options)
@@ -17,6 +16,12 @@ kmeans_request kmeans_request_from(spectral_context *ctx, const spectral_matrix 
     if (!request.start_centers)
         request.restarts = option_int(ctx, options, SPECTRAL_OPT_RESTARTS);
     return request;
+}
+
+static bool drops_columns(const kmeans_request *request)
+{
+    const spectral_matrix *points = request->points;
+    return !request->start_centers && points->columns > 1 + spectral_matrix_entries(points);
 }
 
 static spectral_status check_request(spectral_context *ctx, const kmeans_request *request)
@@ -37,8 +42,10 @@ static spectral_status check_request(spectral_context *ctx, const kmeans_request
     if (start && (status = matrix_check_complete(ctx, start)))
         return status;
     /* Centres, their prepared form and their totals, for the result and for a trial. */
+    double columns = (double)points->columns;
+    double fitted = drops_columns(request) ? (double)spectral_matrix_entries(points) : columns;
     double bytes =
-        48 * (double)request->clusters * (double)points->columns + 16 * (double)points->rows;
+        (double)request->clusters * (8 * columns + 40 * fitted) + 16 * (double)points->rows;
     return memory_require(
         ctx, bytes, "k-means of %" PRId64 " rows with %" PRId64 " centres of %" PRId64 " columns",
         points->rows, request->clusters, points->columns);
@@ -66,6 +73,30 @@ static spectral_status label_rows(const spectral_matrix *points, partition *part
     return SPECTRAL_OK;
 }
 
+typedef struct renumbering {
+    int32_t *labels;
+    const int32_t *renamed;
+} renumbering;
+
+static void renumber_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const renumbering work = *(const renumbering *)job;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++)
+        work.labels[row] = work.renamed[work.labels[row]];
+}
+
+/* By first appearance. No cluster is empty, and most appear early. */
+static spectral_status number_clusters(spectral_context *ctx, int32_t *labels, int64_t rows,
+                                       int32_t *renamed, int64_t count)
+{
+    memset(renamed, -1, (size_t)count * sizeof *renamed);
+    for (int32_t row = 0, seen = 0; row < rows && seen < count; row++)
+        if (renamed[labels[row]] < 0)
+            renamed[labels[row]] = seen++;
+    return parallel_for(ctx, rows, 0.5, renumber_rows, &(renumbering){labels, renamed});
+}
+
 /* The partition is of the `listed` points, or of all if that is NULL. */
 static spectral_status keep_result(pool *scratch, const spectral_matrix *points, partition *part,
                                    const int32_t *listed, spectral_kmeans *result)
@@ -85,10 +116,11 @@ static spectral_status keep_result(pool *scratch, const spectral_matrix *points,
     for (int64_t c = 0; c < count; c++)
         masses[c] = partition_totals(part, c)[TOTAL_MASS];
     result->inertia = part->inertia / space->scale / space->scale;
-    if ((status = label_rows(points, part, listed, masses, result)))
+    if ((status = label_rows(points, part, listed, masses, result)) ||
+        (status = number_clusters(scratch->ctx, result->labels, points->rows, renamed, count)))
         return status;
 
-    result->count = labels_renumber(result->labels, points->rows, renamed, count);
+    result->count = count;
     centers->largest = 0;
     for (int64_t c = 0; c < count; c++) {
         double *center = row_values(centers, renamed[c]);
@@ -122,8 +154,7 @@ static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *r
     partition part;
     spectral_status status = shared_scale(ctx, request->points, request->start_centers, &scale);
     if (status ||
-        (status =
-             space_open(&scratch, request->points, scale, request->spherical, false, &space)) ||
+        (status = space_open(&scratch, request->points, scale, request->spherical, &space)) ||
         (status = partition_allocate(&scratch, &space, request->clusters, &part)) ||
         (status = search_partition(request, &part)))
         return status;
@@ -188,9 +219,15 @@ spectral_status kmeans_fit(spectral_context *ctx, const kmeans_request *request,
     if (!full.passes)
         full.passes = (int64_t)spectral_option_default(SPECTRAL_OPT_KMEANS_PASSES);
     result->spherical = full.spherical;
+    OWNED spectral_matrix *narrow = NULL;
+    int32_t *used = NULL;
+    if (drops_columns(request) &&
+        (status = drop_unused_columns(&scratch, full.points, &used, &narrow)))
+        return status;
+    full.points = narrow ? narrow : full.points;
     status = full.spherical ? fit_directions(ctx, full, result)
                             : fit_listed(ctx, &full, full.points, NULL, result);
-    if (status)
+    if (status || (narrow && (status = restore_columns(ctx, request->points, used, result))))
         return status;
     if (result->count < full.clusters && !full.rough)
         warn(ctx,

@@ -4,6 +4,8 @@
 
 /* Totals wider than this are not copied for each range of rows. */
 enum { WIDE_TOTALS = 1 << 16, MOST_BANDS = 128 };
+/* One cluster may have all the rows, so they are added up in rounds that can be cancelled. */
+static const double LONGEST_TALLY_NANOS = 2e7;
 
 /* Totals that were updated are added up anew once they have shrunk to this share of what they
  * were, before rounding is much of what is left. */
@@ -16,6 +18,8 @@ typedef struct pass {
     partition *part;
     bool fresh;              /* every row is measured, and the totals start from zero */
     const int32_t *previous; /* for wide totals: the labels before a pass that is not fresh */
+    int64_t first_row;       /* for wide totals: the rows that are being added up */
+    int64_t end_row;
     atomic_int_fast64_t measured;
     atomic_int_fast64_t moved;
 } pass;
@@ -138,10 +142,10 @@ static void tally_band(void *job, int64_t begin, int64_t end, int worker)
     const pass *work = job;
     const partition *part = work->part;
     (void)worker;
-    if (!work->previous)
+    if (!work->previous && work->first_row == 0)
         memset(partition_totals(part, begin), 0,
                (size_t)((end - begin) * totals_width(part)) * sizeof *part->totals);
-    for (int64_t row = 0; row < part->space->points->rows; row++) {
+    for (int64_t row = work->first_row; row < work->end_row; row++) {
         int64_t from = work->previous ? work->previous[row] : -1;
         int64_t to = part->labels[row];
         if (from == to)
@@ -157,10 +161,16 @@ static spectral_status tally_by_bands(pass *work)
 {
     const row_space *space = work->part->space;
     int64_t count = work->part->centers.count;
-    double nanos = (double)space->points->rows * space_row_nanos(space);
     int64_t bands = (int64_t)CLAMP(space_row_nanos(space) / 2, 4, MOST_BANDS);
-    return parallel_ranges(space->ctx, count, divide_up(count, bands), nanos / (double)count,
-                           tally_band, work);
+    int64_t step = 1 + (int64_t)(LONGEST_TALLY_NANOS / space_row_nanos(space));
+    spectral_status status = SPECTRAL_OK;
+    for (; !status && work->first_row < space->points->rows; work->first_row += step) {
+        work->end_row = MIN(work->first_row + step, space->points->rows);
+        double nanos = (double)(work->end_row - work->first_row) * space_row_nanos(space);
+        status = parallel_ranges(space->ctx, count, divide_up(count, bands), nanos / (double)count,
+                                 tally_band, work);
+    }
+    return status;
 }
 
 /* `share` guesses how many of the rows will be measured. */
@@ -206,13 +216,16 @@ spectral_status partition_assign(partition *part)
     return status;
 }
 
+/* How many times its centre a cluster's sums hold beside its rows' offsets. */
+static double summed_center(const partition *part, int64_t cluster)
+{
+    return part->space->points->start ? partition_totals(part, cluster)[TOTAL_MASS] : 0;
+}
+
 double partition_residual(const partition *part, int64_t cluster, int64_t column)
 {
-    const double *totals = partition_totals(part, cluster);
-    if (!part->space->points->start)
-        return totals[TOTAL_SUMS + column];
-    return totals[TOTAL_SUMS + column] -
-           totals[TOTAL_MASS] * center_at(part->space, &part->centers, cluster)[column];
+    return partition_totals(part, cluster)[TOTAL_SUMS + column] -
+           summed_center(part, cluster) * center_at(part->space, &part->centers, cluster)[column];
 }
 
 typedef struct centering {
@@ -221,25 +234,29 @@ typedef struct centering {
 } centering;
 
 /* Moves a centre to its cluster's mean, and makes the totals speak of the new place. */
-static void move_center(partition *part, int64_t cluster, double *target)
+static void move_center(partition *part, int64_t cluster, double *restrict target)
 {
     const row_space *space = part->space;
+    int64_t columns = space->points->columns;
     double *totals = partition_totals(part, cluster);
-    double *center = center_at(space, &part->centers, cluster);
+    double *restrict sums = totals + TOTAL_SUMS;
+    double *restrict center = center_at(space, &part->centers, cluster);
     double mass = totals[TOTAL_MASS];
-    for (int64_t j = 0; j < space->points->columns; j++)
-        target[j] = center[j] + partition_residual(part, cluster, j) * (1 / mass);
+    double summed = summed_center(part, cluster);
+    for (int64_t j = 0; j < columns; j++)
+        target[j] = center[j] + (sums[j] - summed * center[j]) * (1 / mass);
     center_round(space, target);
 
     double square = 0;
     double along = 0;
-    for (int64_t j = 0; j < space->points->columns; j++) {
+    for (int64_t j = 0; j < columns; j++) {
         double step = target[j] - center[j];
         square += step * step;
-        along += step * partition_residual(part, cluster, j);
-        totals[TOTAL_SUMS + j] -= space->points->start ? 0 : mass * step;
-        center[j] = target[j];
+        along += step * (sums[j] - summed * center[j]);
     }
+    for (int64_t j = 0; !space->points->start && j < columns; j++)
+        sums[j] -= mass * (target[j] - center[j]);
+    memcpy(center, target, (size_t)columns * sizeof *center);
     totals[TOTAL_INERTIA] += mass * square - 2 * along;
     part->shifts[cluster] = sqrt(square);
 }
@@ -248,7 +265,7 @@ static void move_range(void *job, int64_t begin, int64_t end, int worker)
 {
     const centering *work = job;
     partition *part = work->part;
-    int64_t place = part->centers.count <= parallel_workers(part->space->ctx) ? begin : worker;
+    int64_t place = task_place(part->space, part->centers.count, begin, worker);
     double *target = work->targets + place * round_up(part->space->points->columns, 8);
     for (int64_t c = begin; c < end; c++) {
         const double *totals = partition_totals(part, c);
@@ -357,7 +374,8 @@ spectral_status partition_iterate(partition *part, int64_t passes, double tolera
     double *peaks = pool_zeros(&scratch, 2 * part->centers.count, sizeof *peaks);
     if (!peaks)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = partition_assign(part);
+    spectral_status status = part->assigned ? SPECTRAL_OK : partition_assign(part);
+    part->assigned = false;
     double share = 1;
     part->converged = false;
     for (int64_t done = 0; !status && !part->converged && done < passes; done++)

@@ -2,6 +2,8 @@
  * follows its importance, and then counts for the inverse of that chance. */
 #include "kmeans/steps.h"
 
+enum { BLOCK_ROWS = 1 << 14 };
+
 typedef struct sampling {
     const spectral_matrix *points;
     uint64_t seed;
@@ -13,7 +15,8 @@ typedef struct sampling {
      */
     double *bases;
     double slope;
-    bool *kept;
+    uint16_t *kept;  /* at each block's start, the places in it of its rows that are kept */
+    int64_t *starts; /* of the blocks in the sample */
 } sampling;
 
 static double chance_of(const sampling *sample, int64_t row)
@@ -73,30 +76,31 @@ static spectral_status set_chances(pool *scratch, sampling *sample, int64_t clus
 
 static void keep_rows(void *job, int64_t begin, int64_t end, int worker)
 {
-    const sampling *sample = job;
+    const sampling sample = *(const sampling *)job;
+    int64_t count = 0;
     (void)worker;
     for (int64_t row = begin; row < end; row++) {
-        random_stream random = {sample->seed + (uint64_t)row * 0x9E3779B97F4A7C15U};
-        sample->kept[row] = random_uniform(&random) < chance_of(sample, row);
+        random_stream random = {sample.seed + (uint64_t)row * 0x9E3779B97F4A7C15U};
+        if (random_uniform(&random) < chance_of(&sample, row))
+            sample.kept[begin + count++] = (uint16_t)(row - begin);
     }
+    sample.starts[begin / BLOCK_ROWS] = count;
 }
 
 static spectral_status copy_kept(pool *scratch, const sampling *sample, spectral_matrix **out)
 {
     const spectral_matrix *points = sample->points;
-    int64_t count = 0;
-    for (int64_t row = 0; row < points->rows; row++)
-        count += sample->kept[row];
+    int64_t blocks = divide_up(points->rows, BLOCK_ROWS);
+    int64_t count = counts_to_starts(sample->starts, blocks);
     int32_t *rows = pool_array(scratch, count + 1, sizeof *rows);
     double *weights = pool_array(scratch, count + 1, sizeof *weights);
     if (!rows || !weights)
         return SPECTRAL_ERR_MEMORY;
-    const bool *next = sample->kept;
-    for (int64_t i = 0; i < count; i++, next++) {
-        next = memchr(next, true, (size_t)(sample->kept + points->rows - next));
-        rows[i] = (int32_t)(next - sample->kept);
-        weights[i] = row_weight(points, rows[i]) / chance_of(sample, rows[i]);
-    }
+    for (int64_t block = 0, i = 0; block < blocks; block++)
+        for (int64_t first = block * BLOCK_ROWS; i < sample->starts[block + 1]; i++) {
+            rows[i] = (int32_t)(first + sample->kept[first + i - sample->starts[block]]);
+            weights[i] = row_weight(points, rows[i]) / chance_of(sample, rows[i]);
+        }
     /* Should chance keep no row, the first stands in. */
     if (count == 0) {
         rows[count] = 0;
@@ -115,7 +119,9 @@ spectral_status sample_rows(const row_space *space, const center_set *pilot, int
     SCOPED pool scratch = scratch_open(space->ctx);
     int64_t rows = space->points->rows;
     sampling sample = {.points = space->points, .seed = random_bits(random), .size = (double)size};
-    if (!(sample.kept = pool_array(&scratch, rows, sizeof *sample.kept)))
+    sample.kept = pool_array(&scratch, rows, sizeof *sample.kept);
+    sample.starts = pool_array(&scratch, rows / BLOCK_ROWS + 2, sizeof *sample.starts);
+    if (!sample.kept || !sample.starts)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = SPECTRAL_OK;
     if (pilot) {
@@ -128,7 +134,7 @@ spectral_status sample_rows(const row_space *space, const center_set *pilot, int
         sample.distances = distances;
     }
     if (status || (status = set_chances(&scratch, &sample, pilot ? pilot->count : 1)) ||
-        (status = parallel_for(space->ctx, rows, 2, keep_rows, &sample)))
+        (status = parallel_ranges(space->ctx, rows, BLOCK_ROWS, 2, keep_rows, &sample)))
         return status;
     return copy_kept(&scratch, &sample, out);
 }

@@ -39,8 +39,10 @@ static spectral_status settle(search *plan, partition *part, int64_t passes, dou
 }
 
 typedef struct champion {
-    center_set centers;
+    double *centers;
+    int64_t count;
     double inertia;
+    bool is_current; /* the partition has not changed since */
 } champion;
 
 /* One seeding, iterated and improved by exchanges. `reached` gets its least inertia. */
@@ -55,9 +57,12 @@ static spectral_status run_trial(search *plan, partition *part, champion *best, 
     for (int round = 0; !status && exchanges > 0; round++) {
         if ((status = settle(plan, part, request->passes, TRIAL_TOLERANCE)))
             break;
-        if (part->inertia < best->inertia) {
+        best->is_current = part->inertia < best->inertia;
+        if (best->is_current) {
             best->inertia = part->inertia;
-            status = centers_copy(part->space, &part->centers, &best->centers);
+            best->count = part->centers.count;
+            status = parallel_copy(part->space->ctx, best->centers, part->centers.values,
+                                   best->count * part->space->points->columns * 8);
         }
         bool gained = part->inertia < *reached * (1 - TRIAL_TOLERANCE);
         *reached = MIN(*reached, part->inertia);
@@ -83,37 +88,61 @@ static int64_t affordable_restarts(const row_space *trial, const row_space *whol
     return clusters == 1 ? 1 : (int64_t)CLAMP(restarts, 1, MOST_RESTARTS);
 }
 
-/* Leaves the best centres for `points` in `whole`. */
-static spectral_status run_restarts(search *plan, const spectral_matrix *points, partition *whole)
+/* Runs the trials in `part`, which may be `whole`, and leaves the best centres in `whole`. */
+static spectral_status run_restarts(search *plan, partition *part, partition *whole)
 {
     const kmeans_request *request = plan->request;
     spectral_context *ctx = whole->space->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    row_space space;
-    partition part;
-    spectral_status status =
-        space_open(&scratch, points, whole->space->scale, request->spherical, true, &space);
-    if (status || (status = partition_allocate(&scratch, &space, request->clusters, &part)))
-        return status;
-
-    champion best = {whole->centers, INFINITY};
-    int64_t most = request->restarts ? request->restarts
-                                     : affordable_restarts(&space, whole->space, request->clusters);
+    int64_t values = request->clusters * whole->space->points->columns;
+    champion best = {pool_array(&scratch, values, sizeof(double)), .inertia = INFINITY};
+    if (!best.centers)
+        return SPECTRAL_ERR_MEMORY;
+    int64_t most = request->restarts
+                       ? request->restarts
+                       : affordable_restarts(part->space, whole->space, request->clusters);
     int64_t restarts = 0;
     for (int agreeing = 0; restarts < most && (request->restarts || agreeing < ENOUGH_AGREEMENT);
          restarts++) {
         double record = best.inertia;
         double reached = INFINITY;
-        if ((status = run_trial(plan, &part, &best, &reached)))
+        spectral_status status = run_trial(plan, part, &best, &reached);
+        if (status)
             return status;
         if (reached < record * (1 - TRIAL_TOLERANCE))
             agreeing = 1;
         else
             agreeing += reached <= record * (1 + TRIAL_TOLERANCE);
     }
-    whole->centers.count = best.centers.count;
     note_number(ctx, "restarts", (double)restarts);
-    return SPECTRAL_OK;
+    whole->assigned = part == whole && best.is_current;
+    return whole->assigned
+               ? SPECTRAL_OK
+               : centers_copy(whole->space, &(center_set){best.count, .values = best.centers},
+                              &whole->centers);
+}
+
+/* A partition of rows that will be read many times. */
+static spectral_status open_packed(pool *owner, const search *plan, const spectral_matrix *points,
+                                   const row_space *like, row_space *space, partition *part)
+{
+    spectral_status status = space_open(owner, points, like->scale, like->spherical, space);
+    if (status || (status = space_pack(owner, space)))
+        return status;
+    return partition_allocate(owner, space, plan->request->clusters, part);
+}
+
+static spectral_status search_on_all(search *plan, partition *whole)
+{
+    SCOPED pool scratch = scratch_open(whole->space->ctx);
+    const row_space *plain = whole->space;
+    row_space packed = *plain;
+    whole->space = &packed;
+    spectral_status status = space_pack(&scratch, &packed);
+    status = status ? status : run_restarts(plan, whole, whole);
+    whole->space = plain;
+    whole->passes = 0;
+    return status;
 }
 
 /* Seeds on a plain sample, and makes `passes` passes over it. */
@@ -129,9 +158,7 @@ static spectral_status run_pilot(search *plan, int64_t size, int64_t passes, par
     if (size < all->points->rows)
         status = sample_rows(all, NULL, size, &plan->random, &sample);
     if (status ||
-        (status = space_open(&scratch, sample ? sample : all->points, all->scale, all->spherical,
-                             true, &space)) ||
-        (status = partition_allocate(&scratch, &space, request->clusters, &part)) ||
+        (status = open_packed(&scratch, plan, sample ? sample : all->points, all, &space, &part)) ||
         (status = seed_centers(&space, request->clusters, !request->rough, &plan->random,
                                &part.centers)) ||
         (passes > 0 && (status = partition_iterate(&part, passes, TRIAL_TOLERANCE))))
@@ -143,13 +170,17 @@ static spectral_status run_pilot(search *plan, int64_t size, int64_t passes, par
  * by which the real sample is drawn. */
 static spectral_status search_on_sample(search *plan, int64_t size, partition *whole)
 {
+    SCOPED pool scratch = scratch_open(whole->space->ctx);
     OWNED spectral_matrix *sample = NULL;
+    row_space space;
+    partition part;
     spectral_status status = run_pilot(plan, size / 4, 0, whole);
     if (status ||
-        (status = sample_rows(whole->space, &whole->centers, size, &plan->random, &sample)))
+        (status = sample_rows(whole->space, &whole->centers, size, &plan->random, &sample)) ||
+        (status = open_packed(&scratch, plan, sample, whole->space, &space, &part)))
         return status;
     note_number(whole->space->ctx, "kmeans_sample", (double)sample->rows);
-    return run_restarts(plan, sample, whole);
+    return run_restarts(plan, &part, whole);
 }
 
 static spectral_status start_from_centers(const spectral_matrix *centers, partition *part)
@@ -184,7 +215,7 @@ spectral_status search_partition(const kmeans_request *request, partition *part)
         passes = 0;
     } else {
         status = points->rows > 2 * size ? search_on_sample(&plan, size, part)
-                                         : run_restarts(&plan, points, part);
+                                         : search_on_all(&plan, part);
     }
     /* Few rows are cheap to take to a fixed point. */
     return status ? status

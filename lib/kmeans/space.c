@@ -1,48 +1,89 @@
 #include "kmeans/space.h"
 
-enum { SPARSE_BATCH = 8 * PANEL_GROUP };
+#include "kernels/screen.h"
+
+/* From this many columns on, a tile outgrows the near caches and rows are measured where they lie.
+ */
+enum { UNTILED_COLUMNS = 1024 };
+enum { CENTER_BATCH = 8 * PANEL_GROUP };
 
 /* Below this share of the two squared lengths, a distance from a dot product has lost half of its
  * digits. */
 static const double CANCELLED = 1e-8;
+
+/* Up to TILE_ROWS rows: those listed or, without a list, those from `first` on. */
+typedef struct row_batch {
+    const int32_t *listed;
+    int64_t first;
+    int64_t count;
+} row_batch;
+
+static row_batch batch_of_tile(const row_space *space, int64_t tile)
+{
+    return (row_batch){NULL, tile * TILE_ROWS, space_tile_rows(space, tile)};
+}
+
+/* The last row fills the rest of the tile. */
+static int64_t row_in(row_batch rows, int64_t place)
+{
+    place = MIN(place, rows.count - 1);
+    return rows.listed ? rows.listed[place] : rows.first + place;
+}
+
+static void find_rows(const spectral_matrix *dense, row_batch rows,
+                      const void *addresses[TILE_ROWS])
+{
+    int64_t row_bytes = dense->stride * type_size(dense->type);
+    for (int64_t i = 0; i < TILE_ROWS; i++)
+        addresses[i] = (const char *)dense->values + row_in(rows, i) * row_bytes;
+}
+
+static void pack_rows(const row_space *space, row_batch rows, void *tile)
+{
+    const void *addresses[TILE_ROWS];
+    find_rows(space->points, rows, addresses);
+    space->kernels->pack(addresses, space->points->columns, space->scale, tile);
+}
 
 static void pack_tiles(void *job, int64_t begin, int64_t end, int worker)
 {
     const row_space *space = job;
     (void)worker;
     for (int64_t tile = begin; tile < end; tile++)
-        tile_pack(space->kernels, space->points, NULL, tile * TILE_ROWS,
-                  space_tile_rows(space, tile), space->scale,
-                  space->packed + tile * space->tile_bytes);
+        pack_rows(space, batch_of_tile(space, tile), space->packed + tile * space->tile_bytes);
 }
 
 spectral_status space_open(pool *owner, const spectral_matrix *points, double scale, bool spherical,
-                           bool pack, row_space *space)
+                           row_space *space)
 {
     spectral_context *ctx = owner->ctx;
-    *space = (row_space){
-        .ctx = ctx,
-        .points = points,
-        .scale = scale,
-        .spherical = spherical,
-        .kernels = tile_functions_for(ctx, points->type),
-        .tiles = divide_up(points->rows, TILE_ROWS),
-        .tile_bytes = points->start ? 0 : TILE_ROWS * points->columns * type_size(points->type)};
+    bool tiled = !points->start && points->columns < UNTILED_COLUMNS;
+    *space = (row_space){.ctx = ctx,
+                         .points = points,
+                         .scale = scale,
+                         .spherical = spherical,
+                         .kernels = tile_functions_for(ctx, points->type),
+                         .tiles = divide_up(points->rows, TILE_ROWS),
+                         .tile_bytes =
+                             tiled ? TILE_ROWS * points->columns * type_size(points->type) : 0};
     int64_t tasks = MIN(space->tiles, parallel_workers(ctx));
     space->gathered = pool_array(owner, tasks, space->tile_bytes);
-    if (!space->gathered)
-        return SPECTRAL_ERR_MEMORY;
-    if (!pack || points->start)
+    return space->gathered ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+spectral_status space_pack(pool *owner, row_space *space)
+{
+    if (!space->tile_bytes)
         return SPECTRAL_OK;
     space->packed = pool_array(owner, space->tiles, space->tile_bytes);
     if (!space->packed)
         return SPECTRAL_ERR_MEMORY;
-    return parallel_for(ctx, space->tiles, space_tile_nanos(space, 0), pack_tiles, space);
+    return parallel_for(space->ctx, space->tiles, space_tile_nanos(space, 0), pack_tiles, space);
 }
 
 void *space_workspace(const row_space *space, int64_t first_tile, int worker)
 {
-    int64_t place = space->tiles <= parallel_workers(space->ctx) ? first_tile : worker;
+    int64_t place = task_place(space, space->tiles, first_tile, worker);
     return space->gathered + place * space->tile_bytes;
 }
 
@@ -68,7 +109,7 @@ spectral_status centers_allocate(pool *owner, const row_space *space, int64_t ca
     centers->norms = pool_array(owner, capacity, sizeof *centers->norms);
     if (points->start)
         centers->prepared =
-            pool_array(owner, round_up(capacity, PANEL_GROUP) * points->columns, sizeof(double));
+            pool_zeros(owner, round_up(capacity, PANEL_GROUP) * points->columns, sizeof(double));
     else if (points->type == SPECTRAL_FLOAT32)
         centers->prepared = pool_array(owner, capacity * points->columns, sizeof(float));
     else
@@ -137,11 +178,19 @@ static void transpose_centers(void *job, int64_t begin, int64_t end, int worker)
     const row_space *space = ((const preparation *)job)->space;
     const center_set *centers = ((const preparation *)job)->centers;
     int64_t width = round_up(centers->count, PANEL_GROUP);
+    const double *values = centers->values;
+    int64_t count = centers->count;
+    int64_t columns = space->points->columns;
     double *panel = centers->prepared;
     (void)worker;
-    for (int64_t j = begin; j < end; j++)
-        for (int64_t c = 0; c < width; c++)
-            panel[j * width + c] = c < centers->count ? center_at(space, centers, c)[j] : 0;
+    for (int64_t j = begin; j < end; j++) {
+        /* Most of a seed's values stay zero, and so stay in the other cores' caches. */
+        int64_t c = 0;
+        while (c < count && panel[j * width + c] == values[c * columns + j])
+            c++;
+        for (; c < count; c++)
+            panel[j * width + c] = values[c * columns + j];
+    }
 }
 
 spectral_status centers_prepare(const row_space *space, center_set *centers)
@@ -236,98 +285,115 @@ double space_offset(const row_space *space, int64_t row, const double *center, c
                                                   space->scale, center, weight, sums);
 }
 
-/* A sparse row's distances to at most SPARSE_BATCH centres from `first` on; returns how many. */
-static int64_t measure_sparse(const row_space *space, const center_set *centers, int64_t row,
-                              int64_t first, double out[SPARSE_BATCH])
+double space_dot(const row_space *space, int64_t row, const double *vector)
 {
     const spectral_matrix *points = space->points;
-    const void *values = row_values(points, row);
-    int64_t length = row_length(points, row);
-    int64_t count = MIN(SPARSE_BATCH, centers->count - first);
-    space->kernels->sparse_dots(values, points->column + points->start[row], length, space->scale,
-                                (const double *)centers->prepared + first,
-                                round_up(centers->count, PANEL_GROUP), round_up(count, PANEL_GROUP),
-                                out);
-    double square = 0;
-    for (int64_t e = 0; e < length; e++) {
-        double value = real_at(values, points->type, e) * space->scale;
-        square += value * value;
+    if (!points->start) {
+        const screen_kernels *kernels = screen_kernels_for(space->ctx);
+        return (points->type == SPECTRAL_FLOAT32 ? &kernels->of_float : &kernels->of_double)
+            ->product(row_values(points, row), space->scale, vector, points->columns);
     }
+    double dot = 0;
+    for (int64_t e = points->start[row]; e < points->start[row + 1]; e++)
+        dot += real_at(points->values, points->type, e) * space->scale * vector[points->column[e]];
+    return dot;
+}
+
+static void measure_sparse(const row_space *space, const center_set *centers, int64_t row,
+                           int64_t first, int64_t count, double *out, int64_t stride)
+{
+    double dots[CENTER_BATCH];
+    double square = space->kernels->sparse_dots(
+        entries_of(space->points, row), space->scale, (const double *)centers->prepared + first,
+        round_up(centers->count, PANEL_GROUP), round_up(count, PANEL_GROUP), dots);
     for (int64_t c = 0; c < count; c++) {
         const long_sum *norm = &centers->norms[first + c];
-        out[c] = square + norm->high - 2 * out[c];
-        if (out[c] < CANCELLED * (square + norm->high))
-            out[c] = sparse_gap(space, row, center_at(space, centers, first + c), norm);
+        double gap = square + norm->high - 2 * dots[c];
+        if (gap < CANCELLED * (square + norm->high))
+            gap = sparse_gap(space, row, center_at(space, centers, first + c), norm);
+        out[c * stride] = gap;
     }
+}
+
+/* The distances to at most CENTER_BATCH centres from `first` on; returns how many. */
+static int64_t measure_untiled(const row_space *space, const center_set *centers, row_batch rows,
+                               int64_t first, double *out, int64_t stride)
+{
+    const spectral_matrix *points = space->points;
+    int64_t count = MIN(CENTER_BATCH, centers->count - first);
+    if (points->start) {
+        for (int64_t i = 0; i < rows.count; i++)
+            measure_sparse(space, centers, row_in(rows, i), first, count, out + i, stride);
+        return count;
+    }
+    const void *addresses[TILE_ROWS];
+    find_rows(points, rows, addresses);
+    const char *targets = centers->prepared;
+    space->kernels->measure_rows(addresses, rows.count, points->columns, space->scale,
+                                 targets + first * points->columns * type_size(points->type), count,
+                                 out, stride);
     return count;
 }
 
-static void rank_sparse(const row_space *space, const center_set *centers, int64_t row,
-                        int64_t place, tile_ranking *out)
+static void rank_untiled(const row_space *space, const center_set *centers, row_batch rows,
+                         tile_ranking *out)
 {
-    int64_t label = 0;
-    double nearest = INFINITY;
-    double second = INFINITY;
-    for (int64_t first = 0; first < centers->count; first += SPARSE_BATCH) {
-        double gaps[SPARSE_BATCH];
-        int64_t count = measure_sparse(space, centers, row, first, gaps);
-        for (int64_t c = 0; c < count; c++) {
-            label = gaps[c] < nearest ? first + c : label;
-            double beaten = MAX(nearest, gaps[c]);
-            second = MIN(second, beaten);
-            nearest = MIN(nearest, gaps[c]);
-        }
+    for (int64_t i = 0; i < rows.count; i++) {
+        out->label[i] = 0;
+        out->nearest[i] = out->second[i] = INFINITY;
     }
-    out->label[place] = (int32_t)label;
-    out->nearest[place] = nearest;
-    out->second[place] = second;
+    for (int64_t first = 0; first < centers->count; first += CENTER_BATCH) {
+        double gaps[CENTER_BATCH][TILE_ROWS];
+        int64_t count = measure_untiled(space, centers, rows, first, gaps[0], TILE_ROWS);
+        for (int64_t c = 0; c < count; c++)
+            for (int64_t i = 0; i < rows.count; i++) {
+                double nearest = out->nearest[i];
+                double beaten = MAX(nearest, gaps[c][i]);
+                out->label[i] += (gaps[c][i] < nearest) * ((int32_t)(first + c) - out->label[i]);
+                out->second[i] = MIN(out->second[i], beaten);
+                out->nearest[i] = MIN(nearest, gaps[c][i]);
+            }
+    }
+}
+
+static const void *tile_of(const row_space *space, row_batch rows, void *workspace)
+{
+    if (space->packed && !rows.listed)
+        return space->packed + rows.first / TILE_ROWS * space->tile_bytes;
+    pack_rows(space, rows, workspace);
+    return workspace;
+}
+
+static void rank_rows(const row_space *space, const center_set *centers, row_batch rows,
+                      void *workspace, tile_ranking *out)
+{
+    if (space->tile_bytes)
+        space->kernels->rank(tile_of(space, rows, workspace), space->points->columns,
+                             centers->prepared, centers->count, out);
+    else
+        rank_untiled(space, centers, rows, out);
 }
 
 void space_rank(const row_space *space, const center_set *centers, const int32_t *rows,
                 int64_t count, void *workspace, tile_ranking *out)
 {
-    if (space->points->start) {
-        for (int64_t i = 0; i < count; i++)
-            rank_sparse(space, centers, rows[i], i, out);
-        return;
-    }
-    tile_pack(space->kernels, space->points, rows, 0, count, space->scale, workspace);
-    space->kernels->rank(workspace, space->points->columns, centers->prepared, centers->count, out);
-}
-
-static const void *dense_tile(const row_space *space, int64_t tile, void *workspace)
-{
-    if (space->packed)
-        return space->packed + tile * space->tile_bytes;
-    tile_pack(space->kernels, space->points, NULL, tile * TILE_ROWS, space_tile_rows(space, tile),
-              space->scale, workspace);
-    return workspace;
+    rank_rows(space, centers, (row_batch){rows, 0, count}, workspace, out);
 }
 
 void space_rank_tile(const row_space *space, const center_set *centers, int64_t tile,
                      void *workspace, tile_ranking *out)
 {
-    if (space->points->start)
-        for (int64_t i = 0; i < space_tile_rows(space, tile); i++)
-            rank_sparse(space, centers, tile * TILE_ROWS + i, i, out);
-    else
-        space->kernels->rank(dense_tile(space, tile, workspace), space->points->columns,
-                             centers->prepared, centers->count, out);
+    rank_rows(space, centers, batch_of_tile(space, tile), workspace, out);
 }
 
 void space_measure(const row_space *space, const center_set *centers, int64_t tile, void *workspace,
                    double *out, int64_t stride)
 {
-    if (!space->points->start) {
-        space->kernels->measure(dense_tile(space, tile, workspace), space->points->columns,
+    row_batch rows = batch_of_tile(space, tile);
+    if (space->tile_bytes)
+        space->kernels->measure(tile_of(space, rows, workspace), space->points->columns,
                                 centers->prepared, centers->count, out, stride);
-        return;
-    }
-    for (int64_t i = 0; i < space_tile_rows(space, tile); i++)
-        for (int64_t first = 0; first < centers->count; first += SPARSE_BATCH) {
-            double gaps[SPARSE_BATCH];
-            int64_t count = measure_sparse(space, centers, tile * TILE_ROWS + i, first, gaps);
-            for (int64_t c = 0; c < count; c++)
-                out[(first + c) * stride + i] = gaps[c];
-        }
+    else
+        for (int64_t first = 0; first < centers->count; first += CENTER_BATCH)
+            measure_untiled(space, centers, rows, first, out + first * stride, stride);
 }

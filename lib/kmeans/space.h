@@ -13,9 +13,9 @@ typedef struct row_space {
     bool spherical; /* centres are kept at the length `scale` */
     const tile_functions *kernels;
     int64_t tiles;
-    int64_t tile_bytes;
-    char *gathered; /* a tile for each task that can run at once */
-    char *packed;   /* every tile, or NULL */
+    int64_t tile_bytes; /* 0 for rows that are sparse, or too long to be worth packing */
+    char *gathered;     /* a tile for each task that can run at once */
+    char *packed;       /* every tile, or NULL */
 } row_space;
 
 /* A sum and what rounding took from it. */
@@ -31,9 +31,11 @@ typedef struct center_set {
     long_sum *norms; /* squared; for sparse rows alone */
 } center_set;
 
-/* `pack` keeps a copy of dense rows in tiles, for a space that is read many times. */
 spectral_status space_open(pool *owner, const spectral_matrix *points, double scale, bool spherical,
-                           bool pack, row_space *space);
+                           row_space *space);
+
+/* Keeps a copy of the rows in tiles, if they have any, for a space that is read many times. */
+spectral_status space_pack(pool *owner, row_space *space);
 
 /* Room for `capacity` centres; there are none yet. */
 spectral_status centers_allocate(pool *owner, const row_space *space, int64_t capacity,
@@ -71,9 +73,17 @@ void space_read_row(const row_space *space, int64_t row, double *center);
 double space_offset(const row_space *space, int64_t row, const double *center, const long_sum *norm,
                     double weight, double *sums);
 
+double space_dot(const row_space *space, int64_t row, const double *vector);
+
 /* The time that a tile takes against this many centres, and that of space_offset(). */
 double space_tile_nanos(const row_space *space, int64_t centers);
 double space_row_nanos(const row_space *space);
+
+/* Which of MIN(items, workers) pieces of scratch memory is a task's own. */
+static inline int64_t task_place(const row_space *space, int64_t items, int64_t begin, int worker)
+{
+    return items <= parallel_workers(space->ctx) ? begin : worker;
+}
 
 /* The place where a task of a loop over tiles may gather rows. */
 void *space_workspace(const row_space *space, int64_t first_tile, int worker);

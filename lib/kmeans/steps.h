@@ -18,6 +18,7 @@ typedef struct partition {
     double inertia;
     int64_t passes; /* since it was allocated */
     bool converged;
+    bool assigned; /* the next iteration may go on from the labels and totals as they are */
 
     /* A cluster's drift is the most that moves of the centres can have taken from a row's lead of
      * its own centre over the next. A row keeps its label until the drift reaches its margin. */
@@ -75,6 +76,16 @@ spectral_status sample_rows(const row_space *space, const center_set *pilot, int
 
 /* Fills a partition that has room for the request's clusters. The request's points are not read. */
 spectral_status search_partition(const kmeans_request *request, partition *part);
+
+/* columns.c */
+
+/* The sparse points with only the columns that are `used`; they last as long as `owner`. */
+spectral_status drop_unused_columns(pool *owner, const spectral_matrix *points, int32_t **used,
+                                    spectral_matrix **out);
+
+/* Gives the centres of a fit to those all the columns of the points. */
+spectral_status restore_columns(spectral_context *ctx, const spectral_matrix *points,
+                                const int32_t *used, spectral_kmeans *result);
 
 /* assign.c */
 

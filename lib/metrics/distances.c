@@ -161,8 +161,7 @@ static void measure_sparse(const measurement *work, int64_t first, int64_t count
     for (int64_t i = 0; i < count; i++) {
         int64_t row = source->rows[first + i];
         double dots[PANEL_GROUP];
-        kernels->sparse_dots(row_values(data, row), data->column + data->start[row],
-                             row_length(data, row), source->scale, source->targets, PANEL_GROUP,
+        kernels->sparse_dots(entries_of(data, row), source->scale, source->targets, PANEL_GROUP,
                              PANEL_GROUP, dots);
         for (int64_t t = 0; t < work->count; t++) {
             int64_t target = source->rows[work->slots[t]];

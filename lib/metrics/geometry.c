@@ -87,16 +87,3 @@ double rows_gap(scaled_row a, scaled_row b)
     }
     return square;
 }
-
-void tile_pack(const tile_functions *kernels, const spectral_matrix *matrix, const int32_t *rows,
-               int64_t first, int64_t count, double scale, void *tile)
-{
-    const void *addresses[TILE_ROWS];
-    int64_t row_bytes = matrix->stride * type_size(matrix->type);
-    for (int64_t i = 0; i < TILE_ROWS; i++) {
-        int64_t place = MIN(i, count - 1);
-        addresses[i] =
-            (const char *)matrix->values + (rows ? rows[place] : first + place) * row_bytes;
-    }
-    kernels->pack(addresses, matrix->columns, scale, tile);
-}

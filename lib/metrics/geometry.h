@@ -40,9 +40,11 @@ static inline double scaled_value(scaled_row x, int64_t entry)
 /* The squared distance, from differences, which cannot cancel. */
 double rows_gap(scaled_row a, scaled_row b);
 
-/* Packs `count` dense rows, from 1 to TILE_ROWS: those listed or, without a list, those from
- * `first` on. The last one fills the rest of the tile. */
-void tile_pack(const tile_functions *kernels, const spectral_matrix *matrix, const int32_t *rows,
-               int64_t first, int64_t count, double scale, void *tile);
+static inline sparse_entries entries_of(const spectral_matrix *sparse, int64_t row)
+{
+    int64_t first = sparse->start[row];
+    return (sparse_entries){row_values(sparse, row), sparse->column + first,
+                            row_length(sparse, row), sparse->start[sparse->rows] - first};
+}
 
 #endif

@@ -109,6 +109,38 @@ TEST(centers_too_wide_to_copy)
     assert_assigned(dense, kmeans);
 }
 
+TEST(long_rows_are_measured_unpacked)
+{
+    enum { ROWS = 37, COLUMNS = 1031 };
+    const double *values = make_blobs(ROWS, COLUMNS, 7, 60);
+    for (int i = 0; i < 6; i++) {
+        assert_ok(spectral_context_set_vector_path(ctx, i / 2));
+        const spectral_matrix *points =
+            (i % 2 ? float_matrix : dense_matrix)(ROWS, COLUMNS, values);
+        assert_assigned(points, fit(points, 7));
+        assert_finds(points, 7, cyclic_labels(ROWS, 7));
+    }
+}
+
+static spectral_status fit_three(void *points)
+{
+    spectral_kmeans *kmeans = NULL;
+    spectral_status status = spectral_kmeans_fit(ctx, points, 3, NULL, &kmeans);
+    spectral_kmeans_free(kmeans);
+    return status;
+}
+
+TEST(unused_columns_stay_zero)
+{
+    enum { ROWS = 30, COLUMNS = 500 };
+    spectral_matrix *points = sparse_matrix(ROWS, COLUMNS, random_values(ROWS * COLUMNS, 0.99));
+    assert_assigned(points, fit(points, 3));
+    assert_centers_are_means(points, fit(points, 3));
+    fail_each_allocation(fit_three, points);
+    points = sparse_matrix(ROWS, COLUMNS, random_values(ROWS * COLUMNS, 1));
+    assert_int_equal(spectral_kmeans_count(fit(points, 3)), 1);
+}
+
 TEST(a_sample_is_finished_on_all_rows)
 {
     const spectral_matrix *points = float_matrix(12000, 2, random_values(24000, 0));
@@ -393,7 +425,8 @@ TEST(each_allocation_may_fail)
 }
 
 SUITE(CASE(worked_example), CASE(every_form_and_path_ends_at_a_fixed_point),
-      CASE(centers_too_wide_to_copy), CASE(a_sample_is_finished_on_all_rows),
+      CASE(centers_too_wide_to_copy), CASE(long_rows_are_measured_unpacked),
+      CASE(unused_columns_stay_zero), CASE(a_sample_is_finished_on_all_rows),
       CASE(one_seeding_separates_many_blobs), CASE(a_few_far_rows_among_many_keep_their_cluster),
       CASE(a_small_cluster_wins_its_center_from_a_halved_one), CASE(scale_and_offset_do_not_matter),
       CASE(an_outlier_at_the_end_of_the_range_hides_nothing),
