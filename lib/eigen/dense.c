@@ -42,7 +42,7 @@ double dense_eigen_bytes(int64_t n, int64_t vectors)
 {
     double size = (double)lay_out(&(reduction){.n = n, .for_vectors = vectors > 0}, NULL);
     size += (double)round_up(vectors, STRIP) * (double)(n + 2 * BAND);
-    return size * sizeof(double) + (vectors > 0 ? tridiagonal_qr_bytes(n) : 0);
+    return size * sizeof(double) + (vectors > 0 ? tridiagonal_pairs_bytes(n, vectors) : 0);
 }
 
 static void measure_rows(void *state, int64_t begin, int64_t end, int worker)

@@ -19,7 +19,8 @@ MUST_CHECK spectral_status dense_eigenpairs(spectral_context *ctx, const double 
                                             int64_t stride, int64_t count, double *values,
                                             double *vectors, int64_t vectors_stride);
 
-/* The most bytes that those two allocate, for memory_require; `vectors` is 0 for values alone. */
+/* The bytes that those two allocate, for memory_require; `vectors` is 0 for values alone. A few
+ * vectors take 8 n² more if they turn out too crowded for inverse iteration. */
 double dense_eigen_bytes(int64_t n, int64_t vectors);
 
 /* The same by LAPACK's drivers, which use the BLAS's threads and cannot be cancelled. The matrix
@@ -27,6 +28,7 @@ double dense_eigen_bytes(int64_t n, int64_t vectors);
  * is not `a`. */
 MUST_CHECK spectral_status dense_lapack(spectral_context *ctx, double *a, int64_t n, int64_t count,
                                         double *values, double *vectors, int64_t vectors_stride);
+double dense_lapack_bytes(int64_t n, int64_t vectors);
 
 /* Refuses, before the matrix is made, a size that is past LAPACK's 32-bit integers. */
 MUST_CHECK spectral_status dense_lapack_check(spectral_context *ctx, int64_t n, int64_t vectors);

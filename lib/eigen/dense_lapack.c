@@ -2,7 +2,6 @@
  * result with, and to try dsyevd on. */
 #include "eigen/dense.h"
 #include "eigen/dense_stages.h"
-#include "kernels/gemm.h"
 #include "kernels/lapack.h"
 #include "kernels/scan.h"
 
@@ -18,6 +17,7 @@ typedef struct lapack_job {
     double largest;
     double *diagonal;
     double *values;
+    bool spoilt; /* the upper triangle is */
     bool solved;
     const double *rows; /* the eigenvectors, once they are found */
 } lapack_job;
@@ -43,6 +43,13 @@ spectral_status dense_lapack_check(spectral_context *ctx, int64_t n, int64_t vec
                        is_subset(n, vectors) ? LAPACK_MOST_ROWS : LAPACK_MOST_ROWS_FOR_ALL_PAIRS);
 }
 
+double dense_lapack_bytes(int64_t n, int64_t vectors)
+{
+    bool subset = is_subset(n, vectors);
+    lapack_workspace work = lapack_workspace_for(n, !subset);
+    return 8 * (double)(work.real_count + work.integer_count + (subset ? 2 * vectors * n : 0));
+}
+
 static bool allocate_workspace(pool *owner, int64_t n, bool all_pairs, lapack_workspace *work)
 {
     *work = lapack_workspace_for(n, all_pairs);
@@ -61,17 +68,11 @@ static spectral_status survey(lapack_job *job)
                         "row %" PRId64 " of an eigenproblem is not finite", i);
         job->largest = MAX(job->largest, largest);
         job->diagonal[i] = row[i];
+        spectral_status status = checkpoint(job->ctx);
+        if (status)
+            return status;
     }
-    return checkpoint(job->ctx);
-}
-
-static void restore_rows(void *state, int64_t begin, int64_t end, int worker)
-{
-    const lapack_job *job = state;
-    (void)worker;
-    for (int64_t j = begin; j < job->n; j++)
-        for (int64_t i = begin; i < MIN(end, j + 1); i++)
-            job->a[i * job->n + j] = i < j ? job->a[j * job->n + i] : job->diagonal[i];
+    return SPECTRAL_OK;
 }
 
 /* Clears job->solved unless the vectors are orthonormal and have small residuals. */
@@ -83,23 +84,22 @@ static spectral_status check_vectors(pool *owner, lapack_job *job)
     double *products = pool_array(owner, count * n, sizeof *products);
     if (!products)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status =
-        gemm_parallel(job->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NN, count, n, n, 1, job->rows, n,
-                                        job->a, n, 0, products, n});
-    for (int64_t i = 0; !status && i < count * n; i++)
-        job->solved &=
-            fabs(products[i] - job->values[i / n] * job->rows[i]) <= tolerance * job->largest;
+    spectral_status status = SPECTRAL_OK;
+    lapack_multiply_symmetric(job->a, n, count, job->rows, products);
+    for (int64_t j = 0; j < count && !(status = checkpoint(job->ctx)); j++)
+        for (int64_t i = j * n; i < (j + 1) * n; i++)
+            job->solved &=
+                fabs(products[i] - job->values[j] * job->rows[i]) <= tolerance * job->largest;
     if (!status)
-        status = gemm_parallel(job->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, count, n, 1,
-                                                 job->rows, n, job->rows, n, 0, products, count});
-    for (int64_t i = 0; !status && i < count * count; i++)
-        job->solved &= fabs(products[i] - (i / count == i % count)) <= tolerance;
+        lapack_gram(job->rows, n, count, products);
+    for (int64_t j = 0; j < count && !(status = checkpoint(job->ctx)); j++)
+        for (int64_t i = 0; i <= j; i++)
+            job->solved &= fabs(products[j * count + i] - (i == j)) <= tolerance;
     return status;
 }
 
 static spectral_status try_subset(pool *owner, lapack_job *job, bool with_vectors)
 {
-    enum { RESTORED_ROWS = 16 };
     const int64_t n = job->n;
     lapack_workspace work;
     double *rows = with_vectors ? pool_array(owner, job->count * n, sizeof *rows) : NULL;
@@ -107,11 +107,10 @@ static spectral_status try_subset(pool *owner, lapack_job *job, bool with_vector
         return SPECTRAL_ERR_MEMORY;
     job->rows = rows;
     job->solved = lapack_solve_lowest(job->a, n, job->count, job->values, rows, &work);
-    if (job->solved && !with_vectors)
-        return checkpoint(job->ctx);
-    spectral_status status =
-        parallel_ranges(job->ctx, n, RESTORED_ROWS, (double)n, restore_rows, job);
-    return status || !job->solved ? status : check_vectors(owner, job);
+    job->spoilt = true;
+    for (int64_t i = 0; i < n; i++)
+        job->a[i * n + i] = job->diagonal[i];
+    return job->solved && with_vectors ? check_vectors(owner, job) : checkpoint(job->ctx);
 }
 
 static spectral_status solve_all(pool *owner, lapack_job *job, bool with_vectors)
@@ -122,7 +121,7 @@ static spectral_status solve_all(pool *owner, lapack_job *job, bool with_vectors
     lapack_workspace work;
     if (!allocate_workspace(owner, job->n, with_vectors, &work))
         return SPECTRAL_ERR_MEMORY;
-    if (!lapack_solve_all(job->a, job->n, with_vectors, job->values, &work))
+    if (!lapack_solve_all(job->a, job->n, job->spoilt, with_vectors, job->values, &work))
         return fail(job->ctx, SPECTRAL_ERR_CONVERGENCE,
                     "LAPACK's dsyevd did not converge on a matrix of %" PRId64 " rows", job->n);
     job->rows = job->a;
@@ -151,8 +150,8 @@ spectral_status dense_lapack(spectral_context *ctx, double *a, int64_t n, int64_
     if (status)
         return status;
     memcpy(values, job.values, (size_t)count * sizeof *values);
-    for (int64_t i = 0; vectors && i < n; i++)
+    for (int64_t i = 0; vectors && i < n && !(status = checkpoint(ctx)); i++)
         for (int64_t j = 0; j < count; j++)
             vectors[i * vectors_stride + j] = job.rows[j * n + i];
-    return dense_check_range(ctx, count, values);
+    return status ? status : dense_check_range(ctx, count, values);
 }

@@ -74,6 +74,7 @@ void tridiagonal_normalize(reduction *job);
 MUST_CHECK spectral_status tridiagonal_values(const reduction *job, int64_t count, double *values);
 MUST_CHECK spectral_status tridiagonal_pairs(const reduction *job, int64_t count, double *values,
                                              const strips *vectors);
+double tridiagonal_pairs_bytes(int64_t n, int64_t count);
 
 /* The lowest pairs by QR iteration, which finds them all, and is right however they are tied. */
 MUST_CHECK spectral_status tridiagonal_qr(const reduction *job, int64_t count, double *values,

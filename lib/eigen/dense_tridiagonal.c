@@ -157,6 +157,12 @@ static bool iteration_pays(int64_t n, int64_t count, const double *values)
     return 40 * (count + 2) + near_pairs < n * (16 + n / 20);
 }
 
+double tridiagonal_pairs_bytes(int64_t n, int64_t count)
+{
+    return iteration_pays(n, count, NULL) ? 8 * (double)(n + 8) * (double)(count + 5)
+                                          : tridiagonal_qr_bytes(n);
+}
+
 spectral_status tridiagonal_pairs(const reduction *job, int64_t count, double *values,
                                   const strips *vectors)
 {

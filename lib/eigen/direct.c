@@ -11,10 +11,15 @@ double direct_nanos(int64_t n, int64_t count)
     return side * side * (0.013 * side + 0.1 * (double)count + 2) + 30 * side * (double)count;
 }
 
+static double bytes_for(int64_t n, int64_t count, bool by_lapack)
+{
+    return 8.0 * (double)n * (double)(n + block_width(count, SPECTRAL_FLOAT64)) +
+           (by_lapack ? dense_lapack_bytes : dense_eigen_bytes)(n, count);
+}
+
 double direct_bytes(int64_t n, int64_t count)
 {
-    return 8.0 * (double)n * (double)(n + 3 * (count + GUARDS)) +
-           dense_eigen_bytes(n, MIN(count + GUARDS, n));
+    return bytes_for(n, MIN(count + GUARDS, n), false);
 }
 
 spectral_status direct_entries(pool *owner, const spectral_operator *op, double **entries)
@@ -56,7 +61,7 @@ spectral_status direct_solve(pool *owner, const eigenproblem *problem, eigen_goa
     int64_t count =
         MIN(goal.wanted + MAX(goal.spare, goal.for_labels ? 0 : GUARDS), n - problem->null_count);
     lifting work = {problem, NULL};
-    spectral_status status = memory_require(ctx, direct_bytes(n, count),
+    spectral_status status = memory_require(ctx, bytes_for(n, count, by_lapack),
                                             "the dense eigen-solver on %" PRId64 " rows", n);
     if (status || (by_lapack && (status = dense_lapack_check(ctx, n, count))) ||
         (status = subspace_open(owner, problem, goal, count, SPECTRAL_FLOAT64, space)) ||

@@ -77,11 +77,12 @@ static spectral_status solve_large_component(spectral_context *ctx, const splitt
                              split->values + split->start[component]);
 }
 
-static spectral_status require_room(spectral_context *ctx, int64_t size, int64_t whole)
+static spectral_status require_room(spectral_context *ctx, int64_t size, int64_t whole,
+                                    bool by_lapack)
 {
     return memory_require(ctx,
                           8 * ((double)size * (double)size + (double)whole * (double)whole) +
-                              dense_eigen_bytes(size, 0),
+                              (by_lapack ? dense_lapack_bytes : dense_eigen_bytes)(size, 0),
                           "solving for all eigenvalues of %" PRId64 " connected rows", size);
 }
 
@@ -111,7 +112,7 @@ static spectral_status solve_components(spectral_context *ctx, const spectral_la
     int64_t largest = 0;
     double *whole = NULL;
     spectral_status status = list_components(&scratch, &split, &largest);
-    if (status || (status = require_room(ctx, largest, graph->edges.start ? 0 : graph->n)) ||
+    if (status || (status = require_room(ctx, largest, graph->edges.start ? 0 : graph->n, false)) ||
         (!graph->edges.start && (status = direct_entries(&scratch, &laplacian->op, &whole))))
         return status;
     split.whole = whole;
@@ -142,7 +143,7 @@ static spectral_status solve_whole(spectral_context *ctx, const spectral_operato
 {
     SCOPED pool scratch = scratch_open(ctx);
     double *entries = NULL;
-    spectral_status status = require_room(ctx, op->n, 0);
+    spectral_status status = require_room(ctx, op->n, 0, by_lapack);
     if (status || (by_lapack && (status = dense_lapack_check(ctx, op->n, 0))) ||
         (status = direct_entries(&scratch, op, &entries)))
         return status;

@@ -2,6 +2,8 @@
 
 #include "core/numbers.h"
 
+#include <cblas.h>
+
 /* Fortran passes the length of each string after the other arguments. Its matrices are the
  * transposes of ours, so its lower triangle is our upper one. */
 void dsyevd_(const char *job, const char *triangle, const int32_t *n, double *a,
@@ -26,12 +28,12 @@ lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs)
     return (lapack_workspace){.real_count = MIN(reals, INT32_MAX), .integer_count = 12 * n};
 }
 
-bool lapack_solve_all(double *a, int64_t n, bool with_vectors, double *values,
+bool lapack_solve_all(double *a, int64_t n, bool lower, bool with_vectors, double *values,
                       const lapack_workspace *work)
 {
     const int32_t rows = (int32_t)n;
     int32_t info = 0;
-    dsyevd_(with_vectors ? "V" : "N", "L", &rows, a, &rows, values, work->reals,
+    dsyevd_(with_vectors ? "V" : "N", lower ? "U" : "L", &rows, a, &rows, values, work->reals,
             &(int32_t){(int32_t)work->real_count}, work->integers,
             &(int32_t){(int32_t)work->integer_count}, &info, 1, 1);
     return info == 0;
@@ -51,6 +53,19 @@ bool lapack_solve_lowest(double *a, int64_t n, int64_t count, double *values, do
             &rows, work->integers, work->reals, &(int32_t){(int32_t)work->real_count},
             work->integers + 2 * n, &(int32_t){10 * rows}, &info, 1, 1, 1);
     return info == 0 && found == count;
+}
+
+void lapack_multiply_symmetric(const double *a, int64_t n, int64_t count, const double *vectors,
+                               double *products)
+{
+    cblas_dsymm(CblasColMajor, CblasLeft, CblasUpper, (int)n, (int)count, 1, a, (int)n, vectors,
+                (int)n, 0, products, (int)n);
+}
+
+void lapack_gram(const double *vectors, int64_t n, int64_t count, double *products)
+{
+    cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, (int)count, (int)n, 1, vectors, (int)n, 0,
+                products, (int)count);
 }
 
 /* The next two routines set `info` only for a negative n or an unknown job. */

@@ -1,4 +1,4 @@
-/* The library's calls of LAPACK. Input must be finite, and n at least 1: LAPACK may stop
+/* The library's calls of LAPACK and CBLAS. Input must be finite, and n at least 1: LAPACK may stop
  * the process on a wrong size, and hang on NaN. */
 #ifndef KERNELS_LAPACK_H
 #define KERNELS_LAPACK_H
@@ -22,8 +22,8 @@ typedef struct lapack_workspace {
 /* Sizes from the documented least, with room for blocking; the arrays are NULL. */
 lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs);
 
-/* dsyevd on the upper triangle: all n values and, if asked, the vectors in place of `a`. */
-bool lapack_solve_all(double *a, int64_t n, bool with_vectors, double *values,
+/* dsyevd on either triangle: all n values and, if asked, the vectors in place of `a`. */
+bool lapack_solve_all(double *a, int64_t n, bool lower, bool with_vectors, double *values,
                       const lapack_workspace *work);
 
 /* dsyevr on the upper triangle, which it spoils with the diagonal. `vectors` may be NULL. `values`
@@ -32,6 +32,13 @@ bool lapack_solve_all(double *a, int64_t n, bool with_vectors, double *values,
 enum { LAPACK_OVERRUN = 3 };
 bool lapack_solve_lowest(double *a, int64_t n, int64_t count, double *values, double *vectors,
                          const lapack_workspace *work);
+
+/* Each of `count` rows times the symmetric matrix in the lower triangle of `a`. */
+void lapack_multiply_symmetric(const double *a, int64_t n, int64_t count, const double *vectors,
+                               double *products);
+
+/* The lower triangle of the rows' count x count inner products. */
+void lapack_gram(const double *vectors, int64_t n, int64_t count, double *products);
 
 /* The rest call no BLAS. */
 
