@@ -44,7 +44,8 @@ SPECTRAL_API spectral_status spectral_operator_create(spectral_context *ctx, int
                                                       spectral_multiply_fn *precondition,
                                                       void *user, spectral_operator **out);
 
-/** A dense or sparse symmetric matrix as an operator. Asymmetry past rounding noise is refused. */
+/** A dense or sparse symmetric matrix as an operator. Rounding noise between an entry
+ * and its mirror image is averaged away, in a copy; more asymmetry than that is refused. */
 SPECTRAL_API spectral_status spectral_operator_from_matrix(spectral_context *ctx,
                                                            const spectral_matrix *matrix,
                                                            spectral_operator **out);

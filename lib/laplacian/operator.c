@@ -29,12 +29,18 @@ static int64_t check_rows(void *job, int64_t begin, int64_t end, int worker)
     return begin;
 }
 
-static spectral_status check_symmetric(spectral_context *ctx, const spectral_matrix *matrix)
+/* `*exact` tells whether there is not even rounding noise. */
+static spectral_status check_symmetric(spectral_context *ctx, const spectral_matrix *matrix,
+                                       bool *exact)
 {
-    symmetry check = {matrix, (matrix->type == SPECTRAL_FLOAT32 ? 1e-5 : 1e-10) * matrix->largest};
+    symmetry check = {matrix, 0};
+    const double nanos = 5 + 5 * mean_row_length(matrix);
     int64_t row = 0;
-    spectral_status status =
-        parallel_find(ctx, matrix->rows, 5 + 5 * mean_row_length(matrix), check_rows, &check, &row);
+    spectral_status status = parallel_find(ctx, matrix->rows, nanos, check_rows, &check, &row);
+    *exact = row == matrix->rows;
+    check.noise = (matrix->type == SPECTRAL_FLOAT32 ? 1e-5 : 1e-10) * matrix->largest;
+    if (!status && !*exact)
+        status = parallel_find(ctx, matrix->rows, nanos, check_rows, &check, &row);
     if (status || row == matrix->rows)
         return status;
     int64_t column = find_asymmetry(&check, row);
@@ -43,6 +49,41 @@ static spectral_status check_symmetric(spectral_context *ctx, const spectral_mat
                 " is %.12g, but row %" PRId64 ", column %" PRId64 " is %.12g",
                 row, column, spectral_matrix_at(matrix, row, column), column, row,
                 spectral_matrix_at(matrix, column, row));
+}
+
+typedef struct averaging {
+    const spectral_matrix *given;
+    const spectral_matrix *mean;
+} averaging;
+
+/* An entry whose mirror image is 0, and so perhaps not stored, is all noise. */
+static void average_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const averaging *work = job;
+    const spectral_matrix *mean = work->mean;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++) {
+        double *row = row_values(mean, i);
+        for (int64_t e = 0; e < row_length(mean, i); e++) {
+            int64_t j = mean->start ? mean->column[mean->start[i] + e] : e;
+            double mirror = spectral_matrix_at(work->given, j, i);
+            row[e] = row[e] != 0 && mirror != 0 ? (row[e] + mirror) / 2 : 0;
+        }
+    }
+}
+
+/* A copy in double, unless the matrix serves as it is. No residual could get under a skew part. */
+static spectral_status prepare_matrix(spectral_context *ctx, const spectral_matrix *matrix,
+                                      spectral_matrix **copy)
+{
+    bool exact = false;
+    spectral_status status = check_symmetric(ctx, matrix, &exact);
+    if (status || (exact && (matrix->start || matrix->type == SPECTRAL_FLOAT64)) ||
+        (status = matrix_select_rows(ctx, matrix, NULL, matrix->rows, SPECTRAL_FLOAT64, copy)) ||
+        exact)
+        return status;
+    return parallel_for(ctx, matrix->rows, 5 + 10 * mean_row_length(matrix), average_rows,
+                        &(averaging){matrix, *copy});
 }
 
 /* Squares of an operator's values must neither overflow nor vanish. */
@@ -90,18 +131,16 @@ spectral_status spectral_operator_from_matrix(spectral_context *ctx, const spect
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "an operator is square, but the matrix is %" PRId64 " by %" PRId64,
                     matrix->rows, matrix->columns);
+    OWNED spectral_matrix *copy = NULL;
     if ((status = matrix_check_complete(ctx, matrix)) ||
-        (status = check_scale(ctx, matrix->largest)) || (status = check_symmetric(ctx, matrix)))
-        return status;
-    OWNED spectral_matrix *widened = NULL;
-    if (!matrix->start && matrix->type == SPECTRAL_FLOAT32 &&
-        (status = matrix_select_rows(ctx, matrix, NULL, matrix->rows, SPECTRAL_FLOAT64, &widened)))
+        (status = check_scale(ctx, matrix->largest)) ||
+        (status = prepare_matrix(ctx, matrix, &copy)))
         return status;
 
     matrix_operator *made = handle_create(ctx, sizeof *made);
     if (!made)
         return SPECTRAL_ERR_MEMORY;
-    made->matrix = handle_hold(&made->op.handle, widened ? widened : matrix);
+    made->matrix = handle_hold(&made->op.handle, copy ? copy : matrix);
     made->op.n = matrix->rows;
     made->op.multiply = multiply_matrix;
     made->op.fill = fill_matrix;
@@ -174,7 +213,7 @@ spectral_status operator_fill_by_products(spectral_context *ctx, const spectral_
     spectral_matrix whole = {
         .rows = n, .columns = n, .type = SPECTRAL_FLOAT64, .values = entries, .stride = n};
     spectral_status status = matrix_inspect(ctx, &whole, false);
-    return status ? status : check_symmetric(ctx, &whole);
+    return status ? status : check_symmetric(ctx, &whole, &(bool){0});
 }
 
 spectral_status spectral_operator_create(spectral_context *ctx, int64_t n,

@@ -87,6 +87,30 @@ TEST(a_faulty_operator_is_named)
                  "callback");
 }
 
+TEST(rounding_noise_across_the_diagonal_does_not_stop_convergence)
+{
+    double *entries = test_array(N * N, sizeof *entries);
+    double *mean = test_array(N * N, sizeof *mean);
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j <= i; j++) {
+            float value = uniform() < 0.2 ? 1 + (float)uniform() : 0;
+            entries[i * N + j] = value;
+            entries[j * N + i] = value ? value + 0x1p-20F : 0;
+            mean[i * N + j] = mean[j * N + i] = (entries[i * N + j] + entries[j * N + i]) / 2;
+        }
+    const double *truth = reference_eigenvalues(N, mean);
+    spectral_operator *op = NULL;
+    assert_ok(spectral_operator_from_matrix(ctx, float_matrix(N, N, entries), &op));
+    keep(op, spectral_operator_free);
+    for (int solver = 1; solver <= SPECTRAL_SOLVER_LOBPCG; solver++) {
+        spectral_eigenpairs *pairs = NULL;
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SOLVER, solver));
+        assert_ok(spectral_eigenpairs_solve(ctx, op, 2, options, &pairs));
+        keep(pairs, spectral_eigenpairs_free);
+        assert_near(spectral_eigenpairs_values(pairs)[1], truth[1], 1e-11);
+    }
+}
+
 TEST(matrices_agree_with_lapack)
 {
     double *entries = test_array(N * N, sizeof *entries);
@@ -187,7 +211,8 @@ TEST(a_dense_solve_past_the_limit_is_refused_with_its_bytes)
 }
 
 SUITE(CASE(the_callers_operator_may_be_indefinite), CASE(a_preconditioner_saves_iterations),
-      CASE(a_faulty_operator_is_named), CASE(matrices_agree_with_lapack),
-      CASE(the_zero_matrix_has_eigenvectors_too), CASE(a_bad_matrix_is_refused),
-      CASE(all_eigenvalues_of_many_components),
+      CASE(a_faulty_operator_is_named),
+      CASE(rounding_noise_across_the_diagonal_does_not_stop_convergence),
+      CASE(matrices_agree_with_lapack), CASE(the_zero_matrix_has_eigenvectors_too),
+      CASE(a_bad_matrix_is_refused), CASE(all_eigenvalues_of_many_components),
       CASE(a_dense_solve_past_the_limit_is_refused_with_its_bytes))
