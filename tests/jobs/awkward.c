@@ -191,11 +191,11 @@ static void curve_of_values(work *w)
 /* clang-format off */
 const job awkward_jobs[] = {
     {"long rows: cluster", ROWS(300), {long_rows}, {cluster_data, profile, predict}, KEPT},
-    {"long rows: stages", ROWS(300), {long_rows}, {fit_kmeans, link_rows, silhouette, find_neighbors}, ""},
+    {"long rows: stages", ROWS(300), {long_rows}, {fit_kmeans, link_rows, silhouette, list_neighbors}, ""},
     {"long rows: classify", ROWS(120), {long_rows}, {group_rows, train, classify}, "draws=2"},
     {"images", ROWS(70000), {images}, {cluster_data, save_cluster_model, load_cluster_model, predict}, KEPT},
     {"line", ROWS(3000000), {line}, {cluster_data}, ""},
-    {"copies", ROWS(5000000), {copies}, {cluster_data, fit_kmeans, find_neighbors}, ""},
+    {"copies", ROWS(5000000), {copies}, {cluster_data, fit_kmeans, list_neighbors}, ""},
     {"many points", ROWS(5000000), {plane}, {cluster_data, save_cluster_model, load_cluster_model, profile}, KEPT},
     {"many points: k-means", ROWS(10000000), {plane}, {cluster_data, masses}, "method=kmeans"},
     {"many points: single", ROWS(1000000), {plane}, {cluster_data}, "method=single"},
@@ -207,7 +207,7 @@ const job awkward_jobs[] = {
     {"hubs", ROWS(6000000), {0}, {hubs, cluster_data, make_laplacian, export_laplacian}, ""},
     {"specks", ROWS(6000000), {0}, {specks, cluster_data, make_laplacian, eigenpairs}, ""},
     {"hashed features", ROWS(100000), {0}, {hashed_features, cluster_data, fit_kmeans, profile}, ""},
-    {"long sparse rows", ROWS(4), {0}, {long_sparse_rows, cluster_data, find_neighbors}, "neighbors=2"},
+    {"long sparse rows", ROWS(4), {0}, {long_sparse_rows, cluster_data, list_neighbors}, "neighbors=2"},
     {"books", ROWS(4), {books}, {fit_vectorizer, save_vectorizer, load_vectorizer, vectorize}, ""},
     {"phrases: cluster", ROWS(1000000), {phrases}, {cluster_data, save_cluster_model, load_cluster_model, predict}, KEPT},
     {"phrases: huge groups", ROWS(3000000), {phrases}, {group_rows, compare_curves}, ""},

@@ -23,6 +23,9 @@ void *hold_made(work *w, void *handle, void (*release)(void));
 /* Zeroed memory that lasts as long as the run. */
 void *work_array(work *w, int64_t count, size_t size);
 
+/* Options from "name=value name=value", which last as long. */
+spectral_options *work_options(work *w, const char *settings);
+
 void record(work *w, double number);
 void record_reals(work *w, const double *numbers, int64_t count);
 void record_labels(work *w, const int32_t *labels, int64_t count);
@@ -37,7 +40,7 @@ step copy_matrices, copy_texts, fit_vectorizer, save_vectorizer, load_vectorizer
 step through_a_file;
 
 /* steps_stages.c */
-step find_neighbors, find_for_queries, find_within, copy_neighbors;
+step list_neighbors, find_for_queries, find_within, copy_neighbors;
 step graph_from_points, graph_from_neighbors, graph_from_matrix, graph_from_edges;
 step sparsify, take_subgraph, inspect_graph, export_graph;
 step make_laplacian, apply_laplacian, export_laplacian, operator_of_matrix, own_operator;

@@ -19,7 +19,7 @@ static void take_neighbors(work *w, const spectral_neighbors *lists)
     record(w, spectral_neighbors_recall(lists));
 }
 
-void find_neighbors(work *w)
+void list_neighbors(work *w)
 {
     take_neighbors(w, MAKE(w, neighbors, spectral_neighbors_find, w->has.matrix, NULL, metric_of(w),
                            w->options));

@@ -32,12 +32,12 @@ const job jobs[] = {
     {"vectorize", heavy, {documents}, {copy_texts, fit_vectorizer, save_vectorizer}, "word-ngrams=2 min-documents=2"},
     {"file", heavy, {documents, fit_vectorizer, save_vectorizer}, {through_a_file}, "word-ngrams=2"},
 
-    {"neighbors tree", linear, {plane}, {find_neighbors, find_within, find_for_queries}, ""},
-    {"neighbors tiles", quadratic, {wide_cloud}, {find_neighbors, find_within, find_for_queries}, "search=exact"},
-    {"neighbors approximate", levels, {wide_cloud}, {find_neighbors, find_for_queries}, "search=approximate recall=0.5"},
-    {"neighbors sparse", quadratic, {term_rows}, {find_neighbors, find_within, find_for_queries}, ""},
+    {"neighbors tree", linear, {plane}, {list_neighbors, find_within, find_for_queries}, ""},
+    {"neighbors tiles", quadratic, {wide_cloud}, {list_neighbors, find_within, find_for_queries}, "search=exact"},
+    {"neighbors approximate", levels, {wide_cloud}, {list_neighbors, find_for_queries}, "search=approximate recall=0.5"},
+    {"neighbors sparse", quadratic, {term_rows}, {list_neighbors, find_within, find_for_queries}, ""},
 
-    {"graph of lists", linear, {plane, find_neighbors}, {copy_neighbors, graph_from_neighbors}, ""},
+    {"graph of lists", linear, {plane, list_neighbors}, {copy_neighbors, graph_from_neighbors}, ""},
     {"graph of edges", linear, {edges}, {graph_from_edges, inspect_graph, export_graph, take_subgraph}, ""},
     {"graph of a sparse matrix", linear, {NETWORK, export_graph}, {graph_from_matrix, sparsify}, ""},
     {"graph of a dense matrix", quadratic, {similarities}, {graph_from_matrix, inspect_graph, take_subgraph, sparsify}, ""},

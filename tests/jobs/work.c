@@ -97,7 +97,7 @@ bool job_is_chosen(const job *j)
     return !words || strstr(j->name, words);
 }
 
-static const spectral_options *parse_options(work *w, const char *settings)
+spectral_options *work_options(work *w, const char *settings)
 {
     spectral_options *options = NULL;
     if (!CALL(w, spectral_options_create, &options))
@@ -117,7 +117,7 @@ work job_prepare(const job *j, job_size size, spectral_context *ctx)
     for (int64_t i = 0; i < w.has.rows; i++)
         labels[i] = (int32_t)(i % GROUPS);
     w.has.labels = labels;
-    w.options = parse_options(&w, j->options);
+    w.options = work_options(&w, j->options);
     work_run(&w, j->given);
     return w;
 }

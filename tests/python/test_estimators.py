@@ -33,6 +33,13 @@ def test_a_small_table_gives_the_same_centres_in_any_order(seed):
     assert_array_equal(shuffled.cluster_centers_, KMeans(9).fit(X).cluster_centers_)
 
 
+def test_distances_to_centres_do_not_cancel_far_from_the_origin(blobs):
+    X = blobs[0] + 1e9
+    model = KMeans(3).fit(X)
+    direct = np.linalg.norm(X[:, np.newaxis] - model.cluster_centers_, axis=2)
+    assert_allclose(model.transform(X), direct, atol=1e-5)
+
+
 def test_weights_count_as_repeats(blobs):
     X, weights = blobs[0], np.arange(300) % 4
     weighted = KMeans(3).fit(X, sample_weight=weights)

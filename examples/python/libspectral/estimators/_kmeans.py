@@ -190,7 +190,12 @@ class KMeans(
         X = self._rows(X)
         rows = X if _inputs.is_sparse(X) else _inputs.reals(X)
         rows = normalize(rows) if self._spherical else rows
-        distances: Reals = euclidean_distances(rows, self.cluster_centers_.astype(rows.dtype))
+        centers = self.cluster_centers_
+        if not _inputs.is_sparse(rows):
+            # Those distances come from dot products, which cancel far from the origin.
+            middle = centers.mean(axis=0).astype(rows.dtype)
+            rows, centers = rows - middle, centers - middle
+        distances: Reals = euclidean_distances(rows, centers.astype(rows.dtype))
         return distances
 
     def score(self, X: Data, y: object = None, sample_weight: ArrayLike | None = None) -> float:
