@@ -1,6 +1,10 @@
 /* Sparse matrices from the caller's CSR arrays. */
 #include "core/sort.h"
 #include "data/matrix.h"
+#include "data/uneven.h"
+
+/* A task would take too long to sort a longer row. */
+enum { LONG_ROW = 1 << 18 };
 
 typedef struct csr_input {
     spectral_type index_type;
@@ -10,8 +14,7 @@ typedef struct csr_input {
     bool borrow;
     spectral_matrix *to;
     atomic_bool unsorted;
-    int64_t longest;
-    uint64_t *keys; /* `longest` for each worker */
+    uint64_t *keys; /* each entry's column, over its place in its row */
 } csr_input;
 
 static int64_t input_start(const csr_input *input, int64_t row)
@@ -19,85 +22,106 @@ static int64_t input_start(const csr_input *input, int64_t row)
     return index_at(input->starts, input->index_type, row);
 }
 
-static spectral_status check_starts(spectral_context *ctx, csr_input *input)
+/* The matrix has the input's starts until its entries are made. */
+static spectral_status take_starts(spectral_context *ctx, const csr_input *input)
 {
-    for (int64_t row = 0; row <= input->to->rows; row++) {
-        int64_t start = input_start(input, row);
-        int64_t before = row ? input_start(input, row - 1) : 0;
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t row = 0; row <= input->to->rows && !(status = checkpoint_at(ctx, row)); row++) {
+        int64_t start = index_at(input->starts, input->index_type, row);
+        int64_t before = row ? input->to->start[row - 1] : 0;
         if (start < before || (row == 0 && start != 0) || start - before > INT32_MAX)
             return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                         "row start %" PRId64 " is %" PRId64 ", but starts rise from 0", row, start);
-        input->longest = MAX(input->longest, start - before);
+        input->to->start[row] = start;
     }
-    return SPECTRAL_OK;
+    return status;
 }
 
-/* The first entry of the row whose column is outside the matrix, or -1. */
-static int64_t check_row(csr_input *input, int64_t row)
+static int64_t input_column(const csr_input *input, int64_t entry)
 {
-    int64_t before = -1;
-    bool sorted = true;
-    for (int64_t e = input_start(input, row), end = input_start(input, row + 1); e < end; e++) {
-        int64_t column = index_at(input->columns, input->index_type, e);
-        if (column < 0 || column >= input->to->columns)
+    return index_at(input->columns, input->index_type, entry);
+}
+
+/* Finds an entry outside the matrix. The rows are sorted if columns fall only where one starts. */
+static int64_t check_entries(void *job, int64_t begin, int64_t end, int worker)
+{
+    csr_input *input = job;
+    const spectral_matrix *to = input->to;
+    int64_t falls = 0;
+    (void)worker;
+    for (int64_t e = begin, before = begin ? input_column(input, begin - 1) : -1; e < end; e++) {
+        int64_t column = input_column(input, e);
+        if ((uint64_t)column >= (uint64_t)to->columns)
             return e;
-        sorted &= column > before;
+        falls += column <= before;
         before = column;
     }
-    if (!sorted && !atomic_load_explicit(&input->unsorted, memory_order_relaxed))
+    for (int64_t row = item_holding(to->start, to->rows, begin), e; (e = to->start[row]) < end;
+         row++)
+        falls -= e >= MAX(begin, 1) && e < to->start[row + 1] &&
+                 input_column(input, e) <= input_column(input, e - 1);
+    if (falls)
         atomic_store(&input->unsorted, true);
-    return -1;
+    return end;
 }
 
-static int64_t check_rows(void *job, int64_t begin, int64_t end, int worker)
+static void sort_rows(void *job, int64_t begin, int64_t end, int worker)
 {
+    const csr_input *input = job;
     (void)worker;
-    while (begin < end && check_row(job, begin) < 0)
-        begin++;
-    return begin;
+    for (int64_t row = begin; row < end; row++) {
+        int64_t first = input->to->start[row];
+        int64_t length = row_length(input->to, row);
+        for (int64_t e = 0; e < length; e++)
+            input->keys[first + e] = (uint64_t)input_column(input, first + e) << 32 | e;
+        if (length <= LONG_ROW)
+            sort_uint64(input->keys + first, length);
+    }
 }
 
-/* Sorts each row and sums its repeats. Before the entries exist, it only counts them. */
+/* Sums each row's repeats. Before the entries exist, it only counts them. */
 static void merge_rows(void *job, int64_t begin, int64_t end, int worker)
 {
     const csr_input *input = job;
     const spectral_matrix *to = input->to;
-    uint64_t *keys = input->keys + worker * input->longest;
+    (void)worker;
     for (int64_t row = begin; row < end; row++) {
         int64_t first = input_start(input, row);
         int64_t length = input_start(input, row + 1) - first;
-        for (int64_t e = 0; e < length; e++)
-            keys[e] = (uint64_t)index_at(input->columns, input->index_type, first + e) << 32 | e;
-        sort_uint64(keys, length);
-
+        const uint64_t *keys = input->keys + first;
         int64_t distinct = 0;
         double sum = 0;
         for (int64_t e = 0; e < length; e++) {
-            sum += real_at(input->values, to->type, first + (uint32_t)keys[e]);
-            if (e + 1 < length && keys[e + 1] >> 32 == keys[e] >> 32)
-                continue;
+            bool is_last = e + 1 == length || keys[e + 1] >> 32 != keys[e] >> 32;
             if (to->column) {
+                sum += real_at(input->values, to->type, first + (uint32_t)keys[e]);
                 to->column[to->start[row] + distinct] = (int32_t)(keys[e] >> 32);
                 real_put(to->values, to->type, to->start[row] + distinct, sum);
             }
-            distinct++;
-            sum = 0;
+            distinct += is_last;
+            sum = is_last ? 0 : sum;
         }
         if (!to->column)
             to->start[row] = distinct;
     }
 }
 
-static spectral_status take_unsorted(spectral_context *ctx, csr_input *input, double row_nanos)
+static spectral_status take_unsorted(spectral_context *ctx, csr_input *input)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    input->keys = pool_array(&scratch, parallel_workers(ctx) * input->longest, sizeof *input->keys);
+    spectral_matrix *to = input->to;
+    double row_nanos = 10 + 2 * mean_row_length(to);
+    input->keys = pool_array(&scratch, to->start[to->rows], sizeof *input->keys);
     if (!input->keys)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = parallel_for(ctx, input->to->rows, 10 * row_nanos, merge_rows, input);
-    if (status || (status = matrix_allocate_entries(input->to)))
+    spectral_status status = parallel_uneven(ctx, to->start, to->rows, 15, sort_rows, input);
+    for (int64_t row = 0; !status && row < to->rows; row++)
+        if (row_length(to, row) > LONG_ROW)
+            status = parallel_sort_uint64(ctx, input->keys + to->start[row], row_length(to, row));
+    if (status || (status = parallel_for(ctx, to->rows, row_nanos, merge_rows, input)) ||
+        (status = matrix_allocate_entries(to)))
         return status;
-    return parallel_for(ctx, input->to->rows, 10 * row_nanos, merge_rows, input);
+    return parallel_uneven(ctx, to->start, to->rows, 4, merge_rows, input);
 }
 
 /* Fills whichever of the columns and the values are not borrowed. */
@@ -109,26 +133,15 @@ static void copy_entries(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     if (to->column != input->columns)
         for (int64_t e = begin; e < end; e++)
-            to->column[e] = (int32_t)index_at(input->columns, input->index_type, e);
+            to->column[e] = (int32_t)input_column(input, e);
     if (to->values != input->values)
         memcpy((char *)to->values + begin * size, input->values + begin * size,
                (size_t)((end - begin) * size));
 }
 
-static void copy_starts(void *job, int64_t begin, int64_t end, int worker)
-{
-    const csr_input *input = job;
-    (void)worker;
-    for (int64_t row = begin; row < end; row++)
-        input->to->start[row] = input_start(input, row);
-}
-
 static spectral_status take_sorted(spectral_context *ctx, csr_input *input)
 {
     spectral_matrix *to = input->to;
-    spectral_status status = parallel_for(ctx, to->rows + 1, 1, copy_starts, input);
-    if (status)
-        return status;
     int64_t entries = to->start[to->rows];
     bool all_borrowed = input->borrow && input->index_type == SPECTRAL_INT32;
     to->column = all_borrowed ? (int32_t *)input->columns
@@ -151,21 +164,20 @@ static spectral_status take_csr(spectral_context *ctx, int64_t rows, int64_t col
     OWNED spectral_matrix *matrix = NULL;
     spectral_status status = matrix_allocate_sparse(ctx, rows, columns, type, &matrix);
     input->to = matrix;
-    if (status || (status = check_starts(ctx, input)))
+    if (status || (status = take_starts(ctx, input)))
         return status;
 
     int64_t faulty = 0;
-    double row_nanos = 15 + (double)input_start(input, rows) / (double)MAX(rows, 1);
-    status = parallel_find(ctx, rows, row_nanos, check_rows, input, &faulty);
+    status = parallel_find(ctx, matrix->start[rows], 1, check_entries, input, &faulty);
     if (status)
         return status;
-    if (faulty < rows)
+    if (faulty < matrix->start[rows])
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "row %" PRId64 " names column %" PRId64 ", but there are %" PRId64 " columns",
-                    faulty, index_at(input->columns, input->index_type, check_row(input, faulty)),
+                    item_holding(matrix->start, rows, faulty), input_column(input, faulty),
                     columns);
 
-    status = input->unsorted ? take_unsorted(ctx, input, row_nanos) : take_sorted(ctx, input);
+    status = input->unsorted ? take_unsorted(ctx, input) : take_sorted(ctx, input);
     if (status || (status = matrix_inspect(ctx, matrix, false)))
         return status;
     *out = handle_retain(matrix);

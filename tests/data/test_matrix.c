@@ -169,6 +169,34 @@ TEST(wrong_shapes_are_refused)
                  SPECTRAL_ERR_ARGUMENT, "string 1");
 }
 
-SUITE(CASE(every_dense_layout_gives_the_same_matrix), CASE(a_view_borrows_and_a_copy_does_not),
+/* One pair out of order, or one repeat, at each kind of place in rows that many tasks check. */
+TEST(a_single_fall_among_sorted_columns_is_found)
+{
+    enum { MANY = 9001, LENGTH = 40, LONG = 300000, ENTRIES = MANY / 3 * 2 * LENGTH + LONG };
+    int32_t *starts = test_array(MANY + 1, sizeof *starts);
+    int32_t *columns = test_array(ENTRIES, sizeof *columns);
+    double *values = test_array(ENTRIES, sizeof *values);
+    for (int32_t row = 0, e = 0; row < MANY; starts[++row] = e)
+        for (int i = 0; i < (row == MANY - 1 ? LONG : row % 3 ? LENGTH : 0); i++, e++)
+            values[e] = 1 + (columns[e] = i);
+    const int64_t places[] = {1, LENGTH - 1, 19999, 20001, ENTRIES - LONG + 1, ENTRIES - 1};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        int64_t e = places[i];
+        int32_t column = columns[e]--;
+        spectral_matrix *matrix = NULL;
+        assert_ok(spectral_matrix_view_csr(ctx, MANY, LONG, SPECTRAL_INT32, starts, columns,
+                                           SPECTRAL_FLOAT64, values, &matrix));
+        int64_t row = 0;
+        while (starts[row + 1] <= e)
+            row++;
+        assert_int_equal(spectral_matrix_entries(matrix), ENTRIES - 1);
+        assert_near(spectral_matrix_at(matrix, row, column - 1), 2 * column + 1, 0);
+        spectral_matrix_free(matrix);
+        columns[e]++;
+    }
+}
+
+SUITE(CASE(a_single_fall_among_sorted_columns_is_found),
+      CASE(every_dense_layout_gives_the_same_matrix), CASE(a_view_borrows_and_a_copy_does_not),
       CASE(unsorted_rows_are_sorted_and_repeats_summed), CASE(a_bad_value_is_named_wherever_it_is),
       CASE(gaps_are_refused_by_name_where_they_cannot_be_used), CASE(wrong_shapes_are_refused))
