@@ -3,7 +3,7 @@
 
 enum { LANES = DOUBLE_LANES, WIDEST = 4 };
 
-/* From point i to the `width` vectors of points that start at j. */
+/* From point i to the `width` vectors of points that start at j, but not past i. */
 INLINE void add_vectors(const double *points, int64_t columns, int64_t n, int64_t i, int64_t j,
                         int width, double *row)
 {
@@ -17,7 +17,8 @@ INLINE void add_vectors(const double *points, int64_t columns, int64_t n, int64_
     }
     UNROLL
     for (int v = 0; v < width; v++)
-        store_doubles(row + j + v * LANES, load_doubles(row + j + v * LANES) + sums[v]);
+        for (int lane = 0; lane < LANES && (width > 1 || j + lane < i); lane++)
+            row[j + v * LANES + lane] += sums[v][lane];
 }
 
 static void add_squares(const double *points, int64_t columns, int64_t n, double *matrix)
@@ -27,11 +28,8 @@ static void add_squares(const double *points, int64_t columns, int64_t n, double
         int64_t j = 0;
         for (; j + WIDEST * LANES <= i; j += WIDEST * LANES)
             add_vectors(points, columns, n, i, j, WIDEST, row);
-        for (; j + LANES <= i; j += LANES)
+        for (; j < i; j += LANES)
             add_vectors(points, columns, n, i, j, 1, row);
-        for (const double *column = points; column < points + columns * n; column += n)
-            for (int64_t k = j; k < i; k++)
-                row[k] += (column[k] - column[i]) * (column[k] - column[i]);
     }
 }
 

@@ -64,7 +64,8 @@ static spectral_status group_pairs(pool *scratch, query *ask, int64_t count, dou
     if (!labels || !order || !starts || !ask->views)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < count; i++)
-        labels[i] = is_known(model->ratings, SPECTRAL_SIDE_USERS, ask->users[i]) ? ask->users[i] : 0;
+        labels[i] =
+            is_known(model->ratings, SPECTRAL_SIDE_USERS, ask->users[i]) ? ask->users[i] : 0;
     labels_group(labels, count, rows->rows, starts, order);
     ask->order = order;
     double shared_items = 0;
@@ -111,11 +112,19 @@ typedef struct shortlist {
 static void shortlist_items(const query *ask, shortlist *list, int64_t first, int64_t count,
                             const double *products, int worker)
 {
+    const spectral_completion *model = ask->model;
+    /* An item without ratings has no bias and no factors, so one sum serves for all items. */
+    const bool plain = !ask->views && !isinf(model->settings.bias_penalty) &&
+                       is_known(model->ratings, SPECTRAL_SIDE_USERS, list->user);
+    const double own = plain ? model->intercept + model->bias[SPECTRAL_SIDE_USERS][list->user] : 0;
+    const double *bias = model->bias[SPECTRAL_SIDE_ITEMS];
     for (int64_t item = first; item < first + count; item++) {
-        if (list->rated < list->rated_end && *list->rated == item) {
-            list->rated++;
+        if (plain && own + bias[item] + products[item - first] <= list->bar)
             continue;
-        }
+        while (list->rated < list->rated_end && *list->rated < item)
+            list->rated++;
+        if (list->rated < list->rated_end && *list->rated == item)
+            continue;
         double prediction = estimate(ask, list->user, item, products[item - first], worker);
         if (!(prediction > list->bar))
             continue;
@@ -151,8 +160,8 @@ static void recommend_together(const query *ask, int64_t first, int64_t count, i
         const int64_t items = MIN(rows->columns - item, ITEMS_AT_ONCE);
         if (rank > 0)
             gemm_serial(ask->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, items, rank, 1, factors,
-                                          rank, factors_of(model, SPECTRAL_SIDE_ITEMS, item), rank, 0,
-                                          products, ITEMS_AT_ONCE});
+                                          rank, factors_of(model, SPECTRAL_SIDE_ITEMS, item), rank,
+                                          0, products, ITEMS_AT_ONCE});
         for (int64_t i = 0; i < count; i++)
             shortlist_items(ask, &lists[i], item, items, products + i * ITEMS_AT_ONCE, worker);
     }

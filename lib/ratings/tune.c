@@ -213,11 +213,11 @@ static spectral_status choose_neighbors(search *hunt, const completion_settings 
 }
 
 /* The share of the variance that is due to one side's biases: by how much more its rows' means
- * stray than they would by chance. */
+ * stray than they would by chance. It is no less than its own standard error. */
 static double bias_share(const spectral_ratings *ratings, spectral_side side)
 {
     const spectral_matrix *rows = ratings->by[side];
-    double excess = 0, freedom = 0;
+    double excess = 0, freedom = 0, means = 0;
     const int64_t step = 1 + spectral_matrix_entries(rows) / ENOUGH_FOR_A_GUESS;
     for (int64_t row = 0; row < rows->rows; row += step) {
         const double *values = row_values(rows, row);
@@ -226,16 +226,17 @@ static double bias_share(const spectral_ratings *ratings, spectral_side side)
         for (int64_t e = 0; e < count; e++)
             sum += values[e] - ratings->mean;
         excess += count > 1 ? pow(sum / ratings->spread, 2) / (double)count - 1 : 0;
+        means += count > 1;
         freedom += (double)MAX(count - 1, 0);
     }
-    return excess / MAX(freedom, 1);
+    return MAX(excess, sqrt(2 * means)) / MAX(freedom, 1);
 }
 
 static double guess_bias_penalty(const spectral_ratings *ratings)
 {
     const double both =
         bias_share(ratings, SPECTRAL_SIDE_USERS) + bias_share(ratings, SPECTRAL_SIDE_ITEMS);
-    const double share = CLAMP(both, 0.01, 0.9);
+    const double share = both > 0 ? MIN(both, 0.9) : 0.5;
     return (1 - share) / (share / 2);
 }
 

@@ -148,8 +148,8 @@ static spectral_status visit_band(spectral_context *ctx, visit work, int64_t cou
                                          !source->sigma_given && terms <= MOST_GAP_TERMS);
     const double nanos =
         (double)n * (300 + (double)n * (10 + 0.02 * (double)n)) + (in_task ? terms / 8 : 0);
-    work.worker_doubles =
-        round_up(dense_serial_workspace(n) + 3 * n + (in_task ? n * (n + COLUMNS_AT_ONCE) : 0), 8);
+    work.worker_doubles = round_up(
+        dense_serial_workspace(n) + 3 * n + (in_task ? n * (n + COLUMNS_AT_ONCE) + 8 : 0), 8);
     work.few = count < parallel_workers(ctx);
     work.memory = pool_array(&scratch, MIN(count, parallel_workers(ctx)) * work.worker_doubles,
                              sizeof *work.memory);
