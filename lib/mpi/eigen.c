@@ -247,10 +247,14 @@ static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
     team *all = work->around->all;
     petsc_open(all, &work->petsc);
     spectral_status status = team_vote(all, petsc_status(&work->petsc), step_of(STEP_SOLVE, 0));
-    if (!status)
+    MPI_Comm meeting = MPI_COMM_NULL;
+    if (!status && !(status = team_check(all, MPI_Comm_dup(all->comm, &meeting)))) {
         run_solver(work);
-    if (!status && !(status = work->status))
-        read_pairs(work, pairs);
+        if (!(status = work->status))
+            read_pairs(work, pairs);
+        petsc_rejoin(&work->petsc, meeting);
+        MPI_Comm_free(&meeting);
+    }
     status = team_vote(all, status ? status : petsc_status(&work->petsc), step_of(STEP_SOLVE, 1));
     EPSDestroy(&work->solver);
     MatDestroy(&work->matrix);
@@ -258,7 +262,6 @@ static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
     return status;
 }
 
-/* PETSc allocates for itself, and a rank that fails in there leaves the others waiting. */
 static spectral_status require_room(const solving *work)
 {
     const spectral_graph *graph = work->laplacian->graph;
@@ -273,8 +276,7 @@ static spectral_status require_room(const solving *work)
                     "%" PRId64 " vectors of %" PRId64
                     " rows on one rank are past the limit of a 32-bit PetscInt: use more ranks",
                     3 * work->columns, graph->n);
-    return memory_require(work->around->all->ctx, bytes, "SLEPc's solve for %" PRId64 " vectors",
-                          work->columns);
+    return petsc_require(work->around->all->ctx, bytes, work->columns);
 }
 
 static spectral_status attempt(solving *work, spectral_eigenpairs *pairs)

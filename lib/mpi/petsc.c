@@ -1,6 +1,10 @@
 #include "mpi/petsc.h"
 
+#include "core/platform.h"
 #include "graph/rows.h"
+
+/* An error that all ranks share brings them out of PETSc well within this time. */
+static const double PATIENCE_SECONDS = 10;
 
 static PetscErrorCode keep_error(MPI_Comm comm, int line, const char *function, const char *file,
                                  PetscErrorCode code, PetscErrorType type, const char *message,
@@ -71,6 +75,36 @@ void petsc_close(petsc_session *session)
     PETSC_COMM_WORLD = session->earlier_world;
     PetscFinalizeCalled = session->was_finalized;
     MPI_Comm_free(&session->world);
+}
+
+spectral_status petsc_require(spectral_context *ctx, double bytes, int64_t vectors)
+{
+    spectral_status status =
+        memory_require(ctx, bytes, "SLEPc's solve for %" PRId64 " vectors", vectors);
+    if (status || bytes < 1)
+        return status;
+    void *trial = platform_map((int64_t)bytes);
+    if (!trial)
+        return fail(ctx, SPECTRAL_ERR_MEMORY,
+                    "SLEPc's solve for %" PRId64
+                    " vectors needs %.0f bytes, which the system refuses",
+                    vectors, bytes);
+    platform_unmap(trial, (int64_t)bytes);
+    return SPECTRAL_OK;
+}
+
+void petsc_rejoin(const petsc_session *session, MPI_Comm meeting)
+{
+    MPI_Request all_here = MPI_REQUEST_NULL;
+    int met = !session->code;
+    MPI_Ibarrier(meeting, &all_here);
+    for (double start = MPI_Wtime(); !met && MPI_Wtime() < start + PATIENCE_SECONDS;)
+        MPI_Test(&all_here, &met, MPI_STATUS_IGNORE);
+    if (!met)
+        MPI_Comm_call_errhandler(meeting,
+                                 session->code == PETSC_ERR_MEM ? MPI_ERR_NO_MEM : MPI_ERR_OTHER);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Ibarrier */
+    MPI_Wait(&all_here, MPI_STATUS_IGNORE);
 }
 
 spectral_status petsc_status(const petsc_session *session)

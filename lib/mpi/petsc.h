@@ -28,6 +28,15 @@ typedef struct petsc_session {
 void petsc_open(team *all, petsc_session *session);
 void petsc_close(petsc_session *session);
 
+/* Whether the system has `bytes` to give now. PETSc allocates for itself, and a rank that fails in
+ * there leaves the others waiting. */
+spectral_status petsc_require(spectral_context *ctx, double bytes, int64_t vectors);
+
+/* Waits on `meeting`, a communicator that serves nothing else, until all ranks are out of PETSc. A
+ * rank that failed there alone would wait for ever, so it calls the communicator's error handler.
+ */
+void petsc_rejoin(const petsc_session *session, MPI_Comm meeting);
+
 spectral_status petsc_status(const petsc_session *session);
 
 /* A rank's rows of a matrix, as PETSc keeps them: the own columns, and the others. */

@@ -1,7 +1,10 @@
 /* A fault on the last rank alone must end the call alike on all. */
 #include "shares.h"
 
+#include <petscsys.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 static bool is_last(void)
 {
@@ -111,6 +114,78 @@ TEST(the_solve_is_refused_before_petsc_allocates)
     assert_fails(try_edges(&edges, 40, &result), SPECTRAL_ERR_MEMORY, "SLEPc's solve");
 }
 
+static rlim_t bytes_mapped(void)
+{
+    char text[64] = "";
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    assert_true(sizes && fgets(text, sizeof text, sizes) && !fclose(sizes));
+    return strtoul(text, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
+}
+
+TEST(so_it_is_where_the_system_has_no_room_for_it)
+{
+    edge_set edges = planted_edges(20000, 400, 100000, 0.3);
+    spectral_clustering *result = NULL;
+    struct rlimit usual;
+    assert_false(getrlimit(RLIMIT_AS, &usual));
+    if (is_last())
+        assert_false(
+            setrlimit(RLIMIT_AS, &(struct rlimit){bytes_mapped() + (150 << 20), usual.rlim_max}));
+    spectral_status status = try_edges(&edges, 400, &result);
+    assert_false(setrlimit(RLIMIT_AS, &usual));
+    assert_fails(status, SPECTRAL_ERR_MEMORY, "which the system refuses");
+}
+
+static PetscErrorCode allocate_little(size_t bytes, PetscBool clear, int line, const char *function,
+                                      const char *file, void **memory)
+{
+    (void)clear, (void)line, (void)function, (void)file;
+    *memory = bytes > 1000000 ? NULL : calloc(1, bytes);
+    return *memory || !bytes ? 0 : PETSC_ERR_MEM;
+}
+
+static PetscErrorCode free_little(void *memory, int line, const char *function, const char *file)
+{
+    (void)line, (void)function, (void)file;
+    free(memory);
+    return 0;
+}
+
+static PetscErrorCode resize_little(size_t bytes, int line, const char *function, const char *file,
+                                    void **memory)
+{
+    (void)line, (void)function, (void)file;
+    *memory = realloc(*memory, bytes + 1);
+    return 0;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature */
+static void end_the_job(MPI_Comm *where, int *code, ...)
+{
+    (void)fprintf(stderr, "the handler was told of %s\n",
+                  *code == MPI_ERR_NO_MEM ? "memory" : "another fault");
+    MPI_Abort(*where, 1);
+}
+
+/* It ends the job, so it runs only when it is asked for by name. */
+TEST(stranded)
+{
+    edge_set edges = planted_edges(20000, 10, 100000, 0.3);
+    spectral_clustering *result = NULL;
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_create_errhandler(end_the_job, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    if (is_last())
+        assert_false(PetscMallocSet(allocate_little, free_little, resize_little));
+    (void)try_edges(&edges, 10, &result);
+    fail_msg("the call returned: %s", spectral_context_error(ctx));
+}
+
+void check_a_stranded_rank(void)
+{
+    RUN_CASES(CASE(stranded));
+}
+
 typedef struct budget {
     int64_t left, living;
 } budget;
@@ -198,5 +273,6 @@ void check_failures(void)
     RUN_CASES(CASE(a_bad_edge_is_everyones_error), CASE(ranks_that_disagree_are_refused),
               CASE(what_cannot_be_served_is_refused_by_name), CASE(one_rank_can_cancel_the_solve),
               CASE(the_solve_is_refused_before_petsc_allocates),
+              CASE(so_it_is_where_the_system_has_no_room_for_it),
               CASE(an_allocation_may_fail_on_one_rank));
 }

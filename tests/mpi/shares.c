@@ -136,6 +136,8 @@ int main(int argc, char **argv)
     MPI_Comm_size(comm, &ranks);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
+    if (argc > 1 && !strcmp(argv[1], "stranded"))
+        check_a_stranded_rank();
     check_points();
     check_graphs();
     check_classifiers();

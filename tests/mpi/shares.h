@@ -52,6 +52,7 @@ void check_points(void);
 void check_graphs(void);
 void check_classifiers(void);
 void check_failures(void);
+void check_a_stranded_rank(void);
 void check_hosts(void);
 
 #endif
