@@ -181,6 +181,7 @@ static spectral_status fill_counts(spectral_context *ctx, counting *job,
         return status;
     counts->names = handle_hold(&counts->handle, terms);
     job->counts = counts;
+    pool_drop(job->folded.bytes);
     const spectral_texts *passages = &job->passages;
     if ((status = parallel_uneven(ctx, passages->start, passages->count, 1, sort_rows, job)) ||
         (status = matrix_allocate_entries(counts)) ||

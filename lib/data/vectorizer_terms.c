@@ -286,14 +286,37 @@ static void cut_documents(void *job, int64_t begin, int64_t end, int worker)
     flush_terms(&batch);
 }
 
-/* Gives each document room for the most terms that its length allows, and returns the total. */
-static int64_t reserve_uses(const cutting *job)
+static int64_t count_words(const char *text, int64_t length)
+{
+    int64_t count = 0;
+    for (uint64_t bits = 0; length > 0; text += 64, length -= 64) {
+        uint64_t carry = bits >> 63;
+        bits = word_bits(text, length);
+        count += __builtin_popcountll(bits & ~(bits << 1 | carry));
+    }
+    return count;
+}
+
+/* Gives each document room for the most terms that its words allow. */
+static void measure_documents(void *job, int64_t begin, int64_t end, int worker)
+{
+    const cutting *cut = job;
+    const folded_texts *folded = cut->folded;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++)
+        cut->uses->start[i] = count_words(folded->bytes + folded->start[i], folded->length[i]) *
+                                  cut->rules->word_ngrams +
+                              (has_pieces(cut, i) ? folded->length[i] : 0);
+}
+
+static spectral_status reserve_uses(spectral_context *ctx, cutting *job)
 {
     const folded_texts *folded = job->folded;
-    for (int64_t i = 0; i < folded->count; i++)
-        job->uses->start[i] = (folded->length[i] + 1) / 2 * job->rules->word_ngrams +
-                              (has_pieces(job, i) ? folded->length[i] : 0);
-    return counts_to_starts(job->uses->start, folded->count);
+    spectral_status status =
+        parallel_uneven(ctx, folded->raw_start, folded->count, 0.3, measure_documents, job);
+    if (!status)
+        counts_to_starts(job->uses->start, folded->count);
+    return status;
 }
 
 spectral_status find_terms(pool *owner, const folded_texts *folded, const term_rules *rules,
@@ -306,13 +329,16 @@ spectral_status find_terms(pool *owner, const folded_texts *folded, const term_r
         return SPECTRAL_ERR_MEMORY;
     cutting job = {.folded = folded, .rules = rules, .stop_words = stop_words, .uses = out};
     job.salt = hash_salt(out->start);
-    int64_t most = reserve_uses(&job);
+    spectral_status status = reserve_uses(ctx, &job);
+    if (status)
+        return status;
+    int64_t most = out->start[folded->count];
     out->use = pool_array(owner, most, sizeof *out->use);
     if (!out->use)
         return SPECTRAL_ERR_MEMORY;
 
     /* A vocabulary grows more slowly than its text (Heaps' law). If it does not, try again. */
-    double expected = MIN(2.0 * (double)most, 8.0 * rules->word_ngrams * pow((double)most, 0.7));
+    double expected = MIN(2.0 * (double)most, 20.0 * rules->word_ngrams * pow((double)most, 0.7));
     int64_t slots = 16;
     while ((double)slots < expected)
         slots *= 2;
@@ -322,16 +348,16 @@ spectral_status find_terms(pool *owner, const folded_texts *folded, const term_r
         if (!out->slots)
             return SPECTRAL_ERR_MEMORY;
         job.most_probes = slots >= 2 * most ? slots : MOST_PROBES;
-        double nanos = 6.0 * (double)most / (double)(folded->raw_start[folded->count] + 1);
-        spectral_status status =
-            parallel_touch(ctx, out->slots, slots * (int64_t)sizeof(term_slot));
+        double nanos = 15.0 * (double)most / (double)(folded->raw_start[folded->count] + 1);
+        status = parallel_touch(ctx, out->slots, slots * (int64_t)sizeof(term_slot));
         if (!status)
             status = parallel_uneven(ctx, folded->raw_start, folded->count, 1 + nanos,
                                      cut_documents, &job);
         if (status || !atomic_exchange(&job.full, false))
             return status;
         pool_drop(out->slots);
-        reserve_uses(&job);
+        if ((status = reserve_uses(ctx, &job)))
+            return status;
     }
     return fail(ctx, SPECTRAL_ERR_LIMIT, "the documents have too many distinct terms");
 }

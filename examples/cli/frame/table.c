@@ -188,6 +188,10 @@ static buffer npy_of(const table *results, int64_t all_rows)
     int64_t size = values.rows * values.count * (narrow ? 4 : 8);
     void *array = buffer_room(&bytes, size);
     bytes.size += size;
+    if (values.count == 1 && values.columns->int32s && values.columns->stride == 1) {
+        memcpy(array, values.columns->int32s, (size_t)size);
+        return bytes;
+    }
     for (int64_t row = 0, at = 0; row < values.rows; row++)
         for (int64_t i = 0; i < values.count; i++, at++) {
             if (narrow)
