@@ -38,7 +38,8 @@ static bool has_costly_products(const spectral_operator *op, const block *shape)
     return op->product_nanos == 0 || product_nanos(op, shape) > 20 * projection_nanos(shape);
 }
 
-/* Against an iteration that goes well: one that does not is given up for the direct solver. */
+/* Against an iteration that goes well: one that does not is given up for the direct solver. A rough
+ * filter is mostly done in one round. */
 bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op, int64_t count,
                              bool for_labels, const spectral_options *options)
 {
@@ -47,8 +48,9 @@ bool strategy_prefers_direct(spectral_context *ctx, const spectral_operator *op,
         return solver_is_direct(asked);
     spectral_type type = for_labels ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
     block shape = {NULL, op->n, choose_width(count, for_labels, type), type};
-    double rounds = for_labels ? 5 : 12;
-    double products = has_costly_products(op, &shape) ? 2 : 25;
+    bool costly = has_costly_products(op, &shape);
+    double rounds = !for_labels ? 12 : costly ? 5 : 1;
+    double products = costly ? 2 : for_labels ? 18 : 25;
     double round_nanos = products * product_nanos(op, &shape) + 5 * projection_nanos(&shape) +
                          2 * direct_nanos(shape.width, shape.width);
     return direct_nanos(op->n, count) < rounds * round_nanos &&
