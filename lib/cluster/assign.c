@@ -1,5 +1,5 @@
 /* From eigenvectors to labels. No cluster spans two components. */
-#include "cluster/recipe.h"
+#include "cluster/count.h"
 #include "kmeans/kmeans.h"
 #include "metrics/labels.h"
 
@@ -11,6 +11,8 @@ static const double TIGHT_INERTIA = 0.03;
 static const double CHEAP_PRODUCT_NANOS = 5e6;
 /* Nor is it done where the memberships of the rows would be more than this many. */
 static const double MOST_MEMBERSHIPS = 1 << 26;
+/* A smaller gain says nothing of which labels are the true ones. */
+static const double CLEAR_MODULARITY = 0.01;
 
 typedef struct labelling {
     const solution *solved;
@@ -165,6 +167,80 @@ static bool worth_refining(const labelling *work, const spectral_graph *graph)
            (graph_product_nanos(graph) < CHEAP_PRODUCT_NANOS || work->inertia > SETTLED_INERTIA);
 }
 
+/* Cuts need a label for every vertex, and those without one are too few to sway them. */
+static void fill_labels(const spectral_graph *graph, int32_t *labels)
+{
+    for (int64_t vertex = 0; vertex < graph->n; vertex++)
+        labels[vertex] = MAX(labels[vertex], 0);
+}
+
+static spectral_status measure_modularity(pool *scratch, const spectral_graph *graph,
+                                          const int32_t *labels, int64_t k, double *modularity)
+{
+    int32_t *filled = pool_copy(scratch, labels, graph->n, sizeof *labels);
+    if (!filled)
+        return SPECTRAL_ERR_MEMORY;
+    fill_labels(graph, filled);
+    cut_scores scores = {0};
+    spectral_status status = graph_cut_scores(scratch->ctx, graph, filled, k, &scores);
+    *modularity = scores.modularity;
+    return status;
+}
+
+/* A network's lowest vectors may belong to its tightest communities, and not to its largest. So
+ * it is cut into `more` clusters, which are joined again; that is taken if it is clearly better. */
+static spectral_status try_joining(spectral_context *ctx, const labelling *work, int64_t more,
+                                   const uint8_t *faint, int32_t *labels)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_graph *graph = work->solved->laplacian->graph;
+    labelling finer = {work->solved, more, .by_pivots = false};
+    int64_t columns = MIN(used_vectors(work->solved->plan, finer.k), work->solved->pairs->count);
+    OWNED spectral_matrix *rows = NULL;
+    int32_t *trial = pool_array(&scratch, graph->n, sizeof *trial);
+    uint8_t *unplaced = pool_array(&scratch, graph->n, 1);
+    if (!trial || !unplaced)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        embed_vertices(ctx, work->solved, finer.k, columns, true, unplaced, &rows);
+    if (status || (status = label_components(ctx, &finer, rows, unplaced, trial)) ||
+        (status = refine_labels(ctx, graph, REFINE_COMMUNITIES, finer.k, trial)))
+        return status;
+    fill_labels(graph, trial);
+    bool joined = false;
+    if ((status = join_by_modularity(ctx, graph, finer.k, work->k, trial, &joined)) || !joined)
+        return status;
+    for (int64_t vertex = 0; vertex < graph->n; vertex++)
+        trial[vertex] = faint[vertex] ? -1 : trial[vertex];
+    double before = 0;
+    double after = 0;
+    if ((status = refine_labels(ctx, graph, REFINE_COMMUNITIES, work->k, trial)) ||
+        (status = measure_modularity(&scratch, graph, labels, work->k, &before)) ||
+        (status = measure_modularity(&scratch, graph, trial, work->k, &after)))
+        return status;
+    if (after > before + CLEAR_MODULARITY)
+        memcpy(labels, trial, (size_t)graph->n * sizeof *labels);
+    return SPECTRAL_OK;
+}
+
+static spectral_status refine_communities(spectral_context *ctx, const labelling *work,
+                                          const spectral_matrix *embedding, const uint8_t *faint,
+                                          int32_t *labels)
+{
+    const solution *solved = work->solved;
+    bool has_more = false;
+    spectral_status status =
+        refine_labels(ctx, solved->laplacian->graph, REFINE_COMMUNITIES, work->k, labels);
+    if (!status && !solved->choosing && laplacian_is_normalized(solved->laplacian) &&
+        embedding->columns > work->k && embedding->columns <= MOST_CELLS)
+        status = clears_noise(ctx, solved, work->k + 1, &has_more);
+    mute_begin(ctx);
+    if (!status && has_more)
+        status = try_joining(ctx, work, embedding->columns, faint, labels);
+    mute_end(ctx);
+    return status;
+}
+
 static spectral_status refine(spectral_context *ctx, const labelling *work,
                               const spectral_matrix *embedding, const uint8_t *faint,
                               int32_t *labels)
@@ -172,11 +248,11 @@ static spectral_status refine(spectral_context *ctx, const labelling *work,
     const recipe *plan = work->solved->plan;
     const spectral_graph *graph = work->solved->laplacian->graph;
     stage_begin(ctx, "refinement");
-    if (plan->refinement != REFINE_NECKS)
-        return refine_labels(ctx, graph, plan->refinement, work->k, labels);
-    /* Cuts need a label for every vertex, and faint ones are too few to sway them. */
-    for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        labels[vertex] = MAX(labels[vertex], 0);
+    if (plan->refinement == REFINE_COMMUNITIES)
+        return refine_communities(ctx, work, embedding, faint, labels);
+    if (plan->refinement == REFINE_TOPICS)
+        return refine_labels(ctx, graph, REFINE_TOPICS, work->k, labels);
+    fill_labels(graph, labels);
     spectral_status status =
         cut_at_necks(ctx, graph, embedding, work->k, option_seed(ctx, &plan->options), labels);
     for (int64_t vertex = 0; vertex < graph->n; vertex++)

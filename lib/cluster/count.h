@@ -8,7 +8,8 @@
 spectral_status choose_count(spectral_context *ctx, const count_request *counts, solution *solved,
                              findings *found);
 
-/* Whether the pairs speak for `k` clusters. `labels` are those for `k`, or NULL. */
+/* Whether the pairs speak for `k` clusters. With their `labels` it asks less: only that those are
+ * no arbitrary cuts. */
 spectral_status count_stands_out(spectral_context *ctx, const solution *solved, int64_t k,
                                  const int32_t *labels, bool *stands_out);
 
@@ -32,7 +33,7 @@ typedef struct count_window {
  * narrower window that was ranked before, which may be empty. */
 spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
                               const count_window *earlier, count_window *window);
-/* Over 1 speaks for `k` clusters. `labels` are those for `k`, or NULL. */
+/* Over 1 speaks for `k` clusters. `labels` is as for count_stands_out(). */
 spectral_status shape_evidence(spectral_context *ctx, const solution *solved, int64_t k,
                                const int32_t *labels, double *evidence);
 

@@ -10,6 +10,8 @@ static const double SMOOTH_THINNESS = 3;
 static const double CHANCE = 3.5;
 /* A conductance below this over the root of n is as good as none. */
 static const double THINNEST = 0.02;
+/* A cut that is this much thinner than a smooth shape's is not arbitrary. */
+static const double THIN = 2;
 enum { FINALISTS = 5, ROOM = 10, BULK_GROWTH = 100 };
 /* Evidence past this leaves no doubt. */
 static const double CERTAIN = 10;
@@ -19,21 +21,32 @@ static const double DOUBTFUL = 0.5;
 static const double NEAR_ZERO = 1e-5;
 static const double NEAR_ZERO_TIMES_ROWS = 0.01;
 
+/* The kth eigenvalue and the next, or bounds on them. */
+typedef struct jump {
+    int64_t k;
+    double from;
+    double to;
+} jump;
+
+static jump jump_at(const solution *solved, int64_t k)
+{
+    const double *values = solved->pairs->values;
+    return k < 2 || k >= solved->pairs->count ? (jump){0} : (jump){k, values[k - 1], values[k]};
+}
+
 /* The lowest eigenvalues of a shape without clusters grow like a power of k, so early jumps count
  * for less. */
-static double ratio_evidence(const solution *solved, int64_t k)
+static double ratio_evidence(const solution *solved, jump at)
 {
     const spectral_laplacian *laplacian = solved->laplacian;
-    const spectral_graph *graph = laplacian->graph;
-    const double *values = solved->pairs->values;
-    if (k < 2 || k >= solved->pairs->count)
+    if (!at.k)
         return 0;
     double unit = laplacian_is_normalized(laplacian) ? 1 : laplacian->op.upper_bound / 2;
-    double zero =
-        MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / (double)graph_total(graph)), DBL_MIN);
+    double rows = (double)graph_total(laplacian->graph);
+    double zero = MAX(unit * MIN(NEAR_ZERO, NEAR_ZERO_TIMES_ROWS / rows), DBL_MIN);
     bool on_a_line = solved->of->points && solved->of->points->columns == 1;
-    double growth = pow((double)k / (double)(k - 1), on_a_line ? 2 : 0.5);
-    return (values[k] + zero) / (values[k - 1] + zero) / (growth * CLEAR_RATIO);
+    double growth = pow((double)at.k / (double)(at.k - 1), on_a_line ? 2 : 0.5);
+    return (at.to + zero) / (at.from + zero) / (growth * CLEAR_RATIO);
 }
 
 static bool has_necks(const solution *solved)
@@ -44,21 +57,25 @@ static bool has_necks(const solution *solved)
 
 /* A smooth shape that is cut in pieces loses about the root of its eigenvalue at each border, as
  * in Cheeger's inequality. True clusters meet at necks, and lose far less. */
-static double neck_evidence(const solution *solved, int64_t k, double conductance)
+static double thinness_of(const solution *solved, jump at, double conductance)
 {
-    double ratio = ratio_evidence(solved, k);
     double root = sqrt((double)graph_total(solved->laplacian->graph));
-    if (ratio == 0)
-        return 0;
-    double thinness = sqrt(solved->pairs->values[k]) / (conductance + THINNEST / root);
-    return ratio * sqrt(thinness / SMOOTH_THINNESS) / (1 + CHANCE / root);
+    return sqrt(at.to) / (conductance + THINNEST / root) / SMOOTH_THINNESS;
+}
+
+static double neck_evidence(const solution *solved, jump at, double conductance)
+{
+    double root = sqrt((double)graph_total(solved->laplacian->graph));
+    return ratio_evidence(solved, at) * sqrt(thinness_of(solved, at, conductance)) /
+           (1 + CHANCE / root);
 }
 
 spectral_status shape_evidence(spectral_context *ctx, const solution *solved, int64_t k,
                                const int32_t *labels, double *evidence)
 {
     const spectral_graph *graph = solved->laplacian->graph;
-    *evidence = has_necks(solved) ? neck_evidence(solved, k, 0) : ratio_evidence(solved, k);
+    jump at = jump_at(solved, k);
+    *evidence = has_necks(solved) ? neck_evidence(solved, at, 0) : ratio_evidence(solved, at);
     if (!has_necks(solved) || k <= graph->component_count || *evidence == 0)
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
@@ -74,7 +91,9 @@ spectral_status shape_evidence(spectral_context *ctx, const solution *solved, in
     cut_scores scores;
     if (status || (status = graph_cut_scores(ctx, graph, filled, k, &scores)))
         return status;
-    *evidence = neck_evidence(solved, k, scores.conductance);
+    *evidence = neck_evidence(solved, at, scores.conductance);
+    if (!made)
+        *evidence = MAX(*evidence, thinness_of(solved, at, scores.conductance) / THIN);
     int64_t real = k;
     double before_chance = *evidence * (1 + CHANCE / sqrt((double)graph_total(graph)));
     if (*evidence > 1)
@@ -83,25 +102,42 @@ spectral_status shape_evidence(spectral_context *ctx, const solution *solved, in
     return status;
 }
 
-/* Eigenvalues that still climb by orders of magnitude after a count belong to further clusters.
- * And a small graph is cheap to solve again, so there only a sure count will do. */
-static bool ends_the_search(const solution *solved, ranked best, int64_t most)
-{
-    const double *values = solved->pairs->values;
-    if (best.key >= -1 || !has_necks(solved))
-        return best.key < -1;
-    if (most >= solved->pairs->count || values[most] > BULK_GROWTH * values[best.index])
-        return false;
-    return graph_total(solved->laplacian->graph) > SMALL_GRAPH ||
-           (best.key < -CERTAIN && best.index + ROOM <= most);
-}
-
 /* Where clusters lie within clusters, several counts are beyond doubt, and the finest is best. One
  * cluster, or one for each component, holds unless the evidence for another count is over 1. */
 static ranked standing(const solution *solved, int64_t k, double evidence)
 {
     bool fallback = k == 1 || k == solved->laplacian->graph->component_count;
     return (ranked){-MAX(evidence > CERTAIN ? CERTAIN + (double)k : evidence, fallback), k};
+}
+
+/* The most that a count past the window could show. The spare eigenvalues tell of the next ones,
+ * and after those a jump can lead no higher than the spectrum's mean, which is 1. */
+static double evidence_beyond(const solution *solved, int64_t most)
+{
+    const spectral_eigenpairs *pairs = solved->pairs;
+    double best = 0;
+    for (int64_t k = MIN(most + 1, pairs->count); k <= pairs->count; k++) {
+        double from = MAX(pairs->values[k - 1] - pairs->residuals[k - 1], 0);
+        jump at = {MAX(k, 2), from, k < pairs->count ? pairs->values[k] : 1};
+        best = MAX(best, neck_evidence(solved, at, from));
+    }
+    return best;
+}
+
+/* Eigenvalues that still climb by orders of magnitude after a count belong to further clusters.
+ * And a small graph is cheap to solve again, so there only a sure count will do. */
+static bool ends_the_search(const solution *solved, ranked best, int64_t most)
+{
+    const double *values = solved->pairs->values;
+    if (!has_necks(solved))
+        return best.key < -1;
+    if (evidence_beyond(solved, most) < MIN(-best.key, CERTAIN))
+        return true;
+    if (best.key >= -1 || most >= solved->pairs->count ||
+        values[most] > BULK_GROWTH * values[best.index])
+        return false;
+    return graph_total(solved->laplacian->graph) > SMALL_GRAPH ||
+           (best.key < -CERTAIN && best.index + ROOM <= most);
 }
 
 static const ranked *find_count(const count_window *window, int64_t k)
@@ -120,7 +156,8 @@ spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
     ranked *ranking = window->ranking;
     int64_t counts = window->most - window->least + 1;
     for (int64_t i = 0; i < counts; i++)
-        ranking[i] = (ranked){-ratio_evidence(solved, window->least + i), window->least + i};
+        ranking[i] = (ranked){-ratio_evidence(solved, jump_at(solved, window->least + i)),
+                              window->least + i};
     sort_ranked(ranking, counts);
     ranked best = standing(solved, window->least, 0);
     for (int64_t i = 0; i < counts; i++) {
@@ -130,7 +167,8 @@ spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
         if (has_necks(solved) && i >= FINALISTS && !known && standing(solved, k, 0).key == 0)
             continue;
         if (!known && has_necks(solved) && evidence > 0) {
-            double most = neck_evidence(solved, k, solved->pairs->values[k - 1] / 2);
+            jump at = jump_at(solved, k);
+            double most = neck_evidence(solved, at, at.from / 2);
             bool may_win = standing(solved, k, most).key < best.key;
             evidence = MIN(evidence, most);
             spectral_status status =

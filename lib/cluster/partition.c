@@ -159,30 +159,6 @@ static spectral_status cluster_vertices(spectral_context *ctx, const partitionin
     return status;
 }
 
-/* Tries the plain Laplacian too, and takes its labels if their modularity is clearly higher. */
-static spectral_status try_unregularized(spectral_context *ctx, const partitioning *work,
-                                         recipe *plan, spectral_clustering **best)
-{
-    OWNED spectral_clustering *trial = NULL;
-    const spectral_graph *graph = work->of->graph;
-    option_force(&plan->options, SPECTRAL_OPT_REGULARIZATION, 0);
-    plan->weighting = WEIGH_BY_RATIO;
-    mute_begin(ctx);
-    spectral_status status = cluster_vertices(ctx, work, plan, NULL, &trial);
-    mute_end(ctx);
-    cut_scores before;
-    cut_scores after;
-    if (status ||
-        (status = graph_cut_scores(ctx, graph, (*best)->labels, (*best)->count, &before)) ||
-        (status = graph_cut_scores(ctx, graph, trial->labels, trial->count, &after)))
-        return status;
-    if (after.modularity > before.modularity + 1e-3) {
-        note_number(ctx, "regularization", 0);
-        SWAP(trial, *best);
-    }
-    return SPECTRAL_OK;
-}
-
 static spectral_status note_cut_scores(spectral_context *ctx, const spectral_graph *graph,
                                        const spectral_clustering *result)
 {
@@ -214,11 +190,7 @@ static spectral_status partition(spectral_context *ctx, const subject *of, count
                          option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING)};
     status = cluster_vertices(ctx, &work, &plan, plan.sure_mass > 0 ? NULL : &counts->sure_mass,
                               &result);
-    if (status || counts->sure_mass > plan.sure_mass)
-        return status;
-    if (plan.in_doubt && counts->k > core->component_count)
-        status = try_unregularized(ctx, &work, &plan, &result);
-    if (!status)
+    if (!status && counts->sure_mass == plan.sure_mass)
         *out = handle_retain(result);
     return status;
 }

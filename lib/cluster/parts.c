@@ -115,6 +115,22 @@ static spectral_status settle_weak_edges(spectral_context *ctx, const subject *o
     return SPECTRAL_OK;
 }
 
+spectral_status keep_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
+                           const bool *kept, int32_t **place, spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(owner->ctx);
+    int32_t *members = pool_array(&scratch, graph->n, sizeof *members);
+    *place = pool_array(owner, graph->n, sizeof **place);
+    if (!members || !*place)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t size = 0;
+    for (int32_t vertex = 0; vertex < graph->n; vertex++) {
+        members[size] = vertex;
+        (*place)[vertex] = kept[component[vertex]] ? size++ : -1;
+    }
+    return graph_subgraph(owner->ctx, graph, members, size, out);
+}
+
 spectral_status find_core(pool *owner, const subject *of, const count_request *counts,
                           const spectral_options *options, int32_t **place, spectral_graph **core)
 {
@@ -143,17 +159,7 @@ spectral_status find_core(pool *owner, const subject *of, const count_request *c
         *core = handle_retain(graph);
         return SPECTRAL_OK;
     }
-
-    int32_t *members = pool_array(&scratch, graph->n, sizeof *members);
-    *place = pool_array(owner, graph->n, sizeof **place);
-    if (!members || !*place)
-        return SPECTRAL_ERR_MEMORY;
-    int32_t size = 0;
-    for (int32_t vertex = 0; vertex < graph->n; vertex++) {
-        members[size] = vertex;
-        (*place)[vertex] = kept[graph->component[vertex]] ? size++ : -1;
-    }
-    return graph_subgraph(ctx, graph, members, size, core);
+    return keep_parts(owner, graph, graph->component, kept, place, core);
 }
 
 /* Turns the means of a shard's own points into those of the whole components. */

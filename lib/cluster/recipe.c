@@ -5,8 +5,6 @@
 /* As multiples of the mean degree. */
 static const double NETWORK_REGULARIZATION = 0.25;
 static const double DOCUMENT_REGULARIZATION = 0.1;
-/* A second solve is tried only where a product with the graph takes less than this. */
-static const double TRIAL_PRODUCT_NANOS = 1e6;
 /* A vector whose eigenvalue is below the kth by this factor marks a sure border. It counts
  * double, lest k-means cross that border to split a large cluster once more. */
 static const double SURE_RATIO = 20;
@@ -58,7 +56,6 @@ static void follow_kernel(spectral_context *ctx, int64_t kernel, recipe *plan)
     plan->weighting = WEIGH_BY_KERNEL;
     plan->spare_share = 0;
     plan->refinement = REFINE_NOTHING;
-    plan->in_doubt = false;
     /* (D - αS)⁻¹ is the sum of u uᵀ / (1 - α + αλ) over the random-walk Laplacian's pairs. */
     bool pagerank = kernel == SPECTRAL_KERNEL_PAGERANK;
     plan->kernel_slope = option_real(ctx, &plan->options,
@@ -90,8 +87,6 @@ static void follow_defaults(subject_kind kind, const spectral_graph *core, bool 
         regularization = for_labels && core->edges.start ? NETWORK_REGULARIZATION : 0;
         plan->weighting = WEIGH_BY_GAP;
         plan->refinement = core->edges.start ? REFINE_COMMUNITIES : REFINE_NOTHING;
-        plan->in_doubt =
-            open && regularization > 0 && graph_product_nanos(core) < TRIAL_PRODUCT_NANOS;
     } else if (core->edges.start) {
         plan->refinement = REFINE_NECKS;
     } else {

@@ -30,7 +30,6 @@ typedef struct recipe {
     bool drops_specks;
     double sure_mass; /* as in the count_request */
     bool mesh_like;
-    bool in_doubt; /* whether regularization helps is worth a trial */
 
     int64_t vectors; /* a fixed number, or 0 for k + extra + spare_share * k */
     int64_t extra;
@@ -65,6 +64,7 @@ typedef struct solution {
     const spectral_laplacian *laplacian;
     spectral_eigenpairs *pairs;
     uint8_t *specks; /* NULL, or 1 for each vertex whose own eigenvector was dropped */
+    bool choosing;
 } solution;
 
 /* How many clusters the components give without a solve. */
@@ -115,6 +115,11 @@ spectral_status label_by_pivots(spectral_context *ctx, const spectral_matrix *ro
 spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
                              const spectral_matrix *embedding, int64_t k, uint64_t seed,
                              int32_t *labels);
+
+enum { MOST_CELLS = 256 };
+/* Joins `count` clusters, at most MOST_CELLS, into `k`, if edges allow that. */
+spectral_status join_by_modularity(spectral_context *ctx, const spectral_graph *graph,
+                                   int64_t count, int64_t k, int32_t *labels, bool *joined);
 
 /* Improves labels on the graph itself. No cluster is lost, and a label of -1 is filled in where a
  * neighbour has one. */

@@ -5,7 +5,16 @@
 
 /* A vertex belongs to a speck if its squared entry is this share of the usual one there. */
 static const double MEMBER_SHARE = 0.1;
+/* An edge below this share of its lesser end's degree is a thread. */
+static const double THREAD = 1e-3;
 enum { MOST_SOLVES = 3, MOST_CHOOSING_SPARE = 11 };
+
+typedef struct wish {
+    int64_t k;
+    bool choosing;
+    int64_t needed;
+    int64_t spare;
+} wish;
 
 typedef struct speck_search {
     const solution *solved;
@@ -18,7 +27,7 @@ static double level_factor(const solution *solved, int64_t vertex)
     return unit_vector_factor(solved->laplacian, vertex) * solved->laplacian->scale[vertex];
 }
 
-/* Each vector's sum of squares, then each one's sum of fourth powers, and last the whole mass. */
+/* Each vector's sum of squares, and then each one's sum of fourth powers. */
 static void sum_powers(void *job, int64_t begin, int64_t end, int worker, double *restrict sums)
 {
     const solution *solved = job;
@@ -34,7 +43,6 @@ static void sum_powers(void *job, int64_t begin, int64_t end, int worker, double
             sums[j] += mass * (entry * entry);
             sums[count + j] += mass * (entry * entry) * (entry * entry);
         }
-        sums[2 * count] += mass;
     }
 }
 
@@ -74,64 +82,155 @@ static spectral_status drop_vectors(spectral_context *ctx, speck_search *search,
     return status;
 }
 
+/* The least mass of a group that is no speck, among so many clusters. */
+static double speck_limit(const solution *solved, int64_t clusters)
+{
+    return below_sure(STRAY_SHARE * solved->laplacian->graph->total_mass / (double)clusters,
+                      solved->plan->sure_mass);
+}
+
 /* Drops the specks' vectors that come before the last needed one, while enough remain. `lost` is
  * how many there are of those. */
-static spectral_status drop_specks(spectral_context *ctx, int64_t k, int64_t needed, bool choosing,
-                                   solution *solved, int64_t *lost)
+static spectral_status drop_specks(spectral_context *ctx, wish asked, solution *solved,
+                                   int64_t *lost)
 {
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_laplacian *laplacian = solved->laplacian;
     int64_t count = solved->pairs->count;
-    double *sums = pool_array(&scratch, 2 * count + 1, sizeof *sums);
+    double *sums = pool_array(&scratch, 2 * count, sizeof *sums);
     speck_search search = {solved, pool_array(&scratch, count, sizeof(double))};
     if (!sums || !search.height)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = graph_sum(ctx, laplacian->graph, 10 + (double)count, sum_powers,
-                                       solved, 2 * count + 1, sums);
+    spectral_status status =
+        graph_sum(ctx, laplacian->graph, 10 + (double)count, sum_powers, solved, 2 * count, sums);
     int64_t dropped = 0;
     for (int64_t j = 0; !status && j < count; j++) {
         double height = sums[count + j] / sums[j];
-        int64_t clusters = choosing ? MAX(j + 1, USUAL_COUNT) : k;
-        double limit =
-            below_sure(STRAY_SHARE * sums[2 * count] / (double)clusters, solved->plan->sure_mass);
-        bool speck = j >= laplacian->graph->component_count && j - *lost < needed &&
-                     sums[j] / height < limit;
+        int64_t clusters = asked.choosing ? MAX(j + 1, USUAL_COUNT) : asked.k;
+        bool speck = j >= laplacian->graph->component_count && j - *lost < asked.needed &&
+                     sums[j] / height < speck_limit(solved, clusters);
         *lost += speck;
-        speck &= count - dropped > needed;
+        speck &= count - dropped > asked.needed;
         dropped += speck;
         search.height[j] = speck ? height : 0;
     }
     return status || !dropped ? status : drop_vectors(ctx, &search, solved);
 }
 
-spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing, solution *solved)
+static spectral_status find_pairs(spectral_context *ctx, const spectral_laplacian *laplacian,
+                                  const recipe *plan, int64_t count, int64_t spare,
+                                  spectral_eigenpairs **out)
 {
-    const recipe *plan = solved->plan;
-    const spectral_operator *op = &solved->laplacian->op;
-    const shard *own = solved->laplacian->graph->shard;
-    int64_t n = shard_total(own, op->n);
-    int64_t needed = MIN(MAX(choosing ? k + 1 : 0, needed_vectors(plan, k)), n);
-    int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
-    /* Most counts lie well below the last, and have their spare vectors among the needed ones. */
-    spare = choosing ? MIN(spare, MOST_CHOOSING_SPARE) : spare;
+    const shard *own = laplacian->graph->shard;
+    return own ? own->calls->eigen_solve(&laplacian->op, count, spare, &plan->options, out)
+               : eigen_solve(ctx, &laplacian->op, count, spare, EIGEN_FOR_LABELS, &plan->options,
+                             out);
+}
+
+/* The graph without the small groups that hang on by threads, unless that changes the number of
+ * components or leaves under half. `place` is each vertex's number there, or -1. */
+static spectral_status cut_threads(pool *owner, const solution *solved, int64_t k, int32_t **place,
+                                   spectral_graph **out)
+{
+    spectral_context *ctx = owner->ctx;
+    const spectral_graph *graph = solved->laplacian->graph;
+    int32_t *component = pool_array(owner, graph->n, sizeof *component);
+    int64_t count = 0;
+    spectral_status status = component
+                                 ? graph_strong_components(ctx, graph, THREAD, component, &count)
+                                 : SPECTRAL_ERR_MEMORY;
+    if (status || count == graph->component_count)
+        return status;
+    const part *parts = measure_parts(owner, graph, component, count);
+    bool *kept = pool_array(owner, count, sizeof *kept);
+    if (!parts || !kept)
+        return SPECTRAL_ERR_MEMORY;
+    double left = 0;
+    for (int64_t c = 0; c < count; c++) {
+        kept[c] = parts[c].mass >= speck_limit(solved, k);
+        left += kept[c] ? parts[c].size : 0;
+    }
+    if (2 * left < (double)graph_total(graph) || left == (double)graph_total(graph))
+        return SPECTRAL_OK;
+    OWNED spectral_graph *rest = NULL;
+    if (!(status = keep_parts(owner, graph, component, kept, place, &rest)) &&
+        rest->component_count == graph->component_count)
+        *out = handle_retain(rest);
+    return status;
+}
+
+static spectral_status solve(spectral_context *ctx, wish asked, bool may_cut, solution *solved);
+
+/* Specks that hang on by weak edges are all found at once, and the rest is solved without them. */
+static spectral_status solve_without_threads(spectral_context *ctx, wish asked, solution *solved,
+                                             bool *done)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_graph *rest = NULL;
+    OWNED spectral_laplacian *laplacian = NULL;
+    OWNED spectral_matrix *vectors = NULL;
+    const spectral_laplacian *whole = solved->laplacian;
+    int64_t n = whole->graph->n;
+    int32_t *place = NULL;
+    spectral_status status = cut_threads(&scratch, solved, asked.k, &place, &rest);
+    if (status || !rest || graph_total(rest) < asked.needed ||
+        (status = laplacian_create(ctx, rest, whole->kind, whole->tau, &laplacian)))
+        return status;
+    *done = true;
+    solved->laplacian = laplacian;
+    status = solve(ctx, asked, false, solved);
+    solved->laplacian = whole;
+    if (status || (status = spread_rows(ctx, solved->pairs->vectors, place, n, &vectors)))
+        return status;
+    uint8_t *specks = pool_array(&solved->pairs->handle.pool, n, 1);
+    for (int64_t vertex = 0; specks && vertex < n; vertex++)
+        specks[vertex] = place[vertex] < 0 || (solved->specks && solved->specks[place[vertex]]);
+    solved->specks = specks;
+    solved->pairs->vectors = handle_hold(&solved->pairs->handle, vectors);
+    return specks ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+static spectral_status solve(spectral_context *ctx, wish asked, bool may_cut, solution *solved)
+{
+    int64_t n = graph_total(solved->laplacian->graph);
     int64_t allowance = 0;
     for (int solves = 1;; solves++) {
         handle_release(solved->pairs);
         solved->pairs = NULL;
         solved->specks = NULL;
         int64_t lost = 0;
-        int64_t count = MIN(needed + allowance, n);
+        int64_t count = MIN(asked.needed + allowance, n);
         spectral_status status =
-            own ? own->calls->eigen_solve(op, count, spare, &plan->options, &solved->pairs)
-                : eigen_solve(ctx, op, count, spare, EIGEN_FOR_LABELS, &plan->options,
-                              &solved->pairs);
-        if (!status && plan->drops_specks)
-            status = drop_specks(ctx, k, needed, choosing, solved, &lost);
+            find_pairs(ctx, solved->laplacian, solved->plan, count, asked.spare, &solved->pairs);
+        if (!status && solved->plan->drops_specks)
+            status = drop_specks(ctx, asked, solved, &lost);
         /* The first spare vectors are close enough to stand in, and where solves are dear, all. */
-        int64_t stand_ins = n > SMALL_GRAPH ? spare : spare / 2;
-        if (status || lost <= allowance + stand_ins || solves == MOST_SOLVES ||
-            needed + allowance >= n)
+        int64_t stand_ins = n > SMALL_GRAPH ? asked.spare : asked.spare / 2;
+        if (status || lost <= allowance + stand_ins || solves == MOST_SOLVES || count == n)
+            return status;
+        /* Nothing but specks, and again: there is no end of them in sight. */
+        if (solves > 1 && lost + solved->laplacian->graph->component_count >= count + asked.spare)
+            return SPECTRAL_OK;
+        bool done = false;
+        if (may_cut && solves == 1 &&
+            ((status = solve_without_threads(ctx, asked, solved, &done)) || done))
             return status;
         allowance = 2 * lost;
     }
+}
+
+spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing, solution *solved)
+{
+    const recipe *plan = solved->plan;
+    const spectral_graph *graph = solved->laplacian->graph;
+    int64_t needed = MIN(MAX(choosing ? k + 1 : 0, needed_vectors(plan, k)), graph_total(graph));
+    int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
+    /* Most counts lie well below the last, and have their spare vectors among the needed ones. */
+    spare = choosing ? MIN(spare, MOST_CHOOSING_SPARE) : spare;
+    /* A block's width is a multiple of 16 anyway, and labels of communities have a use for more. */
+    if (plan->refinement == REFINE_COMMUNITIES && spare > 0)
+        spare = block_width(needed + spare, SPECTRAL_FLOAT32) - needed;
+    solved->choosing = choosing;
+    bool may_cut = graph->edges.start && !option_is_set(&plan->options, SPECTRAL_OPT_START_VECTORS);
+    return solve(ctx, (wish){k, choosing, needed, spare}, may_cut, solved);
 }

@@ -92,6 +92,10 @@ part *measure_parts(pool *owner, const spectral_graph *graph, const int32_t *com
 /* The heaviest first; the key is the mass, negated. `parts` may be a failed measure_parts(). */
 spectral_status rank_parts(pool *owner, const part *parts, int64_t count, ranked **order);
 
+/* The graph of the components that are kept. `place` is each vertex's number there, or -1. */
+spectral_status keep_parts(pool *owner, const spectral_graph *graph, const int32_t *component,
+                           const bool *kept, int32_t **place, spectral_graph **out);
+
 /* The graph without its strays. `place`, in `owner`, is each vertex's number there or -1; it is
  * NULL if there are no strays, as under a preset. */
 spectral_status find_core(pool *owner, const subject *of, const count_request *counts,

@@ -68,6 +68,19 @@ TEST(refinement_improves_noisy_communities)
     assert_at_least(refined, plain + 0.01);
 }
 
+/* Two loose communities, and three tight ones whose vectors come first. */
+TEST(tight_communities_do_not_hide_the_large_ones)
+{
+    edge_list edges = with_room(edges_of_communities(1200, 2, 12, 0.3), 120, 2400);
+    for (int64_t clique = 0; clique < 3; clique++) {
+        edges_add_clique(&edges, 1200 + 40 * clique, 40);
+        for (int64_t i = 0; i < 20; i++)
+            edges_add(&edges, 1200 + 40 * clique + i, 2 * (20 * clique + i) + clique % 2, 1);
+    }
+    const spectral_clustering *result = cluster_network(edges_to_graph(&edges), 2);
+    assert_at_least(cyclic_agreement(spectral_clustering_labels(result), 1200, 2), 0.8);
+}
+
 TEST(a_mesh_is_not_regularized)
 {
     const spectral_matrix *moons = dense_matrix(5000, 2, make_moons(5000, 0.09));
@@ -263,8 +276,9 @@ TEST(wide_sparse_rows_stay_sparse)
 
 SUITE(CASE(three_components_are_three_clusters), CASE(specks_are_strays),
       CASE(dangling_chains_take_no_cluster), CASE(refinement_improves_noisy_communities),
-      CASE(a_mesh_is_not_regularized), CASE(bipartite_copies_are_not_cut_into_sides),
-      CASE(rings_on_threads_fall_apart), CASE(clusters_go_to_the_components_that_have_them),
+      CASE(tight_communities_do_not_hide_the_large_ones), CASE(a_mesh_is_not_regularized),
+      CASE(bipartite_copies_are_not_cut_into_sides), CASE(rings_on_threads_fall_apart),
+      CASE(clusters_go_to_the_components_that_have_them),
       CASE(many_components_are_solved_one_by_one),
       CASE(a_small_community_counts_where_the_rest_has_one_too_few),
       CASE(tiny_graphs_of_any_shape_get_k_clusters), CASE(scores_are_those_of_the_labels),

@@ -182,6 +182,17 @@ TEST(a_speck_at_any_distance_takes_no_cluster)
     }
 }
 
+TEST(hundreds_of_specks_take_no_cluster)
+{
+    enum { BLOBS = 30000, SPECKS = 300, ROWS = BLOBS + 5 * SPECKS };
+    double *xy = make_blobs(ROWS, 2, 2, 3.5);
+    for (int64_t i = BLOBS; i < ROWS; i++)
+        for (int64_t j = 0; j < 2; j++)
+            xy[2 * i + j] = i % 5 ? xy[2 * (i - 1) + j] + 0.02 * normal() : 12 * uniform() - 4;
+    const spectral_clustering *result = cluster_array(ROWS, 2, xy, 2);
+    assert_at_least(cyclic_agreement(spectral_clustering_labels(result), BLOBS, 2), 0.95);
+}
+
 TEST(a_small_cluster_counts_where_the_rest_has_one_too_few)
 {
     for (int round = 0; round < 8; round++) {
@@ -372,7 +383,7 @@ SUITE(CASE(moons_need_no_options), CASE(touching_blobs_are_found),
       CASE(parallel_lines_are_not_blurred),
       CASE(quiet_pixels_and_principal_components_are_left_alone),
       CASE(an_outlier_is_flagged_and_joins_the_nearest),
-      CASE(a_speck_at_any_distance_takes_no_cluster),
+      CASE(a_speck_at_any_distance_takes_no_cluster), CASE(hundreds_of_specks_take_no_cluster),
       CASE(a_small_cluster_counts_where_the_rest_has_one_too_few),
       CASE(islands_do_not_take_every_cluster),
       CASE(categories_are_the_clusters_where_nothing_else_is), CASE(copies_share_a_label),

@@ -1,5 +1,5 @@
-/* Mending k-means's labels of a mesh. The embedding is cut into many cells, which are joined up
- * again by the graph's own weights, in one of two ways.
+/* Mending k-means's labels of a sparse graph. The embedding is cut into many cells, which are
+ * joined up again by the graph's own weights, in one of two ways.
  *
  * Where a long shape's own slow waves are as low as the eigenvalue of a neck, the vectors mix the
  * two, and k-means cuts the shape. The neck is still a jump in those vectors, though, so joining
@@ -10,7 +10,7 @@
 #include "cluster/recipe.h"
 #include "kmeans/kmeans.h"
 
-enum { CELLS_EACH = 4, EXTRA_CELLS = 16, MOST_CELLS = 256, ROWS_IN_CELL = 8 };
+enum { CELLS_EACH = 4, EXTRA_CELLS = 16, ROWS_IN_CELL = 8 };
 /* A small gain says nothing of which partition is the true one. */
 static const double CLEAR_GAIN = 0.4;
 /* Labels are lopsided if two rows share a cluster this many times as often as with equal sizes. */
@@ -22,7 +22,7 @@ typedef struct cell_graph {
     const spectral_graph *graph;
     const int32_t *cell; /* each vertex's */
     int64_t count;
-    const double *mass;
+    const part *parts;
     double *between; /* count x count */
 
     /* The same between the groups that have been joined so far. */
@@ -122,7 +122,7 @@ static bool take_groups(const cell_graph *cells, double least_mass, int32_t *lab
     double mass[MOST_CELLS] = {0};
     int32_t label[MOST_CELLS] = {0};
     for (int64_t c = 0; c < cells->count; c++)
-        mass[cells->group[c]] += cells->mass[c];
+        mass[cells->group[c]] += cells->parts[c].mass;
     for (int32_t c = 0, next = 0; c < cells->count; c++) {
         if (cells->group[c] == c && mass[c] < least_mass)
             return false;
@@ -131,6 +131,12 @@ static bool take_groups(const cell_graph *cells, double least_mass, int32_t *lab
     for (int64_t vertex = 0; vertex < cells->graph->n; vertex++)
         labels[vertex] = label[cells->cell[vertex]];
     return true;
+}
+
+static bool share_out(cell_graph *cells, int64_t k, int32_t *labels)
+{
+    part_cells(cells);
+    return isfinite(join_cells(cells, modularity_gain, k)) && take_groups(cells, 0, labels);
 }
 
 static spectral_status is_lopsided(spectral_context *ctx, const spectral_graph *graph,
@@ -163,12 +169,38 @@ static spectral_status rejoin(spectral_context *ctx, cell_graph *cells, int64_t 
     bool lopsided = false;
     if (finer / (double)more < NEXT_ISLANDS * MIN(ncut, before.normalized) / (double)k)
         status = is_lopsided(ctx, graph, labels, k, &lopsided);
-    if (status || !lopsided)
-        return status;
-    part_cells(cells);
-    if (isfinite(join_cells(cells, modularity_gain, k)) && take_groups(cells, 0, labels))
+    if (!status && lopsided && share_out(cells, k, labels))
         note_text(ctx, "refinement", "islands joined by modularity");
-    return SPECTRAL_OK;
+    return status;
+}
+
+/* `cell` is each own vertex's. */
+static spectral_status weigh_cells(pool *owner, const spectral_graph *graph, const int32_t *cell,
+                                   int64_t count, cell_graph *cells)
+{
+    *cells = (cell_graph){.graph = graph,
+                          .cell = shard_extend(owner, graph->shard, cell, sizeof *cell),
+                          .count = count,
+                          .parts = measure_parts(owner, graph, cell, count),
+                          .between = pool_array(owner, count * count, sizeof(double)),
+                          .weight = pool_array(owner, count * count, sizeof(double)),
+                          .volume = pool_array(owner, count, sizeof(double)),
+                          .group = pool_array(owner, count, sizeof(int32_t))};
+    if (!cells->cell || !cells->parts || !cells->between || !cells->weight || !cells->volume ||
+        !cells->group)
+        return SPECTRAL_ERR_MEMORY;
+    return graph_sum(owner->ctx, graph, graph->row_nanos, sum_cell_weights, cells, count * count,
+                     cells->between);
+}
+
+spectral_status join_by_modularity(spectral_context *ctx, const spectral_graph *graph,
+                                   int64_t count, int64_t k, int32_t *labels, bool *joined)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    cell_graph cells;
+    spectral_status status = weigh_cells(&scratch, graph, labels, count, &cells);
+    *joined = !status && share_out(&cells, k, labels);
+    return status;
 }
 
 spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
@@ -185,20 +217,8 @@ spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
     spectral_status status = fit_vertices(
         ctx, graph, &(kmeans_request){embedding, count, seed, .restarts = 1, .passes = 20}, &fit);
     mute_end(ctx);
-    if (status)
+    cell_graph cells;
+    if (status || (status = weigh_cells(&scratch, graph, fit->labels, fit->count, &cells)))
         return status;
-    count = fit->count;
-    cell_graph cells = {graph,
-                        shard_extend(&scratch, graph->shard, fit->labels, sizeof *fit->labels),
-                        count,
-                        fit->masses,
-                        pool_array(&scratch, count * count, sizeof(double)),
-                        pool_array(&scratch, count * count, sizeof(double)),
-                        pool_array(&scratch, count, sizeof(double)),
-                        .group = pool_array(&scratch, count, sizeof(int32_t))};
-    if (!cells.cell || !cells.between || !cells.weight || !cells.volume || !cells.group)
-        return SPECTRAL_ERR_MEMORY;
-    status = graph_sum(ctx, graph, graph->row_nanos, sum_cell_weights, &cells, count * count,
-                       cells.between);
-    return status ? status : rejoin(ctx, &cells, k, labels);
+    return rejoin(ctx, &cells, k, labels);
 }
