@@ -1,5 +1,6 @@
 /* Besides the distance between means, each row votes for its own nearest centroid. The votes tell a
  * mixed group, and how well the rows fit tells one that is unlike every class. */
+#include "core/sort.h"
 #include "spectrum/centroid.h"
 #include "spectrum/term_table.h"
 
@@ -13,6 +14,8 @@ typedef struct survey_job {
     sample_list samples;
     int32_t *place;
     term_table *tables;
+    ranked *prints; /* for each worker, one for each row */
+    int64_t most_rows;
     double *memory;
     int64_t worker_doubles;
 
@@ -24,7 +27,8 @@ typedef struct survey_job {
 typedef struct survey {
     int64_t own; /* the class that the rows were part of, or -1 */
     double own_size;
-    double rows; /* without the empty ones */
+    double rows;     /* without the empty ones */
+    double evidence; /* how many independent rows they are worth */
     double *distances;
     double *row_distances;
     double *votes;
@@ -33,7 +37,6 @@ typedef struct survey {
     double fit_square;
     /* Of term counts. */
     double familiarity;
-    double self_products;
     double cohesion;    /* the mean product of two different rows */
     double *affinities; /* the mean product of a row and each centroid */
 } survey;
@@ -46,20 +49,23 @@ static void count_vote(survey *found, int64_t nearest, double fit)
     found->fit_square += fit * fit;
 }
 
-/* Scores the uses from `first` to `end`, which are one row's. */
-static void survey_document(const survey_job *work, const term_table *table, int64_t first,
-                            int64_t end, survey *found)
+/* Scores the uses from `first` to `end`, which are one row's. Returns its print: its product with
+ * itself, and a hash. */
+static ranked survey_document(const survey_job *work, const term_table *table, int64_t first,
+                              int64_t end, survey *found)
 {
     const centroids *model = work->model;
     const spectral_matrix *means = model->means;
     double *restrict score = found->row_distances;
     memset(score, 0, (size_t)model->class_count * sizeof *score);
     double square = 0;
+    uint64_t hash = 0;
     for (const term_use *use = table->uses + first; use < table->uses + end; use++) {
         ((double *)table->extra)[use->term] += use->count;
         int32_t term = work->place[table->column[use->term]];
         double weighted = use->count * (term < 0 ? model->unknown_weight : model->weight[term]);
         square += weighted * use->count;
+        hash = (hash + (uint64_t)use->term + 1) * 0x9E3779B97F4A7C15U;
         if (term < 0)
             continue;
         const int64_t start = means->start[term], length = means->start[term + 1] - start;
@@ -71,7 +77,6 @@ static void survey_document(const survey_job *work, const term_table *table, int
             for (int64_t i = 0; i < length; i++)
                 score[means->column[start + i]] -= weighted * mean[i];
     }
-    found->self_products += square;
     if (found->own >= 0)
         score[found->own] = (score[found->own] * found->own_size + square) / (found->own_size - 1);
     for (int64_t c = 0; c < model->class_count; c++)
@@ -80,6 +85,24 @@ static void survey_document(const survey_job *work, const term_table *table, int
     double fit = -score[nearest] / sqrt(square);
     if (fit > 1e-9)
         count_vote(found, nearest, MIN(fit, 1));
+    return (ranked){square, (int64_t)(hash >> 1)};
+}
+
+/* Copies of a text, such as retweets, show no more than one of them does. `square` is the sum of
+ * the products of all pairs of rows. */
+static void discount_copies(ranked *prints, int64_t rows, double square, survey *found)
+{
+    sort_ranked(prints, rows);
+    double equal_pairs = 0;
+    for (int64_t i = 0, first = 0; i < rows; i++) {
+        if (prints[i].key != prints[first].key || prints[i].index != prints[first].index)
+            first = i;
+        equal_pairs += (double)(2 * (i - first) + 1);
+        square -= (double)(2 * (i - first) + 1) * prints[i].key;
+    }
+    const double pairs = (double)rows * (double)rows;
+    found->cohesion = pairs > equal_pairs ? square / (pairs - equal_pairs) : 0;
+    found->evidence = pairs / MAX(equal_pairs, 1);
 }
 
 static void survey_terms(const survey_job *work, const sample *part, int worker, survey *found)
@@ -88,9 +111,12 @@ static void survey_terms(const survey_job *work, const sample *part, int worker,
     term_table *table = &work->tables[worker];
     term_table_fill(table, work->source->rows, part);
     term_table_normalize(table);
+    ranked *prints = work->prints + worker * work->most_rows;
+    int64_t printed = 0;
     for (int64_t row = 0; row < table->rows; row++)
         if (table->start[row] < table->start[row + 1])
-            survey_document(work, table, table->start[row], table->start[row + 1], found);
+            prints[printed++] =
+                survey_document(work, table, table->start[row], table->start[row + 1], found);
 
     const double *sum = table->extra;
     double square = 0;
@@ -102,7 +128,7 @@ static void survey_terms(const survey_job *work, const sample *part, int worker,
     }
     found->familiarity /= (double)MAX(table->use_count, 1);
     double rows = MAX(found->rows, 1);
-    found->cohesion = rows > 1 ? (square - found->self_products) / (rows * (rows - 1)) : 0;
+    discount_copies(prints, printed, square, found);
     for (int64_t c = 0; c < model->class_count; c++) {
         found->affinities[c] = MAX(-found->distances[c] * model->length[c] / rows, 0);
         found->distances[c] = square > 0 ? MAX(1 + found->distances[c] / sqrt(square), 0) : 1;
@@ -172,7 +198,7 @@ static bool fits_none(const centroids *model, const survey *found, int64_t neare
     for (int64_t c = 0; c < model->class_count; c++)
         expected += found->votes[c] * MIN(model->habit[c].fit, usual->fit);
     return found->voters == 0 || found->fit < 0.01 * expected ||
-           found->fit + 3 * usual->fit_deviation * sqrt(rows) < 0.8 * expected;
+           found->fit + 3 * usual->fit_deviation * rows / sqrt(found->evidence) < 0.8 * expected;
 }
 
 /* By how much a share of the rows is above the usual one, past three standard errors. */
@@ -187,7 +213,7 @@ static double sure_excess(double share, double usual, double rows)
 static bool is_mixed(const centroids *model, const survey *found, int64_t nearest)
 {
     const class_habit *usual = &model->habit[nearest];
-    const double rows = found->rows;
+    const double rows = found->evidence;
     return sure_excess(stray_share(found, nearest), usual->stray, rows) > 0.1 ||
            sure_excess(rival_share(model, found, nearest), usual->rival, rows) > 0.05 + 0.5 / rows;
 }
@@ -203,7 +229,8 @@ static bool coheres_apart(const centroids *model, const survey *found, int64_t n
         best = MAX(best, found->affinities[c]);
     const bool points_away = found->affinities[nearest] <
                              0.8 * sqrt(MAX(found->cohesion, 0) * model->habit[nearest].affinity);
-    return found->rows >= 10 && best < (points_away ? 0.9 : 0.7) * found->cohesion;
+    return found->rows >= 10 && found->evidence > 5 &&
+           best < (points_away ? 0.9 : 0.7) * found->cohesion;
 }
 
 /* Words that were shuffled, or are of another language, are on average as rare in the training data
@@ -230,7 +257,7 @@ static void write_verdict(const survey_job *work, int64_t index, const survey *f
     /* A narrow part of a class coheres too, but its rows vote for the class and are close to it. */
     const class_habit *usual = &model->habit[nearest];
     bool unusual = mixed || found->affinities[nearest] < 0.6 * usual->affinity ||
-                   sure_excess(stray_share(found, nearest), usual->stray, found->rows) > 0;
+                   sure_excess(stray_share(found, nearest), usual->stray, found->evidence) > 0;
     bool none =
         fits_none(model, found, nearest) || (unusual && coheres_apart(model, found, nearest));
     verdicts->flags[place] = none ? SPECTRAL_VERDICT_NONE : mixed ? SPECTRAL_VERDICT_MIXED : 0;
@@ -252,7 +279,7 @@ static void survey_range(void *job, int64_t begin, int64_t end, int worker)
         survey found = {.own = -1, .distances = memory, .row_distances = memory + classes};
         found.votes = memory + 2 * classes;
         found.affinities = memory + 3 * classes;
-        found.rows = (double)(part->count - source_empty_rows(work->source, part));
+        found.rows = found.evidence = (double)(part->count - source_empty_rows(work->source, part));
         if (work->classes) {
             found.own = work->first_class + i;
             found.own_size = (double)work->classes[i].count;
@@ -289,6 +316,7 @@ static spectral_status run_survey(spectral_context *ctx, survey_job *work, sampl
     for (int64_t i = 0; i < samples.count && !status; i++) {
         random_stream stream = random_open(source->seed, 0);
         rows += (double)MIN(samples.items[i].count, enough);
+        work->most_rows = MAX(work->most_rows, MIN(samples.items[i].count, enough));
         if (samples.items[i].count <= enough)
             work->samples.items[work->samples.count++] = samples.items[i];
         else
@@ -304,9 +332,13 @@ static spectral_status run_survey(spectral_context *ctx, survey_job *work, sampl
     int64_t classes = work->model->class_count;
     work->worker_doubles = round_up(4 * classes + (terms ? 0 : 2 * work->model->means->rows), 8);
     work->memory = pool_array(&scratch, parallel_workers(ctx) * work->worker_doubles, 8);
-    if (terms)
+    if (terms) {
+        work->most_rows = round_up(work->most_rows, 4); /* a cache line */
+        work->prints =
+            pool_array(&scratch, parallel_workers(ctx) * work->most_rows, sizeof(ranked));
         work->tables = term_tables_allocate(&scratch, source->rows, work->samples, sizeof(double));
-    if (!work->memory || (terms && !work->tables))
+    }
+    if (!work->memory || (terms && (!work->prints || !work->tables)))
         return SPECTRAL_ERR_MEMORY;
     return parallel_for(ctx, samples.count, 100 + row_nanos(work) * rows / (double)samples.count,
                         survey_range, work);

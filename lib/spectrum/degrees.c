@@ -116,8 +116,7 @@ static bool degrees_suffice(const degree_job *work, term_table *table, spectrum 
                 table->uses[i].count * (sums[table->uses[i].term].value - table->uses[i].count);
         volume += full->value[row] = degree;
     }
-    degree_probe probe;
-    probe.count = MIN(n, PROBED_VERTICES);
+    degree_probe probe = {.count = MIN(n, PROBED_VERTICES)};
     for (int64_t i = 0; i < probe.count; i++) {
         probe.degree[i] = full->value[i * n / probe.count];
         probe.variance[i] = probe_variance(table, work->source->seed, i * n / probe.count);

@@ -240,6 +240,21 @@ TEST(a_stranger_may_use_the_words_of_the_classes)
     assert_memory_equal(spectral_verdicts_classes(verdicts), ((int32_t[]){-1, 1}), 8);
 }
 
+TEST(copies_of_one_text_make_no_mix_and_no_stranger)
+{
+    spectral_classifier *classifier = trained_on(topic_groups(TOPICS, 300));
+    corpus texts = corpus_open(200);
+    for (int32_t group = 0; group < 2; group++) {
+        corpus_add(&texts, group, 1, 85);
+        corpus_add(&texts, group, 2, 15);
+    }
+    for (int i = 85; i < 100; i++)
+        texts.documents[i] = texts.documents[85];
+    const int32_t *flags = spectral_verdicts_flags(verdicts_on(classifier, corpus_groups(&texts)));
+    assert_int_equal(flags[0] & (MIXED | NONE), 0);
+    assert_true(flags[1] & MIXED);
+}
+
 TEST(groups_without_words_are_none_of_these)
 {
     corpus texts = corpus_of_topics(1, 1, 8);
@@ -452,6 +467,7 @@ SUITE(CASE(curve_methods_choose_the_nearest_curve),
       CASE(probabilities_match_how_often_verdicts_are_right),
       CASE(curves_give_no_probabilities_far_past_the_trial), CASE(strangers_and_mixes_are_told),
       CASE(a_stranger_may_use_the_words_of_the_classes),
+      CASE(copies_of_one_text_make_no_mix_and_no_stranger),
       CASE(groups_without_words_are_none_of_these), CASE(single_rows_go_to_the_centroid),
       CASE(the_centroid_distance_is_a_cosine),
       CASE(points_go_by_their_means_or_else_by_their_shape),
