@@ -143,3 +143,22 @@ test_a_pipe_is_read_once() {
     ok classify points.model <(cat points.csv) --each --truth label
     same "$(fact error)" 0
 }
+
+test_categories_come_from_every_class_file() {
+    rows() { # a kind, then colours in turn
+        echo x,kind,colour
+        for i in {0..39}; do echo "0.$((i * 37 % 10)),$1,${*:2 + i % ($# - 1):1}"; done
+    }
+    rows cat red >cats.csv
+    rows dog blue green >dogs.csv
+    rows eel pink Black | sed 1s/colour/Colour/ >eels.csv
+    printf '%s\n' colour,x black,0.4 red,0.4 green,0.4 >new.csv
+    for files in "cats.csv dogs.csv eels.csv" "eels.csv dogs.csv cats.csv"; do
+        # shellcheck disable=SC2086
+        ok train $files --method centroid -o m
+        lacks err warning
+        ok classify m new.csv --each
+        lacks err warning
+        same "$(column 2)" "eels cats dogs"
+    done
+}

@@ -3,7 +3,7 @@
 #include "features.h"
 #include "headings.h"
 
-enum { MOST_CATEGORIES = 50, MOST_NUMBERED_CATEGORIES = 10, SHORTEST_COUNTER = 10 };
+enum { MOST_NUMBERED_CATEGORIES = 10, SHORTEST_COUNTER = 10 };
 
 typedef enum wish { WISH_NONE, WISH_NUMBERS, WISH_CATEGORIES } wish;
 
@@ -103,7 +103,8 @@ static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, w
         return false;
     bool few =
         found.count <= MOST_CATEGORIES && 3 * found.count <= 2 * (tally->numbers + tally->words);
-    bool constant = found.count == 1 && tally->numbers + tally->words == s->rows;
+    bool constant = found.count == 1 && tally->numbers + tally->words == s->rows &&
+                    !r->options->gathers_categories;
     if (wanted == WISH_CATEGORIES || (few && !constant && !numbers_only)) {
         add_categories(s, c, &found, codes, list);
     } else {

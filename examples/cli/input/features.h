@@ -4,6 +4,8 @@
 
 #include "kinds.h"
 
+enum { MOST_CATEGORIES = 50 };
+
 /* One column of the matrix. */
 typedef struct feature {
     sheet_column *column;

@@ -44,9 +44,10 @@ typedef struct input_options {
     bool transpose;
 
     /* For the verbs to set; these have no flag. */
-    bool fill_gaps;                 /* with the column's mean, and warn; otherwise gaps are NaN */
-    bool numbers_only;              /* a table of answers: no categories, and empty rows stay */
-    bool columns_may_differ;        /* a file that is unlike the model's is read as it is */
+    bool fill_gaps;          /* with the column's mean, and warn; otherwise gaps are NaN */
+    bool numbers_only;       /* a table of answers: no categories, and empty rows stay */
+    bool columns_may_differ; /* a file that is unlike the model's is read as it is */
+    bool gathers_categories; /* one file of several: a lone category stays, and new ones join */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
     int64_t memory_limit;           /* bytes that reading may hold; 0 is the machine's memory */

@@ -115,6 +115,12 @@ static void add_known_categories(const matcher *m, const wanted_column *w, featu
     int32_t *new_code = reader_array(r, found.count, sizeof *new_code);
     for (int64_t k = 0; k < found.count; k++)
         new_code[k] = lexicon_add(r, &known, key_of_category(r, found.names[k]));
+    if (r->options->gathers_categories && known.count <= MOST_CATEGORIES) {
+        for (int64_t k = 0; k < found.count; k++)
+            if (new_code[k] >= known_count)
+                features_add(r, list, (feature){w->found, codes, new_code[k], found.names[k]});
+        known_count = known.count;
+    }
     span example = span_of("");
     for (int64_t row = 0; row < m->s->rows; row++) {
         if (codes[row] < 0)
@@ -154,6 +160,10 @@ feature_list match_features(sheet *s)
             features_add(s->r, &list, (feature){.column = w->found});
         }
         w->found->fate = w->categorical ? "the model's categories" : "numbers";
+        if (s->r->options->gathers_categories) {
+            w->found->name = span_of(reader_print(s->r, "%.*s", (int)w->name.length, w->name.at));
+            w->found->fate = w->categorical ? "categories, from all the files" : "numbers";
+        }
     }
     return list;
 }

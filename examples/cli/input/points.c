@@ -128,7 +128,8 @@ void read_points(sheet *s)
     } else {
         deliver_dense(r, s->rows, list.count, SPECTRAL_FLOAT64, values);
         if (by_model || named)
-            name_matrix(r, by_model ? options->features : feature_names(r, &list));
+            name_matrix(r, by_model && !options->gathers_categories ? options->features
+                                                                    : feature_names(r, &list));
     }
     settle_matrix_kind(r);
     if (r->in->kind == INPUT_MATRIX && !options->transpose)

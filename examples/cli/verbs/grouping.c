@@ -1,6 +1,7 @@
 #include "verbs/grouping.h"
 
 #include "verbs/dataset.h"
+#include "verbs/joining.h"
 
 const spectral_texts *method_names(command *cmd)
 {
@@ -18,14 +19,6 @@ const spectral_classifier *read_classifier(command *cmd, const char *path)
     return model;
 }
 
-static bool same_names(const spectral_texts *a, const spectral_texts *b)
-{
-    bool same = spectral_texts_count(a) == spectral_texts_count(b);
-    for (int64_t i = 0; same && i < spectral_texts_count(a); i++)
-        same = !strcmp(spectral_texts_at(a, i), spectral_texts_at(b, i));
-    return same;
-}
-
 /* A file that has the wanted columns gives just those. One that does not is read as it is, since
  * spectra need no columns in common. */
 static const input *read_with_columns(command *cmd, const char *path, const spectral_texts *columns)
@@ -33,7 +26,7 @@ static const input *read_with_columns(command *cmd, const char *path, const spec
     cmd->reading.features = columns;
     const input *in = read_input(cmd, path);
     const spectral_texts *found = in->matrix ? spectral_matrix_column_names(in->matrix) : NULL;
-    if (columns && found && !spectral_matrix_is_sparse(in->matrix) && !same_names(columns, found))
+    if (columns && found && !spectral_matrix_is_sparse(in->matrix) && !places_among(columns, found))
         warn_user(cmd, "%s has other columns than the classes, so only spectra can be compared",
                   in->name);
     return in;
@@ -158,83 +151,8 @@ static grouping cut_up_file(command *cmd, const input *in, const char *path)
     return data;
 }
 
-static const spectral_texts *join_texts(command *cmd, const input **files, int count, int64_t rows)
-{
-    const char **strings = allocate(rows, sizeof *strings);
-    for (int64_t file = 0, row = 0; file < count; file++)
-        for (int64_t i = 0; i < files[file]->rows; i++)
-            strings[row++] = spectral_texts_at(files[file]->texts, i);
-    return texts_of(cmd, rows, strings);
-}
-
-/* Only a LIBSVM file with an index 0 has names. Beside it, the others' first column is index 1. */
-static bool counts_from_zero(const input *in)
-{
-    return spectral_matrix_is_sparse(in->matrix) && spectral_matrix_column_names(in->matrix);
-}
-
-static spectral_matrix *join_sparse(command *cmd, const input **files, int count, int64_t rows,
-                                    const spectral_texts **names)
-{
-    bool from_zero = false;
-    for (int file = 0; file < count; file++)
-        from_zero |= counts_from_zero(files[file]);
-    int64_t entries = 0;
-    int64_t columns = 0;
-    for (int file = 0; file < count; file++) {
-        const spectral_matrix *part = files[file]->matrix;
-        int64_t width = spectral_matrix_columns(part) + from_zero - counts_from_zero(files[file]);
-        entries += spectral_matrix_entries(part);
-        columns = width > columns ? width : columns;
-    }
-    if (from_zero)
-        *names = texts_of(cmd, columns, counting_names(columns));
-    int64_t *starts = allocate(rows + 1, sizeof *starts);
-    int64_t *indices = allocate(entries, sizeof *indices);
-    double *values = allocate(entries, sizeof *values);
-    for (int64_t file = 0, row = 0, entry = 0; file < count; file++) {
-        sparse_copy part = sparse_copy_of(cmd, files[file]->matrix);
-        for (int64_t i = 0; i < files[file]->rows; i++, starts[++row] = entry)
-            for (int64_t e = part.starts[i]; e < part.starts[i + 1]; e++, entry++) {
-                indices[entry] = part.columns[e] + from_zero - counts_from_zero(files[file]);
-                values[entry] = part.values[e];
-            }
-    }
-    spectral_matrix *joined = NULL;
-    must(cmd, spectral_matrix_view_csr(cmd->ctx, rows, columns, SPECTRAL_INT64, starts, indices,
-                                       SPECTRAL_FLOAT64, values, &joined));
-    return joined;
-}
-
-static spectral_matrix *join_dense(command *cmd, const input **files, int count, int64_t rows)
-{
-    int64_t columns = spectral_matrix_columns(files[0]->matrix);
-    double *values = allocate(rows * columns, sizeof *values);
-    for (int64_t file = 0, row = 0; file < count; row += files[file++]->rows) {
-        if (spectral_matrix_columns(files[file]->matrix) != columns)
-            die("%s has %" PRId64 " columns, but %s has %" PRId64, files[file]->name,
-                spectral_matrix_columns(files[file]->matrix), files[0]->name, columns);
-        must(cmd, spectral_matrix_read(cmd->ctx, files[file]->matrix, SPECTRAL_FLOAT64,
-                                       values + row * columns));
-    }
-    spectral_matrix *joined = NULL;
-    must(cmd, spectral_matrix_view(cmd->ctx, rows, columns, SPECTRAL_FLOAT64, values, columns, 1,
-                                   &joined));
-    return joined;
-}
-
-static const spectral_matrix *join_points(command *cmd, const input **files, int count,
-                                          int64_t rows)
-{
-    const spectral_matrix *first = files[0]->matrix;
-    const spectral_texts *names = spectral_matrix_column_names(first);
-    spectral_matrix *joined = spectral_matrix_is_sparse(first)
-                                  ? join_sparse(cmd, files, count, rows, &names)
-                                  : join_dense(cmd, files, count, rows);
-    return own_with_names(cmd, joined, names);
-}
-
-static grouping join_files(command *cmd, const input **files, int count, const char *const *paths)
+static grouping join_files(command *cmd, const input **files, int count, const char *const *paths,
+                           const spectral_texts *columns)
 {
     grouping data = {.names = file_names(cmd, count, paths)};
     const spectral_graph **graphs = allocate(count, sizeof(spectral_graph *));
@@ -260,7 +178,7 @@ static grouping join_files(command *cmd, const input **files, int count, const c
     data.membership = membership;
     data.groups = files[0]->texts
                       ? group_rows(cmd, &data, join_texts(cmd, files, count, rows), NULL)
-                      : group_rows(cmd, &data, NULL, join_points(cmd, files, count, rows));
+                      : group_rows(cmd, &data, NULL, join_points(cmd, files, count, rows, columns));
     return data;
 }
 
@@ -277,16 +195,20 @@ grouping read_grouping(command *cmd, int first, const spectral_classifier *model
                             : flag_on(cmd, "distances")       ? INPUT_MATRIX
                                                               : INPUT_AUTO;
     cmd->reading.fill_gaps = cmd->reading.columns_may_differ = true;
+    cmd->reading.gathers_categories = count > 1 && !model;
     cmd->reading.feature_count = model ? spectral_classifier_columns(model) : 0;
 
     const spectral_texts *columns = model ? spectral_classifier_column_names(model) : NULL;
     const input **files = allocate(count, sizeof(input *));
     for (int file = 0; file < count; file++) {
         files[file] = read_with_columns(cmd, paths[file], columns);
-        if (files[0]->kind == INPUT_POINTS && !spectral_matrix_is_sparse(files[0]->matrix))
-            columns = spectral_matrix_column_names(files[0]->matrix);
+        if (files[file]->kind != INPUT_POINTS || spectral_matrix_is_sparse(files[file]->matrix))
+            continue;
+        const spectral_texts *found = spectral_matrix_column_names(files[file]->matrix);
+        columns = !file || places_among(columns, found) ? found : columns;
     }
-    return count > 1 ? join_files(cmd, files, count, paths) : cut_up_file(cmd, files[0], paths[0]);
+    return count > 1 ? join_files(cmd, files, count, paths, columns)
+                     : cut_up_file(cmd, files[0], paths[0]);
 }
 
 grouping read_classes(command *cmd, const spectral_classifier *model)
