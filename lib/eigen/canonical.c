@@ -53,10 +53,7 @@ static spectral_status rotate_tie(spectral_context *ctx, const eigenproblem *pro
         return SPECTRAL_OK;
     small rotated = probes;
     status = small_multiply(ctx, GEMM_NT, 1, vectors, rotation, 0, rotated);
-    for (int64_t i = 0; i < problem->n; i++)
-        memcpy(small_entry(vectors, i, 0), small_entry(rotated, i, 0),
-               (size_t)size * sizeof(double));
-    return status;
+    return status ? status : small_copy(ctx, rotated, vectors);
 }
 
 spectral_status canonical_bases(spectral_context *ctx, const eigenproblem *problem, uint64_t seed,

@@ -25,16 +25,25 @@ static int64_t component_size(const splitting *split, int64_t component)
     return split->start[component + 1] - split->start[component];
 }
 
+typedef struct filling {
+    const splitting *split;
+    int64_t component;
+    double *entries;
+} filling;
+
 /* Writes the lower triangle. */
-static void fill_component(const splitting *split, int64_t component, double *entries)
+static void fill_rows(void *job, int64_t begin, int64_t end, int worker)
 {
+    const filling *work = job;
+    const splitting *split = work->split;
     const spectral_laplacian *laplacian = split->laplacian;
     const sparse_rows *edges = &laplacian->graph->edges;
-    const int32_t *vertices = split->vertices + split->start[component];
-    int64_t size = component_size(split, component);
-    for (int64_t a = 0; a < size; a++) {
+    const int32_t *vertices = split->vertices + split->start[work->component];
+    int64_t size = component_size(split, work->component);
+    (void)worker;
+    for (int64_t a = begin; a < end; a++) {
         int64_t i = vertices[a];
-        double *row = entries + a * size;
+        double *row = work->entries + a * size;
         for (int64_t b = 0; b < a; b++)
             row[b] = split->whole ? split->whole[i * laplacian->op.n + vertices[b]] : 0;
         row[a] = laplacian->diagonal[i];
@@ -56,7 +65,7 @@ static int64_t solve_small_components(void *job, int64_t begin, int64_t end, int
         if (size > SERIAL_UP_TO)
             continue;
         double *entries = workspace + dense_serial_workspace(size);
-        fill_component(split, c, entries);
+        fill_rows(&(filling){split, c, entries}, 0, size, worker);
         if (!dense_eigenvalues_serial(split->ctx, entries, size, size,
                                       split->values + split->start[c], workspace))
             return c;
@@ -72,9 +81,11 @@ static spectral_status solve_large_component(spectral_context *ctx, const splitt
     double *entries = pool_array(&scratch, size * size, sizeof *entries);
     if (!entries)
         return SPECTRAL_ERR_MEMORY;
-    fill_component(split, component, entries);
-    return dense_eigenvalues(ctx, entries, size, size, size,
-                             split->values + split->start[component]);
+    spectral_status status =
+        parallel_for(ctx, size, (double)size, fill_rows, &(filling){split, component, entries});
+    return status ? status
+                  : dense_eigenvalues(ctx, entries, size, size, size,
+                                      split->values + split->start[component]);
 }
 
 static spectral_status require_room(spectral_context *ctx, int64_t size, int64_t whole,

@@ -109,9 +109,9 @@ static spectral_status choose_step(spectral_context *ctx, search *state, small b
     small mixed = small_allocate(&scratch, vectors.rows, width);
     if (!step.at || !image.at || !mixed.at)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < width; i++)
-        memcpy(small_entry(step, i, 0), small_entry(vectors, i, width),
-               (size_t)higher * sizeof(double));
+    spectral_status status = small_copy(ctx, small_window(vectors, 0, width, width, higher), step);
+    if (status)
+        return status;
     state->steps = small_orthonormalize_rows(ctx, step);
     for (int64_t i = 0; i < width; i++)
         for (int64_t j = 0; j < higher; j++) {
@@ -119,9 +119,8 @@ static spectral_status choose_step(spectral_context *ctx, search *state, small b
             *small_entry(image, i, j) = *small_entry(step, i, j) * values[width + j];
         }
 
-    spectral_status status =
-        small_multiply(ctx, GEMM_NT, 1, step, image, 0,
-                       small_window(state->projected, 2 * width, 2 * width, width, width));
+    status = small_multiply(ctx, GEMM_NT, 1, step, image, 0,
+                            small_window(state->projected, 2 * width, 2 * width, width, width));
     if (status || (status = small_multiply(ctx, GEMM_NT, 1,
                                            small_window(vectors, 0, width, vectors.rows, higher),
                                            step, 0, mixed)))

@@ -3,6 +3,20 @@
 #include "eigen/dense.h"
 #include "kernels/tridiagonal.h"
 
+static void copy_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const small *pair = job;
+    (void)worker;
+    for (int64_t i = begin; i < end; i++)
+        memcpy(small_entry(pair[1], i, 0), small_entry(pair[0], i, 0),
+               (size_t)pair->columns * sizeof(double));
+}
+
+spectral_status small_copy(spectral_context *ctx, small from, small to)
+{
+    return parallel_for(ctx, from.rows, 4 + (double)from.columns, copy_rows, (small[]){from, to});
+}
+
 spectral_status small_multiply(spectral_context *ctx, gemm_form form, double alpha, small a,
                                small b, double beta, small c)
 {

@@ -37,6 +37,9 @@ static inline small small_window(small a, int64_t top, int64_t left, int64_t row
     return (small){small_entry(a, top, left), rows, columns, a.stride};
 }
 
+/* Into the first columns of `to`. */
+MUST_CHECK spectral_status small_copy(spectral_context *ctx, small from, small to);
+
 /* c = alpha op(a) op(b) + beta c. */
 MUST_CHECK spectral_status small_multiply(spectral_context *ctx, gemm_form form, double alpha,
                                           small a, small b, double beta, small c);

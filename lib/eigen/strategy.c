@@ -91,13 +91,15 @@ static spectral_status set_start(spectral_context *ctx, const eigenproblem *prob
     int64_t skipped = CLAMP(start->columns - space->goal.wanted, 0, problem->null_count);
     for (int64_t j = 0; j < MIN(start->columns - skipped, space->x.width - 2); j++) {
         double largest = 0;
-        for (int64_t i = 0; i < problem->n; i++)
+        for (int64_t i = 0; i < problem->n && !(status = checkpoint_at(ctx, i)); i++)
             largest = fmax(largest, fabs(spectral_matrix_at(start, i, skipped + j)));
-        for (int64_t i = 0; largest > 0 && i < problem->n; i++)
+        for (int64_t i = 0; !status && largest > 0 && i < problem->n; i++) {
             real_put(block_row(&space->x, i), space->x.type, j,
                      spectral_matrix_at(start, i, skipped + j) / largest /
                          (laplacian ? laplacian_vector_factor(laplacian, i) : 1));
-        if ((status = checkpoint(ctx)))
+            status = checkpoint_at(ctx, i);
+        }
+        if (status)
             return status;
     }
     return SPECTRAL_OK;

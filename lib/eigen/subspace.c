@@ -30,13 +30,11 @@ spectral_status subspace_randomize(spectral_context *ctx, const eigenproblem *pr
     return block_randomize(ctx, &space->x, first, problem->mass, space->goal.seed++);
 }
 
-static void copy_rows(void *job, int64_t begin, int64_t end, int worker)
+/* A block's bytes, for copying. */
+static small as_doubles(const block *x)
 {
-    const block *pair = job;
-    (void)worker;
-    for (int64_t i = begin; i < end; i++)
-        memcpy(block_row(pair + 1, i), block_row(pair, i),
-               (size_t)(pair->width * type_size(pair->type)));
+    int64_t width = x->width * type_size(x->type) / 8;
+    return (small){x->values, x->rows, width, width};
 }
 
 spectral_status subspace_widen(pool *owner, const eigenproblem *problem, subspace *space)
@@ -49,8 +47,7 @@ spectral_status subspace_widen(pool *owner, const eigenproblem *problem, subspac
     space->norm = old.norm;
     space->iterations = old.iterations;
     space->products = old.products;
-    status = parallel_for(owner->ctx, problem->n, (double)old.x.width, copy_rows,
-                          (block[]){old.x, space->x});
+    status = small_copy(owner->ctx, as_doubles(&old.x), as_doubles(&space->x));
     pool_drop(old.x.values);
     return status ? status : subspace_randomize(owner->ctx, problem, space, old.x.width);
 }
