@@ -20,7 +20,7 @@ static spectral_status count_representatives(spectral_context *ctx, const method
     *count = MIN(*count ? *count : MAX(usual, each * greatest), request->rows->rows);
     note_number(ctx, "representatives", (double)*count);
     stage_begin(ctx, "representatives");
-    return require_clustering_memory(ctx, *count, 0, &request->counts, request->options);
+    return require_clustering_memory(ctx, *count, NULL, &request->counts, request->options);
 }
 
 static spectral_status find_centers(spectral_context *ctx, const method_request *request,

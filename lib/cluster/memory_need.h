@@ -4,9 +4,10 @@
 
 #include "cluster/clustering.h"
 
-/* For the graph of `rows` distinct rows and its labels. `neighbors` is 0 for a graph that checks
- * its own size. */
-spectral_status require_clustering_memory(spectral_context *ctx, int64_t rows, int64_t neighbors,
+/* For the graph of `rows` distinct rows and its labels. `points` are those rows if they get the
+ * default graph of neighbours; any other graph checks its own size. */
+spectral_status require_clustering_memory(spectral_context *ctx, int64_t rows,
+                                          const spectral_matrix *points,
                                           const count_request *counts,
                                           const spectral_options *options);
 

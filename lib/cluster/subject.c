@@ -57,7 +57,7 @@ static spectral_status subject_as_described(spectral_context *ctx, const spectra
 
     OWNED spectral_graph *graph = NULL;
     spectral_status status =
-        require_clustering_memory(ctx, rows->rows, 0, request->counts, &derived);
+        require_clustering_memory(ctx, rows->rows, NULL, request->counts, &derived);
     if (status || (status = spectral_graph_from_points(ctx, rows, &derived, &graph)))
         return status;
     bool angular = graph->similarity.kind == SPECTRAL_SIMILARITY_COSINE ||
@@ -171,10 +171,8 @@ static spectral_status subject_of_distinct(spectral_context *ctx, const spectral
     duplicate_rows clumps = {0};
     spectral_metric metric =
         request->by_cosine || angular ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
-    spectral_status status = require_clustering_memory(
-        ctx, rows->rows,
-        choose_neighbors(ctx, rows->rows, rows->columns, request->counts->k, request->options),
-        request->counts, request->options);
+    spectral_status status =
+        require_clustering_memory(ctx, rows->rows, rows, request->counts, request->options);
     if (!status)
         status =
             subject_of_neighbors(ctx, rows, metric, request->counts->k, request->options, &made);

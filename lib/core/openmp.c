@@ -69,7 +69,8 @@ static void learn(double lost, double now)
 
 void openmp_run(int threads, double nanos, team_task *task, void *job)
 {
-    if (must_work_alone(nanos) || (threads = team_size(threads)) == 1) {
+    threads = must_work_alone(nanos) ? 1 : team_size(threads);
+    if (threads == 1) {
         task(job, 0);
         return;
     }

@@ -43,6 +43,7 @@ static void on_sample(int signal)
 {
     (void)signal;
     if (!running.depth && now() - running.seconds > PROMISED_SECONDS / 2)
+        /* NOLINTNEXTLINE(bugprone-signal-handler): main() has had it load its unwinder */
         running.depth = backtrace(running.callers, MOST_CALLERS);
 }
 
@@ -119,7 +120,6 @@ int main(int count, char **words)
     if (regcomp(&pattern, count > 1 ? words[1] : "", REG_EXTENDED) ||
         spectral_context_create(&ctx) || spectral_context_set_threads(ctx, 1))
         return 1;
-    /* The first backtrace loads a library, which a signal handler must not do. */
     (void)backtrace(running.callers, 1);
     struct timeval period = {.tv_usec = SAMPLE_MICROSECONDS};
     (void)signal(SIGPROF, on_sample);
