@@ -231,7 +231,8 @@ TEST(a_late_gap_is_filled_with_a_warning)
     assert_near(agreement(&fed), 1, 1e-12);
 }
 
-/* The peak of a context of its own. */
+/* The peak of a context of its own. Five chunks repeat, since a chunk's need depends on its data.
+ */
 static double peak_memory(bool of_texts, int chunks)
 {
     enum { ROWS = 200 };
@@ -244,7 +245,8 @@ static double peak_memory(bool of_texts, int chunks)
     assert_ok(spectral_chunked_create(own, 2, options, &stream));
     for (int chunk = 0; chunk < chunks; chunk++) {
         spectral_texts *texts = NULL;
-        assert_ok(spectral_options_set_int(ctx, drawing, SPECTRAL_OPT_SEED, chunk));
+        seed_random(1 + chunk % 5);
+        assert_ok(spectral_options_set_int(ctx, drawing, SPECTRAL_OPT_SEED, chunk % 5));
         assert_ok(spectral_generate_texts(ctx, ROWS, 2, drawing, &texts));
         assert_ok(of_texts ? spectral_chunked_feed_texts(own, stream, texts, labels, NULL)
                            : spectral_chunked_feed_points(
