@@ -34,7 +34,7 @@ static void sum_moments(void *job, int64_t begin, int64_t end, int worker, doubl
         double weight = row_weight(points, row);
         overall[0] += weight;
         for (int64_t i = 0; i < row_length(points, row); i++) {
-            int64_t column = column_at(points, row, i);
+            int64_t column = entry_column(points, row, i);
             double *moments = sums + MOMENTS * column;
             double value = real_at(values, points->type, i) / pass->unit - pass->shift[column];
             if (isnan(value)) {
@@ -111,7 +111,7 @@ static void average_clusters(void *job, int64_t begin, int64_t end, int worker)
             int32_t row = pass->members[i];
             double share = row_weight(rows, row) / total;
             for (int64_t place = 0; place < row_length(rows, row); place++) {
-                int64_t j = column_at(rows, row, place);
+                int64_t j = entry_column(rows, row, place);
                 double value = real_at(row_values(rows, row), rows->type, place);
                 mean[j] += share * (!isnan(value) ? value : pass->fill ? pass->fill[j] : 0);
             }

@@ -51,7 +51,7 @@ static void transform_range(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t row = begin; row < end; row++) {
         void *values = row_values(points, row);
         for (int64_t i = 0; i < row_length(points, row); i++) {
-            int64_t column = column_at(points, row, i);
+            int64_t column = entry_column(points, row, i);
             double value = real_at(values, points->type, i);
             value = isnan(value) ? work->map->means[column] : value;
             real_put(values, points->type, i,

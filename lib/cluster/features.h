@@ -4,6 +4,7 @@
 
 #include "data/vectorizer.h"
 #include "graph/shard.h"
+#include "metrics/geometry.h"
 
 #include <spectral/cluster.h>
 
@@ -58,12 +59,6 @@ spectral_status measure_columns(pool *owner, const shard *own, const spectral_ma
 spectral_status cluster_means(spectral_context *ctx, const spectral_matrix *rows,
                               const int32_t *labels, int64_t count, const double *fill,
                               spectral_matrix **out);
-
-/* A sparse matrix's entry's column, or a dense one's. `place` counts within the row. */
-static inline int64_t column_at(const spectral_matrix *matrix, int64_t row, int64_t place)
-{
-    return matrix->start ? matrix->column[matrix->start[row] + place] : place;
-}
 
 /* NULL if the columns seem to be in one unit. Otherwise, for each column that mostly holds one
  * value, such as a category's, its range, and 0 for the others. */

@@ -87,6 +87,22 @@ static spectral_status refer_to_rows(spectral_context *ctx, const model_source *
     return SPECTRAL_OK;
 }
 
+typedef struct padding {
+    const spectral_matrix *embedding;
+    spectral_matrix *padded;
+} padding;
+
+static void pad_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const padding *work = job;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        double *values = row_values(work->padded, row);
+        matrix_read_row(work->embedding, row, SPECTRAL_FLOAT64, values);
+        values[work->embedding->columns] = 1;
+    }
+}
+
 /* Sums the rows' coordinates, and ones, by column: a new row's product with that is the sum of the
  * coordinates weighed by its similarity to each row. */
 static spectral_status sum_coordinates(spectral_context *ctx, const spectral_matrix *unit_rows,
@@ -98,13 +114,10 @@ static spectral_status sum_coordinates(spectral_context *ctx, const spectral_mat
     OWNED spectral_matrix *sums = NULL;
     spectral_status status =
         matrix_allocate(ctx, embedding->rows, embedding->columns + 1, SPECTRAL_FLOAT64, &padded);
-    if (status || (status = matrix_transpose(ctx, unit_rows, &transposed)))
+    if (status || (status = matrix_transpose(ctx, unit_rows, &transposed)) ||
+        (status = parallel_for(ctx, padded->rows, 10 + (double)padded->columns, pad_range,
+                               &(padding){embedding, padded})))
         return status;
-    for (int64_t row = 0; row < padded->rows; row++) {
-        double *values = row_values(padded, row);
-        matrix_read_row(embedding, row, SPECTRAL_FLOAT64, values);
-        values[embedding->columns] = 1;
-    }
     status = project_rows(ctx, transposed, padded, &sums);
     model->coordinates = handle_hold(&model->handle, sums);
     return status;

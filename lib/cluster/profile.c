@@ -78,8 +78,29 @@ static double standard_unit(const profiling *work, int64_t column)
     return work->documents ? 1 : deviation > 0 ? 1 / deviation : 0;
 }
 
+typedef struct contrasting {
+    const profiling *work;
+    const double *center;
+    ranked *order;
+} contrasting;
+
+/* Leaves each range's most telling columns at its start. */
+static void contrast_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const contrasting *pass = job;
+    const profiling *work = pass->work;
+    (void)worker;
+    /* A term tells by its presence alone. */
+    for (int64_t j = begin; j < end; j++) {
+        double contrast = (pass->center[j] - work->moments.mean[j]) * standard_unit(work, j);
+        pass->order[j] = (ranked){work->documents ? -contrast : -fabs(contrast), j};
+    }
+    sort_first(pass->order + begin, end - begin, work->profile->column_length);
+}
+
 static spectral_status rank_columns(spectral_context *ctx, const profiling *work)
 {
+    enum { GRAIN = 1 << 14 };
     SCOPED pool scratch = scratch_open(ctx);
     spectral_profile *profile = work->profile;
     int64_t columns = work->rows->columns;
@@ -88,15 +109,17 @@ static spectral_status rank_columns(spectral_context *ctx, const profiling *work
     profile->columns = pool_array(&profile->handle.pool, profile->count * length, sizeof(ranked));
     if (!order || !profile->columns)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = SPECTRAL_OK;
-    for (int64_t cluster = 0; cluster < profile->count && !(status = checkpoint(ctx)); cluster++) {
+    for (int64_t cluster = 0; cluster < profile->count; cluster++) {
         const double *center = row_values(profile->centers, cluster);
-        /* A term tells by its presence alone. */
-        for (int64_t j = 0; j < columns; j++) {
-            double contrast = (center[j] - work->moments.mean[j]) * standard_unit(work, j);
-            order[j] = (ranked){work->documents ? -contrast : -fabs(contrast), j};
-        }
-        sort_first(order, columns, length);
+        spectral_status status = parallel_ranges(ctx, columns, GRAIN, 10, contrast_range,
+                                                 &(contrasting){work, center, order});
+        if (status)
+            return status;
+        int64_t finalists = 0;
+        for (int64_t first = 0; first < columns; first += GRAIN)
+            for (int64_t j = first; j < MIN(first + MIN(length, GRAIN), columns); j++)
+                order[finalists++] = order[j];
+        sort_first(order, finalists, length);
         for (int64_t rank = 0; rank < length; rank++) {
             int64_t j = order[rank].index;
             bool tells = order[rank].key < 0 && spectral_profile_size(profile, cluster) > 0;
@@ -105,7 +128,7 @@ static spectral_status rank_columns(spectral_context *ctx, const profiling *work
                       : (ranked){NAN, -1};
         }
     }
-    return status;
+    return SPECTRAL_OK;
 }
 
 /* The squared distance to the centre in standard units, less what all rows of the cluster share;
@@ -119,7 +142,7 @@ static void measure_badness(void *job, int64_t begin, int64_t end, int worker)
         const double *center = row_values(work->profile->centers, work->labels[row]);
         double sum = 0;
         for (int64_t i = 0; i < row_length(rows, row); i++) {
-            int64_t j = column_at(rows, row, i);
+            int64_t j = entry_column(rows, row, i);
             double value = real_at(row_values(rows, row), rows->type, i);
             double unit = standard_unit(work, j);
             double miss = isnan(value) ? 1 : (value - center[j]) * unit;
@@ -184,6 +207,51 @@ spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_tex
                         out);
 }
 
+/* A vertex is typical by its weight to its own cluster. */
+typedef struct pulling {
+    const spectral_graph *graph;
+    const int32_t *labels;
+    double *badness;
+} pulling;
+
+static void pull_by_edges(void *job, int64_t begin, int64_t end, int worker)
+{
+    const pulling *work = job;
+    const sparse_rows *edges = &work->graph->edges;
+    (void)worker;
+    for (int64_t vertex = begin; vertex < end; vertex++) {
+        work->badness[vertex] = 0;
+        for (int64_t entry = edges->start[vertex]; entry < edges->start[vertex + 1]; entry++)
+            if (work->labels[edges->column[entry]] == work->labels[vertex])
+                work->badness[vertex] -= sparse_value(edges, entry);
+    }
+}
+
+/* One product serves as many clusters as a block is wide. */
+static spectral_status pull_by_products(spectral_context *ctx, const pulling *work, int64_t count)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_graph *graph = work->graph;
+    const int32_t *labels = work->labels;
+    double *badness = work->badness;
+    block member = block_allocate(&scratch, graph->n, 1, SPECTRAL_FLOAT64);
+    block pull = block_allocate(&scratch, graph->n, 1, SPECTRAL_FLOAT64);
+    if (!member.values || !pull.values)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t first = 0; first < count; first += member.width) {
+        for (int64_t vertex = 0; vertex < graph->n; vertex++)
+            for (int64_t j = 0; j < member.width; j++)
+                ((double *)block_row(&member, vertex))[j] = labels[vertex] == first + j;
+        spectral_status status = graph_multiply(ctx, graph, &member, &pull);
+        if (status)
+            return status;
+        for (int64_t vertex = 0; vertex < graph->n; vertex++)
+            if (labels[vertex] >= first && labels[vertex] < first + member.width)
+                badness[vertex] = -((double *)block_row(&pull, vertex))[labels[vertex] - first];
+    }
+    return SPECTRAL_OK;
+}
+
 spectral_status spectral_profile_graph(spectral_context *ctx, const spectral_graph *graph,
                                        const int32_t *labels, int64_t count,
                                        const spectral_options *options, spectral_profile **out)
@@ -196,22 +264,13 @@ spectral_status spectral_profile_graph(spectral_context *ctx, const spectral_gra
     if ((status = profile_create(ctx, labels, graph->n, count, options, &profile)))
         return status;
     double *badness = pool_array(&scratch, graph->n, sizeof *badness);
-    block member = block_allocate(&scratch, graph->n, 1, SPECTRAL_FLOAT64);
-    block pull = block_allocate(&scratch, graph->n, 1, SPECTRAL_FLOAT64);
-    if (!badness || !member.values || !pull.values)
+    if (!badness)
         return SPECTRAL_ERR_MEMORY;
-    /* One product serves as many clusters as a block is wide, in any form of graph. */
-    for (int64_t first = 0; first < count; first += member.width) {
-        for (int64_t vertex = 0; vertex < graph->n; vertex++)
-            for (int64_t j = 0; j < member.width; j++)
-                ((double *)block_row(&member, vertex))[j] = labels[vertex] == first + j;
-        if ((status = graph_multiply(ctx, graph, &member, &pull)))
-            return status;
-        for (int64_t vertex = 0; vertex < graph->n; vertex++)
-            if (labels[vertex] >= first && labels[vertex] < first + member.width)
-                badness[vertex] = -((double *)block_row(&pull, vertex))[labels[vertex] - first];
-    }
-    if (!(status = rank_rows(ctx, labels, graph->n, badness, profile)))
+    pulling work = {graph, labels, badness};
+    status = graph->edges.start
+                 ? parallel_for(ctx, graph->n, graph->row_nanos, pull_by_edges, &work)
+                 : pull_by_products(ctx, &work, count);
+    if (!status && !(status = rank_rows(ctx, labels, graph->n, badness, profile)))
         *out = handle_retain(profile);
     return status;
 }

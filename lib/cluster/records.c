@@ -64,7 +64,7 @@ static void join_range(void *job, int64_t begin, int64_t end, int worker)
         } else if (length > 0) {
             convert_reals(row_values(to, row), to->type, row_values(from, own), from->type, length);
             for (int64_t i = 0; i < length; i++)
-                to->column[to->start[row] + i] = (int32_t)column_at(from, own, i);
+                to->column[to->start[row] + i] = (int32_t)entry_column(from, own, i);
         }
     }
 }

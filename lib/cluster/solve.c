@@ -230,7 +230,9 @@ spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing
     /* A block's width is a multiple of 16 anyway, and labels of communities have a use for more. */
     if (plan->refinement == REFINE_COMMUNITIES && spare > 0)
         spare = block_width(needed + spare, SPECTRAL_FLOAT32) - needed;
+    /* A text's last eigenvalues only have to show that no wide gap is there. */
+    int64_t rough = choosing && solved->of->kind == SUBJECT_DOCUMENTS && spare ? needed / 3 : 0;
     solved->choosing = choosing;
     bool may_cut = graph->edges.start && !option_is_set(&plan->options, SPECTRAL_OPT_START_VECTORS);
-    return solve(ctx, (wish){k, choosing, needed, spare}, may_cut, solved);
+    return solve(ctx, (wish){k, choosing, needed - rough, spare + rough}, may_cut, solved);
 }

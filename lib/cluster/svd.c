@@ -1,11 +1,10 @@
 /* A truncated SVD by subspace iteration on XᵀX. Sparse rows stay sparse. */
 #include "cluster/features.h"
-#include "core/random.h"
-#include "data/block.h"
+#include "eigen/block_algebra.h"
 #include "eigen/dense.h"
 #include "kernels/gemm.h"
 
-enum { ITERATIONS = 7, LEAST_OVERSAMPLING = 10 };
+enum { ITERATIONS = 5, LEAST_OVERSAMPLING = 10 };
 
 /* y = A x. The blocks have the type of a dense A. */
 static spectral_status multiply(spectral_context *ctx, const spectral_matrix *a, const block *x,
@@ -19,6 +18,19 @@ static spectral_status multiply(spectral_context *ctx, const spectral_matrix *a,
                                       a->stride, x->values, x->width, 0, y->values, y->width});
 }
 
+typedef struct block_fill {
+    const spectral_matrix *from;
+    const block *to;
+} block_fill;
+
+static void fill_block(void *job, int64_t begin, int64_t end, int worker)
+{
+    const block_fill *work = job;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++)
+        matrix_read_row(work->from, row, work->to->type, block_row(work->to, row));
+}
+
 spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
                              const spectral_matrix *basis, spectral_matrix **out)
 {
@@ -27,10 +39,9 @@ spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
     block x = block_allocate(&scratch, basis->rows, basis->columns, rows->type);
     if (!x.values)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t row = 0; row < basis->rows; row++)
-        matrix_read_row(basis, row, x.type, block_row(&x, row));
-    spectral_status status = matrix_allocate(ctx, rows->rows, x.width, x.type, &product);
-    if (status ||
+    spectral_status status =
+        parallel_for(ctx, basis->rows, 10 + (double)x.width, fill_block, &(block_fill){basis, &x});
+    if (status || (status = matrix_allocate(ctx, rows->rows, x.width, x.type, &product)) ||
         (status = multiply(ctx, rows, &x, &(block){product->values, rows->rows, x.width, x.type})))
         return status;
     product->columns = basis->columns;
@@ -46,9 +57,10 @@ typedef struct subspace {
     const spectral_matrix *points;
     const spectral_matrix *transposed; /* of sparse points */
     int64_t size;
-    block basis; /* columns x size, orthonormal or zero */
-    block image; /* rows x size */
-    block next;  /* as `basis` */
+    block basis;        /* columns x size, orthonormal or zero */
+    block image;        /* rows x size */
+    block next;         /* as `basis` */
+    double *row_factor; /* the root of each row's weight, over the largest value */
     double *gram;
     double *values;
     block rotation;
@@ -82,25 +94,14 @@ static spectral_status rotate(spectral_context *ctx, subspace *space, const bloc
                                       0, space->basis.values, space->basis.width});
 }
 
-typedef struct image_scaling {
-    const subspace *space;
-    const double *factor; /* for each column, or NULL to scale rows by their weights' roots */
-} image_scaling;
-
-static void scale_image(void *job, int64_t begin, int64_t end, int worker)
+/* Multiplies the image's rows by their factors, so many times. */
+static spectral_status weigh_image(spectral_context *ctx, const subspace *space, int power)
 {
-    const image_scaling *scaling = job;
-    const block *image = &scaling->space->image;
-    const spectral_matrix *points = scaling->space->points;
-    (void)worker;
-    for (int64_t row = begin; row < end; row++) {
-        void *values = block_row(image, row);
-        double factor = sqrt(row_weight(points, row)) / MAX(points->largest, DBL_MIN);
-        for (int64_t j = 0; j < scaling->space->size; j++)
-            real_put(values, image->type, j,
-                     real_at(values, image->type, j) * factor *
-                         (scaling->factor ? scaling->factor[j] : 1));
-    }
+    const block *image = &space->image;
+    spectral_status status = SPECTRAL_OK;
+    for (int i = 0; !status && i < power; i++)
+        status = block_add(ctx, image, {image->values, 1, .by_row = space->row_factor});
+    return status;
 }
 
 /* Turns the basis into its Ritz vectors, and leaves the weighted image of the basis before. */
@@ -108,24 +109,24 @@ static spectral_status find_ritz_vectors(spectral_context *ctx, subspace *space)
 {
     spectral_status status = multiply(ctx, space->points, &space->basis, &space->image);
     if (!status)
-        status = parallel_for(ctx, space->image.rows, (double)space->size, scale_image,
-                              &(image_scaling){space, NULL});
+        status = weigh_image(ctx, space, 1);
     SWAP(space->basis, space->next);
     return status ? status : rotate(ctx, space, &space->image, &space->next);
 }
 
-/* One power step from Ritz vectors. Each is divided by its value, so that the result is nearly
+/* One power step from Ritz vectors, shifted so that the unwanted values lie on both sides of 0,
+ * which doubles its effect. Each vector is divided by its value, so that the result is nearly
  * orthonormal however fast the singular values fall. */
 static spectral_status iterate(spectral_context *ctx, subspace *space)
 {
     const spectral_matrix *points = space->points;
     const block *image = &space->image;
+    double shift = space->rank == space->size ? space->values[space->size - 1] / 2 : 0;
     for (int64_t j = 0; j < space->size; j++)
         space->values[j] = j < space->rank ? -1 / space->values[j] : 0;
     spectral_status status = multiply(ctx, points, &space->basis, image);
-    for (int twice = 0; twice < 2 && !status; twice++)
-        status = parallel_for(ctx, image->rows, (double)space->size, scale_image,
-                              &(image_scaling){space, twice ? space->values : NULL});
+    if (!status)
+        status = weigh_image(ctx, space, 2);
     if (!status && points->start)
         status = multiply(ctx, space->transposed, image, &space->next);
     else if (!status)
@@ -133,6 +134,9 @@ static spectral_status iterate(spectral_context *ctx, subspace *space)
                                             points->rows, 1, points->values, points->stride,
                                             image->values, image->width, 0, space->next.values,
                                             image->width});
+    if (!status)
+        status = block_add(ctx, &space->next, {space->next.values, 1, .by_column = space->values},
+                           {space->basis.values, shift, .by_column = space->values});
     return status ? status : rotate(ctx, space, &space->next, &space->next);
 }
 
@@ -151,16 +155,18 @@ static spectral_status subspace_open(pool *owner, subspace *space, uint64_t seed
     space->image = block_allocate(owner, points->rows, size, points->type);
     space->rotation = block_allocate(owner, size, size, points->type);
     space->gram = pool_array(owner, size * size, sizeof(double));
-    space->values = pool_array(owner, size, sizeof(double));
+    space->values = pool_zeros(owner, space->basis.width, sizeof(double));
+    space->row_factor = pool_array(owner, points->rows, sizeof(double));
     if (!space->basis.values || !space->next.values || !space->image.values ||
-        !space->rotation.values || !space->gram || !space->values)
+        !space->rotation.values || !space->gram || !space->values || !space->row_factor)
         return SPECTRAL_ERR_MEMORY;
-    random_stream stream = random_open(seed, 0);
-    for (int64_t row = 0; row < points->columns; row++)
-        for (int64_t j = 0; j < size; j++)
-            real_put(block_row(&space->next, row), points->type, j,
-                     size == points->columns ? row == j : random_uniform(&stream) - 0.5);
-    return rotate(owner->ctx, space, &space->next, &space->next);
+    for (int64_t row = 0; row < points->rows; row++)
+        space->row_factor[row] = sqrt(row_weight(points, row)) / MAX(points->largest, DBL_MIN);
+    if (size < points->columns)
+        status = block_randomize(owner->ctx, &space->next, 0, NULL, seed);
+    for (int64_t row = 0; size == points->columns && row < size; row++)
+        real_put(block_row(&space->next, row), points->type, row, 1);
+    return status ? status : rotate(owner->ctx, space, &space->next, &space->next);
 }
 
 spectral_status truncated_svd(spectral_context *ctx, const spectral_matrix *points, int64_t rank,
@@ -168,7 +174,6 @@ spectral_status truncated_svd(spectral_context *ctx, const spectral_matrix *poin
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *transposed = NULL;
-    OWNED spectral_matrix *made = NULL;
     rank = MIN(rank, MIN(points->rows, points->columns));
     int64_t size = rank + MAX(rank / 8, LEAST_OVERSAMPLING);
     /* With few columns, their whole space is searched, which is exact. */
@@ -185,12 +190,5 @@ spectral_status truncated_svd(spectral_context *ctx, const spectral_matrix *poin
             return status;
 
     rank = CLAMP(space.rank, 1, rank);
-    if ((status = matrix_allocate(ctx, points->columns, rank, points->type, &made)))
-        return status;
-    for (int64_t row = 0; row < made->rows; row++)
-        convert_reals(row_values(made, row), made->type, block_row(&space.basis, row), made->type,
-                      rank);
-    if (!(status = matrix_inspect(ctx, made, false)))
-        *basis = handle_retain(made);
-    return status;
+    return block_to_matrix(ctx, &space.basis, rank, basis);
 }
