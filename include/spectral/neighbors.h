@@ -34,7 +34,7 @@ enum {
 /** Values of #SPECTRAL_OPT_SEARCH. */
 enum {
     SPECTRAL_SEARCH_EXACT = 1,      /**< A k-d tree, tiles of all pairs, or an inverted index. */
-    SPECTRAL_SEARCH_APPROXIMATE = 2 /**< Only the nearest cells of a partition are searched. */
+    SPECTRAL_SEARCH_APPROXIMATE = 2 /**< Only near cells, or sparse columns' heaviest entries. */
 };
 
 /** Finds the nearest rows of `points`: 10, or #SPECTRAL_OPT_NEIGHBORS, or all if there are fewer.

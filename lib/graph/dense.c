@@ -49,13 +49,8 @@ static spectral_status select_vertices(spectral_context *ctx, const spectral_gra
                         &(selection){graph->storage, vertices, weights});
 }
 
-static const graph_form DENSE_FORM = {.id = SPECTRAL_FORM_DENSE,
-                                      .multiply = tiles_multiply,
-                                      .read_row = read_row,
-                                      .sum_degrees = tiles_sum_degrees,
-                                      .join_some = join_around_hub,
-                                      .select = select_vertices,
-                                      .read_strip = read_strip};
+static const graph_form DENSE_FORM =
+    TILED_FORM(SPECTRAL_FORM_DENSE, read_row, read_strip, select_vertices);
 
 void graph_set_dense(spectral_graph *graph, const spectral_matrix *weights)
 {
@@ -67,10 +62,15 @@ void graph_set_dense(spectral_graph *graph, const spectral_matrix *weights)
     graph->product_nanos = (0.15 + 0.03 * (double)type_size(weights->type)) * n * n;
 }
 
+spectral_status require_dense_weights(spectral_context *ctx, int64_t n, spectral_type type)
+{
+    return memory_require(ctx, (double)n * (double)n * (double)type_size(type),
+                          "a dense graph of %" PRId64 " vertices", n);
+}
+
 spectral_status allocate_dense_weights(spectral_context *ctx, int64_t n, spectral_type type,
                                        spectral_matrix **out)
 {
-    spectral_status status = memory_require(ctx, (double)n * (double)n * (double)type_size(type),
-                                            "a dense graph of %" PRId64 " vertices", n);
+    spectral_status status = require_dense_weights(ctx, n, type);
     return status ? status : matrix_allocate(ctx, n, n, type, out);
 }

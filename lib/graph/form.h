@@ -97,6 +97,7 @@ static inline double mend_asymmetry(double a, double b, int32_t policy)
 void graph_set_dense(spectral_graph *graph, const spectral_matrix *weights);
 
 /* An n x n matrix for it, or a refusal that names the bytes. */
+spectral_status require_dense_weights(spectral_context *ctx, int64_t n, spectral_type type);
 spectral_status allocate_dense_weights(spectral_context *ctx, int64_t n, spectral_type type,
                                        spectral_matrix **out);
 

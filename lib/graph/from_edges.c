@@ -12,17 +12,6 @@ enum { MOST_BUCKETS = 256, MOST_CHUNKS = 256, LEAST_CHUNK = 1 << 15, LEAST_BUCKE
 enum { LOOKAHEAD = 64 };
 enum { WIDEST_SHIFT = 16 }; /* a row within its bucket takes 16 bits */
 
-typedef struct edge_list {
-    int64_t count;
-    spectral_type index_type;
-    const void *sources;
-    const void *targets;
-    int64_t stride;
-    const double *weights;
-    int32_t negatives;
-    int64_t vertex_limit;
-} edge_list;
-
 typedef struct extent {
     _Alignas(64) uint64_t last_vertex;
     double lightest; /* of the weights above 0 */
@@ -212,6 +201,10 @@ static spectral_status fill_buckets(pool *scratch, dealing *deal)
     deal->weight = deal->list->weights ? pool_array(scratch, arcs, sizeof *deal->weight) : NULL;
     if (!deal->row || !deal->head || (deal->list->weights && !deal->weight))
         return SPECTRAL_ERR_MEMORY;
+    if ((status = parallel_touch(ctx, deal->row, 2 * arcs)) ||
+        (status = parallel_touch(ctx, deal->head, 4 * arcs)) ||
+        (status = parallel_touch(ctx, deal->weight, deal->weight ? 8 * arcs : 0)))
+        return status;
     return parallel_ranges(ctx, edges, deal->chunk, 5, deal_arcs, deal);
 }
 
@@ -350,12 +343,9 @@ static spectral_status check_list(spectral_context *ctx, int64_t vertices,
     return status ? status : check_edges(ctx, list, found);
 }
 
-spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, int64_t edges,
-                                  spectral_type index_type, const void *sources,
-                                  const void *targets, int64_t stride, const double *weights,
+spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, edge_list list,
                                   const spectral_options *options)
 {
-    edge_list list = {edges, index_type, sources, targets, stride, .weights = weights};
     extent found;
     return check_list(ctx, vertices, options, &list, &found);
 }

@@ -92,8 +92,11 @@ static spectral_status from_distances(spectral_context *ctx, const request *ask,
     graph->type = choose_similarity_type(ctx, ask->options, points->type, graph, 1);
     if (ask->kind != SPECTRAL_GRAPH_FULL)
         return graph_of_pairs(ctx, &pairs, ask->kind, graph, out);
-    spectral_status status = settle_widths(ctx, &pairs, graph);
-    if (status)
+    bool stored = points->start ||
+                  option_int(ctx, ask->options, SPECTRAL_OPT_GRAPH_FORM) == SPECTRAL_FORM_DENSE;
+    spectral_status status =
+        stored ? require_dense_weights(ctx, graph->n, graph->type) : SPECTRAL_OK;
+    if (status || (status = settle_widths(ctx, &pairs, graph)))
         return status;
     if (!points->start) {
         status = graph_set_implicit(ctx, graph, points);

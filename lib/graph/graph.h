@@ -81,10 +81,21 @@ spectral_status graph_from_weighted_lists(spectral_context *ctx, const spectral_
                                           const float *weights, const double *mass,
                                           int32_t asymmetry, spectral_graph **out);
 
+/* The edges of spectral_graph_from_edges(), as the caller gave them. */
+typedef struct edge_list {
+    int64_t count;
+    spectral_type index_type;
+    const void *sources;
+    const void *targets;
+    int64_t stride;
+    const double *weights;
+    /* The check of the list sets these in its own copy. */
+    int32_t negatives;
+    int64_t vertex_limit;
+} edge_list;
+
 /* What spectral_graph_from_edges() refuses in a list of edges among `vertices` vertices. */
-spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, int64_t edges,
-                                  spectral_type index_type, const void *sources,
-                                  const void *targets, int64_t stride, const double *weights,
+spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, edge_list list,
                                   const spectral_options *options);
 
 /* As parallel_sum() over the vertices, those of every shard. */

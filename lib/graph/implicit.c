@@ -105,13 +105,8 @@ static spectral_status select_vertices(spectral_context *ctx, const spectral_gra
                   : parallel_for(ctx, part->n, 2 * (double)pack.dimensions, copy_points, &pack);
 }
 
-static const graph_form IMPLICIT_FORM = {.id = SPECTRAL_FORM_IMPLICIT,
-                                         .multiply = tiles_multiply,
-                                         .read_row = read_row,
-                                         .sum_degrees = tiles_sum_degrees,
-                                         .join_some = join_around_hub,
-                                         .select = select_vertices,
-                                         .read_strip = read_strip};
+static const graph_form IMPLICIT_FORM =
+    TILED_FORM(SPECTRAL_FORM_IMPLICIT, read_row, read_strip, select_vertices);
 
 static void pack_points(void *job, int64_t begin, int64_t end, int worker)
 {

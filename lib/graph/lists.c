@@ -78,9 +78,11 @@ static void pass_lists(void *job, int64_t begin, int64_t end, int worker)
         row_writer own = join.all.column ? writer_at(&join.all, join.start[i]) : join.all;
         for (int64_t e = list_start(lists, i), last = list_start(lists, i + 1); e < last; e++) {
             int32_t j = lists->index[e];
-            int64_t place = join.place ? join.place[e] : search_list(lists, j, i);
+            int64_t place = join.place       ? join.place[e]
+                            : lists->one_way ? -1
+                                             : search_list(lists, j, i);
             int64_t ahead = list_start(lists, lists->index[MIN(e + LOOKAHEAD, entries - 1)]);
-            if (join.weights)
+            if (join.weights && !lists->one_way)
                 __builtin_prefetch((const char *)join.weights + ahead * type_size(join.type));
             double weight = joint_weight(&join, e, place);
             if (!(weight > 0))
@@ -112,7 +114,6 @@ static spectral_status sort_long_lists(pool *scratch, joining *join)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i <= lists->rows; i++)
         start[i] = list_start(lists, i);
-    join->place = NULL;
     lists->index = copy.column;
     join->weights = copy.values;
     return sort_rows(scratch->ctx, lists->rows, start, &copy);
@@ -123,17 +124,22 @@ spectral_status join_lists(spectral_context *ctx, const spectral_neighbors *list
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t n = graph->n;
-    bool long_lists = lists->count > LONGEST_SCANNED_LIST;
-    joining join = {
-        adjacency_kernels_for(ctx),
-        {.rows = n, .count = lists->count, .start = lists->start, .index = lists->index},
-        weights,
-        graph->type,
-        asymmetry,
-        .place = pool_array(&scratch, long_lists ? 0 : list_start(lists, n), sizeof(int8_t))};
+    bool long_lists = !lists->one_way && lists->count > LONGEST_SCANNED_LIST;
+    bool scanned = !lists->one_way && !long_lists;
+    joining join = {adjacency_kernels_for(ctx),
+                    {.rows = n,
+                     .count = lists->count,
+                     .start = lists->start,
+                     .index = lists->index,
+                     .one_way = lists->one_way},
+                    weights,
+                    graph->type,
+                    asymmetry,
+                    .place = scanned ? pool_array(&scratch, list_start(lists, n), sizeof(int8_t))
+                                     : NULL};
     join.incoming = pool_zeros(&scratch, n, sizeof *join.incoming);
     join.start = pool_array(&graph->handle.pool, n + 1, sizeof *join.start);
-    if (!join.place || !join.incoming || !join.start)
+    if ((scanned && !join.place) || !join.incoming || !join.start)
         return SPECTRAL_ERR_MEMORY;
     double row_nanos = 10 + 5 * (double)list_start(lists, n) / (double)n;
     spectral_status status = long_lists ? sort_long_lists(&scratch, &join) : SPECTRAL_OK;

@@ -29,7 +29,7 @@ static void count_within(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t i = begin; i < end; i++) {
         graph_row row = row_read(&list->reader, i, worker);
         int64_t count = 0;
-        for (int64_t e = 0; e < row.count; e++)
+        for (int64_t e = 0; e < row.count && row.column[e] < i; e++)
             count += distance_in(list->reader.graph, i, &row, e) <= list->radius;
         list->lists->start[i] = count;
     }
@@ -41,7 +41,7 @@ static void list_within(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t i = begin; i < end; i++) {
         graph_row row = row_read(&list->reader, i, worker);
         int64_t place = list->lists->start[i];
-        for (int64_t e = 0; e < row.count; e++) {
+        for (int64_t e = 0; e < row.count && row.column[e] < i; e++) {
             double distance = distance_in(list->reader.graph, i, &row, e);
             if (distance <= list->radius) {
                 list->lists->index[place] = row.column[e];
@@ -96,14 +96,7 @@ static spectral_status allocate_entries(spectral_context *ctx, spectral_neighbor
 {
     for (int64_t i = 0; i < lists->rows; i++)
         lists->count = MAX(lists->count, lists->start[i]);
-    int64_t entries = counts_to_starts(lists->start, lists->rows);
-    spectral_status status =
-        memory_require(ctx, 12 * (double)entries, "a list of %" PRId64 " near pairs", entries);
-    if (status)
-        return status;
-    lists->index = pool_array(&lists->handle.pool, entries, sizeof *lists->index);
-    lists->distance = pool_array(&lists->handle.pool, entries, sizeof *lists->distance);
-    return lists->index && lists->distance ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    return lists_allocate_entries(ctx, lists, counts_to_starts(lists->start, lists->rows));
 }
 
 static void close_gaps(spectral_neighbors *lists, const int64_t *length)
@@ -163,7 +156,8 @@ spectral_status pairs_within(spectral_context *ctx, const pair_source *source, d
                              spectral_neighbors **out)
 {
     if (source->points) {
-        neighbor_request request = {source->points, .metric = source->metric, .radius = radius};
+        neighbor_request request = {source->points, .metric = source->metric, .radius = radius,
+                                    .one_way = true};
         return neighbors_search(ctx, &request, source->options, out);
     }
     SCOPED pool scratch = scratch_open(ctx);
@@ -175,6 +169,7 @@ spectral_status pairs_within(spectral_context *ctx, const pair_source *source, d
         (status = allocate_entries(ctx, lists)) ||
         (status = parallel_for(ctx, graph->n, 2 * graph->row_nanos, list_within, &list)))
         return status;
+    lists->one_way = true;
     *out = handle_retain(lists);
     return SPECTRAL_OK;
 }

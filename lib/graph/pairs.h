@@ -25,7 +25,7 @@ static inline pair_source pairs_in_graph(const spectral_graph *graph,
 spectral_status pairs_nearest(spectral_context *ctx, const pair_source *source,
                               spectral_neighbors **out);
 
-/* These lists may be in any order. */
+/* These lists are one way. */
 spectral_status pairs_within(spectral_context *ctx, const pair_source *source, double radius,
                              spectral_neighbors **out);
 

@@ -122,7 +122,9 @@ spectral_status sparse_allocate(spectral_graph *graph, int64_t *lengths, bool we
     if (!all->column || (weighted && !all->values))
         return SPECTRAL_ERR_MEMORY;
     graph_set_sparse(graph, (sparse_rows){graph->n, lengths, all->column, all->values, all->type});
-    return SPECTRAL_OK;
+    /* Edges may be written all over the arrays. */
+    status = parallel_touch(owner->ctx, all->column, entries * 4);
+    return status ? status : parallel_touch(owner->ctx, all->values, entries * weight_size);
 }
 
 typedef struct sorting {

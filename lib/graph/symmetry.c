@@ -3,6 +3,7 @@
 
 #include "core/random.h"
 #include "graph/rows.h"
+#include "metrics/mirror.h"
 
 enum { BAND = 32 };
 /* A dense matrix with fewer entries than one in this many makes a sparse graph. */
@@ -45,7 +46,7 @@ static spectral_status refuse_pair(spectral_context *ctx, const mending *mend, i
 /* What one worker has seen off the diagonal. */
 typedef struct findings {
     _Alignas(64) double largest;
-    int64_t entries;
+    int64_t entries;    /* counted if the matrix is dense */
     uint64_t imbalance; /* 0 if the matrix is symmetric */
     bool needs_change;  /* for other reasons than that */
     bool weighted;
@@ -56,38 +57,6 @@ typedef struct survey {
     bool distances;
     findings *found;
 } survey;
-
-static void survey_tile(const spectral_matrix *matrix, int64_t top, int64_t left, findings *found)
-{
-    double largest = found->largest;
-    int64_t entries = 0;
-    bool faulty = false;
-    /* The next tile's mirror image is short pieces of many rows, which no prefetcher foresees. */
-    for (int64_t j = left + BAND; j < MIN(left + 2 * BAND, matrix->rows); j++)
-        for (int64_t byte = 0; byte <= BAND * type_size(matrix->type); byte += 64)
-            __builtin_prefetch((char *)row_values(matrix, j) + top * type_size(matrix->type) +
-                               byte);
-    for (int64_t i = top; i < MIN(top + BAND, matrix->rows); i++)
-        for (int64_t j = MAX(left, i + 1); j < MIN(left + BAND, matrix->rows); j++) {
-            double a = real_at(matrix->values, matrix->type, i * matrix->stride + j);
-            double b = real_at(matrix->values, matrix->type, j * matrix->stride + i);
-            double greater = MAX(fabs(a), fabs(b));
-            faulty |= (a != b) | (a < 0);
-            entries += greater > 0;
-            largest = MAX(largest, greater);
-        }
-    found->largest = largest;
-    found->entries += 2 * entries;
-    found->needs_change |= faulty;
-}
-
-static void survey_bands(void *job, int64_t begin, int64_t end, int worker)
-{
-    const survey *look = job;
-    for (int64_t top = begin * BAND; top < end * BAND; top += BAND)
-        for (int64_t left = top; left < look->matrix->rows; left += BAND)
-            survey_tile(look->matrix, top, left, &look->found[worker]);
-}
 
 /* Entries above the diagonal add a hash and those below subtract it, so symmetry is seen without a
  * transpose. */
@@ -117,18 +86,21 @@ static spectral_status survey_matrix(spectral_context *ctx, const mending *mend,
 {
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_matrix *matrix = mend->matrix;
+    if (!matrix->start) {
+        mirror_survey dense;
+        spectral_status status = survey_dense_matrix(ctx, matrix, &dense);
+        *all =
+            (findings){dense.largest, 2 * dense.pairs, dense.asymmetry > 0, dense.least < 0, true};
+        return status;
+    }
     survey look = {matrix, mend->policy.distances,
                    pool_zeros(&scratch, parallel_workers(ctx), sizeof(findings))};
     if (!look.found)
         return SPECTRAL_ERR_MEMORY;
-    double row_nanos = 5 + mean_row_length(matrix);
     spectral_status status =
-        matrix->start ? parallel_for(ctx, matrix->rows, 2 * row_nanos, survey_rows, &look)
-                      : parallel_for(ctx, divide_up(matrix->rows, BAND), BAND * row_nanos,
-                                     survey_bands, &look);
+        parallel_for(ctx, matrix->rows, 10 + 2 * mean_row_length(matrix), survey_rows, &look);
     for (int worker = 0; worker < parallel_workers(ctx); worker++) {
         all->largest = MAX(all->largest, look.found[worker].largest);
-        all->entries += look.found[worker].entries;
         all->imbalance += look.found[worker].imbalance;
         all->needs_change |= look.found[worker].needs_change;
         all->weighted |= look.found[worker].weighted;
@@ -176,7 +148,9 @@ static spectral_status mend_dense(spectral_context *ctx, mending mend, spectral_
     graph_set_dense(graph, copy);
     int64_t bands = divide_up(n, BAND);
     int64_t faulty = 0;
-    status = parallel_find(ctx, bands, 2.0 * BAND * (double)n, mend_bands, &mend, &faulty);
+    status = parallel_touch(ctx, copy->values, n * n * type_size(copy->type));
+    if (!status)
+        status = parallel_find(ctx, bands, 2.0 * BAND * (double)n, mend_bands, &mend, &faulty);
     if (status || faulty == bands)
         return status;
     int64_t place = mend_band(&mend, faulty * BAND);

@@ -14,6 +14,14 @@ spectral_status tiles_multiply(spectral_context *ctx, const spectral_graph *grap
 spectral_status tiles_sum_degrees(spectral_context *ctx, const spectral_graph *graph,
                                   double *degree);
 
+/* The table of such a form, from the three functions that are its own. */
+#define TILED_FORM(form_id, row_reader, strip_reader, selector)                               \
+    {                                                                                         \
+        .id = (form_id), .multiply = tiles_multiply, .read_row = (row_reader),                \
+        .sum_degrees = tiles_sum_degrees, .join_some = join_around_hub, .select = (selector), \
+        .read_strip = (strip_reader)                                                          \
+    }
+
 /* Joins the ends of every edge that is not weak. */
 spectral_status tiles_join(spectral_context *ctx, const spectral_graph *graph, double share,
                            int32_t *parent);

@@ -69,8 +69,13 @@ static void TYPED(weigh_row)(const packed_points *points, strip_place place, voi
 static void TYPED(copy_strip)(const void *from, spectral_type type, int64_t stride, int64_t rows,
                               int64_t columns, void *strip)
 {
+    int64_t size = type == SPECTRAL_FLOAT32 ? sizeof(float) : sizeof(double);
     for (int64_t r = 0; r < STRIP_ROWS; r++) {
         real *restrict to = (real *)strip + r * STRIP_STRIDE;
+        /* The next strip is short pieces of other rows, which no prefetcher foresees. */
+        const char *next = (const char *)from + (r + STRIP_ROWS) * stride * size;
+        for (int64_t byte = 0; stride != STRIP_STRIDE && byte < columns * size; byte += 64)
+            __builtin_prefetch(next + byte, 0, 2);
         if (r >= rows)
             memset(to, 0, (size_t)columns * sizeof *to);
         else if (type == SPECTRAL_FLOAT32)

@@ -2,48 +2,22 @@
 #include "laplacian/operator.h"
 
 #include "kernels/gemm.h"
-
-typedef struct symmetry {
-    const spectral_matrix *matrix;
-    double noise;
-} symmetry;
-
-/* The first column in which a row differs from its mirror image, or -1. */
-static int64_t find_asymmetry(const symmetry *check, int64_t row)
-{
-    const spectral_matrix *matrix = check->matrix;
-    for (int64_t e = 0; e < (matrix->start ? row_length(matrix, row) : row); e++) {
-        int64_t column = matrix->start ? matrix->column[matrix->start[row] + e] : e;
-        double value = real_at(row_values(matrix, row), matrix->type, e);
-        if (fabs(value - spectral_matrix_at(matrix, column, row)) > check->noise)
-            return column;
-    }
-    return -1;
-}
-
-static int64_t check_rows(void *job, int64_t begin, int64_t end, int worker)
-{
-    (void)worker;
-    while (begin < end && find_asymmetry(job, begin) < 0)
-        begin++;
-    return begin;
-}
+#include "metrics/mirror.h"
 
 /* `*exact` tells whether there is not even rounding noise. */
 static spectral_status check_symmetric(spectral_context *ctx, const spectral_matrix *matrix,
                                        bool *exact)
 {
-    symmetry check = {matrix, 0};
-    const double nanos = 5 + 5 * mean_row_length(matrix);
-    int64_t row = 0;
-    spectral_status status = parallel_find(ctx, matrix->rows, nanos, check_rows, &check, &row);
-    *exact = row == matrix->rows;
-    check.noise = (matrix->type == SPECTRAL_FLOAT32 ? 1e-5 : 1e-10) * matrix->largest;
+    int64_t place[2];
+    spectral_status status = find_asymmetry(ctx, matrix, 0, 0, place);
+    *exact = place[0] < 0;
+    double noise = (matrix->type == SPECTRAL_FLOAT32 ? 1e-5 : 1e-10) * matrix->largest;
     if (!status && !*exact)
-        status = parallel_find(ctx, matrix->rows, nanos, check_rows, &check, &row);
-    if (status || row == matrix->rows)
+        status = find_asymmetry(ctx, matrix, noise, 0, place);
+    if (status || place[0] < 0)
         return status;
-    int64_t column = find_asymmetry(&check, row);
+    int64_t row = place[0];
+    int64_t column = place[1];
     return fail(ctx, SPECTRAL_ERR_DATA,
                 "the operator is not symmetric: row %" PRId64 ", column %" PRId64
                 " is %.12g, but row %" PRId64 ", column %" PRId64 " is %.12g",

@@ -1,9 +1,11 @@
 #include "metrics/given.h"
 
+#include "metrics/mirror.h"
+
 /* Two entries of a pair may differ by this share of their sum: rounding noise, also in float. */
 static const double ASYMMETRY = 1e-5;
 
-enum { BAND = 64, PREFETCH_AHEAD = 32 };
+enum { PREFETCH_AHEAD = 32 };
 
 static bool is_square(const spectral_matrix *distances)
 {
@@ -53,46 +55,15 @@ static double entry(const spectral_matrix *distances, int64_t row, int64_t colum
     return real_at(distances->values, distances->type, row * distances->stride + column);
 }
 
-/* A band of rows is read square by square, so that the mirrored entries stay in the cache. Returns
- * whether a pair is at fault, and then which. */
-static bool band_has_fault(const spectral_matrix *distances, int64_t band, int64_t pair[2])
-{
-    int64_t n = distances->rows;
-    for (int64_t left = band * BAND; left < n; left += BAND)
-        for (int64_t i = band * BAND; i < MIN((band + 1) * BAND, n); i++)
-            for (int64_t j = MAX(left, i + 1); j < MIN(left + BAND, n); j++) {
-                double upper = entry(distances, i, j);
-                double lower = entry(distances, j, i);
-                if (fabs(upper - lower) > ASYMMETRY * upper + ASYMMETRY * lower) {
-                    pair[0] = i;
-                    pair[1] = j;
-                    return true;
-                }
-            }
-    return false;
-}
-
-static int64_t find_faulty_band(void *job, int64_t begin, int64_t end, int worker)
-{
-    int64_t pair[2];
-    (void)worker;
-    while (begin < end && !band_has_fault(job, begin, pair))
-        begin++;
-    return begin;
-}
-
 static spectral_status check_square(spectral_context *ctx, const spectral_matrix *distances)
 {
     if (distances->rows == 1 && entry(distances, 0, 0) != 0)
         return fail(ctx, SPECTRAL_ERR_DATA,
                     "a 1 by 1 matrix holds one item's distance to itself: give the distance of two "
                     "items as a 2 by 2 matrix");
-    int64_t bands = divide_up(distances->rows, BAND);
-    int64_t band = 0;
     int64_t pair[2];
-    spectral_status status = parallel_find(ctx, bands, BAND * (double)distances->rows,
-                                           find_faulty_band, (void *)distances, &band);
-    if (status || band == bands || !band_has_fault(distances, band, pair))
+    spectral_status status = find_asymmetry(ctx, distances, 0, ASYMMETRY, pair);
+    if (status || pair[0] < 0)
         return status;
     double upper = entry(distances, pair[0], pair[1]);
     double lower = entry(distances, pair[1], pair[0]);

@@ -6,7 +6,7 @@
 
 typedef struct cluster_call {
     const spectral_matrix *points;
-    const edge_share *edges;
+    const edge_list *edges;
     int64_t own;
     int64_t k;
     const spectral_options *options;
@@ -174,7 +174,7 @@ static spectral_status cluster_edges(team *all, void *job)
     cluster_call *call = job;
     spectral_context *ctx = all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    const edge_share *edges = call->edges;
+    const edge_list *edges = call->edges;
     halo rows;
     count_request counts;
     if (!call->out || (edges->count > 0 && (!edges->sources || !edges->targets)))
@@ -217,7 +217,7 @@ spectral_mpi_cluster_edges(spectral_context *ctx, MPI_Comm comm, int64_t own_ver
                            const void *targets, int64_t stride, const double *weights, int64_t k,
                            const spectral_options *options, spectral_clustering **out)
 {
-    edge_share given = {edges, index_type, sources, targets, stride, weights};
+    edge_list given = {edges, index_type, sources, targets, stride, .weights = weights};
     return run_call(ctx, comm, cluster_edges,
                     &(cluster_call){NULL, &given, own_vertices, k, options, out, NULL});
 }

@@ -7,14 +7,14 @@ enum { BUCKETS = 256 };
 /* What a vertex costs in the solve, in edge ends. */
 static const double VERTEX_COST = 16;
 
-static int32_t end_of(const edge_share *edges, int64_t edge, int side)
+static int32_t end_of(const edge_list *edges, int64_t edge, int side)
 {
     return (int32_t)index_at(side ? edges->targets : edges->sources, edges->index_type,
                              edge * edges->stride);
 }
 
 /* Ranges of about equal work, wherever the hubs are. */
-static spectral_status balance_ranges(pool *owner, const halo *rows, const edge_share *edges,
+static spectral_status balance_ranges(pool *owner, const halo *rows, const edge_list *edges,
                                       halo *out)
 {
     team *all = rows->all;
@@ -51,7 +51,7 @@ typedef struct arrivals {
     double *weights;
 } arrivals;
 
-static spectral_status trade_edges(pool *owner, const halo *ranges, const edge_share *edges,
+static spectral_status trade_edges(pool *owner, const halo *ranges, const edge_list *edges,
                                    bool weighted, arrivals *out)
 {
     team *all = ranges->all;
@@ -82,7 +82,7 @@ static spectral_status trade_edges(pool *owner, const halo *ranges, const edge_s
     return out->ends && (out->weights || !weighted) ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
-static spectral_status shard_of_edges(const halo *ranges, const edge_share *edges, bool weighted,
+static spectral_status shard_of_edges(const halo *ranges, const edge_list *edges, bool weighted,
                                       const spectral_options *options, spectral_graph **out)
 {
     spectral_context *ctx = ranges->all->ctx;
@@ -107,7 +107,7 @@ static spectral_status shard_of_edges(const halo *ranges, const edge_share *edge
     return status ? status : shard_graph(&around, &reach->edges, NULL, out);
 }
 
-spectral_status cluster_edge_shares(const halo *rows, const edge_share *edges,
+spectral_status cluster_edge_shares(const halo *rows, const edge_list *edges,
                                     const count_request *counts, const spectral_options *options,
                                     spectral_clustering **out)
 {
@@ -120,9 +120,7 @@ spectral_status cluster_edge_shares(const halo *rows, const edge_share *edges,
     halo ranges;
     double weighted = edges->count > 0 ? (double)(edges->weights != NULL) : NAN;
     stage_begin(ctx, "graph");
-    spectral_status status =
-        graph_check_edges(ctx, rows->shard.total, edges->count, edges->index_type, edges->sources,
-                          edges->targets, edges->stride, edges->weights, options);
+    spectral_status status = graph_check_edges(ctx, rows->shard.total, *edges, options);
     if (status || (status = team_match(all, &weighted, "whether their edges have weights")) ||
         (status = balance_ranges(&scratch, rows, edges, &ranges)) ||
         (status = shard_of_edges(&ranges, edges, weighted == 1, options, &graph)) ||

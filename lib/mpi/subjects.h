@@ -5,21 +5,11 @@
 #include "cluster/recipe.h"
 #include "mpi/halo.h"
 
-/* Edges as a rank was given them. */
-typedef struct edge_share {
-    int64_t count;
-    spectral_type index_type;
-    const void *sources;
-    const void *targets;
-    int64_t stride;
-    const double *weights;
-} edge_share;
-
 /* Both give a clustering of the rank's own `rows` that is not yet finished. */
 spectral_status cluster_point_shares(const halo *rows, const spectral_matrix *points,
                                      const count_request *counts, const spectral_options *options,
                                      spectral_clustering **out);
-spectral_status cluster_edge_shares(const halo *rows, const edge_share *edges,
+spectral_status cluster_edge_shares(const halo *rows, const edge_list *edges,
                                     const count_request *counts, const spectral_options *options,
                                     spectral_clustering **out);
 

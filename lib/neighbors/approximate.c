@@ -12,13 +12,6 @@ static int64_t usable_width(const metric_space *space, int64_t width)
     return pays ? width : space->columns;
 }
 
-/* Enough neighbours to measure a recall to about 0.01, and more where they come cheap. */
-static int64_t sample_size(const collector *into)
-{
-    int64_t wanted = MAX(into->lists->rows / 1000, 1000 / into->lists->count);
-    return MIN(CLAMP(wanted, 96, 384), into->lists->rows);
-}
-
 static double index_nanos(const collector *into, int64_t width)
 {
     const metric_space *space = into->space;
@@ -34,7 +27,7 @@ double cells_nanos(const collector *into)
     const metric_space *space = into->space;
     int64_t points = space->points.matrix->rows;
     int64_t width = usable_width(space, FIRST_WIDTH);
-    double sample_share = (double)sample_size(into) / (double)into->lists->rows;
+    double sample_share = (double)recall_sample_size(into) / (double)into->lists->rows;
     return index_nanos(into, width) + sample_share * (double)points * screen_nanos(space->columns) +
            effort_nanos(space, width, cells_for(points), (effort){12, 2 * into->lists->count});
 }
@@ -43,7 +36,7 @@ typedef struct calibration {
     const metric_space *space;
     const int32_t *queries;
     const spectral_neighbors *truth;
-    spectral_neighbors *trial;
+    const recall_sample *lists;
     const cell_index *index;
     int32_t *cell_of_row;
     int32_t *ranks; /* for each true neighbour, how many cells its query would scan first */
@@ -97,20 +90,6 @@ static spectral_status count_probes(calibration *sample, double missed, int64_t 
     return SPECTRAL_OK;
 }
 
-/* A row that ties with the last true neighbour is as good as that one. */
-static spectral_status measure_recall(const calibration *sample, effort level, double *recall)
-{
-    collector into = {sample->space, .lists = sample->trial};
-    spectral_status status = probe_cells(sample->index, level, sample->queries, true, &into);
-    int64_t count = sample->truth->count;
-    int64_t entries = sample->truth->rows * count;
-    int64_t found = 0;
-    for (int64_t e = 0; !status && e < entries; e++)
-        found += sample->trial->distance[e] <= sample->truth->distance[e - e % count + count - 1];
-    *recall = (double)found / (double)entries;
-    return status;
-}
-
 /* Leaves *recall below `goal` if this index cannot reach it for less than `rival_nanos`. */
 static spectral_status choose_effort(calibration *sample, double goal, double rival_nanos,
                                      effort *level, double *recall)
@@ -126,8 +105,8 @@ static spectral_status choose_effort(calibration *sample, double goal, double ri
         if (level->candidates > 16 * count + 64 ||
             effort_nanos(space, index->sketch.width, index->count, *level) > rival_nanos)
             break;
-        status = measure_recall(sample, *level, recall);
-        if (*recall >= goal)
+        status = probe_cells(index, *level, sample->queries, true, &sample->lists->trial);
+        if (status || (*recall = recall_of_trial(sample->lists)) >= goal)
             break;
         /* Far from the goal, longer steps save trials. */
         level->candidates *= 1 - *recall > 4 * (1 - goal) ? 2 : 1;
@@ -172,33 +151,26 @@ static spectral_status search_all(const cell_index *index, effort level, bool re
                         &(renumbering){lists, place});
 }
 
-spectral_status search_cells(collector *into, bool may_renumber, double recall, uint64_t seed,
-                             double rival_nanos, bool *done)
+spectral_status search_cells(collector *into, bool may_renumber, const leeway *allowed, bool *done)
 {
     const metric_space *space = into->space;
-    spectral_context *ctx = space->ctx;
-    SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_neighbors *truth = NULL;
-    OWNED spectral_neighbors *trial = NULL;
-    int64_t size = sample_size(into);
-    const int32_t *queries = spread_sample(&scratch, into->lists->rows, size, seed);
-    if (!queries)
+    OWNED handle *owner = handle_create(space->ctx, sizeof *owner);
+    if (!owner)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = lists_allocate(ctx, size, into->lists->count, &truth);
-    if (status || (status = lists_allocate(ctx, size, into->lists->count, &trial)) ||
-        (status = search_tiles(&(collector){space, truth, .query_of_list = queries})))
+    recall_sample lists;
+    spectral_status status = recall_sample_open(owner, into, allowed, &lists);
+    if (status || (status = search_tiles(&lists.truth)))
         return status;
-
-    /* The sample aims higher, so that its own error does not leave the rest below the recall. */
-    double goal = recall + 0.2 * (1 - recall);
+    double goal = lists.goal;
     for (int64_t width = usable_width(space, FIRST_WIDTH);;) {
         OWNED cell_index *index = NULL;
-        if ((status = cell_index_build(space, width, seed, &index)))
+        if ((status = cell_index_build(space, width, allowed->seed, &index)))
             return status;
-        calibration sample = {space, queries, truth, trial, .index = index};
+        calibration sample = {space, lists.truth.query_of_list, lists.truth.lists, &lists,
+                              .index = index};
         effort level;
         double reached;
-        if ((status = choose_effort(&sample, goal, rival_nanos, &level, &reached)))
+        if ((status = choose_effort(&sample, goal, allowed->most_nanos, &level, &reached)))
             return status;
         if (reached >= goal) {
             *done = true;
@@ -209,7 +181,7 @@ spectral_status search_cells(collector *into, bool may_renumber, double recall, 
             return SPECTRAL_OK;
         /* More directions help only where the first ones came close. */
         width = reached > 0.85 * goal ? usable_width(space, width * WIDTH_GROWTH) : space->columns;
-        if (2 * index_nanos(into, width) > rival_nanos)
+        if (2 * index_nanos(into, width) > allowed->most_nanos)
             return SPECTRAL_OK;
     }
 }

@@ -2,8 +2,8 @@
 
 enum { ENTRY_BYTES = sizeof(double) + sizeof(int32_t), SHORT_LIST = 32 };
 
-static spectral_status allocate_entries(spectral_context *ctx, spectral_neighbors *lists,
-                                        int64_t entries)
+spectral_status lists_allocate_entries(spectral_context *ctx, spectral_neighbors *lists,
+                                       int64_t entries)
 {
     spectral_status status = memory_require(ctx, (double)entries * ENTRY_BYTES,
                                             "listing %" PRId64 " neighbours", entries);
@@ -11,7 +11,12 @@ static spectral_status allocate_entries(spectral_context *ctx, spectral_neighbor
         return status;
     lists->index = pool_array(&lists->handle.pool, entries, sizeof *lists->index);
     lists->distance = pool_array(&lists->handle.pool, entries, sizeof *lists->distance);
-    return lists->index && lists->distance ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    if (!lists->index || !lists->distance)
+        return SPECTRAL_ERR_MEMORY;
+    /* Searches write all over the lists. */
+    status = parallel_touch(ctx, lists->index, entries * (int64_t)sizeof *lists->index);
+    return status ? status
+                  : parallel_touch(ctx, lists->distance, entries * (int64_t)sizeof(double));
 }
 
 spectral_status lists_allocate(spectral_context *ctx, int64_t rows, int64_t count,
@@ -23,7 +28,7 @@ spectral_status lists_allocate(spectral_context *ctx, int64_t rows, int64_t coun
     lists->rows = rows;
     lists->count = count;
     lists->recall = 1;
-    spectral_status status = allocate_entries(ctx, lists, rows * count);
+    spectral_status status = lists_allocate_entries(ctx, lists, rows * count);
     if (!status)
         *out = handle_retain(lists);
     return status;
@@ -116,7 +121,8 @@ void list_finish(const collector *into, int64_t list)
     int64_t length = list_length(lists, list);
     for (int64_t e = start; e < start + length; e++)
         lists->distance[e] = distance_of_key(into->space, lists->distance[e]);
-    sort_list(lists->distance + start, lists->index + start, length);
+    if (!lists->one_way)
+        sort_list(lists->distance + start, lists->index + start, length);
 }
 
 int64_t count_found(const collector *into, int64_t begin, int64_t end)
@@ -170,11 +176,7 @@ static spectral_status size_lists(collector *into, search_pass *pass, void *sear
     lists->start = start;
     pool_drop(lists->index);
     pool_drop(lists->distance);
-    int64_t entries = counts_to_starts(start, lists->rows);
-    status = allocate_entries(ctx, lists, entries);
-    if (status || (status = parallel_touch(ctx, lists->index, entries * (int64_t)sizeof(int32_t))))
-        return status;
-    return parallel_touch(ctx, lists->distance, entries * (int64_t)sizeof(double));
+    return lists_allocate_entries(ctx, lists, counts_to_starts(start, lists->rows));
 }
 
 spectral_status collect(collector *into, search_pass *pass, void *searcher)

@@ -31,6 +31,11 @@ static inline int64_t query_of(const collector *into, int64_t list)
     return into->query_of_list ? into->query_of_list[list] : list;
 }
 
+static inline bool is_candidate(const collector *into, int64_t query, int64_t point)
+{
+    return !into->space->same_rows || (into->lists->one_way ? point < query : point != query);
+}
+
 /* The greatest key that the list could still take. */
 static inline double list_bound(const collector *into, int64_t list)
 {

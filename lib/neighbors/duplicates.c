@@ -93,8 +93,7 @@ static uint64_t home_slot(const row_table *table, uint64_t hash)
     return (hash >> 32) * table->slot_count >> 32;
 }
 
-/* Of two equal rows that meet, the
- * lesser keeps the slot and the greater is pointed to it. */
+/* Of two equal rows that meet, the lesser keeps the slot and the greater is pointed to it. */
 static void enter_row(row_table *table, int64_t row, uint64_t hash)
 {
     uint64_t entry = hash << 32 | (uint64_t)(row + 1);
@@ -163,7 +162,9 @@ spectral_status find_duplicate_rows(spectral_context *ctx, const spectral_matrix
     table.earlier = pool_zeros(&scratch, matrix->rows, sizeof *table.earlier);
     if (!table.slots || !table.earlier)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status =
-        parallel_for(ctx, matrix->rows, 15 + 0.3 * mean_row_length(matrix), enter_rows, &table);
+    spectral_status status = parallel_touch(ctx, table.slots, 8 * (int64_t)table.slot_count);
+    if (!status)
+        status =
+            parallel_for(ctx, matrix->rows, 15 + 0.3 * mean_row_length(matrix), enter_rows, &table);
     return status || !table.any_equal ? status : number_groups(&table, owner, out);
 }

@@ -15,6 +15,7 @@ struct spectral_neighbors {
     double *distance;
     spectral_metric metric;
     bool of_queries; /* the lists belong to other rows than those that they name */
+    bool one_way;    /* each pair is listed once, by its greater row, and lists are in no order */
     double recall;
     /* NULL, or the row of the matrix that each number stands for: lists and their entries are then
      * both numbered so that near rows have near numbers. Ties still go by the matrix's rows. */
@@ -31,6 +32,10 @@ static inline int64_t list_length(const spectral_neighbors *lists, int64_t row)
     return list_start(lists, row + 1) - list_start(lists, row);
 }
 
+/* Gives lists their `index` and `distance`, or refuses with the bytes that those need. */
+spectral_status lists_allocate_entries(spectral_context *ctx, spectral_neighbors *lists,
+                                       int64_t entries);
+
 typedef struct neighbor_request {
     const spectral_matrix *points;
     const spectral_matrix *queries; /* NULL: each point's neighbours among the other points */
@@ -38,6 +43,7 @@ typedef struct neighbor_request {
     int64_t count; /* lowered to the number of candidates; 0 asks for all within `radius` */
     double radius;
     bool may_renumber; /* allows a result with `order`, which is faster; ignored with queries */
+    bool one_way;      /* for a radius without queries: asks for such lists, which are faster */
 } neighbor_request;
 
 /* Reads the options "search", "recall" and "seed", but not "neighbors". It starts no stage. */

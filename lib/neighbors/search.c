@@ -1,8 +1,6 @@
 /* Choosing how to search. */
+#include "neighbors/inverted.h"
 #include "neighbors/searches.h"
-
-/* Below this much work an exact search is too quick to be worth any error. */
-static const double PROMPT_NANOS = 1e8;
 
 static spectral_status search_dense(collector *into, const neighbor_request *request,
                                     const spectral_options *options, metric_space *space)
@@ -12,36 +10,45 @@ static spectral_status search_dense(collector *into, const neighbor_request *req
     double points = (double)space->points.matrix->rows;
     double queries = (double)into->lists->rows;
     double tiles = points * screen_nanos(space->columns) + 80 * (double)MAX(request->count, 5);
-    int64_t wish =
-        into->found ? SPECTRAL_SEARCH_EXACT : option_int(ctx, options, SPECTRAL_OPT_SEARCH);
-    bool forced = wish == SPECTRAL_SEARCH_APPROXIMATE;
-    bool may_err = forced || (wish != SPECTRAL_SEARCH_EXACT && tiles * queries > PROMPT_NANOS &&
-                              2 * cells_nanos(into) < tiles);
-    double rival = may_err ? 2 * cells_nanos(into) : tiles;
+    leeway allowed = read_leeway(into, options, tiles, cells_nanos(into));
+    double rival = allowed.recall < 1 ? 2 * cells_nanos(into) : tiles;
     bool renumber = request->may_renumber && space->same_rows;
     bool done = false;
     spectral_status status = SPECTRAL_OK;
 
     /* Where the tree may well lose, building it must be cheap beside its rival. */
     double build = (80 + 8 * (double)space->columns) * points / queries;
-    if (!forced && space->columns <= TREE_MOST_COLUMNS && space->metric != SPECTRAL_METRIC_DOT &&
-        !space->points.has_zero_row && !space->queries.has_zero_row &&
-        build * (space->columns > 4 ? 6 : 1) < rival) {
+    if (!allowed.forced && space->columns <= TREE_MOST_COLUMNS &&
+        space->metric != SPECTRAL_METRIC_DOT && !space->points.has_zero_row &&
+        !space->queries.has_zero_row && build * (space->columns > 4 ? 6 : 1) < rival) {
         note_text(ctx, "neighbor_search", "k-d tree");
         if ((status = search_tree(into, renumber, rival, &done)) || done)
             return status;
     }
-    uint64_t seed = may_err ? option_seed(ctx, options) : 0;
-    if ((status = metric_space_center(space, seed, &scratch)))
+    if ((status = metric_space_center(space, allowed.seed, &scratch)) ||
+        (allowed.recall < 1 && ((status = search_cells(into, renumber, &allowed, &done)) || done)))
         return status;
-    double recall = may_err ? option_real(ctx, options, SPECTRAL_OPT_RECALL) : 1;
-    if (recall < 1) {
-        status = search_cells(into, renumber, recall, seed, forced ? INFINITY : 0.7 * tiles, &done);
-        if (status || done)
-            return status;
-    }
     note_text(ctx, "neighbor_search", "all pairs");
     return search_tiles(into);
+}
+
+static spectral_status search_sparse(collector *into, const spectral_options *options)
+{
+    spectral_context *ctx = into->space->ctx;
+    OWNED handle *owner = handle_create(ctx, sizeof *owner);
+    if (!owner)
+        return SPECTRAL_ERR_MEMORY;
+    inverted_index index;
+    spectral_status status = inverted_index_build(owner, into, &index);
+    if (status)
+        return status;
+    leeway allowed =
+        read_leeway(into, options, postings_nanos(&index), heaviest_nanos(&index, into));
+    bool done = false;
+    if (allowed.recall < 1 && ((status = search_heaviest(&index, into, &allowed, &done)) || done))
+        return status;
+    note_text(ctx, "neighbor_search", "inverted index");
+    return search_postings(&index, into);
 }
 
 /* Sparse points that would take at most a few times the room are searched as dense ones. */
@@ -88,10 +95,8 @@ static spectral_status fill_lists(spectral_context *ctx, neighbor_request reques
         if (!into.found)
             return SPECTRAL_ERR_MEMORY;
     }
-    if (!request.points->start)
-        return search_dense(&into, &request, options, &space);
-    note_text(ctx, "neighbor_search", "inverted index");
-    return search_sparse(&into);
+    return request.points->start ? search_sparse(&into, options)
+                                 : search_dense(&into, &request, options, &space);
 }
 
 spectral_status neighbors_search(spectral_context *ctx, const neighbor_request *request,
@@ -105,6 +110,7 @@ spectral_status neighbors_search(spectral_context *ctx, const neighbor_request *
     if (status)
         return status;
     lists->metric = request->metric;
+    lists->one_way = request->one_way;
     lists->of_queries = request->queries != NULL;
     bool reachable =
         request->count > 0 || request->radius >= 0 || request->metric == SPECTRAL_METRIC_DOT;

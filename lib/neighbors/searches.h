@@ -4,7 +4,7 @@
 #define NEIGHBORS_SEARCHES_H
 
 #include "kernels/tree_walk.h"
-#include "neighbors/collector.h"
+#include "neighbors/recall.h"
 
 /* A tree over rows of at most TREE_MOST_COLUMNS columns. */
 spectral_status tree_build(spectral_context *ctx, const scaled_rows *rows, pool *owner,
@@ -23,14 +23,10 @@ static inline double screen_nanos(int64_t depth)
 }
 
 /* Approximate, for the nearest alone. The space needs its centre. Gives up, with *done false, if
- * reaching the recall would cost more than `rival_nanos`. */
-spectral_status search_cells(collector *into, bool may_renumber, double recall, uint64_t seed,
-                             double rival_nanos, bool *done);
+ * reaching the recall would take too long. */
+spectral_status search_cells(collector *into, bool may_renumber, const leeway *allowed, bool *done);
 
 /* What search_cells() costs on data that suits it. */
 double cells_nanos(const collector *into);
-
-/* Exact, for sparse points and queries of either kind. */
-spectral_status search_sparse(collector *into);
 
 #endif

@@ -3,7 +3,13 @@
  * the cache, so the search needs little memory. */
 #include "neighbors/searches.h"
 
-enum { SLAB_FLOATS = 1 << 20, MOST_SLAB = 16384, MOST_BATCH = 48, CHUNK = 2048 };
+enum {
+    SLAB_FLOATS = 1 << 20,
+    LONGEST_SLAB_FLOATS = 1 << 23,
+    MOST_SLAB = 16384,
+    MOST_BATCH = 48,
+    CHUNK = 2048
+};
 
 typedef struct tile_worker {
     float *narrowed;
@@ -83,7 +89,7 @@ static float score_limit(const tile_search *search, const tile_query *query)
 static void measure(const tile_search *search, const tile_query *query, const double *widened,
                     int64_t point)
 {
-    if ((!search->space->same_rows || point != query->row) &&
+    if (is_candidate(search->into, query->row, point) &&
         list_takes(search->into, query->list, query->least_key, point))
         list_offer(search->into, query->list, exact_key(search->space, query->row, widened, point),
                    point);
@@ -98,8 +104,8 @@ static void sift_scores(const tile_search *search, const tile_worker *own, const
     if (!list_takes(search->into, query->list, query->least_key, first_point))
         return;
     float limit = score_limit(search, query);
-    shortlist best = {own->short_scores, own->short_slots, 0, search->into->lists->count + 2,
-                      limit};
+    int64_t wanted = search->into->found ? CHUNK : search->into->lists->count + 2;
+    shortlist best = {own->short_scores, own->short_slots, 0, wanted, limit};
     for (bool complete = false; !complete;) {
         kernels->admit(&best, scores, 0, slots);
         if (best.length == 0)
@@ -122,7 +128,9 @@ static void scan_slab(void *job, int64_t begin, int64_t end, int worker)
 {
     const tile_search *search = job;
     const tile_worker *own = &search->workers[worker];
-    if (out_of_room(search->into))
+    int64_t count =
+        search->into->lists->one_way ? MIN(search->count, end - search->first) : search->count;
+    if (count <= 0 || out_of_room(search->into))
         return;
     int64_t found_before = count_found(search->into, begin, end);
     tile_query queries[MOST_BATCH];
@@ -132,8 +140,8 @@ static void scan_slab(void *job, int64_t begin, int64_t end, int worker)
         queries[i] = open_query(search, begin + i, narrowed);
         rows[i] = narrowed;
     }
-    for (int64_t slot = 0; slot < search->count; slot += CHUNK) {
-        int64_t slots = round_up(MIN(CHUNK, search->count - slot), PANEL);
+    for (int64_t slot = 0; slot < count; slot += CHUNK) {
+        int64_t slots = round_up(MIN(CHUNK, count - slot), PANEL);
         search->space->kernels->score(&search->slab, slot, slots, rows, end - begin, own->scores);
         for (int64_t i = 0; i < end - begin; i++)
             sift_scores(search, own, &queries[i], own->scores + i * slots, search->first + slot,
@@ -187,7 +195,9 @@ spectral_status search_tiles(collector *into)
     const metric_space *space = into->space;
     SCOPED pool scratch = scratch_open(space->ctx);
     int64_t columns = space->columns;
-    int64_t slab_rows = round_up(CLAMP(SLAB_FLOATS / columns, 256, MOST_SLAB), 4 * PANEL);
+    /* Long rows are worth a larger slab, as long as a batch's pass over it stays brief. */
+    int64_t least = CLAMP(LONGEST_SLAB_FLOATS / columns, 1, 256);
+    int64_t slab_rows = round_up(CLAMP(SLAB_FLOATS / columns, least, MOST_SLAB), 4 * PANEL);
     slab_rows = MIN(slab_rows, round_up(space->points.matrix->rows, PANEL));
     tile_search search = {.space = space,
                           .into = into,

@@ -70,7 +70,10 @@ static void take_pair(void *job, int64_t query_place, int32_t place, double squa
 {
     pair_count *pairs = job;
     const tree_search *search = pairs->search;
-    list_insert(search->into, search->queries.row[query_place], square, search->points.row[place]);
+    int32_t query = search->queries.row[query_place];
+    if (!is_candidate(search->into, query, search->points.row[place]))
+        return;
+    list_insert(search->into, query, square, search->points.row[place]);
     pairs->found++;
 }
 

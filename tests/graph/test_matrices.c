@@ -93,6 +93,24 @@ TEST(bad_matrices_are_named)
                    SPECTRAL_ERR_DATA, "underflows");
 }
 
+TEST(one_fault_is_seen_in_any_tile_on_each_vector_path)
+{
+    enum { N = 140 };
+    const int places[][2] = {{3, 9}, {17, 127}, {127, 63}, {64, 0}, {139, 70}, {130, 135}};
+    double *values = random_square(N, 1, true);
+    for (int i = 0; i < 36; i++) {
+        int row = places[i % 6][0];
+        int column = places[i % 6][1];
+        matrix_maker *make = i / 6 % 2 ? float_matrix : dense_matrix;
+        assert_ok(spectral_context_set_vector_path(ctx, i / 12));
+        values[row * N + column] += 100;
+        assert_refused(make(N, N, values), "", SPECTRAL_ERR_DATA, "not symmetric");
+        values[row * N + column] = values[column * N + row] = -1;
+        assert_refused(make(N, N, values), "", SPECTRAL_ERR_DATA, "negative");
+        values[row * N + column] = values[column * N + row] = 1;
+    }
+}
+
 TEST(policies_mend_a_matrix)
 {
     enum { N = 75 };
@@ -250,7 +268,7 @@ TEST(every_allocation_may_fail)
 
 SUITE(CASE(self_loops_are_dropped), CASE(symmetric_matrices_keep_their_weights),
       CASE(a_valid_matrix_is_shared), CASE(a_dense_matrix_of_few_edges_becomes_sparse),
-      CASE(bad_matrices_are_named), CASE(policies_mend_a_matrix),
-      CASE(sparsifying_keeps_the_strongest), CASE(connecting_adds_the_heaviest_tree),
-      CASE(distances_give_the_graphs_of_their_points), CASE(sparse_distances_hold_both_ways),
-      CASE(every_allocation_may_fail))
+      CASE(bad_matrices_are_named), CASE(one_fault_is_seen_in_any_tile_on_each_vector_path),
+      CASE(policies_mend_a_matrix), CASE(sparsifying_keeps_the_strongest),
+      CASE(connecting_adds_the_heaviest_tree), CASE(distances_give_the_graphs_of_their_points),
+      CASE(sparse_distances_hold_both_ways), CASE(every_allocation_may_fail))

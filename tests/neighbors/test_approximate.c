@@ -61,6 +61,44 @@ TEST(rows_that_no_projection_keeps_are_searched_whole)
                   SPECTRAL_METRIC_EUCLIDEAN, 0.95, "in 1000 dimensions");
 }
 
+/* Columns of Zipf's frequencies, the first in every row; a tenth of the values are negative. */
+static double *make_terms(int64_t rows, int64_t columns)
+{
+    double *values = test_array(rows * columns, sizeof *values);
+    for (int64_t i = 0; i < rows * 8; i++) {
+        int64_t column = i % 8 ? (int64_t)pow((double)columns, uniform()) : 0;
+        values[i / 8 * columns + column] = (uniform() - 0.1) * log(2 + (double)column);
+    }
+    return values;
+}
+
+static spectral_status find_and_free(void *points)
+{
+    spectral_neighbors *lists = NULL;
+    spectral_status status =
+        spectral_neighbors_find(ctx, points, NULL, SPECTRAL_METRIC_COSINE, options, &lists);
+    spectral_neighbors_free(lists);
+    return status;
+}
+
+TEST(sparse_rows_that_share_columns_reach_the_recall)
+{
+    enum { ROWS = 2000, QUERIES = 200, COLUMNS = 300 };
+    double *values = make_terms(ROWS + QUERIES, COLUMNS);
+    memset(values, 0, 2 * COLUMNS * sizeof *values);
+    const spectral_matrix *points = sparse_matrix(ROWS, COLUMNS, values);
+    const spectral_matrix *queries = dense_matrix(QUERIES, COLUMNS, values + ROWS * COLUMNS);
+    set_options("search=approximate");
+    for (spectral_metric metric = 1; metric <= SPECTRAL_METRIC_DOT; metric++) {
+        assert_ok(spectral_context_set_threads(ctx, 1));
+        assert_recall(points, queries, metric, 0.95, "entries of each column");
+        const spectral_neighbors *lists = assert_recall(points, NULL, metric, 0.95, "entries");
+        assert_ok(spectral_context_set_threads(ctx, 3));
+        assert_same_lists(find_neighbors(points, NULL, metric), lists);
+    }
+    fail_each_allocation(find_and_free, sparse_matrix(5, COLUMNS, values));
+}
+
 TEST(the_effort_follows_the_recall)
 {
     spectral_matrix *points = float_matrix(4000, 24, make_blobs(4000, 24, 1, 0));
@@ -159,7 +197,8 @@ TEST(clustering_maps_renumbered_and_equal_rows_back)
 }
 
 SUITE(CASE(each_metric_reaches_the_recall_on_each_vector_path), CASE(wide_rows_are_projected),
-      CASE(rows_that_no_projection_keeps_are_searched_whole), CASE(the_effort_follows_the_recall),
+      CASE(rows_that_no_projection_keeps_are_searched_whole),
+      CASE(sparse_rows_that_share_columns_reach_the_recall), CASE(the_effort_follows_the_recall),
       CASE(large_inputs_are_approximate_unless_told_otherwise),
       CASE(copies_outliers_and_zero_rows_get_full_lists),
       CASE(groups_too_far_apart_for_floats_are_searched_exactly), CASE(threads_change_no_list),
