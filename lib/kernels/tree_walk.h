@@ -19,6 +19,7 @@ typedef struct kd_tree {
     int64_t count;
     double *coordinates;
     int32_t *row;
+    int64_t nodes;
     tree_node *node;
     double *box; /* for each node, its least coordinates and then its greatest */
 } kd_tree;

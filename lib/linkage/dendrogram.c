@@ -95,10 +95,14 @@ static spectral_status find_joins(spectral_context *ctx, const spectral_matrix *
     line_store store;
     spectral_status status =
         join_copies(&owner->pool, data, items, distance, linkage, joins, &left);
-    if (status || (status = lines_open(owner, data, left, distance, linkage, &store)))
+    if (status)
         return status;
     joins += items - left.count;
-    return linkage == SPECTRAL_LINKAGE_SINGLE ? joins_by_tree(&store, joins)
+    if (linkage == SPECTRAL_LINKAGE_SINGLE && suits_boruvka(data, distance, left.count))
+        return joins_by_boruvka(ctx, data, left, joins);
+    if ((status = lines_open(owner, data, left, distance, linkage, &store)))
+        return status;
+    return linkage == SPECTRAL_LINKAGE_SINGLE ? joins_by_prim(&store, joins)
                                               : joins_by_pairs(&store, joins);
 }
 

@@ -232,6 +232,7 @@ static spectral_status allocate_nodes(spectral_context *ctx, tree_builder *build
     int64_t held = parallel_workers(ctx) * builder->largest_bucket;
     builder->gathered = pool_array(scratch, held * tree->columns, sizeof(double));
     builder->items = pool_array(scratch, held, sizeof(ranked));
+    tree->nodes = nodes;
     tree->node = pool_array(owner, nodes, sizeof *tree->node);
     tree->box = pool_array(owner, nodes * 2 * tree->columns, sizeof *tree->box);
     tree->coordinates = pool_array(owner, tree->count * tree->columns, sizeof *tree->coordinates);

@@ -112,12 +112,6 @@ static void list_leaves(tree_search *search, int32_t node)
     list_leaves(search, at->children + 1);
 }
 
-static int64_t count_leaves(const kd_tree *tree, int32_t node)
-{
-    int32_t left = tree->node[node].children;
-    return left ? count_leaves(tree, left) + count_leaves(tree, left + 1) : 1;
-}
-
 /* A search by radius is priced as one for the nearest. Trials run one query at a time, which
  * takes the same steps on every vector path. */
 static spectral_status price_queries(tree_search *search, int64_t count)
@@ -160,7 +154,7 @@ spectral_status search_tree(collector *into, bool may_renumber, double rival_nan
     int64_t held = parallel_workers(ctx) * count * MOST_LANES;
     search.squares = pool_array(&scratch, held, sizeof *search.squares);
     search.tags = pool_array(&scratch, held, sizeof *search.tags);
-    search.leaves = pool_array(&scratch, count_leaves(&search.queries, 0), sizeof(tree_node *));
+    search.leaves = pool_array(&scratch, (search.queries.nodes + 1) / 2, sizeof(tree_node *));
     if (!search.squares || !search.tags || !search.leaves)
         return SPECTRAL_ERR_MEMORY;
     if ((status = price_queries(&search, count)) || search.query_nanos > rival_nanos)

@@ -197,6 +197,33 @@ TEST(batches_and_threads_change_nothing)
     }
 }
 
+/* Sparse rows are linked by Prim's method. Half of the points lie on a grid, with many ties. */
+TEST(a_tree_gives_single_linkage_in_few_dimensions)
+{
+    enum { ROWS = 5000 };
+    double *points = make_blobs(ROWS, 2, 3, 20);
+    for (int i = 0; i < ROWS; i++)
+        points[i] = round(8 * points[i]);
+    const spectral_matrix *dense = dense_matrix(ROWS, 2, points);
+    const spectral_linkage single = SPECTRAL_LINKAGE_SINGLE;
+    const spectral_dendrogram *trees[] = {
+        link_rows(dense, single, SPECTRAL_DISTANCE_EUCLIDEAN),
+        link_rows(sparse_matrix(ROWS, 2, points), single, SPECTRAL_DISTANCE_EUCLIDEAN)};
+    for (int64_t i = 0; i < ROWS - 1; i++)
+        assert_near(spectral_matrix_at(spectral_dendrogram_merges(trees[0]), i, 2),
+                    spectral_matrix_at(spectral_dendrogram_merges(trees[1]), i, 2), 1e-10);
+    int32_t labels[2][ROWS];
+    for (int i = 0; i < 2; i++)
+        assert_ok(spectral_dendrogram_cut(ctx, trees[i],
+                                          spectral_dendrogram_count_at(trees[i], 1.2), labels[i]));
+    assert_memory_equal(labels[0], labels[1], sizeof labels[0]);
+    assert_ok(spectral_context_set_threads(ctx, 1));
+    const double *serial = merges_of(dense, single, SPECTRAL_DISTANCE_EUCLIDEAN);
+    assert_ok(spectral_context_set_threads(ctx, 4));
+    assert_memory_equal(merges_of(dense, single, SPECTRAL_DISTANCE_EUCLIDEAN), serial,
+                        4 * (ROWS - 1) * sizeof *serial);
+}
+
 TEST(weights_count_as_repeats)
 {
     const spectral_matrix *weighted =
@@ -311,8 +338,18 @@ static spectral_status link_and_cut(void *points)
     return status;
 }
 
+static spectral_status link_singly(void *points)
+{
+    spectral_dendrogram *tree = NULL;
+    spectral_status status =
+        spectral_dendrogram_create(ctx, points, SPECTRAL_LINKAGE_SINGLE, NULL, &tree);
+    spectral_dendrogram_free(tree);
+    return status;
+}
+
 TEST(each_allocation_may_fail)
 {
+    fail_each_allocation(link_singly, dense_matrix(1100, 1, make_blobs(1100, 1, 3, 5)));
     fail_each_allocation(link_and_cut, dense_matrix(9, 2, make_blobs(9, 2, 3, 5)));
     set_options("linkage-distance=cosine");
     fail_each_allocation(link_and_cut, sparse_matrix(9, 2, make_blobs(9, 2, 3, 5)));
@@ -322,6 +359,7 @@ SUITE(CASE(worked_example), CASE(every_form_and_path_merges_the_nearest),
       CASE(ties_and_duplicates_far_from_the_origin), CASE(ties_among_several_walkers),
       CASE(copies_cost_no_distances), CASE(a_chain_longer_than_the_cache),
       CASE(ward_by_cosine_is_that_of_unit_rows), CASE(batches_and_threads_change_nothing),
-      CASE(weights_count_as_repeats), CASE(extreme_scales_work_or_are_refused),
-      CASE(cuts_by_count_and_height), CASE(one_row_is_one_cluster), CASE(bad_distances_are_refused),
+      CASE(a_tree_gives_single_linkage_in_few_dimensions), CASE(weights_count_as_repeats),
+      CASE(extreme_scales_work_or_are_refused), CASE(cuts_by_count_and_height),
+      CASE(one_row_is_one_cluster), CASE(bad_distances_are_refused),
       CASE(single_and_ward_need_no_table), CASE(each_allocation_may_fail))

@@ -1,7 +1,7 @@
 /* Single linkage, by Prim's method. */
 #include "linkage/joins.h"
 
-spectral_status joins_by_tree(line_store *store, join *joins)
+spectral_status joins_by_prim(line_store *store, join *joins)
 {
     SCOPED pool scratch = scratch_open(store->source.ctx);
     int64_t leaves = store->source.count;

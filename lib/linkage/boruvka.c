@@ -1,0 +1,210 @@
+/* Single linkage of points in few dimensions, by Borůvka's method: in each round every part finds
+ * its nearest other part in a k-d tree. Points go by their places in the tree. */
+#include "core/disjoint_sets.h"
+#include "linkage/joins.h"
+#include "neighbors/searches.h"
+
+enum { NOBODY = -1 };
+
+typedef struct forest {
+    kd_tree tree;
+    int32_t *parent;
+    int32_t *part;      /* each point's root, as the round began */
+    int32_t *node_part; /* that of all the node's points, or NOBODY */
+    int32_t *nearest;   /* of the other parts' points the first that is nearest, or NOBODY */
+    double *square;     /* the squared distance to it; without it, a lower bound */
+    double *reach;      /* for a root: the least of those in its part, so far */
+} forest;
+
+static double read_reach(const forest *all, int64_t point)
+{
+    double reach;
+    __atomic_load(&all->reach[all->part[point]], &reach, __ATOMIC_RELAXED);
+    return reach;
+}
+
+static void lower_reach(const forest *all, int64_t point)
+{
+    double known = read_reach(all, point);
+    while (all->square[point] < known &&
+           !__atomic_compare_exchange(&all->reach[all->part[point]], &known, &all->square[point],
+                                      false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
+static void find_parts(void *job, int64_t begin, int64_t end, int worker)
+{
+    const forest *all = job;
+    (void)worker;
+    for (int32_t point = (int32_t)begin; point < end; point++) {
+        all->part[point] = sets_find(all->parent, point);
+        all->reach[point] = INFINITY;
+    }
+}
+
+static void keep_nearest(void *job, int64_t begin, int64_t end, int worker)
+{
+    const forest *all = job;
+    (void)worker;
+    for (int64_t point = begin; point < end; point++)
+        if (all->nearest[point] != NOBODY && all->part[all->nearest[point]] != all->part[point])
+            lower_reach(all, point);
+        else
+            all->nearest[point] = NOBODY;
+}
+
+static int32_t label_node(const forest *all, int32_t node)
+{
+    const tree_node *at = &all->tree.node[node];
+    int32_t part = all->part[at->begin];
+    if (at->children) {
+        int32_t left = label_node(all, at->children);
+        part = left == label_node(all, at->children + 1) ? left : NOBODY;
+    }
+    for (int32_t point = at->begin; !at->children && point < at->end; point++)
+        part = all->part[point] == part ? part : NOBODY;
+    return all->node_part[node] = part;
+}
+
+/* A point is a box too, so both round alike and no box is farther than a point in it. */
+static double box_square(const double *x, const double *least, const double *most, int64_t columns)
+{
+    double sum = 0;
+    for (int64_t c = 0; c < columns; c++) {
+        double inside = MIN(x[c], most[c]);
+        double gap = x[c] - MAX(inside, least[c]);
+        sum += gap * gap;
+    }
+    return sum;
+}
+
+typedef struct foreign_search {
+    const forest *all;
+    const double *x;
+    int32_t part;
+    int32_t nearest;
+    double square;
+} foreign_search;
+
+static void search_node(foreign_search *search, int32_t node)
+{
+    const forest *all = search->all;
+    const tree_node *at = &all->tree.node[node];
+    int64_t columns = all->tree.columns;
+    if (!at->children) {
+        for (int32_t point = at->begin; point < at->end; point++) {
+            const double *y = all->tree.coordinates + point * columns;
+            double square = box_square(search->x, y, y, columns);
+            if (square <= search->square && all->part[point] != search->part &&
+                (square < search->square || (uint32_t)point < (uint32_t)search->nearest)) {
+                search->nearest = point;
+                search->square = square;
+            }
+        }
+        return;
+    }
+    double squares[2];
+    for (int side = 0; side < 2; side++) {
+        const double *box = all->tree.box + 2 * columns * (at->children + side);
+        squares[side] = box_square(search->x, box, box + columns, columns);
+    }
+    for (int turn = 0, side = squares[1] < squares[0]; turn < 2; turn++, side ^= 1) {
+        int32_t child = at->children + side;
+        bool may_win = squares[side] < search->square ||
+                       (squares[side] == search->square &&
+                        (uint32_t)all->tree.node[child].begin < (uint32_t)search->nearest);
+        if (may_win && all->node_part[child] != search->part)
+            search_node(search, child);
+    }
+}
+
+/* Which points give up depends on the threads' timing, but never one at its part's final reach. */
+static void search_points(void *job, int64_t begin, int64_t end, int worker)
+{
+    const forest *all = job;
+    (void)worker;
+    for (int64_t point = begin; point < end; point++) {
+        foreign_search search = {all, all->tree.coordinates + point * all->tree.columns,
+                                 all->part[point], NOBODY, read_reach(all, point)};
+        if (all->nearest[point] != NOBODY || all->square[point] > search.square)
+            continue;
+        search_node(&search, 0);
+        all->nearest[point] = search.nearest;
+        all->square[point] = search.square;
+        lower_reach(all, point);
+    }
+}
+
+/* Each part takes one edge, so those that would close a cycle are all of one length. */
+static spectral_status join_parts(spectral_context *ctx, const forest *all, const int32_t *rows,
+                                  double scale, join *joins, int64_t *made)
+{
+    spectral_status status = SPECTRAL_OK;
+    for (int32_t point = 0; !status && point < all->tree.count; point++) {
+        int32_t other = all->nearest[point];
+        status = checkpoint_at(ctx, point);
+        if (other == NOBODY || all->square[point] != all->reach[all->part[point]])
+            continue;
+        all->reach[all->part[point]] = -1;
+        if (sets_join(all->parent, point, other))
+            joins[(*made)++] = (join){{rows[all->tree.row[point]], rows[all->tree.row[other]]},
+                                      sqrt(all->square[point]) / scale};
+    }
+    return status;
+}
+
+static spectral_status plant(pool *owner, const spectral_matrix *data, leaf_list leaves,
+                             double scale, forest *all)
+{
+    OWNED spectral_matrix *points = NULL;
+    int64_t n = leaves.count;
+    spectral_status status =
+        matrix_select_rows(owner->ctx, data, leaves.rows, n, data->type, &points);
+    if (status || (status = tree_build(owner->ctx, &(scaled_rows){points, .scale = scale}, owner,
+                                       &all->tree)))
+        return status;
+    all->parent = pool_array(owner, n, sizeof *all->parent);
+    all->part = pool_array(owner, n, sizeof *all->part);
+    all->node_part = pool_array(owner, all->tree.nodes, sizeof *all->node_part);
+    all->nearest = pool_array(owner, n, sizeof *all->nearest);
+    all->square = pool_zeros(owner, n, sizeof *all->square);
+    all->reach = pool_array(owner, n, sizeof *all->reach);
+    if (!all->parent || !all->part || !all->node_part || !all->nearest || !all->square ||
+        !all->reach)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t point = 0; !status && point < n; point++) {
+        all->parent[point] = point;
+        all->nearest[point] = NOBODY;
+        status = checkpoint_at(owner->ctx, point);
+    }
+    return status;
+}
+
+/* A search takes about twice the steps with each further column. */
+bool suits_boruvka(const spectral_matrix *data, spectral_distance distance, int64_t leaves)
+{
+    return distance == SPECTRAL_DISTANCE_EUCLIDEAN && !data->start &&
+           data->columns <= TREE_MOST_COLUMNS && leaves >= INT64_C(512) << data->columns;
+}
+
+spectral_status joins_by_boruvka(spectral_context *ctx, const spectral_matrix *data,
+                                 leaf_list leaves, join *joins)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    double largest = 0;
+    forest all;
+    spectral_status status = matrix_largest(ctx, data, &largest);
+    double scale = distance_scale(largest, SPECTRAL_FLOAT64);
+    if (status || (status = plant(&scratch, data, leaves, scale, &all)))
+        return status;
+    double search_nanos = (double)(INT64_C(100) << data->columns);
+    for (int64_t made = 0; !status && made < leaves.count - 1;) {
+        if ((status = parallel_for(ctx, leaves.count, 4, find_parts, &all)) ||
+            (status = parallel_for(ctx, leaves.count, 4, keep_nearest, &all)))
+            return status;
+        label_node(&all, 0);
+        if (!(status = parallel_for(ctx, leaves.count, search_nanos, search_points, &all)))
+            status = join_parts(ctx, &all, leaves.rows, scale, joins, &made);
+    }
+    return status;
+}
