@@ -93,6 +93,8 @@ spectral_status choose_count(spectral_context *ctx, const count_request *counts,
         status = reach_far_gap(ctx, solved, &window, &most);
         most = MIN(most, limit);
     }
+    if (!status)
+        status = rank_modes(ctx, solved, &window);
     /* Chance breaks a line into components too. */
     if (!status && parts > counts->least && window.ranking[0].index == parts) {
         const int32_t *component = solved->laplacian->graph->component;

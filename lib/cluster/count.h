@@ -33,6 +33,9 @@ typedef struct count_window {
  * narrower window that was ranked before, which may be empty. */
 spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
                               const count_window *earlier, count_window *window);
+/* Classes that overlap leave no jump, so where none is sure the modes are counted too. More of
+ * those than the ranking's first count take its place. */
+spectral_status rank_modes(spectral_context *ctx, const solution *solved, count_window *window);
 /* Over 1 speaks for `k` clusters. `labels` is as for count_stands_out(). */
 spectral_status shape_evidence(spectral_context *ctx, const solution *solved, int64_t k,
                                const int32_t *labels, double *evidence);
@@ -52,5 +55,13 @@ spectral_status estimate_far_count(spectral_context *ctx, const solution *solved
 spectral_status count_beyond_chance(spectral_context *ctx, const solution *solved,
                                     const int32_t *labels, int64_t k, double log_evidence,
                                     int64_t *count);
+/* The same for `k` small cells, by the points alone: the modes of data in several dimensions. It
+ * is 0 where that cannot be told. */
+spectral_status count_modes(spectral_context *ctx, const solution *solved, int64_t k,
+                            int64_t *count);
+
+/* The log-likelihood of the deepest valley between the `left` first numbers, which are mostly the
+ * lower, and the `right` next. Each group has two or more. It sorts them. */
+double deepest_valley(double *numbers, int64_t left, int64_t right);
 
 #endif

@@ -12,6 +12,8 @@ static const double CHANCE = 3.5;
 static const double THINNEST = 0.02;
 /* A cut that is this much thinner than a smooth shape's is not arbitrary. */
 static const double THIN = 2;
+/* Fewer rows than this show no valley. */
+enum { ROWS_IN_MODE = 30 };
 enum { FINALISTS = 5, ROOM = 10, BULK_GROWTH = 100 };
 /* Evidence past this leaves no doubt. */
 static const double CERTAIN = 10;
@@ -183,5 +185,26 @@ spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
     window->settled = ends_the_search(solved, best, window->most);
     note_text(ctx, "count_rule",
               has_necks(solved) ? "eigenvalue ratio and necks" : "eigenvalue ratio");
+    return SPECTRAL_OK;
+}
+
+spectral_status rank_modes(spectral_context *ctx, const solution *solved, count_window *window)
+{
+    ranked *ranking = window->ranking;
+    int64_t rows = graph_total(solved->laplacian->graph);
+    int64_t cells = MIN(MIN(window->most, window->least + FIRST_WINDOW), rows / ROWS_IN_MODE);
+    if (!has_necks(solved) || ranking[0].key < -CERTAIN || cells <= ranking[0].index)
+        return SPECTRAL_OK;
+    int64_t modes = 0;
+    spectral_status status = count_modes(ctx, solved, cells, &modes);
+    if (status || modes <= ranking[0].index)
+        return status;
+    int64_t place = 0;
+    while (place < window->candidates && ranking[place].index != modes)
+        place++;
+    window->candidates += place == window->candidates;
+    memmove(ranking + 1, ranking, (size_t)place * sizeof *ranking);
+    ranking[0].index = modes;
+    note_text(ctx, "count_rule", "valleys of density");
     return SPECTRAL_OK;
 }

@@ -48,6 +48,27 @@ TEST(chance_gaps_are_no_borders)
     }
 }
 
+/* Each class touches the next, so the eigenvalues rise as evenly as along one long shape. */
+TEST(overlapping_classes_are_counted_by_their_modes)
+{
+    enum { ROWS = 4000, COLUMNS = 12, CLASSES = 8 };
+    double *points = make_blobs(ROWS, COLUMNS, 1, 0);
+    assert_int_equal(spectral_clustering_count(cluster_array(ROWS, COLUMNS, points, SPECTRAL_AUTO)),
+                     1);
+    for (int64_t i = 0; i < ROWS; i++)
+        for (int64_t j = 0; j < i % CLASSES; j++)
+            points[i * COLUMNS + j] += 4;
+    const spectral_clustering *result = cluster_array(ROWS, COLUMNS, points, SPECTRAL_AUTO);
+    assert_int_equal(spectral_clustering_count(result), CLASSES);
+    assert_string_equal(noted("count_rule"), "valleys of density");
+}
+
+TEST(noise_in_more_dimensions_than_rows_has_one_mode)
+{
+    for (int64_t n = 100; n <= 400; n *= 2)
+        assert_cyclic(cluster_array(n, 1000, make_blobs(n, 1000, 1, 0), SPECTRAL_AUTO), n, 1);
+}
+
 TEST(true_gaps_on_a_line_are_borders)
 {
     for (int64_t n = 40; n <= 4000; n *= 10)
@@ -198,7 +219,8 @@ TEST(each_count_is_labelled_by_every_method)
 }
 
 SUITE(CASE(one_to_eight_blobs_are_counted), CASE(chance_gaps_are_no_borders),
-      CASE(true_gaps_on_a_line_are_borders),
+      CASE(overlapping_classes_are_counted_by_their_modes),
+      CASE(noise_in_more_dimensions_than_rows_has_one_mode), CASE(true_gaps_on_a_line_are_borders),
       CASE(rows_of_any_size_are_counted_by_their_proportions),
       CASE(a_hundred_communities_are_counted), CASE(a_league_of_small_groups_is_counted),
       CASE(few_directions_are_counted), CASE(many_vectors_are_counted_in_linear_memory),
