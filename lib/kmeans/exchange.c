@@ -14,6 +14,11 @@ static const double MOST_COMPARISON = 20;
 /* An exchange must gain this share more than it costs. */
 static const double LEAST_PROFIT = 0.01;
 
+/* A member takes the second half only if that is nearer by this share of the halves' distance, all
+ * squared. Rounding would otherwise decide for the many sparse rows that share nothing with either.
+ */
+static const double TIE = 1e-6;
+
 typedef struct exchange {
     partition *part;
     uint64_t seed;
@@ -77,6 +82,7 @@ static void read_far_member(const exchange *trade, int64_t cluster, const double
     double level = 0;
     for (int64_t m = trade->starts[cluster]; m < trade->starts[cluster + 1]; m++) {
         int64_t row = trade->members[m];
+        space_look_ahead(space, trade->members, m, trade->starts[cluster + 1]);
         double gap = space_offset(space, row, from, &norm, 0, NULL);
         if (random) {
             gap *= row_weight(space->points, row);
@@ -99,15 +105,18 @@ static void choose_sides(const exchange *trade, int64_t cluster, double *sums, d
     const double *half[2] = {half_at(trade, cluster, 0), half_at(trade, cluster, 1)};
     double *step = sums + space->points->columns;
     double middle = 0;
+    double gap = 0;
     for (int64_t j = 0; j < space->points->columns; j++) {
         step[j] = half[1][j] - half[0][j];
+        gap += step[j] * step[j];
         middle += step[j] * (half[0][j] + half[1][j]);
     }
     mass[0] = mass[1] = 0;
     for (int64_t m = trade->starts[cluster]; m < trade->starts[cluster + 1]; m++) {
         int64_t row = trade->members[m];
+        space_look_ahead(space, trade->members, m, trade->starts[cluster + 1]);
         double weight = row_weight(space->points, row);
-        bool side = 2 * space_dot(space, row, step) > middle;
+        bool side = 2 * space_dot(space, row, step) - middle > TIE * gap;
         if (side != trade->sides[m])
             space_offset(space, row, center_at(space, centers, cluster), &centers->norms[cluster],
                          side ? weight : -weight, sums);

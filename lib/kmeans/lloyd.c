@@ -3,7 +3,7 @@
 #include "kmeans/steps.h"
 
 /* Totals wider than this are not copied for each range of rows. */
-enum { WIDE_TOTALS = 1 << 16, MOST_BANDS = 128 };
+enum { WIDE_TOTALS = 1 << 16, MOST_BANDS = 128, BAND_BATCH = 256 };
 /* One cluster may have all the rows, so they are added up in rounds that can be cancelled. */
 static const double LONGEST_TALLY_NANOS = 2e7;
 
@@ -136,6 +136,16 @@ static void assign_alone(void *job, int64_t begin, int64_t end, int worker)
     assign_and_tally(job, begin, end, worker, NULL);
 }
 
+static bool in_band(int64_t cluster, int64_t begin, int64_t end)
+{
+    return (uint64_t)(cluster - begin) < (uint64_t)(end - begin);
+}
+
+static int64_t former_label(const pass *work, int64_t row)
+{
+    return work->previous ? work->previous[row] : -1;
+}
+
 /* Each task looks through all the labels for those of its own clusters. */
 static void tally_band(void *job, int64_t begin, int64_t end, int worker)
 {
@@ -145,15 +155,22 @@ static void tally_band(void *job, int64_t begin, int64_t end, int worker)
     if (!work->previous && work->first_row == 0)
         memset(partition_totals(part, begin), 0,
                (size_t)((end - begin) * totals_width(part)) * sizeof *part->totals);
-    for (int64_t row = work->first_row; row < work->end_row; row++) {
-        int64_t from = work->previous ? work->previous[row] : -1;
-        int64_t to = part->labels[row];
-        if (from == to)
-            continue;
-        if ((uint64_t)(from - begin) < (uint64_t)(end - begin))
-            tally_row(part, row, from, -1, part->totals);
-        if ((uint64_t)(to - begin) < (uint64_t)(end - begin))
-            tally_row(part, row, to, 1, part->totals);
+    for (int64_t row = work->first_row; row < work->end_row;) {
+        int32_t rows[BAND_BATCH];
+        int64_t count = 0;
+        for (; row < work->end_row && count < BAND_BATCH; row++) {
+            int64_t from = former_label(work, row);
+            int64_t to = part->labels[row];
+            rows[count] = (int32_t)row;
+            count += (from != to) & (in_band(from, begin, end) | in_band(to, begin, end));
+        }
+        for (int64_t i = 0; i < count; i++) {
+            space_look_ahead(part->space, rows, i, count);
+            if (in_band(former_label(work, rows[i]), begin, end))
+                tally_row(part, rows[i], former_label(work, rows[i]), -1, part->totals);
+            if (in_band(part->labels[rows[i]], begin, end))
+                tally_row(part, rows[i], part->labels[rows[i]], 1, part->totals);
+        }
     }
 }
 

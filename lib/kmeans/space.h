@@ -68,6 +68,22 @@ long_sum center_norm(const row_space *space, const double *center);
 
 void space_read_row(const row_space *space, int64_t row, double *center);
 
+/* For a loop over listed rows, whose order no prefetcher foresees: fetches the start of the sparse
+ * row some places after this one. */
+static inline __attribute__((always_inline)) void
+space_look_ahead(const row_space *space, const int32_t *rows, int64_t place, int64_t end)
+{
+    const spectral_matrix *points = space->points;
+    if (!points->start)
+        return;
+    int64_t row = rows[MIN(place + 4, end - 1)];
+    __builtin_prefetch(points->start + rows[MIN(place + 8, end - 1)]);
+    for (int64_t byte = 0; byte < 128; byte += 64) {
+        __builtin_prefetch((const char *)(points->column + points->start[row]) + byte);
+        __builtin_prefetch((const char *)row_values(points, row) + byte);
+    }
+}
+
 /* The distance of one row, to full precision. `sums` may be NULL. It gains `weight` times a dense
  * row's offset from the centre, or times a sparse row itself. */
 double space_offset(const row_space *space, int64_t row, const double *center, const long_sum *norm,
