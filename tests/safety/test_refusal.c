@@ -46,6 +46,8 @@ static const job past_the_limit[] = {
     {"many neighbours", ROWS(30000), {cloud}, {cluster_data}, "neighbors=100"},
     {"many dimensions", ROWS(30000), {cloud}, {embed_widely}, ""},
     {"a dense solve", ROWS(30000), {cloud}, {cluster_data}, "solver=dense"},
+    {"a dense graph", ROWS(30000), {cloud}, {graph_from_points}, "graph=full graph-form=dense"},
+    {"a dense graph to cluster", ROWS(30000), {cloud}, {cluster_data}, "graph=full graph-form=dense"},
     {"a graph of long lists", ROWS(30000), {cloud}, {graph_from_points}, "neighbors=100"},
     {"a wide SVD", ROWS(10000), {documents}, {cluster_data}, "svd=400 block-words=300"},
     {"landmarks", ROWS(30000), {cloud}, {cluster_finely}, "method=nystrom"},
