@@ -162,7 +162,9 @@ static void tally_band(void *job, int64_t begin, int64_t end, int worker)
             int64_t from = former_label(work, row);
             int64_t to = part->labels[row];
             rows[count] = (int32_t)row;
-            count += (from != to) & (in_band(from, begin, end) | in_band(to, begin, end));
+            bool leaves = in_band(from, begin, end);
+            bool joins = in_band(to, begin, end);
+            count += (from != to) & (leaves | joins);
         }
         for (int64_t i = 0; i < count; i++) {
             space_look_ahead(part->space, rows, i, count);

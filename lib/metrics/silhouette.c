@@ -1,5 +1,6 @@
 /* The silhouette. Past EXACT_ROWS, each cluster is stood in for by a sample of its own. */
 #include "core/random.h"
+#include "kernels/screen.h"
 #include "metrics/distances.h"
 #include "metrics/labels.h"
 
@@ -7,6 +8,7 @@ enum { EXACT_ROWS = 10000, LEAST_OF_CLUSTER = 32, LEAST_SCORED = 1000, GROUP = D
 
 /* The rows that are measured, cluster by cluster. */
 typedef struct silhouette {
+    const row_functions *doubles;
     int64_t clusters;
     int64_t *starts;
     int32_t *rows;
@@ -21,18 +23,6 @@ typedef struct silhouette {
     double scores[GROUP];
 } silhouette;
 
-static double weighted_sum(const double *values, const double *weights, int64_t count)
-{
-    double sums[4] = {0};
-    int64_t i = 0;
-    for (; i + 4 <= count; i += 4)
-        for (int part = 0; part < 4; part++)
-            sums[part] += values[i + part] * weights[i + part];
-    for (; i < count; i++)
-        sums[0] += values[i] * weights[i];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
 /* Of a row's weight, 1 at the most is the row itself, and the rest are its repeats. */
 static double score_row(const silhouette *all, int64_t place, double *distances)
 {
@@ -42,8 +32,8 @@ static double score_row(const silhouette *all, int64_t place, double *distances)
     distances[place] = 0;
     for (int64_t c = 0; c < all->clusters; c++) {
         int64_t first = all->starts[c];
-        double sum =
-            weighted_sum(distances + first, all->weights + first, all->starts[c + 1] - first);
+        double sum = all->doubles->product(distances + first, 1, all->weights + first,
+                                           all->starts[c + 1] - first);
         if (c == label)
             within = sum;
         else
@@ -147,7 +137,7 @@ spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "silhouette");
     int64_t items = 0;
-    silhouette all = {0};
+    silhouette all = {.doubles = &screen_kernels_for(ctx)->of_double};
     if ((status = distances_check(ctx, points, distance, &items)) ||
         (status = choose_rows(&scratch, points, items, labels, option_seed(ctx, options), &all)))
         return status;
