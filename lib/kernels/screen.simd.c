@@ -75,12 +75,16 @@ INLINE void score_strip(strip part, int vectors, const float *const *rows, int64
     int64_t r = 0;
     for (; r + MOST_ROWS <= count; r += MOST_ROWS)
         score_tile(part, vectors, rows + r, MOST_ROWS, scores + r * part.stride);
-    UNROLL
-    for (int rest = 4; rest > 0; rest /= 2)
-        if (r + rest <= count) {
-            score_tile(part, vectors, rows + r, rest, scores + r * part.stride);
-            r += rest;
-        }
+    if (r + 4 <= count) {
+        score_tile(part, vectors, rows + r, 4, scores + r * part.stride);
+        r += 4;
+    }
+    if (r + 2 <= count) {
+        score_tile(part, vectors, rows + r, 2, scores + r * part.stride);
+        r += 2;
+    }
+    if (r < count)
+        score_tile(part, vectors, rows + r, 1, scores + r * part.stride);
 }
 
 static void score(const panels *from, int64_t first, int64_t slots, const float *const *rows,
@@ -92,10 +96,13 @@ static void score(const panels *from, int64_t first, int64_t slots, const float 
         int64_t left = slots / FLOAT_LANES;
         for (; left >= MOST_VECTORS; left -= MOST_VECTORS, part.slot += MOST_VECTORS * FLOAT_LANES)
             score_strip(part, MOST_VECTORS, rows, count, scores + part.slot - first);
-        UNROLL
-        for (int vectors = 1; vectors < MOST_VECTORS; vectors++)
-            if (vectors == left)
-                score_strip(part, vectors, rows, count, scores + part.slot - first);
+        float *rest = scores + part.slot - first;
+        if (left == 1)
+            score_strip(part, 1, rows, count, rest);
+        else if (left == 2 && MOST_VECTORS > 2)
+            score_strip(part, 2, rows, count, rest);
+        else if (left == 3 && MOST_VECTORS > 3)
+            score_strip(part, 3, rows, count, rest);
     }
 }
 

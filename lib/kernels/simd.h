@@ -31,11 +31,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 /* Before a loop of constant length over an array of vectors, to keep the array in registers. */
-#ifdef __clang__
-#define UNROLL _Pragma("clang loop unroll(full)")
-#else
 #define UNROLL _Pragma("GCC unroll 32")
-#endif
 
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
