@@ -1,4 +1,4 @@
-/* The search for the number of clusters: ever wider windows of counts, until one stands out. */
+/* The search for the number of clusters: a window of counts, and a wider one if none stands out. */
 #include "cluster/count.h"
 
 /* A window past the last is opened only if it has no more than this many entries of vectors. */
@@ -61,8 +61,8 @@ static spectral_status reach_far_gap(spectral_context *ctx, const solution *solv
              "there seem to be about %.0f clusters, too many to look for unasked; give k, or raise "
              "the option \"max-clusters\"",
              count);
-    else if (count > (double)window->most)
-        *most = (int64_t)(count + sqrt(count)) + 1; /* The estimate errs by a third of that root. */
+    else /* The estimate errs by a third of its root. */
+        *most = MAX(*most, (int64_t)(count + sqrt(count)) + 1);
     return status;
 }
 
@@ -85,13 +85,11 @@ spectral_status choose_count(spectral_context *ctx, const count_request *counts,
     /* Words have too many minor topics for the first window ever to settle the count. */
     int64_t first = solved->of->kind == SUBJECT_DOCUMENTS ? LAST_WINDOW : FIRST_WINDOW;
     int64_t most = counts->most ? limit : MIN(least + first - 1, limit);
-    spectral_status status = SPECTRAL_OK;
-    for (int round = 0; !status && round < 3 && most > window.most; round++) {
-        if ((status = widen(owner, solved, most, &window)) || window.settled || most == limit)
-            break;
+    spectral_status status = widen(owner, solved, most, &window);
+    if (!status && !window.settled && most < limit) {
         most = least + LAST_WINDOW - 1;
-        status = reach_far_gap(ctx, solved, &window, &most);
-        most = MIN(most, limit);
+        if (!(status = reach_far_gap(ctx, solved, &window, &most)) && most > window.most)
+            status = widen(owner, solved, MIN(most, limit), &window);
     }
     if (!status)
         status = rank_modes(ctx, solved, &window);

@@ -72,6 +72,13 @@ static double neck_evidence(const solution *solved, jump at, double conductance)
            (1 + CHANCE / root);
 }
 
+/* What a count can hope for before it has labels. Their conductance is below the kth eigenvalue
+ * only if the vectors are all but constant on the clusters, and then the ratio alone is large. */
+static double hoped_evidence(const solution *solved, jump at)
+{
+    return neck_evidence(solved, at, at.from);
+}
+
 spectral_status shape_evidence(spectral_context *ctx, const solution *solved, int64_t k,
                                const int32_t *labels, double *evidence)
 {
@@ -119,9 +126,8 @@ static double evidence_beyond(const solution *solved, int64_t most)
     const spectral_eigenpairs *pairs = solved->pairs;
     double best = 0;
     for (int64_t k = MIN(most + 1, pairs->count); k <= pairs->count; k++) {
-        double from = MAX(pairs->values[k - 1] - pairs->residuals[k - 1], 0);
-        jump at = {MAX(k, 2), from, k < pairs->count ? pairs->values[k] : 1};
-        best = MAX(best, neck_evidence(solved, at, from));
+        jump at = {MAX(k, 2), pairs->values[k - 1], k < pairs->count ? pairs->values[k] : 1};
+        best = MAX(best, hoped_evidence(solved, at));
     }
     return best;
 }
@@ -151,7 +157,7 @@ static const ranked *find_count(const count_window *window, int64_t k)
 }
 
 /* Necks need labels, so they are weighed for the highest ratios alone, and only for a count that
- * could still win. No labelling has a conductance below half the kth eigenvalue. */
+ * could still win. */
 spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
                               const count_window *earlier, count_window *window)
 {
@@ -170,7 +176,7 @@ spectral_status rank_by_ratio(spectral_context *ctx, const solution *solved,
             continue;
         if (!known && has_necks(solved) && evidence > 0) {
             jump at = jump_at(solved, k);
-            double most = neck_evidence(solved, at, at.from / 2);
+            double most = hoped_evidence(solved, at);
             bool may_win = standing(solved, k, most).key < best.key;
             evidence = MIN(evidence, most);
             spectral_status status =

@@ -1,6 +1,7 @@
 /* The eigenvectors for labels. A few vertices that hang on by a thread have a low eigenvector all
  * to themselves, which would spend a cluster on them. Such vectors are dropped, and their vertices
- * become strays, as they would if the thread were not there. */
+ * become strays, as they would if the thread were not there. If that leaves too few vectors, the
+ * solve is repeated: without the specks where weak edges give them away, or else for more. */
 #include "cluster/recipe.h"
 
 /* A vertex belongs to a speck if its squared entry is this share of the usual one there. */
@@ -13,7 +14,7 @@ typedef struct wish {
     int64_t k;
     bool choosing;
     int64_t needed;
-    int64_t spare;
+    int64_t spare; /* these need not converge */
 } wish;
 
 typedef struct speck_search {
@@ -219,7 +220,7 @@ static spectral_status solve(spectral_context *ctx, wish asked, bool may_cut, so
     }
 }
 
-spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing, solution *solved)
+static wish plan_pairs(const solution *solved, int64_t k, bool choosing)
 {
     const recipe *plan = solved->plan;
     const spectral_graph *graph = solved->laplacian->graph;
@@ -227,12 +228,20 @@ spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing
     int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
     /* Most counts lie well below the last, and have their spare vectors among the needed ones. */
     spare = choosing ? MIN(spare, MOST_CHOOSING_SPARE) : spare;
-    /* A block's width is a multiple of 16 anyway, and labels of communities have a use for more. */
-    if (plan->refinement == REFINE_COMMUNITIES && spare > 0)
+    /* A block is a whole number of lines anyway, and both of these have a use for more vectors. */
+    if (spare && (choosing || plan->refinement == REFINE_COMMUNITIES))
         spare = block_width(needed + spare, SPECTRAL_FLOAT32) - needed;
-    /* A text's last eigenvalues only have to show that no wide gap is there. */
-    int64_t rough = choosing && solved->of->kind == SUBJECT_DOCUMENTS && spare ? needed / 3 : 0;
+    /* In a wide window of a well-mixed graph, the last eigenvalues are either noise, which is slow
+     * to converge and only has to lie high, or come along with those before them. */
+    bool wide = choosing && spare && k >= LAST_WINDOW && !plan->mesh_like && !graph->shard;
+    int64_t rough = wide ? needed / 3 : 0;
+    return (wish){k, choosing, needed - rough, spare + rough};
+}
+
+spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing, solution *solved)
+{
+    bool may_cut = solved->laplacian->graph->edges.start &&
+                   !option_is_set(&solved->plan->options, SPECTRAL_OPT_START_VECTORS);
     solved->choosing = choosing;
-    bool may_cut = graph->edges.start && !option_is_set(&plan->options, SPECTRAL_OPT_START_VECTORS);
-    return solve(ctx, (wish){k, choosing, needed - rough, spare + rough}, may_cut, solved);
+    return solve(ctx, plan_pairs(solved, k, choosing), may_cut, solved);
 }

@@ -152,6 +152,14 @@ TEST(counts_past_the_first_window_are_found)
     }
 }
 
+TEST(many_small_clusters_are_found_among_few_rows)
+{
+    for (int64_t k = 25; k <= 45; k += 10)
+        assert_int_equal(spectral_clustering_count(cluster_array(
+                             10 * k, 50, make_blobs(10 * k, 50, k, 14), SPECTRAL_AUTO)),
+                         k);
+}
+
 TEST(communities_are_counted_and_noise_is_one)
 {
     for (int64_t k = 1; k <= 25; k += 6) {
@@ -224,6 +232,7 @@ SUITE(CASE(one_to_eight_blobs_are_counted), CASE(chance_gaps_are_no_borders),
       CASE(rows_of_any_size_are_counted_by_their_proportions),
       CASE(a_hundred_communities_are_counted), CASE(a_league_of_small_groups_is_counted),
       CASE(few_directions_are_counted), CASE(many_vectors_are_counted_in_linear_memory),
-      CASE(counts_past_the_first_window_are_found), CASE(communities_are_counted_and_noise_is_one),
-      CASE(the_evidence_can_be_read), CASE(limits_hold),
-      CASE(each_count_is_labelled_by_every_method))
+      CASE(counts_past_the_first_window_are_found),
+      CASE(many_small_clusters_are_found_among_few_rows),
+      CASE(communities_are_counted_and_noise_is_one), CASE(the_evidence_can_be_read),
+      CASE(limits_hold), CASE(each_count_is_labelled_by_every_method))

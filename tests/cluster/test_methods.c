@@ -303,6 +303,31 @@ TEST(every_allocation_may_fail)
     fail_each_allocation(run_chain, &(inputs){.texts = all.texts, .k = 0});
 }
 
+/* Modes and angles, a small cluster, many components, and more communities than clusters. */
+TEST(every_allocation_of_a_second_look_may_fail)
+{
+    double *amounts = make_blobs(90, 16, 2, 4);
+    for (int64_t i = 0; i < 90 * 16; i++)
+        amounts[i] = fabs(amounts[i] + 2) * (double)(5 + i / 16 % 20);
+    fail_each_allocation(run_chain,
+                         &(inputs){.points = dense_matrix(90, 16, amounts), .k = SPECTRAL_AUTO});
+
+    edge_list edges = edges_of_communities(400, 1, 10, 0);
+    edge_list apart = edges_open(405, edges.count + 10);
+    for (int64_t e = 0; e < edges.count; e++)
+        edges_add(&apart, edges.ends[2 * e], edges.ends[2 * e + 1], 1);
+    edges_add_clique(&apart, 400, 5);
+    fail_each_allocation(run_chain, &(inputs){.graph = edges_to_graph(&apart), .k = 2});
+
+    edges = edges_open(99, 66);
+    for (int64_t path = 0; path < 33; path++)
+        edges_add_path(&edges, 3 * path, 3);
+    fail_each_allocation(run_chain, &(inputs){.graph = edges_to_graph(&edges), .k = 34});
+
+    edges = edges_of_communities(120, 5, 12, 0.1);
+    fail_each_allocation(run_chain, &(inputs){.graph = edges_to_graph(&edges), .k = 2});
+}
+
 SUITE(CASE(presets_are_the_textbook_variants), CASE(kamvars_matrix_spans_the_combinatorial_space),
       CASE(kernel_embeddings_invert_their_matrices), CASE(pivoted_qr_needs_no_seed),
       CASE(a_line_is_embedded_in_order),
@@ -310,4 +335,4 @@ SUITE(CASE(presets_are_the_textbook_variants), CASE(kamvars_matrix_spans_the_com
       CASE(the_truncated_svd_keeps_what_a_low_rank_holds),
       CASE(kmeans_and_linkages_are_the_plain_ones), CASE(approximate_methods_follow_the_moons),
       CASE(given_distances_are_clustered), CASE(results_keep_no_pointer_to_the_callers_rows),
-      CASE(every_allocation_may_fail))
+      CASE(every_allocation_may_fail), CASE(every_allocation_of_a_second_look_may_fail))

@@ -371,6 +371,7 @@ TEST(small_jobs_start_no_threads)
     assert_ok(spectral_context_set_threads(ctx, 8));
     spectral_context_set_executor(ctx, count_loops, &loops);
     cluster_array(357, 2, make_moons(357, 0.1), 2);
+    cluster_array(300, 2, make_moons(300, 0.15), SPECTRAL_AUTO);
     assert_int_equal(loops, 0);
     cluster_array(20000, 2, make_moons(20000, 0.1), 2);
     assert_true(loops > 0);
