@@ -2,6 +2,7 @@
 
 #include "core/context.h"
 #include "core/numbers.h"
+#include "core/parallel.h"
 #include "core/platform.h"
 
 #include <stdlib.h>
@@ -180,7 +181,13 @@ void *pool_zeros(pool *owner, int64_t count, int64_t size)
         return NULL;
     const allocation *entry = (const allocation *)array - 1;
     bool mapped = entry->account->allocate == default_allocate && entry->bytes >= MAPPED_FROM;
-    return mapped ? array : memset(array, 0, (size_t)entry->payload);
+    if (!mapped)
+        return memset(array, 0, (size_t)entry->payload);
+    /* Tables and counters are written all over at once. The array is whole even if this is
+     * cancelled, which the next loop then reports. */
+    spectral_status postponed = parallel_touch(owner->ctx, array, entry->payload);
+    (void)postponed;
+    return array;
 }
 
 void *pool_copy(pool *owner, const void *source, int64_t count, int64_t size)

@@ -73,6 +73,8 @@ static void run_on_host(loop *work, int threads)
 spectral_status parallel_ranges(spectral_context *ctx, int64_t count, int64_t grain,
                                 double item_nanos, range_task *task, void *job)
 {
+    if (ctx->cancelled)
+        return checkpoint(ctx);
     loop work = {.ctx = ctx, .task = task, .job = job, .count = count, .grain = MAX(grain, 1)};
     double nanos = (double)count * item_nanos;
     bool shared = ctx->threads > 1 && count > work.grain && nanos >= 2 * RANGE_NANOS;
@@ -111,8 +113,9 @@ static void touch_pages(void *job, int64_t begin, int64_t end, int worker)
 
 spectral_status parallel_touch(spectral_context *ctx, void *array, int64_t bytes)
 {
-    int64_t pages = bytes < TOUCHED_FROM ? 0 : bytes / PAGE;
-    return parallel_ranges(ctx, pages, HUGE_PAGE / PAGE, 200, touch_pages, array);
+    if (bytes < TOUCHED_FROM)
+        return SPECTRAL_OK;
+    return parallel_ranges(ctx, bytes / PAGE, HUGE_PAGE / PAGE, 200, touch_pages, array);
 }
 
 typedef struct copying {
@@ -142,21 +145,28 @@ typedef struct summation {
     double *sums;
     double *total;
     int64_t offset;
+    bool cleared;
 } summation;
+
+static void clear_sums(void *job, int64_t begin, int64_t end, int worker)
+{
+    (void)worker;
+    memset((double *)job + begin, 0, (size_t)(end - begin) * sizeof(double));
+}
 
 static void sum_part(void *job, int64_t begin, int64_t end, int worker)
 {
     const summation *sum = job;
     double *sums = sum->sums + begin / sum->grain * sum->stride;
-    if (sum->offset == 0)
-        memset(sums, 0, (size_t)sum->width * sizeof *sums);
+    if (!sum->cleared)
+        clear_sums(sums, 0, sum->width, worker);
     sum->task(sum->job, sum->offset + begin, sum->offset + end, worker, sums);
 }
 
 static void add_parts(void *job, int64_t begin, int64_t end, int worker)
 {
     const summation *sum = job;
-    (void)worker;
+    clear_sums(sum->total, begin, end, worker);
     for (int64_t part = 0; part < sum->parts; part++)
         for (int64_t i = begin; i < end; i++)
             sum->total[i] += sum->sums[part * sum->stride + i];
@@ -170,24 +180,29 @@ spectral_status parallel_sum(spectral_context *ctx, int64_t count, double item_n
     /* A part is worth its own sums only if it takes far longer than clearing and adding them. */
     double part_nanos = MAX(RANGE_NANOS, 30.0 * (double)width);
     int64_t most_parts = CLAMP(SUM_BYTES / (8 * width + 1), 8, MOST_SUMS);
-    int64_t even = MIN(divide_up(count, most_parts), grain_for(count, item_nanos, 5e6));
-    sum.grain = MAX(grain_for(count, item_nanos, part_nanos), even);
-    sum.parts = MIN(divide_up(count, sum.grain), most_parts);
+    int64_t longest = grain_for(count, item_nanos, 5e6);
+    int64_t even = MIN(divide_up(count, most_parts), longest);
+    int64_t share = MAX(grain_for(count, item_nanos, part_nanos), even);
+    sum.parts = MIN(divide_up(count, share), most_parts);
+    sum.grain = MIN(share, longest);
     sum.stride = round_up(width, 8);
     sum.sums = pool_array(&scratch, sum.parts * sum.stride, sizeof *sum.sums);
     if (!sum.sums)
         return SPECTRAL_ERR_MEMORY;
 
+    /* A range clears its own sums, into its cache, unless that would keep it from a poll. */
+    sum.cleared = 8 * width > HUGE_PAGE;
+    spectral_status status = sum.cleared ? parallel_ranges(ctx, sum.parts * sum.stride,
+                                                           HUGE_PAGE / 8, 0.5, clear_sums, sum.sums)
+                                         : SPECTRAL_OK;
     /* A very long loop passes over the parts several times, so that each range stays short. */
-    for (; sum.offset < count; sum.offset += sum.parts * sum.grain) {
-        spectral_status status =
-            parallel_ranges(ctx, MIN(count - sum.offset, sum.parts * sum.grain), sum.grain,
-                            item_nanos, sum_part, &sum);
-        if (status)
-            return status;
+    for (; !status && sum.offset < count; sum.offset += sum.parts * sum.grain) {
+        status = parallel_ranges(ctx, MIN(count - sum.offset, sum.parts * sum.grain), sum.grain,
+                                 item_nanos, sum_part, &sum);
+        sum.cleared = true;
     }
-    memset(total, 0, (size_t)width * sizeof *total);
-    return parallel_for(ctx, width, 0.3 * (double)(sum.parts + 1), add_parts, &sum);
+    return status ? status
+                  : parallel_for(ctx, width, 0.3 * (double)(sum.parts + 1), add_parts, &sum);
 }
 
 typedef struct search {

@@ -221,10 +221,8 @@ static spectral_status transpose_sparse(spectral_context *ctx, const spectral_ma
     turn.place = pool_zeros(&scratch, bands * from->columns, sizeof *turn.place);
     if (!turn.place)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status =
-        parallel_touch(ctx, turn.place, bands * from->columns * (int64_t)sizeof *turn.place);
-    if (status || (status = advance_bands(ctx, &turn, 2, count_columns)) ||
-        (status = parallel_for(ctx, from->columns, (double)bands, place_bands, &turn)) ||
+    spectral_status status = advance_bands(ctx, &turn, 2, count_columns);
+    if (status || (status = parallel_for(ctx, from->columns, (double)bands, place_bands, &turn)) ||
         (status = matrix_allocate_entries(to)) ||
         (status = parallel_touch(ctx, to->column, entries * (int64_t)sizeof(int32_t))) ||
         (status = parallel_touch(ctx, to->values, entries * type_size(to->type))))

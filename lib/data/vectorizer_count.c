@@ -89,8 +89,10 @@ static spectral_status number_terms(spectral_context *ctx, counting *job)
     job->slices = pool_array(&scratch, terms, sizeof *job->slices);
     if (!job->slices)
         return SPECTRAL_ERR_MEMORY;
-    status = parallel_for(ctx, job->uses.slot_count, 3, rank_firsts, job);
-    return status ? status : list_terms(ctx, job, terms);
+    if ((status = parallel_touch(ctx, job->slices, terms * (int64_t)sizeof *job->slices)) ||
+        (status = parallel_for(ctx, job->uses.slot_count, 3, rank_firsts, job)))
+        return status;
+    return list_terms(ctx, job, terms);
 }
 
 static void match_terms(void *job, int64_t begin, int64_t end, int worker)

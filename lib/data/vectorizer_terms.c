@@ -349,10 +349,8 @@ spectral_status find_terms(pool *owner, const folded_texts *folded, const term_r
             return SPECTRAL_ERR_MEMORY;
         job.most_probes = slots >= 2 * most ? slots : MOST_PROBES;
         double nanos = 15.0 * (double)most / (double)(folded->raw_start[folded->count] + 1);
-        status = parallel_touch(ctx, out->slots, slots * (int64_t)sizeof(term_slot));
-        if (!status)
-            status = parallel_uneven(ctx, folded->raw_start, folded->count, 1 + nanos,
-                                     cut_documents, &job);
+        status =
+            parallel_uneven(ctx, folded->raw_start, folded->count, 1 + nanos, cut_documents, &job);
         if (status || !atomic_exchange(&job.full, false))
             return status;
         pool_drop(out->slots);
