@@ -68,6 +68,8 @@ spectral_status measure_columns(pool *owner, const shard *own, const spectral_ma
         if (status || (status = shard_sum(own, sums, MOMENTS * columns + 2)))
             return status;
         for (int64_t column = 0; column < columns; column++) {
+            if ((status = checkpoint_at(owner->ctx, column)))
+                return status;
             const double *moments = sums + MOMENTS * column;
             double zeros = points->start ? MAX(sums[MOMENTS * columns] - moments[STORED], 0) : 0;
             double weight = MAX(moments[STORED] + zeros, DBL_MIN);

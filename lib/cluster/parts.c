@@ -232,9 +232,9 @@ spectral_status group_parts(spectral_context *ctx, const subject *of, const spec
              count, k,
              by_centers ? "joined by the distances of their centres" : "dealt out by size");
     /* Dealing back and forth evens out the sizes. */
-    for (int64_t rank = 0; rank < count; rank++)
+    for (int64_t rank = 0; rank < count && !(status = checkpoint_at(ctx, rank)); rank++)
         group[order[rank].index] = (int32_t)(rank / k % 2 ? k - 1 - rank % k : rank % k);
-    if (by_centers)
+    if (!status && by_centers)
         status = group_by_centers(ctx, of, core, place, parts, k, group);
     for (int64_t vertex = 0; !status && vertex < core->n; vertex++)
         labels[vertex] = group[core->component[vertex]];

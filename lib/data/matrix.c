@@ -110,6 +110,7 @@ spectral_status spectral_matrix_with_weights(spectral_context *ctx, const spectr
     spectral_status status = CHECK_ARGUMENTS(ctx, out, matrix, weights);
     if (status)
         return status;
+    SCOPED pool scratch = scratch_open(ctx);
     for (int64_t row = 0; row < matrix->rows; row++)
         if (!(weights[row] >= 1e-15 && weights[row] <= 1e15))
             return fail(ctx, SPECTRAL_ERR_DATA,
@@ -119,11 +120,14 @@ spectral_status spectral_matrix_with_weights(spectral_context *ctx, const spectr
     status = matrix_alias(ctx, matrix, &alias);
     if (status)
         return status;
-    alias->weights = pool_copy(&alias->handle.pool, weights, matrix->rows, sizeof *weights);
+    alias->weights = pool_array(&alias->handle.pool, matrix->rows, sizeof *weights);
     if (!alias->weights)
         return SPECTRAL_ERR_MEMORY;
-    *out = handle_retain(alias);
-    return SPECTRAL_OK;
+    status = parallel_copy(ctx, (double *)alias->weights, weights,
+                           matrix->rows * (int64_t)sizeof *weights);
+    if (!status)
+        *out = handle_retain(alias);
+    return status;
 }
 
 void spectral_matrix_free(spectral_matrix *matrix)

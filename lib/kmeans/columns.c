@@ -35,8 +35,8 @@ spectral_status drop_unused_columns(pool *owner, const spectral_matrix *points, 
     *used = pool_zeros(owner, entries + 1, sizeof **used);
     if (!work.place || !work.renamed || !*used)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = parallel_touch(ctx, work.place, points->columns * 4);
-    if (status || (status = parallel_for(ctx, entries, 5, mark_columns, &work)))
+    spectral_status status = parallel_for(ctx, entries, 5, mark_columns, &work);
+    if (status)
         return status;
     int32_t count = 0;
     for (int32_t column = 0; !status && column < points->columns; column++) {
@@ -85,8 +85,6 @@ spectral_status restore_columns(spectral_context *ctx, const spectral_matrix *po
     wide->largest = narrow->largest;
     wide->names = handle_hold(&wide->handle, points->names);
     result->centers = handle_hold(&result->handle, wide);
-    status = parallel_touch(ctx, wide->values, size * (int64_t)sizeof(double));
-    return status ? status
-                  : parallel_for(ctx, wide->rows, 5 * (double)narrow->columns, widen_rows,
-                                 &(widening){narrow, wide, used});
+    return parallel_for(ctx, wide->rows, 5 * (double)narrow->columns, widen_rows,
+                        &(widening){narrow, wide, used});
 }

@@ -192,8 +192,8 @@ static spectral_status find_splits(pool *scratch, exchange *trade)
     trade->starts = pool_array(scratch, count + 1, sizeof *trade->starts);
     trade->members = pool_array(scratch, points->rows, sizeof *trade->members);
     trade->sides = pool_array(scratch, points->rows, sizeof *trade->sides);
-    trade->halves = pool_array(scratch, count * points->columns, 2 * sizeof(double));
-    trade->spare = pool_array(scratch, MIN(count, parallel_workers(scratch->ctx)) * points->columns,
+    trade->halves = pool_zeros(scratch, count * points->columns, 2 * sizeof(double));
+    trade->spare = pool_zeros(scratch, MIN(count, parallel_workers(scratch->ctx)) * points->columns,
                               2 * sizeof(double));
     trade->half_masses = pool_array(scratch, 2 * count, sizeof *trade->half_masses);
     if (!trade->splits || !trade->starts || !trade->members || !trade->sides || !trade->halves ||

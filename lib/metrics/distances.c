@@ -53,11 +53,8 @@ static spectral_status open_points(pool *owner, distance_source *source)
             pool_zeros(owner, round_up(source->count, TILE_ROWS), data->columns * sizeof(double));
     if (!source->targets || !(source->norms || source->tiles))
         return SPECTRAL_ERR_MEMORY;
-    int64_t bytes = source->tiles ? source->count * data->columns * (int64_t)sizeof(double) : 0;
-    spectral_status status = parallel_touch(source->ctx, source->tiles, bytes);
-    return status ? status
-                  : parallel_for(source->ctx, source->count, 5 + 3 * mean_row_length(data),
-                                 load_points, source);
+    return parallel_for(source->ctx, source->count, 5 + 3 * mean_row_length(data), load_points,
+                        source);
 }
 
 /* Replaces the data by the slots' rows at unit length. */

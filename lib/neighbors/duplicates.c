@@ -162,9 +162,7 @@ spectral_status find_duplicate_rows(spectral_context *ctx, const spectral_matrix
     table.earlier = pool_zeros(&scratch, matrix->rows, sizeof *table.earlier);
     if (!table.slots || !table.earlier)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = parallel_touch(ctx, table.slots, 8 * (int64_t)table.slot_count);
-    if (!status)
-        status =
-            parallel_for(ctx, matrix->rows, 15 + 0.3 * mean_row_length(matrix), enter_rows, &table);
+    spectral_status status =
+        parallel_for(ctx, matrix->rows, 15 + 0.3 * mean_row_length(matrix), enter_rows, &table);
     return status || !table.any_equal ? status : number_groups(&table, owner, out);
 }

@@ -199,12 +199,17 @@ spectral_status search_tiles(collector *into)
     int64_t least = CLAMP(LONGEST_SLAB_FLOATS / columns, 1, 256);
     int64_t slab_rows = round_up(CLAMP(SLAB_FLOATS / columns, least, MOST_SLAB), 4 * PANEL);
     slab_rows = MIN(slab_rows, round_up(space->points.matrix->rows, PANEL));
+    /* Where even the least slab is too large for that, the batch shrinks. */
+    int64_t most_batch =
+        CLAMP(MOST_BATCH * (int64_t)LONGEST_SLAB_FLOATS / (slab_rows * columns + 1), 6,
+              MOST_BATCH) /
+        6 * 6;
     tile_search search = {.space = space,
                           .into = into,
                           .slab = {pool_array(&scratch, slab_rows * columns, sizeof(float)),
                                    pool_array(&scratch, slab_rows, sizeof(float)), columns},
                           .slab_rows = slab_rows,
-                          .batch = MIN(round_up(divide_up(into->lists->rows, 4), 6), MOST_BATCH),
+                          .batch = MIN(round_up(divide_up(into->lists->rows, 4), 6), most_batch),
                           .slack = (double)(columns + 8) * FLT_EPSILON};
     if (!search.slab.values || !search.slab.offset)
         return SPECTRAL_ERR_MEMORY;
