@@ -181,13 +181,12 @@ static spectral_status weigh_cells(pool *owner, const spectral_graph *graph, con
     *cells = (cell_graph){.graph = graph,
                           .cell = shard_extend(owner, graph->shard, cell, sizeof *cell),
                           .count = count,
-                          .parts = measure_parts(owner, graph, cell, count),
                           .between = pool_array(owner, count * count, sizeof(double)),
                           .weight = pool_array(owner, count * count, sizeof(double)),
                           .volume = pool_array(owner, count, sizeof(double)),
                           .group = pool_array(owner, count, sizeof(int32_t))};
-    if (!cells->cell || !cells->parts || !cells->between || !cells->weight || !cells->volume ||
-        !cells->group)
+    if (!cells->cell || !cells->between || !cells->weight || !cells->volume || !cells->group ||
+        !(cells->parts = measure_parts(owner, graph, cell, count)))
         return SPECTRAL_ERR_MEMORY;
     return graph_sum(owner->ctx, graph, graph->row_nanos, sum_cell_weights, cells, count * count,
                      cells->between);

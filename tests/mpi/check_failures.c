@@ -217,10 +217,9 @@ static void fail_allocations(failing_job *job, const void *input)
         assert_ok(spectral_context_create_with_allocator(allocate, deallocate, &account, &own));
         account.left = is_last() ? allowed : -1;
         status = job(own, input);
-        if (status) {
-            assert_int_equal(status, SPECTRAL_ERR_MEMORY);
-            assert_non_null(strstr(spectral_context_error(own), "the allocator refused"));
-        }
+        if (status && (status != SPECTRAL_ERR_MEMORY ||
+                       !strstr(spectral_context_error(own), "the allocator refused")))
+            fail_msg("allocation %ld: %s", (long)allowed, spectral_context_error(own));
         spectral_context_free(own);
         assert_int_equal(account.living, 0);
     }
