@@ -32,7 +32,8 @@ SPECTRAL_API spectral_status spectral_groups_from_texts(spectral_context *ctx,
 
 /** Groups of a matrix's rows, which must not have weights. Sparse rows without a negative value
  * are taken as term frequencies. Other rows get the full Gaussian graph, with one σ for all groups.
- * The graph options change either. */
+ * The graph options change either. Values may be up to 1e50, and the largest of those that train a
+ * classifier or make a curve must be 0 or at least 1e-50. */
 SPECTRAL_API spectral_status spectral_groups_from_points(spectral_context *ctx,
                                                          const spectral_matrix *points,
                                                          const int32_t *membership,

@@ -12,8 +12,8 @@ INLINE doubles height_at(const polyline *a, int64_t i, bool bundled, int lane)
 INLINE doubles piece_height(doubles left, doubles right)
 {
     const doubles sum = max_doubles(left, -left) + max_doubles(right, -right);
-    const doubles crossing = min_doubles(left * right, (doubles){0});
-    return sum + 2 * crossing / max_doubles(sum, splat_doubles(DBL_MIN));
+    const doubles share = right / max_doubles(sum, splat_doubles(DBL_MIN));
+    return sum + 2 * min_doubles(left * share, (doubles){0});
 }
 
 /* Walks b's breakpoints along each piece of a, whose slope is then fixed. */

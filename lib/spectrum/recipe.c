@@ -113,6 +113,11 @@ spectral_status recipe_choose(spectral_context *ctx, const spectral_groups *grou
                               const spectral_options *options, handle *owner, recipe *out)
 {
     *out = (recipe){.input = groups->input, .typical_weight = 1};
+    /* Only what sets the scale is refused: a group to classify may well lie at the origin. */
+    if (groups->points && groups->points->largest > 0 && groups->points->largest < 1e-50)
+        return fail(ctx, SPECTRAL_ERR_LIMIT,
+                    "the rows' largest value is %g; classifiers need one of 1e-50 or more",
+                    groups->points->largest);
     out->term_counts = groups->documents || (groups->points && counts_terms(groups->points));
     out->rules = term_rules_from_options(ctx, groups->documents ? options : NULL);
     out->columns = groups->points && !out->term_counts ? groups->points->names : NULL;

@@ -35,7 +35,7 @@ static spectral_status source_fill(spectral_context *ctx, group_source *source,
     source->plain_cosine =
         source->factored && recipe_setting(rules, SPECTRAL_OPT_WEIGHTING) == SPECTRAL_WEIGHTING_TF;
     source->full_gaussian =
-        recipe_setting(rules, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL &&
+        !groups->graphs && recipe_setting(rules, SPECTRAL_OPT_GRAPH) == SPECTRAL_GRAPH_FULL &&
         recipe_setting(rules, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_GAUSSIAN;
     source->rows = groups->points;
     if (!groups->documents)

@@ -67,6 +67,13 @@ TEST(the_area_is_that_of_a_fine_grid)
     }
 }
 
+TEST(tiny_curves_that_cross_have_two_triangles_between_them)
+{
+    spectral_curve *steep = curve_from(2, (double[]){0, 2e-200}, NLL);
+    spectral_curve *flat = curve_from(2, (double[]){1e-200, 1e-200}, NLL);
+    assert_near(distance_between(steep, flat) * 1e200, 0.5, 1e-14);
+}
+
 TEST(a_group_without_edges_has_the_zero_curve)
 {
     edge_list none = edges_open(100, 0);
@@ -322,6 +329,7 @@ TEST(each_allocation_may_fail)
 }
 
 SUITE(CASE(distances_have_their_closed_forms), CASE(the_area_is_that_of_a_fine_grid),
+      CASE(tiny_curves_that_cross_have_two_triangles_between_them),
       CASE(a_group_without_edges_has_the_zero_curve), CASE(curves_of_counts_are_those_of_lapack),
       CASE(documents_are_compared_by_the_chosen_weighting),
       CASE(points_get_the_full_gaussian_graph), CASE(doubling_every_vertex_doubles_each_eigenvalue),

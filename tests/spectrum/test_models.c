@@ -1,5 +1,6 @@
 /* Adding classes, saving and loading. */
 #include "support/corpus.h"
+#include "support/edge_list.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -204,6 +205,29 @@ TEST(damaged_and_forged_models_do_no_harm)
     }
 }
 
+TEST(a_model_of_graphs_ignores_settings_for_points)
+{
+    edge_list ring = edges_open(20, 20), path = edges_open(20, 19);
+    edges_add_ring(&ring, 0, 20);
+    edges_add_path(&path, 0, 20);
+    spectral_groups *groups =
+        graph_groups(2, (const spectral_graph *[]){edges_to_graph(&ring), edges_to_graph(&path)});
+    spectral_bytes *bytes = saved(trained_on(groups));
+    size_t size = (size_t)spectral_bytes_size(bytes);
+    unsigned char *model = memcpy(test_array((int64_t)size, 1), spectral_bytes_data(bytes), size);
+    /* The settings are the weighting, the power, the graph, the similarity, and more. */
+    double settings[] = {-1, -1, -1, -1, -1, -1};
+    size_t place = 0;
+    while (memcmp(model + place, (const char *)settings, sizeof settings) != 0)
+        assert_true(++place + sizeof settings < size);
+    settings[2] = SPECTRAL_GRAPH_FULL;
+    settings[3] = SPECTRAL_SIMILARITY_GAUSSIAN;
+    memcpy(model + place, settings, sizeof settings);
+    uint64_t checksum = XXH3_64bits(model, size - 8);
+    memcpy(model + size - 8, &checksum, sizeof checksum);
+    assert_ok(load_and_use(model, (int64_t)size, groups));
+}
+
 static spectral_status live_a_life(void *groups)
 {
     spectral_classifier *models[3] = {0};
@@ -246,4 +270,4 @@ SUITE(CASE(a_groups_curve_has_the_similarity_of_the_classes), CASE(only_points_h
       CASE(added_rows_may_bring_new_terms_but_no_new_columns),
       CASE(sparse_points_may_end_before_the_last_column),
       CASE(a_loaded_classifier_gives_the_same_verdicts), CASE(damaged_and_forged_models_do_no_harm),
-      CASE(each_allocation_may_fail))
+      CASE(a_model_of_graphs_ignores_settings_for_points), CASE(each_allocation_may_fail))

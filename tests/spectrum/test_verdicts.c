@@ -349,6 +349,18 @@ TEST(points_too_far_apart_for_sigma_have_no_edges)
                  "in the group \"g0\": with a sigma of 1 every weight underflows");
 }
 
+TEST(points_too_small_to_square_are_classified_but_not_trained_on)
+{
+    spectral_groups *tiny = point_groups(dense_matrix(3, 1, (double[]){0, 1e-100, 3e-100}), 3);
+    spectral_groups *zeros = point_groups(dense_matrix(3, 1, (double[]){0, 0, 0}), 3);
+    spectral_classifier *usual = trained_on(clouds(2, 30, 2, 0, 1));
+    assert_near(spectral_verdicts_distances(verdicts_by(CLMXL, usual, tiny))[0],
+                spectral_verdicts_distances(verdicts_by(CLMXL, usual, zeros))[0], 1e-14);
+    spectral_classifier *classifier = NULL;
+    assert_fails(spectral_classifier_train(ctx, tiny, NULL, &classifier), SPECTRAL_ERR_LIMIT,
+                 "1e-50 or more");
+}
+
 /* A ring, a star and a random graph. */
 static spectral_groups *networks(int64_t n)
 {
@@ -471,6 +483,8 @@ SUITE(CASE(curve_methods_choose_the_nearest_curve),
       CASE(groups_without_words_are_none_of_these), CASE(single_rows_go_to_the_centroid),
       CASE(the_centroid_distance_is_a_cosine),
       CASE(points_go_by_their_means_or_else_by_their_shape),
-      CASE(points_too_far_apart_for_sigma_have_no_edges), CASE(graphs_are_known_at_other_sizes),
-      CASE(faults_name_the_class), CASE(tiny_inputs_get_finite_answers),
-      CASE(any_thread_count_gives_the_same_verdicts), CASE(training_can_be_cancelled))
+      CASE(points_too_far_apart_for_sigma_have_no_edges),
+      CASE(points_too_small_to_square_are_classified_but_not_trained_on),
+      CASE(graphs_are_known_at_other_sizes), CASE(faults_name_the_class),
+      CASE(tiny_inputs_get_finite_answers), CASE(any_thread_count_gives_the_same_verdicts),
+      CASE(training_can_be_cancelled))
