@@ -206,12 +206,10 @@ static spectral_status try_joining(spectral_context *ctx, const labelling *work,
     if (status || (status = label_components(ctx, &finer, rows, unplaced, trial)) ||
         (status = refine_labels(ctx, graph, REFINE_COMMUNITIES, finer.k, trial)))
         return status;
-    fill_labels(graph, trial);
+    unlabel_faint(graph, faint, trial);
     bool joined = false;
     if ((status = join_by_modularity(ctx, graph, finer.k, work->k, trial, &joined)) || !joined)
         return status;
-    for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        trial[vertex] = faint[vertex] ? -1 : trial[vertex];
     double before = 0;
     double after = 0;
     if ((status = refine_labels(ctx, graph, REFINE_COMMUNITIES, work->k, trial)) ||
@@ -253,10 +251,9 @@ static spectral_status refine(spectral_context *ctx, const labelling *work,
     if (plan->refinement == REFINE_TOPICS)
         return refine_labels(ctx, graph, REFINE_TOPICS, work->k, labels);
     fill_labels(graph, labels);
-    spectral_status status =
-        cut_at_necks(ctx, graph, embedding, work->k, option_seed(ctx, &plan->options), labels);
-    for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        labels[vertex] = faint[vertex] ? -1 : labels[vertex];
+    spectral_status status = cut_at_necks(ctx, graph, embedding, faint, work->k,
+                                          option_seed(ctx, &plan->options), labels);
+    unlabel_faint(graph, faint, labels);
     return status;
 }
 

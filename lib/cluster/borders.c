@@ -211,12 +211,14 @@ static double judge_border(const cloud *sample, int64_t a, int64_t b)
     return sample->of_cells && across < THICK * along ? MIN(margin, unknown) : margin;
 }
 
-/* Lists each cluster's borders with the nearest others, as indices a * k + b with a below b. */
-static int64_t list_borders(const cloud *sample, ranked *others, ranked *borders)
+/* Lists each cluster's borders with the nearest others, as indices a * k + b with a below b. It
+ * stops short if the call is cancelled. */
+static int64_t list_borders(spectral_context *ctx, const cloud *sample, ranked *others,
+                            ranked *borders)
 {
     int64_t k = sample->k;
     int64_t listed = 0;
-    for (int64_t a = 0; a < k; a++) {
+    for (int64_t a = 0; a < k && !checkpoint(ctx); a++) {
         int64_t count = 0;
         for (int64_t b = 0; b < k && cluster_size(sample, a); b++)
             if (b != a && cluster_size(sample, b))
@@ -243,8 +245,8 @@ static spectral_status join_round(spectral_context *ctx, const cloud *sample, ra
     for (int64_t cluster = 0; cluster < k; cluster++)
         if (changed[cluster])
             measure_cluster(sample, cluster);
-    int64_t listed = list_borders(sample, borders + NEAREST * k, borders);
-    for (int64_t i = 0; i < listed && !(status = checkpoint(ctx)); i++) {
+    int64_t listed = list_borders(ctx, sample, borders + NEAREST * k, borders);
+    for (int64_t i = 0; !(status = checkpoint(ctx)) && i < listed; i++) {
         int64_t pair = borders[i].index;
         if ((changed[pair / k] || changed[pair % k]) && (!i || pair != borders[i - 1].index))
             borders[i].key = judge_border(sample, pair / k, pair % k);

@@ -20,15 +20,17 @@ static const double NEXT_ISLANDS = 3;
 
 typedef struct cell_graph {
     const spectral_graph *graph;
-    const int32_t *cell; /* each vertex's */
+    const int32_t *cell; /* each vertex's; those with -1 take no part */
     int64_t count;
-    const part *parts;
     double *between; /* count x count */
+    double *mass;
 
     /* The same between the groups that have been joined so far. */
     double *weight;
     double *volume;
-    int32_t *group; /* the cell that each has been joined to; a group's first cell names itself */
+    /* The cell that each has been joined to. A group's first cell names itself; an empty one, -1.
+     */
+    int32_t *group;
     int64_t groups;
 } cell_graph;
 
@@ -38,9 +40,15 @@ static void sum_cell_weights(void *job, int64_t begin, int64_t end, int worker, 
     const sparse_rows *edges = &cells->graph->edges;
     (void)worker;
     for (int64_t vertex = begin; vertex < end; vertex++) {
-        double *row = sums + cells->cell[vertex] * cells->count;
-        for (int64_t entry = edges->start[vertex]; entry < edges->start[vertex + 1]; entry++)
-            row[cells->cell[edges->column[entry]]] += sparse_value(edges, entry);
+        int64_t own = cells->cell[vertex];
+        if (own < 0)
+            continue;
+        sums[cells->count * cells->count + own] += vertex_mass(cells->graph, vertex);
+        for (int64_t entry = edges->start[vertex]; entry < edges->start[vertex + 1]; entry++) {
+            int64_t other = cells->cell[edges->column[entry]];
+            if (other >= 0)
+                sums[own * cells->count + other] += sparse_value(edges, entry);
+        }
     }
 }
 
@@ -94,10 +102,12 @@ static bool join_best(cell_graph *cells, joining_gain *gain_of_joining)
 
 static void part_cells(cell_graph *cells)
 {
-    int64_t count = cells->groups = cells->count;
+    int64_t count = cells->count;
+    cells->groups = 0;
     memcpy(cells->weight, cells->between, (size_t)(count * count) * sizeof *cells->weight);
     for (int32_t a = 0; a < count; a++) {
-        cells->group[a] = a;
+        cells->group[a] = cells->mass[a] > 0 ? a : -1;
+        cells->groups += cells->mass[a] > 0;
         cells->volume[a] = 0;
         for (int64_t b = 0; b < count; b++)
             cells->volume[a] += cells->weight[a * count + b];
@@ -122,14 +132,18 @@ static bool take_groups(const cell_graph *cells, double least_mass, int32_t *lab
     double mass[MOST_CELLS] = {0};
     int32_t label[MOST_CELLS] = {0};
     for (int64_t c = 0; c < cells->count; c++)
-        mass[cells->group[c]] += cells->parts[c].mass;
+        if (cells->group[c] >= 0)
+            mass[cells->group[c]] += cells->mass[c];
     for (int32_t c = 0, next = 0; c < cells->count; c++) {
+        if (cells->group[c] < 0)
+            continue;
         if (cells->group[c] == c && mass[c] < least_mass)
             return false;
         label[c] = cells->group[c] == c ? next++ : label[cells->group[c]];
     }
     for (int64_t vertex = 0; vertex < cells->graph->n; vertex++)
-        labels[vertex] = label[cells->cell[vertex]];
+        if (cells->cell[vertex] >= 0)
+            labels[vertex] = label[cells->cell[vertex]];
     return true;
 }
 
@@ -181,15 +195,15 @@ static spectral_status weigh_cells(pool *owner, const spectral_graph *graph, con
     *cells = (cell_graph){.graph = graph,
                           .cell = shard_extend(owner, graph->shard, cell, sizeof *cell),
                           .count = count,
-                          .between = pool_array(owner, count * count, sizeof(double)),
+                          .between = pool_array(owner, (count + 1) * count, sizeof(double)),
                           .weight = pool_array(owner, count * count, sizeof(double)),
                           .volume = pool_array(owner, count, sizeof(double)),
                           .group = pool_array(owner, count, sizeof(int32_t))};
-    if (!cells->cell || !cells->between || !cells->weight || !cells->volume || !cells->group ||
-        !(cells->parts = measure_parts(owner, graph, cell, count)))
+    if (!cells->cell || !cells->between || !cells->weight || !cells->volume || !cells->group)
         return SPECTRAL_ERR_MEMORY;
-    return graph_sum(owner->ctx, graph, graph->row_nanos, sum_cell_weights, cells, count * count,
-                     cells->between);
+    cells->mass = cells->between + count * count;
+    return graph_sum(owner->ctx, graph, graph->row_nanos, sum_cell_weights, cells,
+                     (count + 1) * count, cells->between);
 }
 
 spectral_status join_by_modularity(spectral_context *ctx, const spectral_graph *graph,
@@ -203,8 +217,8 @@ spectral_status join_by_modularity(spectral_context *ctx, const spectral_graph *
 }
 
 spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
-                             const spectral_matrix *embedding, int64_t k, uint64_t seed,
-                             int32_t *labels)
+                             const spectral_matrix *embedding, const uint8_t *faint, int64_t k,
+                             uint64_t seed, int32_t *labels)
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_kmeans *fit = NULL;
@@ -216,8 +230,10 @@ spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
     spectral_status status = fit_vertices(
         ctx, graph, &(kmeans_request){embedding, count, seed, .restarts = 1, .passes = 20}, &fit);
     mute_end(ctx);
-    cell_graph cells;
-    if (status || (status = weigh_cells(&scratch, graph, fit->labels, fit->count, &cells)))
+    if (status)
         return status;
-    return rejoin(ctx, &cells, k, labels);
+    unlabel_faint(graph, faint, fit->labels);
+    cell_graph cells;
+    status = weigh_cells(&scratch, graph, fit->labels, fit->count, &cells);
+    return status ? status : rejoin(ctx, &cells, k, labels);
 }

@@ -201,12 +201,13 @@ spectral_status cluster_subject(spectral_context *ctx, const subject *of,
 {
     OWNED spectral_clustering *result = NULL;
     count_request request = *counts;
-    if (counts->k > graph_total(of->graph)) {
+    int64_t fewest = counts->k == SPECTRAL_AUTO ? counts->least : counts->k;
+    if (fewest > graph_total(of->graph)) {
         warn(ctx,
              "there are only %" PRId64 " distinct rows, so there are that many clusters and "
              "not %" PRId64,
-             graph_total(of->graph), counts->k);
-        request.k = graph_total(of->graph);
+             graph_total(of->graph), fewest);
+        request.k = counts->k == SPECTRAL_AUTO ? SPECTRAL_AUTO : graph_total(of->graph);
     }
     spectral_status status = SPECTRAL_OK;
     while (!status && !result)

@@ -110,14 +110,21 @@ spectral_status fit_vertices(spectral_context *ctx, const spectral_graph *graph,
 spectral_status label_by_pivots(spectral_context *ctx, const spectral_matrix *rows, int64_t k,
                                 int32_t *labels);
 
+static inline void unlabel_faint(const spectral_graph *graph, const uint8_t *faint, int32_t *labels)
+{
+    for (int64_t vertex = 0; vertex < graph->n; vertex++)
+        labels[vertex] = faint[vertex] ? -1 : labels[vertex];
+}
+
 /* Replaces labels by others from the same embedding if those cut the sparse graph far less, or
- * if the labels went to islands that are no better than others. */
+ * if the labels went to islands that are no better than others. No cluster goes to `faint`
+ * vertices, which keep their labels. */
 spectral_status cut_at_necks(spectral_context *ctx, const spectral_graph *graph,
-                             const spectral_matrix *embedding, int64_t k, uint64_t seed,
-                             int32_t *labels);
+                             const spectral_matrix *embedding, const uint8_t *faint, int64_t k,
+                             uint64_t seed, int32_t *labels);
 
 enum { MOST_CELLS = 256 };
-/* Joins `count` clusters, at most MOST_CELLS, into `k`, if edges allow that. */
+/* Joins `count` clusters, at most MOST_CELLS, into `k`, if edges allow that. Labels of -1 stay. */
 spectral_status join_by_modularity(spectral_context *ctx, const spectral_graph *graph,
                                    int64_t count, int64_t k, int32_t *labels, bool *joined);
 

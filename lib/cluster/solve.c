@@ -174,7 +174,7 @@ static spectral_status solve_without_threads(spectral_context *ctx, wish asked, 
     int64_t n = whole->graph->n;
     int32_t *place = NULL;
     spectral_status status = cut_threads(&scratch, solved, asked.k, &place, &rest);
-    if (status || !rest || graph_total(rest) < asked.needed ||
+    if (status || !rest || graph_total(rest) < MAX(asked.needed, asked.k + asked.choosing) ||
         (status = laplacian_create(ctx, rest, whole->kind, whole->tau, &laplacian)))
         return status;
     *done = true;
@@ -238,10 +238,29 @@ static wish plan_pairs(const solution *solved, int64_t k, bool choosing)
     return (wish){k, choosing, needed - rough, spare + rough};
 }
 
+/* Where the specks have left fewer vertices than clusters, they are clusters themselves. */
+static spectral_status keep_needed_specks(spectral_context *ctx, wish asked, solution *solved)
+{
+    const spectral_graph *graph = solved->laplacian->graph;
+    double left = 0;
+    for (int64_t vertex = 0; vertex < graph->n; vertex++)
+        left += !solved->specks[vertex];
+    spectral_status status = shard_sum(graph->shard, &left, 1);
+    if (status || left >= (double)asked.k)
+        return status;
+    handle_release(solved->pairs);
+    solved->pairs = NULL;
+    solved->specks = NULL;
+    return find_pairs(ctx, solved->laplacian, solved->plan, asked.needed, asked.spare,
+                      &solved->pairs);
+}
+
 spectral_status solve_for_labels(spectral_context *ctx, int64_t k, bool choosing, solution *solved)
 {
     bool may_cut = solved->laplacian->graph->edges.start &&
                    !option_is_set(&solved->plan->options, SPECTRAL_OPT_START_VECTORS);
     solved->choosing = choosing;
-    return solve(ctx, plan_pairs(solved, k, choosing), may_cut, solved);
+    wish asked = plan_pairs(solved, k, choosing);
+    spectral_status status = solve(ctx, asked, may_cut, solved);
+    return status || choosing || !solved->specks ? status : keep_needed_specks(ctx, asked, solved);
 }

@@ -193,6 +193,36 @@ TEST(hundreds_of_specks_take_no_cluster)
     assert_at_least(cyclic_agreement(spectral_clustering_labels(result), BLOBS, 2), 0.95);
 }
 
+/* Together the six specks beside this lattice are heavy enough for a cluster, and cheap to cut. */
+TEST(specks_do_not_share_a_cluster_that_is_then_lost)
+{
+    enum { SIDE = 30, LATTICE = SIDE * SIDE, ROWS = LATTICE + 6 * 4 };
+    double *xy = test_array(2 * ROWS, sizeof *xy);
+    for (int gap = 3; gap <= 5; gap++) {
+        for (int i = 0; i < ROWS; i++) {
+            int row = i / SIDE, speck = (i - LATTICE) / 4, member = (i - LATTICE) % 4;
+            xy[2 * i] = i < LATTICE ? i % SIDE : -gap - 0.3 * (member == 3);
+            xy[2 * i + 1] = i < LATTICE ? row : 5 * speck + 0.3 * (member % 3);
+        }
+        const spectral_clustering *result = cluster_array(ROWS, 2, xy, 2);
+        assert_int_equal(spectral_clustering_count(result), 2);
+        assert_in_range(spectral_clustering_sizes(result)[0], LATTICE / 3, 2 * LATTICE / 3);
+    }
+}
+
+TEST(light_rows_are_clusters_where_the_heavy_ones_are_too_few)
+{
+    const spectral_matrix *points = dense_matrix(20, 5, make_blobs(20, 5, 2, 3));
+    double weights[20];
+    for (int i = 0; i < 20; i++)
+        weights[i] = i % 3 ? 1e-3 : 50;
+    spectral_matrix *weighted = NULL;
+    assert_ok(spectral_matrix_with_weights(ctx, points, weights, &weighted));
+    keep(weighted, spectral_matrix_free);
+    for (int64_t k = 2; k <= 20; k++)
+        assert_int_equal(spectral_clustering_count(cluster_rows(weighted, k)), k);
+}
+
 TEST(a_small_cluster_counts_where_the_rest_has_one_too_few)
 {
     for (int round = 0; round < 8; round++) {
@@ -257,6 +287,9 @@ TEST(too_few_distinct_rows_give_fewer_clusters)
     assert_cyclic(cluster_array(4, 2, (double[]){1, 2, 5, 6, 1, 2, 5, 6}, 3), 4, 2);
     assert_true(warned("only 2 distinct rows"));
     assert_cyclic(cluster_array(3, 1, (double[]){4, 4, 4}, SPECTRAL_AUTO), 3, 1);
+    set_options("min-clusters=2");
+    assert_cyclic(cluster_array(3, 1, (double[]){4, 4, 4}, SPECTRAL_AUTO), 3, 1);
+    assert_true(warned("only 1 distinct rows"));
 }
 
 TEST(a_weight_counts_as_copies)
@@ -385,6 +418,8 @@ SUITE(CASE(moons_need_no_options), CASE(touching_blobs_are_found),
       CASE(quiet_pixels_and_principal_components_are_left_alone),
       CASE(an_outlier_is_flagged_and_joins_the_nearest),
       CASE(a_speck_at_any_distance_takes_no_cluster), CASE(hundreds_of_specks_take_no_cluster),
+      CASE(specks_do_not_share_a_cluster_that_is_then_lost),
+      CASE(light_rows_are_clusters_where_the_heavy_ones_are_too_few),
       CASE(a_small_cluster_counts_where_the_rest_has_one_too_few),
       CASE(islands_do_not_take_every_cluster),
       CASE(categories_are_the_clusters_where_nothing_else_is), CASE(copies_share_a_label),
