@@ -75,8 +75,8 @@ static spectral_status sample_classes(pool *scratch, const spectral_groups *clas
     for (int32_t c = 0; c < work->groups; c++) {
         const sample *members = &classes->members.items[c];
         int64_t count = members->count < least ? 0 : divide_up(members->count * most, total);
-        const int32_t *chosen = choose_rows(scratch, members->count, count,
-                                            option_seed(ctx, &work->options) + (uint64_t)c);
+        const int32_t *chosen = spread_sample(scratch, members->count, count,
+                                              option_seed(ctx, &work->options) + (uint64_t)c);
         if (!chosen)
             return SPECTRAL_ERR_MEMORY;
         for (int64_t i = 0; i < count; i++)

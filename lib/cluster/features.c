@@ -1,6 +1,6 @@
 #include "cluster/features.h"
 
-#include "core/random.h"
+#include "neighbors/neighbors.h"
 
 /* Frequent words say little about topics, and there is no stop list. */
 static const double CLUSTERING_IDF_POWER = 2;
@@ -9,24 +9,12 @@ static const double NEIGHBOR_IDF_POWER = 0.5;
 /* Documents share too few terms for k-means to make small cells of them, so KASP has an SVD. */
 enum { KASP_RANK = 20 };
 
-int32_t *choose_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed)
-{
-    int32_t *sample = pool_array(owner, count, sizeof *sample);
-    /* One row from each of `count` even runs, so that sorted input is covered too. */
-    random_stream stream = random_open(seed, (uint64_t)rows);
-    for (int64_t i = 0; sample && i < count; i++) {
-        int64_t first = i * rows / count;
-        sample[i] = (int32_t)(first + random_below(&stream, (i + 1) * rows / count - first));
-    }
-    return sample;
-}
-
 spectral_status sample_matrix(spectral_context *ctx, const shard *own,
                               const spectral_matrix *matrix, int64_t count, uint64_t seed,
                               spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int32_t *rows = choose_rows(&scratch, shard_total(own, matrix->rows), count, seed);
+    int32_t *rows = spread_sample(&scratch, shard_total(own, matrix->rows), count, seed);
     if (!rows)
         return SPECTRAL_ERR_MEMORY;
     int64_t kept = 0;

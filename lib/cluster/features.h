@@ -78,9 +78,7 @@ spectral_status truncated_svd(spectral_context *ctx, const spectral_matrix *poin
 spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
                              const spectral_matrix *basis, spectral_matrix **out);
 
-/* `count` different rows of `rows`, at random, in rising order. NULL is SPECTRAL_ERR_MEMORY. */
-int32_t *choose_rows(pool *owner, int64_t rows, int64_t count, uint64_t seed);
-/* Those rows of a matrix, or of all shards' if `own` is not NULL. */
+/* A spread_sample() of a matrix's rows, or of all shards' if `own` is not NULL. */
 spectral_status sample_matrix(spectral_context *ctx, const shard *own,
                               const spectral_matrix *matrix, int64_t count, uint64_t seed,
                               spectral_matrix **out);

@@ -30,7 +30,7 @@ static spectral_status adopt_by_distance(spectral_context *ctx, const subject *o
     double wanted = (double)CLAMP(affordable, FEWEST_ADOPTERS, MOST_ADOPTERS);
     int64_t count =
         MIN(n - stray_count, (int64_t)ceil(wanted * (double)(n - stray_count) / all_labelled));
-    int32_t *adopters = choose_rows(&scratch, n - stray_count, count, 0);
+    int32_t *adopters = spread_sample(&scratch, n - stray_count, count, 0);
     int32_t *strays = pool_array(&scratch, n, sizeof *strays);
     if (!adopters || !strays)
         return SPECTRAL_ERR_MEMORY;

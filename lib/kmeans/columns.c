@@ -32,7 +32,7 @@ spectral_status drop_unused_columns(pool *owner, const spectral_matrix *points, 
     int64_t entries = points->start[points->rows];
     renaming work = {points, pool_zeros(&scratch, points->columns, sizeof(int32_t)),
                      pool_array(owner, entries, sizeof(int32_t))};
-    *used = pool_zeros(owner, entries + 1, sizeof **used);
+    *used = pool_array(owner, entries + 1, sizeof **used);
     if (!work.place || !work.renamed || !*used)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = parallel_for(ctx, entries, 5, mark_columns, &work);

@@ -36,6 +36,10 @@ static inline int64_t list_length(const spectral_neighbors *lists, int64_t row)
 spectral_status lists_allocate_entries(spectral_context *ctx, spectral_neighbors *lists,
                                        int64_t entries);
 
+/* One of each `count / sample` consecutive rows, so in rising order. NULL is SPECTRAL_ERR_MEMORY.
+ */
+int32_t *spread_sample(pool *owner, int64_t count, int64_t sample, uint64_t seed);
+
 typedef struct neighbor_request {
     const spectral_matrix *points;
     const spectral_matrix *queries; /* NULL: each point's neighbours among the other points */

@@ -7,7 +7,7 @@
 int32_t *spread_sample(pool *owner, int64_t count, int64_t sample, uint64_t seed)
 {
     int32_t *rows = pool_array(owner, sample, sizeof *rows);
-    random_stream stream = random_open(seed, (uint64_t)sample);
+    random_stream stream = random_open(seed, (uint64_t)count);
     for (int64_t i = 0; rows && i < sample; i++) {
         int64_t first = i * count / sample;
         rows[i] = (int32_t)(first + random_below(&stream, (i + 1) * count / sample - first));

@@ -90,8 +90,4 @@ static inline double exact_key(const metric_space *space, int64_t query, const d
     return space->metric == SPECTRAL_METRIC_COSINE ? settle_cosine_key(key) : key;
 }
 
-/* One of each `count / sample` consecutive rows, so in rising order. NULL is SPECTRAL_ERR_MEMORY.
- */
-int32_t *spread_sample(pool *owner, int64_t count, int64_t sample, uint64_t seed);
-
 #endif
