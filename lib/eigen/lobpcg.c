@@ -279,6 +279,8 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
             continue;
         }
 
+        /* Steps without that care leave rounding which holds the residuals just above the floor. */
+        state->careful |= !space->goal.for_labels && space->at_floor;
         bool was_careful = state->careful;
         bool stuck = false;
         bool drifted = false;

@@ -111,6 +111,17 @@ TEST(a_line_is_embedded_in_order)
                     sqrt(2.0 / N) * cos(M_PI * (i + 0.5) / N), 1e-4);
 }
 
+/* Their eigenvalues are near 1e-11, so the residuals must come down to rounding. */
+TEST(moons_that_barely_touch_are_embedded_in_few_steps)
+{
+    spectral_matrix *moons = NULL;
+    spectral_eigenpairs *pairs = NULL;
+    assert_ok(spectral_generate_points(ctx, SPECTRAL_SHAPE_MOONS, 200000, 2, 3, NULL, &moons));
+    assert_ok(spectral_embed_points(ctx, keep(moons, spectral_matrix_free), 2, NULL, &pairs));
+    spectral_eigenpairs_free(pairs);
+    assert_at_most(strtod(noted("solver_iterations"), NULL), 25);
+}
+
 TEST(an_embedding_leaves_out_the_trivial_pair_and_the_strays)
 {
     edge_list ring = edges_open(22, 20);
@@ -330,7 +341,7 @@ TEST(every_allocation_of_a_second_look_may_fail)
 
 SUITE(CASE(presets_are_the_textbook_variants), CASE(kamvars_matrix_spans_the_combinatorial_space),
       CASE(kernel_embeddings_invert_their_matrices), CASE(pivoted_qr_needs_no_seed),
-      CASE(a_line_is_embedded_in_order),
+      CASE(a_line_is_embedded_in_order), CASE(moons_that_barely_touch_are_embedded_in_few_steps),
       CASE(an_embedding_leaves_out_the_trivial_pair_and_the_strays),
       CASE(the_truncated_svd_keeps_what_a_low_rank_holds),
       CASE(kmeans_and_linkages_are_the_plain_ones), CASE(approximate_methods_follow_the_moons),
