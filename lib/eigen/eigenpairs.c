@@ -57,8 +57,9 @@ spectral_status eigen_report(spectral_context *ctx, const subspace *space, int32
     char message[MESSAGE_SIZE];
     write_message(message,
                   "the %s eigen-solver did not converge in %" PRId64 " iterations: a residual "
-                  "is %.3g times its target; raise \"solver-iterations\" or \"tolerance\"",
-                  name, space->iterations, space->excess);
+                  "is %.3g times its target; %sraise \"solver-iterations\" or \"tolerance\"",
+                  name, space->iterations, space->excess,
+                  option_is_set(options, SPECTRAL_OPT_SOLVER) ? "leave \"solver\" unset, or " : "");
     if (!allowed)
         return fail(ctx, SPECTRAL_ERR_CONVERGENCE, "%s", message);
     warn(ctx, "%s", message);
