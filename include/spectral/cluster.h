@@ -158,7 +158,7 @@ SPECTRAL_API int64_t spectral_clustering_count(const spectral_clustering *cluste
 SPECTRAL_API const int32_t *spectral_clustering_labels(const spectral_clustering *clustering);
 
 /** For each row, 1 if it is a stray and 0 if not. A stray is an outlier, or is too loosely joined
- * to the rest for the eigenvectors to place it. It has the nearest cluster's label. */
+ * to the rest to be placed. A point gets the nearest cluster, a vertex or a text the largest. */
 SPECTRAL_API const uint8_t *spectral_clustering_strays(const spectral_clustering *clustering);
 
 /** The number of rows in each cluster. */

@@ -83,8 +83,8 @@ SPECTRAL_API int64_t spectral_eigenpairs_count(const spectral_eigenpairs *pairs)
 SPECTRAL_API const double *spectral_eigenpairs_values(const spectral_eigenpairs *pairs);
 
 /** The eigenvectors, one a column. They are orthonormal, but for the scaling of a random-walk
- * Laplacian or of masses. Signs, and the basis of a repeated eigenvalue, depend on the seed and
- * not on the solver or the thread count. */
+ * Laplacian or of row weights. Signs, and the basis of a repeated eigenvalue, depend on the seed
+ * and not on the thread count; nor on the solver, unless the eigenspace is too large to find. */
 SPECTRAL_API const spectral_matrix *spectral_eigenpairs_vectors(const spectral_eigenpairs *pairs);
 
 /** For each pair, the length of A v - λ v, for the unit vector v of the symmetric form. */

@@ -2,7 +2,7 @@
  * Laplacians of a graph with weights S and degrees D.
  *
  * An isolated vertex has a zero row in the combinatorial, normalized and random-walk Laplacians,
- * so the eigenvalue 0 appears once for each component. Where vertices carry masses M, the
+ * so the eigenvalue 0 appears once for each component. Where the graph's rows had weights M, the
  * combinatorial Laplacian is M^-½ (D - S) M^-½, its eigenvectors are scaled by M^-½, and τ becomes
  * τM.
  */

@@ -26,8 +26,8 @@ enum {
     SPECTRAL_OPT_LINKAGE_DISTANCE = 700 /**< A #spectral_distance; Euclidean by default. */
 };
 
-/** Merges the two nearest clusters until one is left, in O(n²) distances. Row weights count as
- * repeats. Ward's linkage by cosine is that of the rows at unit length.
+/** Merges the two nearest clusters until one is left, in at most O(n²) distances. Row weights
+ * count as repeats. Ward's linkage by cosine is that of the rows at unit length.
  *
  * Single linkage, and Ward's of dense points, need memory in proportion to the input. The others
  * keep a table of distances, and are refused with the bytes needed where it cannot fit. */

@@ -288,8 +288,10 @@ const verb cluster_verb = {
     .summary = "Give each point, text or vertex a cluster",
     .description =
         "Clusters the rows of a table, the lines of a text or the vertices of a graph, and writes "
-        "id,cluster,stray. A stray is an outlier, or is hardly joined to the rest; it has the "
-        "nearest cluster. What no flag sets is chosen from the data, and named in the summary.",
+        "id,cluster,stray. A stray is an outlier, or is hardly joined to the rest; a point gets "
+        "the "
+        "nearest cluster, and a text or a vertex the largest. What no flag sets is chosen from the "
+        "data, and named in the summary.",
     .examples = "spectral cluster customers.csv --id name --profile segments.csv\n"
                 "spectral cluster titles.txt -k 20 --save titles.model --report titles.html\n"
                 "spectral cluster citations.tsv --as edges -k 2-10 -o communities.csv\n"
