@@ -103,6 +103,22 @@ static spectral_status cluster_core(spectral_context *ctx, const partitioning *w
     return status;
 }
 
+/* All of a graph's `count` labels, or an even sample of those of all shards. NULL is
+ * SPECTRAL_ERR_MEMORY. */
+static const int32_t *gather_labels(pool *owner, const shard *own, const int32_t *labels,
+                                    int64_t *count)
+{
+    enum { SAMPLE = 1 << 16 };
+    if (!own)
+        return labels;
+    int64_t step = divide_up(own->total, SAMPLE);
+    *count = divide_up(*count, step);
+    int32_t *sample = pool_array(owner, *count, sizeof *sample);
+    for (int64_t i = 0; sample && i < *count; i++)
+        sample[i] = labels[i * step];
+    return sample ? shard_join(owner, own, sample, count, sizeof *sample) : NULL;
+}
+
 /* Stripes that make up just the count are the clusters after all, unless others stand out once
  * they are blurred. `labels` are the core's, and `result` is the whole graph's. */
 static spectral_status restore_stripes(spectral_context *ctx, const solution *solved,
@@ -111,9 +127,16 @@ static spectral_status restore_stripes(spectral_context *ctx, const solution *so
     const int32_t *stripe = solved->of->stripe;
     bool stands_out = true;
     double agreement = 0;
+    SCOPED pool scratch = scratch_open(ctx);
+    const shard *own = solved->of->graph->shard;
+    int64_t count = result->rows;
+    const int32_t *before = gather_labels(&scratch, own, stripe, &(int64_t){count});
+    const int32_t *after = before ? gather_labels(&scratch, own, result->labels, &count) : NULL;
+    if (!after)
+        return SPECTRAL_ERR_MEMORY;
     mute_begin(ctx);
-    spectral_status status = spectral_labels_score(ctx, result->rows, stripe, result->labels,
-                                                   SPECTRAL_SCORE_ARI, &agreement);
+    spectral_status status =
+        spectral_labels_score(ctx, count, before, after, SPECTRAL_SCORE_ARI, &agreement);
     if (!status && agreement < SAME_CLUSTERS && solved->pairs)
         status = count_stands_out(ctx, solved, result->count, labels, &stands_out);
     mute_end(ctx);

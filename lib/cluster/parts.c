@@ -22,9 +22,10 @@ spectral_status rank_parts(pool *owner, const part *parts, int64_t count, ranked
 {
     if (!parts || !(*order = pool_array(owner, count, sizeof **order)))
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t c = 0; c < count; c++)
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t c = 0; c < count && !(status = checkpoint_at(owner->ctx, c)); c++)
         (*order)[c] = (ranked){-parts[c].mass, c};
-    return parallel_sort_ranked(owner->ctx, *order, count);
+    return status ? status : parallel_sort_ranked(owner->ctx, *order, count);
 }
 
 /* The least mass of a component that is no stray. */
@@ -217,7 +218,7 @@ spectral_status group_parts(spectral_context *ctx, const subject *of, const spec
     SCOPED pool scratch = scratch_open(ctx);
     int64_t count = core->component_count;
     const part *parts = measure_parts(&scratch, core, core->component, count);
-    int32_t *group = pool_array(&scratch, count, sizeof *group);
+    int32_t *group = pool_zeros(&scratch, count, sizeof *group);
     ranked *order = NULL;
     spectral_status status =
         group ? rank_parts(&scratch, parts, count, &order) : SPECTRAL_ERR_MEMORY;
@@ -236,7 +237,7 @@ spectral_status group_parts(spectral_context *ctx, const subject *of, const spec
         group[order[rank].index] = (int32_t)(rank / k % 2 ? k - 1 - rank % k : rank % k);
     if (!status && by_centers)
         status = group_by_centers(ctx, of, core, place, parts, k, group);
-    for (int64_t vertex = 0; !status && vertex < core->n; vertex++)
+    for (int64_t vertex = 0; !status && vertex < core->n; status = checkpoint_at(ctx, vertex++))
         labels[vertex] = group[core->component[vertex]];
     return status;
 }

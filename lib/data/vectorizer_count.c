@@ -60,14 +60,14 @@ static void copy_terms(void *job, int64_t begin, int64_t end, int worker)
 static spectral_status list_terms(spectral_context *ctx, counting *job, int64_t terms)
 {
     int64_t total = 0;
-    for (int64_t i = 0; i < terms; i++)
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t i = 0; !status && i < terms; status = checkpoint_at(ctx, i++))
         total += slice_length(job->slices[i]);
-    spectral_status status = texts_allocate(ctx, terms, total, &job->terms);
-    if (status)
+    if (status || (status = texts_allocate(ctx, terms, total, &job->terms)))
         return status;
-    for (int64_t i = 0; i < terms; i++)
+    for (int64_t i = 0; !status && i < terms; status = checkpoint_at(ctx, i++))
         job->terms->start[i + 1] = job->terms->start[i] + slice_length(job->slices[i]) + 1;
-    return parallel_for(ctx, terms, 10, copy_terms, job);
+    return status ? status : parallel_for(ctx, terms, 10, copy_terms, job);
 }
 
 /* A term's column is the number of terms that were used before it. The caller releases

@@ -105,7 +105,7 @@ spectral_status centers_allocate(pool *owner, const row_space *space, int64_t ca
 {
     const spectral_matrix *points = space->points;
     *centers = (center_set){0};
-    centers->values = pool_array(owner, capacity * points->columns, sizeof *centers->values);
+    centers->values = pool_zeros(owner, capacity * points->columns, sizeof *centers->values);
     centers->norms = pool_array(owner, capacity, sizeof *centers->norms);
     if (points->start)
         centers->prepared =

@@ -135,13 +135,32 @@ static spectral_status collapse_clumps(const subject *of, const count_request *c
     return matrix_inspect(ctx, *out, false);
 }
 
-static spectral_status cluster_moved(const halo *rows, const spectral_matrix *points, bool may_blur,
+typedef struct stripes {
+    bool may_blur;
+    const int32_t *of_row; /* as a subject's `stripe` */
+} stripes;
+
+/* Gives the stripes of `rows` rows to the `count` that `place` makes of them; NULL keeps the rows.
+ */
+static spectral_status renumber_stripes(pool *owner, const int32_t *place, int64_t rows,
+                                        int64_t count, stripes *known)
+{
+    if (!known->of_row || !place)
+        return SPECTRAL_OK;
+    int32_t *placed = pool_array(owner, count, sizeof *placed);
+    for (int64_t row = 0; placed && row < rows; row++)
+        placed[place[row]] = known->of_row[row];
+    known->of_row = placed;
+    return placed ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
+static spectral_status cluster_moved(const halo *rows, const spectral_matrix *points, stripes known,
                                      const count_request *counts, const spectral_options *options,
                                      spectral_clustering **out);
 
 /* Points that had to be mended may belong to other regions, so they start again. */
 static spectral_status cluster_region(const halo *rows, const regions *space,
-                                      const spectral_matrix *points, bool may_blur,
+                                      const spectral_matrix *points, stripes known,
                                       const count_request *counts, const spectral_options *options,
                                       spectral_clustering **out)
 {
@@ -150,16 +169,22 @@ static spectral_status cluster_region(const halo *rows, const regions *space,
     OWNED spectral_matrix *mended = NULL;
     OWNED spectral_clustering *inner = NULL;
     spectral_status status = subject_of_region(rows, space, points, counts->k, options, &of);
-    if (status || (may_blur && (status = blur_stripes(ctx, of, counts->k, &mended))) ||
-        (!mended && (status = collapse_clumps(of, counts, &mended))))
+    if (status || (known.may_blur && (status = blur_stripes(ctx, of, counts->k, &mended))) ||
+        (status = renumber_stripes(&of->handle.pool, of->vertex, of->rows, of->rows, &known)))
         return status;
-    if (!mended)
+    if (mended && of->graph->component_count == counts->k)
+        known.of_row = of->graph->component;
+    if (!mended && (status = collapse_clumps(of, counts, &mended)))
+        return status;
+    if (!mended) {
+        of->stripe = (int32_t *)known.of_row;
         return cluster_subject(ctx, of, counts, options, out);
-    status = cluster_moved(rows, mended, false, counts, options, &inner);
+    }
+    status = cluster_moved(rows, mended, (stripes){false, known.of_row}, counts, options, &inner);
     return status ? status : clustering_spread(ctx, inner, of->vertex, of->rows, out);
 }
 
-static spectral_status cluster_moved(const halo *rows, const spectral_matrix *points, bool may_blur,
+static spectral_status cluster_moved(const halo *rows, const spectral_matrix *points, stripes known,
                                      const count_request *counts, const spectral_options *options,
                                      spectral_clustering **out)
 {
@@ -183,11 +208,17 @@ static spectral_status cluster_moved(const halo *rows, const spectral_matrix *po
     if (status ||
         (status = regions_fit(&scratch, &leavers, leaving, option_seed(ctx, options), &space)) ||
         (status = move_rows(&scratch, all, &space, leaving, &way, &arrived)) ||
-        (status = merge_rows(&scratch, all, arrived, &arrives_as, &region, &distinct)))
+        (status = merge_rows(&scratch, all, arrived, &arrives_as, &region, &distinct)) ||
+        (status = renumber_stripes(&scratch, leaves_as, points->rows, leaving->rows, &known)))
+        return status;
+    if (known.of_row && !(known.of_row = route_send(&scratch, &way, known.of_row, NULL,
+                                                    sizeof(int32_t), sizeof(int32_t))))
+        return SPECTRAL_ERR_MEMORY;
+    if ((status = renumber_stripes(&scratch, arrives_as, arrived->rows, distinct->rows, &known)))
         return status;
     if (region.shard.total < rows->shard.total)
         note_number(ctx, "distinct_rows", (double)region.shard.total);
-    if ((status = cluster_region(&region, &space, distinct, may_blur, counts, options, &inner)) ||
+    if ((status = cluster_region(&region, &space, distinct, known, counts, options, &inner)) ||
         (status = clustering_return(&way, inner, arrives_as, &returned)))
         return status;
     return clustering_spread(ctx, returned, leaves_as, points->rows, out);
@@ -199,11 +230,11 @@ spectral_status cluster_point_shares(const halo *rows, const spectral_matrix *po
 {
     spectral_context *ctx = rows->all->ctx;
     if (option_int(ctx, options, SPECTRAL_OPT_SIMILARITY) != SPECTRAL_SIMILARITY_COSINE)
-        return cluster_moved(rows, points, true, counts, options, out);
+        return cluster_moved(rows, points, (stripes){.may_blur = true}, counts, options, out);
     /* The core weighs a cosine by its chord, which is the distance between unit rows. */
     OWNED spectral_matrix *unit = NULL;
     spectral_status status = matrix_unit_rows(ctx, points, NULL, points->rows, points->type, &unit);
-    if (status || (status = cluster_moved(rows, unit, false, counts, options, out)))
+    if (status || (status = cluster_moved(rows, unit, (stripes){0}, counts, options, out)))
         return status;
     note_text(ctx, "similarity", "local, with smoothed widths, by cosine");
     return SPECTRAL_OK;

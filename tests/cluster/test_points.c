@@ -334,12 +334,12 @@ TEST(gaps_are_filled_and_counted)
 
 TEST(tiny_inputs_work_with_every_method_and_solver)
 {
-    const char *settings[] = {"method=spectral", "method=kmeans",   "method=kasp",
-                              "method=nystrom",  "method=single",   "method=complete",
-                              "method=average",  "method=ward",     "solver=dense",
-                              "solver=filtered", "solver=lobpcg",   "solver=multilevel",
-                              "assign=qr",       "preset=csc.urdp", "preset=nsc.ursvddp",
-                              "graph=full",      "keep-model=yes",  "kernel=pagerank"};
+    const char *settings[] = {
+        "method=spectral", "method=kmeans",   "method=kasp",        "method=nystrom",
+        "method=single",   "method=complete", "method=average",     "method=ward",
+        "solver=dense",    "solver=filtered", "solver=lobpcg",      "solver=multilevel",
+        "assign=qr",       "preset=csc.urdp", "preset=nsc.ursvddp", "graph=full",
+        "keep-model=yes",  "kernel=pagerank", "method=chunked",     "solver=lapack"};
     const double *xy = make_blobs(6, 2, 1, 0);
     for (size_t s = 0; s < sizeof settings / sizeof *settings; s++)
         for (int64_t n = 0; n <= 6; n++) {

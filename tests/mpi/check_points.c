@@ -102,6 +102,19 @@ TEST(a_column_of_counts_makes_no_stripes)
     assert_at_least(agreement(result, 6000, cyclic_labels(6000, 2)), 0.99);
 }
 
+TEST(categories_are_the_clusters_where_nothing_else_is)
+{
+    double *table = test_array(7500, sizeof *table);
+    for (int round = 0; round < 2; round++) {
+        for (int64_t i = 0; i < 7500; i++)
+            table[i] = i % 5 < 3 ? i / 5 % 3 == i % 5 : uniform() * (round ? 0.1 : 1);
+        assert_near(agreement(cluster_points(1500, 5, table, 3), 1500, cyclic_labels(1500, 3)), 1,
+                    0);
+        if (round == 0)
+            assert_string_equal(noted("refinement"), "the stripes are the clusters");
+    }
+}
+
 TEST(the_cosine_ignores_lengths)
 {
     double *points = make_blobs(480, 30, 3, 4);
@@ -213,6 +226,7 @@ void check_points(void)
               CASE(many_dimensions_go_round_the_ring), CASE(an_idle_rank_and_mixed_types_work),
               CASE(an_outlier_is_a_stray_of_the_nearest_cluster),
               CASE(copies_on_different_ranks_are_merged), CASE(a_column_of_counts_makes_no_stripes),
+              CASE(categories_are_the_clusters_where_nothing_else_is),
               CASE(the_cosine_ignores_lengths), CASE(components_are_joined_or_split_as_by_the_core),
               CASE(units_and_gaps_are_judged_on_all_rows),
               CASE(the_count_is_chosen_and_layers_and_the_embedding_come_back),
