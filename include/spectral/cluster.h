@@ -204,7 +204,7 @@ spectral_clustering_dendrogram(const spectral_clustering *clustering);
 SPECTRAL_API const spectral_graph *spectral_clustering_graph(const spectral_clustering *clustering);
 
 /** With that graph, each row's vertex in it; equal rows share one. Otherwise NULL. */
-SPECTRAL_API const int32_t *spectral_clustering_vertices(const spectral_clustering *clustering);
+SPECTRAL_API const int32_t *spectral_clustering_row_vertices(const spectral_clustering *clustering);
 
 /** Under #SPECTRAL_OPT_KEEP_MODEL, the model, which lives as long as the clustering. Otherwise
  * NULL. */

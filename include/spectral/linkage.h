@@ -23,7 +23,7 @@ enum {
 
 /** Options for linkage. */
 enum {
-    SPECTRAL_OPT_LINKAGE_DISTANCE = 700 /**< A #spectral_distance; Euclidean by default. */
+    SPECTRAL_OPT_LINKAGE_DISTANCE = 700 /**< A #spectral_metric; Euclidean by default. */
 };
 
 /** Merges the two nearest clusters until one is left, in at most O(n²) distances. Row weights

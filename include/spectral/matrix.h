@@ -16,6 +16,20 @@ SPECTRAL_BEGIN_DECLS
 /** A dense or sparse matrix. As data, its rows are the points. */
 typedef struct spectral_matrix spectral_matrix;
 
+/** How far apart two rows of a matrix are. */
+typedef int32_t spectral_metric;
+/** Values of #spectral_metric. */
+enum {
+    SPECTRAL_METRIC_EUCLIDEAN = 1, /**< ‖x - y‖. */
+    SPECTRAL_METRIC_COSINE = 2,    /**< 1 - cos(x, y); a zero row is at 1 from any other. */
+    /** For linkage and the silhouette: the matrix holds the distances, dense. It is n x n and
+     * symmetric, or has in one row or column the n(n - 1)/2 pairs (0, 1), (0, 2), ..., (1, 2), ...
+     * The diagonal is not read. */
+    SPECTRAL_METRIC_GIVEN = 3,
+    /** For neighbours: -x·y, so that the greatest product is the nearest. */
+    SPECTRAL_METRIC_DOT = 4
+};
+
 /** Copies a dense matrix whose rows follow each other, as in a C array. */
 SPECTRAL_API spectral_status spectral_matrix_create(spectral_context *ctx, int64_t rows,
                                                     int64_t columns, spectral_type type,

@@ -24,17 +24,6 @@ enum {
     SPECTRAL_SCORE_MACRO_F1 = 5
 };
 
-/** How far apart two rows of a matrix are. */
-typedef int32_t spectral_distance;
-/** Values of #spectral_distance. */
-enum {
-    SPECTRAL_DISTANCE_EUCLIDEAN = 1, /**< ‖x - y‖. */
-    SPECTRAL_DISTANCE_COSINE = 2,    /**< 1 - cos(x, y); a zero row is at 1 from any other. */
-    /** The matrix holds the distances, dense: n x n and symmetric, or in one row or column the
-     * n(n - 1)/2 pairs (0, 1), (0, 2), ..., (1, 2), ... The diagonal is not read. */
-    SPECTRAL_DISTANCE_GIVEN = 3
-};
-
 /** Scores `count` labels, at least 1, against as many true ones. Every int32_t is a label like any
  * other. Memory is O(count) however many labels differ, and so is time but for the matching. */
 SPECTRAL_API spectral_status spectral_labels_score(spectral_context *ctx, int64_t count,
@@ -54,7 +43,7 @@ SPECTRAL_API spectral_status spectral_labels_confusion(spectral_context *ctx, in
  * It is exact up to 10,000 rows. Past that it is estimated from a seeded sample, and the note
  * "silhouette" says so. */
 SPECTRAL_API spectral_status spectral_labels_silhouette(
-    spectral_context *ctx, const spectral_matrix *points, spectral_distance distance,
+    spectral_context *ctx, const spectral_matrix *points, spectral_metric metric,
     const int32_t *labels, const spectral_options *options, double *value);
 
 SPECTRAL_END_DECLS

@@ -20,7 +20,7 @@ typedef int32_t spectral_model_kind;
 enum {
     SPECTRAL_MODEL_CLUSTERING = 1, /**< A fitted clustering. */
     SPECTRAL_MODEL_CLASSIFIER = 2, /**< A classifier of groups. */
-    SPECTRAL_MODEL_RATINGS = 3,    /**< A model of ratings. */
+    SPECTRAL_MODEL_COMPLETION = 3, /**< A model of ratings. */
     SPECTRAL_MODEL_VECTORIZER = 4  /**< A vocabulary with its weights. */
 };
 

@@ -15,15 +15,6 @@ SPECTRAL_BEGIN_DECLS
 /** A list of neighbours for each row. */
 typedef struct spectral_neighbors spectral_neighbors;
 
-/** How the distance between two rows is measured. */
-typedef int32_t spectral_metric;
-/** Values of #spectral_metric. */
-enum {
-    SPECTRAL_METRIC_EUCLIDEAN = 1, /**< ‖x - y‖. */
-    SPECTRAL_METRIC_COSINE = 2,    /**< 1 - cos(x, y); a zero row is at 1 from every row. */
-    SPECTRAL_METRIC_DOT = 3        /**< -x·y, so that the greatest product is the nearest. */
-};
-
 /** Options for neighbours. */
 enum {
     SPECTRAL_OPT_NEIGHBORS = 300, /**< How many neighbours a row gets. */

@@ -54,8 +54,7 @@ static spectral_status refuse_model(spectral_context *ctx, const spectral_option
 }
 
 static spectral_status note_silhouette(spectral_context *ctx, const method_request *request,
-                                       spectral_distance distance,
-                                       const spectral_clustering *result)
+                                       spectral_metric distance, const spectral_clustering *result)
 {
     if (!option_int(ctx, request->options, SPECTRAL_OPT_SCORES))
         return SPECTRAL_OK;
@@ -104,9 +103,9 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
     bool by_cosine = data->by_cosine;
     if (methods[request->method] == cluster_by_linkage)
         by_cosine = option_int(ctx, request->options, SPECTRAL_OPT_LINKAGE_DISTANCE) ==
-                    SPECTRAL_DISTANCE_COSINE;
+                    SPECTRAL_METRIC_COSINE;
     status = note_silhouette(
-        ctx, request, by_cosine ? SPECTRAL_DISTANCE_COSINE : SPECTRAL_DISTANCE_EUCLIDEAN, result);
+        ctx, request, by_cosine ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN, result);
     return status ? status : conclude(ctx, result, options, out);
 }
 
@@ -119,7 +118,7 @@ spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_ma
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     if (option_is_set(options, SPECTRAL_OPT_LINKAGE_DISTANCE) &&
-        option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_DISTANCE_GIVEN)
+        option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_METRIC_GIVEN)
         return spectral_cluster_distances(ctx, points, k, options, out);
     if (option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_CHUNKED)
         return cluster_in_chunks(ctx, NULL, points, k, options, out);
@@ -150,9 +149,9 @@ spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_tex
         return status;
     if (request.method == SPECTRAL_METHOD_KMEANS)
         option_suggest(&derived, SPECTRAL_OPT_SPHERICAL, 1);
-    option_suggest(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_DISTANCE_COSINE);
+    option_suggest(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_METRIC_COSINE);
     if (methods[request.method] == cluster_by_linkage &&
-        option_int(ctx, &derived, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_DISTANCE_GIVEN)
+        option_int(ctx, &derived, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_METRIC_GIVEN)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "texts are not given distances");
     return cluster_features(ctx, data, &request, options, out);
 }
@@ -202,7 +201,7 @@ spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral
         return status;
     request.rows = distances;
     option_int(ctx, options, SPECTRAL_OPT_DISTANCES); /* It is implied, so it is not unused. */
-    option_force(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_DISTANCE_GIVEN);
+    option_force(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_METRIC_GIVEN);
     if (request.method == SPECTRAL_METHOD_SPECTRAL)
         status = cluster_distances_spectrally(ctx, &request, &result);
     else if (methods[request.method] == cluster_by_linkage)
@@ -210,6 +209,6 @@ spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral
     else
         return refuse_method(ctx, request.method, "distances");
     if (!status && !distances->start)
-        status = note_silhouette(ctx, &request, SPECTRAL_DISTANCE_GIVEN, result);
+        status = note_silhouette(ctx, &request, SPECTRAL_METRIC_GIVEN, result);
     return status ? status : conclude(ctx, result, options, out);
 }

@@ -314,7 +314,7 @@ const spectral_graph *spectral_clustering_graph(const spectral_clustering *clust
     return clustering->graph;
 }
 
-const int32_t *spectral_clustering_vertices(const spectral_clustering *clustering)
+const int32_t *spectral_clustering_row_vertices(const spectral_clustering *clustering)
 {
     return clustering->vertices;
 }

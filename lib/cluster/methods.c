@@ -164,7 +164,7 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
     method_request own = *request;
     double height = option_real(ctx, options, SPECTRAL_OPT_CUT_HEIGHT);
     int64_t distance = option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE);
-    bool given = distance == SPECTRAL_DISTANCE_GIVEN;
+    bool given = distance == SPECTRAL_METRIC_GIVEN;
     if (!isnan(height) && own.counts.k != SPECTRAL_AUTO)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "a dendrogram is cut by k or by the option \"cut-height\", not by both");
@@ -175,7 +175,7 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
         return status;
     if (!isnan(height))
         own.counts.k = spectral_dendrogram_count_at(dendrogram, height);
-    own.by_cosine = distance == SPECTRAL_DISTANCE_COSINE;
+    own.by_cosine = distance == SPECTRAL_METRIC_COSINE;
     if ((status = start_clustering(ctx, NULL, &own, given, &result)) ||
         (status = spectral_dendrogram_cut(ctx, dendrogram, result->count, result->labels)))
         return status;

@@ -190,7 +190,7 @@ const void *archive_get_handle(archive_reader *from, handle *owner, archive_get_
 
 static const char *const KIND_NAMES[] = {[SPECTRAL_MODEL_CLUSTERING] = "a clustering",
                                          [SPECTRAL_MODEL_CLASSIFIER] = "a classifier",
-                                         [SPECTRAL_MODEL_RATINGS] = "a model of ratings",
+                                         [SPECTRAL_MODEL_COMPLETION] = "a model of ratings",
                                          [SPECTRAL_MODEL_VECTORIZER] = "a vectorizer"};
 
 spectral_status spectral_model_identify(spectral_context *ctx, const spectral_bytes *bytes,

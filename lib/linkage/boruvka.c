@@ -181,9 +181,9 @@ static spectral_status plant(pool *owner, const spectral_matrix *data, leaf_list
 }
 
 /* A search takes about twice the steps with each further column. */
-bool suits_boruvka(const spectral_matrix *data, spectral_distance distance, int64_t leaves)
+bool suits_boruvka(const spectral_matrix *data, spectral_metric distance, int64_t leaves)
 {
-    return distance == SPECTRAL_DISTANCE_EUCLIDEAN && !data->start &&
+    return distance == SPECTRAL_METRIC_EUCLIDEAN && !data->start &&
            data->columns <= TREE_MOST_COLUMNS && leaves >= INT64_C(512) << data->columns;
 }
 

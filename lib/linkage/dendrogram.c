@@ -56,12 +56,12 @@ static spectral_status lay_out(pool *scratch, const join *joins, spectral_matrix
 
 /* Equal rows merge first, at the height 0, and then count as one item with all of their weight. */
 static spectral_status join_copies(pool *owner, const spectral_matrix *data, int64_t items,
-                                   spectral_distance distance, spectral_linkage linkage,
-                                   join *joins, leaf_list *left)
+                                   spectral_metric distance, spectral_linkage linkage, join *joins,
+                                   leaf_list *left)
 {
     SCOPED pool scratch = scratch_open(owner->ctx);
     duplicate_rows copies = {0};
-    spectral_status status = distance == SPECTRAL_DISTANCE_GIVEN
+    spectral_status status = distance == SPECTRAL_METRIC_GIVEN
                                  ? SPECTRAL_OK
                                  : find_duplicate_rows(owner->ctx, data, &scratch, &copies);
     if (status)
@@ -70,7 +70,7 @@ static spectral_status join_copies(pool *owner, const spectral_matrix *data, int
                         pool_array(owner, items, sizeof(double))};
     if (!left->rows || !left->masses)
         return SPECTRAL_ERR_MEMORY;
-    bool zeros_differ = distance == SPECTRAL_DISTANCE_COSINE && linkage != SPECTRAL_LINKAGE_WARD;
+    bool zeros_differ = distance == SPECTRAL_METRIC_COSINE && linkage != SPECTRAL_LINKAGE_WARD;
     for (int32_t row = 0; row < items; row++) {
         bool alone = !copies.group || (zeros_differ && row_is_zero(data, row));
         int32_t first = alone ? row : copies.first[copies.group[row]];
@@ -86,7 +86,7 @@ static spectral_status join_copies(pool *owner, const spectral_matrix *data, int
 }
 
 static spectral_status find_joins(spectral_context *ctx, const spectral_matrix *data, int64_t items,
-                                  spectral_distance distance, spectral_linkage linkage, join *joins)
+                                  spectral_metric distance, spectral_linkage linkage, join *joins)
 {
     OWNED handle *owner = handle_create(ctx, sizeof *owner);
     if (!owner)
@@ -118,8 +118,8 @@ spectral_status spectral_dendrogram_create(spectral_context *ctx, const spectral
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there is no linkage %d", linkage);
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "linkage");
-    spectral_distance distance =
-        (spectral_distance)option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE);
+    spectral_metric distance =
+        (spectral_metric)option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE);
     int64_t leaves = 0;
     OWNED spectral_matrix *merges = NULL;
     if ((status = distances_check(ctx, data, distance, &leaves)) ||

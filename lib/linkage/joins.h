@@ -15,7 +15,7 @@ typedef struct join {
 spectral_status joins_by_prim(line_store *store, join *joins);
 
 /* The same in about n log n steps, for the points that it suits. */
-bool suits_boruvka(const spectral_matrix *data, spectral_distance distance, int64_t leaves);
+bool suits_boruvka(const spectral_matrix *data, spectral_metric distance, int64_t leaves);
 spectral_status joins_by_boruvka(spectral_context *ctx, const spectral_matrix *data,
                                  leaf_list leaves, join *joins);
 

@@ -11,17 +11,17 @@ enum { TREE_BATCH_COLUMNS = 12, WALK_BATCH_COLUMNS = 32, SPARSE_COST = 8 };
 enum { ONE_WALKER_BELOW = 8, ITEMS_PER_WALKER = 512, CACHED_PER_WALKER = 4 };
 
 /* Ward's distances follow from the clusters' centres, if those can be stored. */
-static bool moves_centers(const spectral_matrix *data, spectral_distance kind,
+static bool moves_centers(const spectral_matrix *data, spectral_metric kind,
                           spectral_linkage linkage)
 {
-    return linkage == SPECTRAL_LINKAGE_WARD && kind != SPECTRAL_DISTANCE_GIVEN && !data->start;
+    return linkage == SPECTRAL_LINKAGE_WARD && kind != SPECTRAL_METRIC_GIVEN && !data->start;
 }
 
 /* Each merge writes to every cached line, so the cache grows with what measuring a line costs. */
-static void size_cache(const spectral_matrix *data, int64_t items, spectral_distance kind,
+static void size_cache(const spectral_matrix *data, int64_t items, spectral_metric kind,
                        line_store *store)
 {
-    double columns = kind == SPECTRAL_DISTANCE_GIVEN ? 1
+    double columns = kind == SPECTRAL_METRIC_GIVEN ? 1
                      : data->start ? WALK_BATCH_COLUMNS + SPARSE_COST * mean_row_length(data)
                                    : (double)data->columns;
     if (store->linkage == SPECTRAL_LINKAGE_SINGLE) {
@@ -60,7 +60,7 @@ static spectral_status allocate_lines(pool *owner, int64_t items, int64_t most_p
 }
 
 spectral_status lines_open(handle *owner, const spectral_matrix *data, leaf_list leaves,
-                           spectral_distance kind, spectral_linkage linkage, line_store *store)
+                           spectral_metric kind, spectral_linkage linkage, line_store *store)
 {
     pool *memory = &owner->pool;
     bool single = linkage == SPECTRAL_LINKAGE_SINGLE;
@@ -81,7 +81,7 @@ spectral_status lines_open(handle *owner, const spectral_matrix *data, leaf_list
         return SPECTRAL_ERR_MEMORY;
     memset(store->line_of, -1, (size_t)items * sizeof *store->line_of);
     bool squared =
-        linkage == SPECTRAL_LINKAGE_WARD || (single && kind == SPECTRAL_DISTANCE_EUCLIDEAN);
+        linkage == SPECTRAL_LINKAGE_WARD || (single && kind == SPECTRAL_METRIC_EUCLIDEAN);
     return distances_open(owner, data, kind, squared, leaves.rows, items, &store->source);
 }
 

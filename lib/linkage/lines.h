@@ -47,7 +47,7 @@ typedef struct leaf_list {
 
 /* Puts the leaves into the slots. The store goes on to change their arrays. */
 spectral_status lines_open(handle *owner, const spectral_matrix *data, leaf_list leaves,
-                           spectral_distance kind, spectral_linkage linkage, line_store *store);
+                           spectral_metric kind, spectral_linkage linkage, line_store *store);
 
 /* A slot's distances, or NULL if it has no line. */
 static inline double *line_at(const line_store *store, int64_t slot)

@@ -4,13 +4,14 @@
 #include "metrics/given.h"
 
 spectral_status distances_check(spectral_context *ctx, const spectral_matrix *data,
-                                spectral_distance kind, int64_t *items)
+                                spectral_metric kind, int64_t *items)
 {
-    if (kind < SPECTRAL_DISTANCE_EUCLIDEAN || kind > SPECTRAL_DISTANCE_GIVEN)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there is no distance %d", kind);
+    if (kind < SPECTRAL_METRIC_EUCLIDEAN || kind > SPECTRAL_METRIC_GIVEN)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the metric must be Euclidean, cosine or given, not %d", kind);
     *items = data->rows;
     spectral_status status = matrix_check_complete(ctx, data);
-    return status || kind != SPECTRAL_DISTANCE_GIVEN ? status : given_check(ctx, data, items);
+    return status || kind != SPECTRAL_METRIC_GIVEN ? status : given_check(ctx, data, items);
 }
 
 /* A slot's first coordinate; the next are TILE_ROWS apart. */
@@ -78,7 +79,7 @@ static spectral_status take_directions(handle *owner, distance_source *source)
     return SPECTRAL_OK;
 }
 
-spectral_status distances_open(handle *owner, const spectral_matrix *data, spectral_distance kind,
+spectral_status distances_open(handle *owner, const spectral_matrix *data, spectral_metric kind,
                                bool squared, const int32_t *rows, int64_t count,
                                distance_source *source)
 {
@@ -88,14 +89,14 @@ spectral_status distances_open(handle *owner, const spectral_matrix *data, spect
     if (!(source->rows = pool_copy(&owner->pool, rows, count, sizeof *rows)))
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = SPECTRAL_OK;
-    if (kind == SPECTRAL_DISTANCE_COSINE) {
+    if (kind == SPECTRAL_METRIC_COSINE) {
         status = take_directions(owner, source);
     } else {
         double largest = 0;
         status = matrix_largest(ctx, data, &largest);
         source->scale = distance_scale(largest, SPECTRAL_FLOAT64);
     }
-    return status || kind == SPECTRAL_DISTANCE_GIVEN ? status : open_points(&owner->pool, source);
+    return status || kind == SPECTRAL_METRIC_GIVEN ? status : open_points(&owner->pool, source);
 }
 
 enum { PARTS_PER_WORKER = 4, MOST_PARTS = 1024 };
@@ -178,7 +179,7 @@ static void finish_gaps(const distance_source *source, int64_t slot, int64_t fir
 {
     if (source->squared) {
         memcpy(out, gaps, (size_t)count * sizeof *out);
-    } else if (source->kind == SPECTRAL_DISTANCE_EUCLIDEAN) {
+    } else if (source->kind == SPECTRAL_METRIC_EUCLIDEAN) {
         agglomerate_kernels_for(source->ctx)->take_roots(out, gaps, count);
     } else {
         for (int64_t i = 0; i < count; i++)
@@ -245,7 +246,7 @@ static spectral_status measure_batch(const distance_source *source, const int32_
                                      int64_t count, double *const *out)
 {
     measurement work = {source, slots, count, out};
-    if (source->kind == SPECTRAL_DISTANCE_GIVEN)
+    if (source->kind == SPECTRAL_METRIC_GIVEN)
         return distances_share(source, 4 * (double)count, read_given, &work);
 
     int64_t columns = source->data->columns;

@@ -13,7 +13,7 @@ enum { DISTANCE_BATCH = 4 * PANEL_GROUP };
 typedef struct distance_source {
     spectral_context *ctx;
     const spectral_matrix *data;
-    spectral_distance kind;
+    spectral_metric kind;
     bool squared;
     int64_t count; /* of the slots */
     int32_t *rows; /* the row of `data` in each slot */
@@ -27,7 +27,7 @@ typedef struct distance_source {
 
 /* Checks the data, and counts the items that it speaks of. */
 spectral_status distances_check(spectral_context *ctx, const spectral_matrix *data,
-                                spectral_distance kind, int64_t *items);
+                                spectral_metric kind, int64_t *items);
 
 /* An item's weight. Condensed distances have none. */
 static inline double item_weight(const spectral_matrix *data, int64_t items, int64_t item)
@@ -37,7 +37,7 @@ static inline double item_weight(const spectral_matrix *data, int64_t items, int
 
 /* Fills the slots with the `count` listed items of checked data. `squared` distances by cosine are
  * the squared Euclidean ones of the unit rows. */
-spectral_status distances_open(handle *owner, const spectral_matrix *data, spectral_distance kind,
+spectral_status distances_open(handle *owner, const spectral_matrix *data, spectral_metric kind,
                                bool squared, const int32_t *rows, int64_t count,
                                distance_source *source);
 

@@ -128,7 +128,7 @@ static spectral_status mean_score(silhouette *all, const distance_source *source
 }
 
 spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral_matrix *points,
-                                           spectral_distance distance, const int32_t *labels,
+                                           spectral_metric metric, const int32_t *labels,
                                            const spectral_options *options, double *value)
 {
     spectral_status status = CHECK_POINTERS(ctx, points, labels, value);
@@ -138,7 +138,7 @@ spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral
     stage_begin(ctx, "silhouette");
     int64_t items = 0;
     silhouette all = {.doubles = &screen_kernels_for(ctx)->of_double};
-    if ((status = distances_check(ctx, points, distance, &items)) ||
+    if ((status = distances_check(ctx, points, metric, &items)) ||
         (status = choose_rows(&scratch, points, items, labels, option_seed(ctx, options), &all)))
         return status;
     *value = 0;
@@ -159,6 +159,6 @@ spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral
     for (int i = 0; i < GROUP; i++)
         all.distances[i] = distances + i * stride;
     distance_source source;
-    status = distances_open(owner, points, distance, false, all.rows, count, &source);
+    status = distances_open(owner, points, metric, false, all.rows, count, &source);
     return status ? status : mean_score(&all, &source, scored, value);
 }

@@ -6,8 +6,10 @@ enum { DEFAULT_COUNT = 10 };
 
 static spectral_status check_metric(spectral_context *ctx, spectral_metric metric)
 {
-    if (metric < SPECTRAL_METRIC_EUCLIDEAN || metric > SPECTRAL_METRIC_DOT)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "%d is not a metric", (int)metric);
+    if (metric < SPECTRAL_METRIC_EUCLIDEAN || metric > SPECTRAL_METRIC_DOT ||
+        metric == SPECTRAL_METRIC_GIVEN)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the metric must be Euclidean, cosine or dot, not %d", (int)metric);
     return SPECTRAL_OK;
 }
 

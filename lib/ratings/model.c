@@ -228,7 +228,8 @@ spectral_status spectral_completion_save(spectral_context *ctx, const spectral_c
                                          spectral_bytes **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, model);
-    return status ? status : archive_save(ctx, SPECTRAL_MODEL_RATINGS, put_completion, model, out);
+    return status ? status
+                  : archive_save(ctx, SPECTRAL_MODEL_COMPLETION, put_completion, model, out);
 }
 
 spectral_status spectral_completion_load(spectral_context *ctx, const spectral_bytes *bytes,
@@ -236,6 +237,6 @@ spectral_status spectral_completion_load(spectral_context *ctx, const spectral_b
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, bytes);
     return status ? status
-                  : archive_load(ctx, SPECTRAL_MODEL_RATINGS, get_completion, bytes, sizeof **out,
-                                 out);
+                  : archive_load(ctx, SPECTRAL_MODEL_COMPLETION, get_completion, bytes,
+                                 sizeof **out, out);
 }

@@ -183,7 +183,7 @@ TEST(scores_are_those_of_the_labels)
     assert_near(spectral_notes_number(notes, spectral_notes_find(notes, "modularity")), modularity,
                 1e-12);
     assert_ptr_equal(spectral_clustering_graph(result), graph);
-    assert_int_equal(spectral_clustering_vertices(result)[299], 299);
+    assert_int_equal(spectral_clustering_row_vertices(result)[299], 299);
 }
 
 TEST(topics_are_found_in_documents)
@@ -217,7 +217,7 @@ TEST(a_neighbor_graph_of_documents_weighs_rare_words_less)
         double a = pow(log(7.0 / 4), power);
         double cosine =
             a * a / hypot(a, pow(log(7.0 / 3), power)) / hypot(a, pow(log(7.0 / 2), power));
-        const int32_t *vertex = spectral_clustering_vertices(result);
+        const int32_t *vertex = spectral_clustering_row_vertices(result);
         /* The first document stands for two. */
         assert_near(weights_of(graph)[vertex[0] * spectral_graph_vertices(graph) + vertex[1]],
                     2 * cosine, 1e-6);

@@ -18,5 +18,5 @@ static void load_and_use(spectral_context *ctx, const spectral_bytes *bytes)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return fuzz_model(SPECTRAL_MODEL_RATINGS, data, size, load_and_use);
+    return fuzz_model(SPECTRAL_MODEL_COMPLETION, data, size, load_and_use);
 }

@@ -192,7 +192,7 @@ TEST(connecting_adds_the_heaviest_tree)
                     heaviest_tree(N, values), 0);
 
     const double *points = make_blobs(N, 2, 4, 6);
-    const double *distances = pairwise_distances(N, 2, points, SPECTRAL_DISTANCE_EUCLIDEAN);
+    const double *distances = pairwise_distances(N, 2, points, SPECTRAL_METRIC_EUCLIDEAN);
     for (int i = 0; i < N * N; i++)
         values[i] = exp(-distances[i] * distances[i] / 200);
     assert_graph_is(graph_of_points(dense_matrix(N, 2, points), "epsilon=0 sigma=10 connect=yes"),
@@ -215,7 +215,7 @@ TEST(distances_give_the_graphs_of_their_points)
     double *points = make_blobs(N, 3, 3, 5);
     memcpy(points, points + 3, 3 * sizeof *points);
     const spectral_matrix *distances =
-        dense_matrix(N, N, pairwise_distances(N, 3, points, SPECTRAL_DISTANCE_EUCLIDEAN));
+        dense_matrix(N, N, pairwise_distances(N, 3, points, SPECTRAL_METRIC_EUCLIDEAN));
     const char *const cases[] = {"",
                                  "graph=full",
                                  "graph=full sigma=2",

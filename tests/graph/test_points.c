@@ -25,7 +25,7 @@ TEST(gaussian_graphs_of_each_kind)
 {
     enum { N = 110, D = 5 };
     const double *values = make_blobs(N, D, 3, 4);
-    const double *distances = pairwise_distances(N, D, values, SPECTRAL_DISTANCE_EUCLIDEAN);
+    const double *distances = pairwise_distances(N, D, values, SPECTRAL_METRIC_EUCLIDEAN);
     const double *full = gaussians(N, distances, 2);
     double *close = test_array(N * N, sizeof *close);
     for (int i = 0; i < N * N; i++)
@@ -48,7 +48,7 @@ TEST(widths_come_from_the_neighbors)
     const spectral_matrix *line = dense_matrix(5, 1, (double[]){0, 1, 3, 6, 10});
     const double scale[] = {10.0 / 3, 8.0 / 3, 8.0 / 3, 4, 20.0 / 3};
     double *distances =
-        pairwise_distances(5, 1, (double[]){0, 1, 3, 6, 10}, SPECTRAL_DISTANCE_EUCLIDEAN);
+        pairwise_distances(5, 1, (double[]){0, 1, 3, 6, 10}, SPECTRAL_METRIC_EUCLIDEAN);
     double local[25];
     for (int i = 0; i < 25; i++)
         local[i] = exp(-distances[i] * distances[i] / (2 * scale[i / 5] * scale[i % 5]));
@@ -107,7 +107,7 @@ TEST(points_far_apart_do_not_cancel)
     for (int i = 0; i < 2 * N; i++)
         values[i] = (float)(values[i] + (i < N ? 1e4 : -1e4));
     const double *wanted =
-        gaussians(N, pairwise_distances(N, 2, values, SPECTRAL_DISTANCE_EUCLIDEAN), 0.2);
+        gaussians(N, pairwise_distances(N, 2, values, SPECTRAL_METRIC_EUCLIDEAN), 0.2);
     const char *settings = "graph=full sigma=0.2 graph-precision=single";
     assert_graph_is(graph_of_points(float_matrix(N, 2, values), settings), wanted, 1e-6);
     assert_graph_is(graph_of_points(dense_matrix(N, 2, values), settings), wanted, 1e-6);

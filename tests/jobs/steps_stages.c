@@ -234,7 +234,7 @@ void score_labels(work *w)
 void silhouette(work *w)
 {
     double score = 0;
-    if (CALL(w, spectral_labels_silhouette, w->has.matrix, SPECTRAL_DISTANCE_EUCLIDEAN,
-             w->has.labels, w->options, &score))
+    if (CALL(w, spectral_labels_silhouette, w->has.matrix, SPECTRAL_METRIC_EUCLIDEAN, w->has.labels,
+             w->options, &score))
         record(w, score);
 }

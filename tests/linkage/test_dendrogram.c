@@ -3,7 +3,7 @@
 enum { FIRST = SPECTRAL_LINKAGE_SINGLE, LAST = SPECTRAL_LINKAGE_WARD };
 
 static spectral_dendrogram *link_rows(const spectral_matrix *data, spectral_linkage linkage,
-                                      spectral_distance distance)
+                                      spectral_metric distance)
 {
     spectral_dendrogram *tree = NULL;
     assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE, distance));
@@ -12,7 +12,7 @@ static spectral_dendrogram *link_rows(const spectral_matrix *data, spectral_link
 }
 
 static double *merges_of(const spectral_matrix *data, spectral_linkage linkage,
-                         spectral_distance distance)
+                         spectral_metric distance)
 {
     const spectral_dendrogram *tree = link_rows(data, linkage, distance);
     double *merges = test_array(4 * spectral_dendrogram_leaves(tree), sizeof *merges);
@@ -85,16 +85,15 @@ static void assert_greedy(int64_t n, const double *square, spectral_linkage link
 }
 
 static void assert_all_forms(int64_t n, int64_t columns, const double *points,
-                             spectral_distance distance, spectral_linkage linkage)
+                             spectral_metric distance, spectral_linkage linkage)
 {
     const double *square = pairwise_distances(n, columns, points, distance);
     const spectral_matrix *forms[] = {dense_matrix(n, columns, points),
                                       sparse_matrix(n, columns, points), dense_matrix(n, n, square),
                                       condensed_matrix(n, square, linkage % 2)};
     for (int form = 0; form < 4; form++)
-        assert_greedy(
-            n, square, linkage,
-            merges_of(forms[form], linkage, form < 2 ? distance : SPECTRAL_DISTANCE_GIVEN));
+        assert_greedy(n, square, linkage,
+                      merges_of(forms[form], linkage, form < 2 ? distance : SPECTRAL_METRIC_GIVEN));
 }
 
 TEST(worked_example)
@@ -104,7 +103,7 @@ TEST(worked_example)
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
         const double *height = heights[linkage - 1];
         const double wanted[] = {1, 2, 1, 2, 3, 4, height[0], 3, 0, 5, height[1], 4};
-        const double *merges = merges_of(points, linkage, SPECTRAL_DISTANCE_EUCLIDEAN);
+        const double *merges = merges_of(points, linkage, SPECTRAL_METRIC_EUCLIDEAN);
         for (int i = 0; i < 12; i++)
             assert_near(merges[i], wanted[i], 1e-14);
     }
@@ -118,9 +117,9 @@ TEST(every_form_and_path_merges_the_nearest)
         double *points = make_blobs(45, columns, 3, 3);
         memset(points, 0, 2 * (size_t)columns * sizeof *points);
         for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
-            assert_all_forms(45, columns, points, SPECTRAL_DISTANCE_EUCLIDEAN, linkage);
+            assert_all_forms(45, columns, points, SPECTRAL_METRIC_EUCLIDEAN, linkage);
             if (linkage != SPECTRAL_LINKAGE_WARD)
-                assert_all_forms(45, columns, points, SPECTRAL_DISTANCE_COSINE, linkage);
+                assert_all_forms(45, columns, points, SPECTRAL_METRIC_COSINE, linkage);
         }
     }
 }
@@ -131,7 +130,7 @@ TEST(ties_and_duplicates_far_from_the_origin)
     for (int i = 0; i < 2 * 50; i++)
         points[i] = 1e5 + floor(4 * uniform());
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++)
-        assert_all_forms(50, 2, points, SPECTRAL_DISTANCE_EUCLIDEAN, linkage);
+        assert_all_forms(50, 2, points, SPECTRAL_METRIC_EUCLIDEAN, linkage);
 }
 
 TEST(ties_among_several_walkers)
@@ -140,7 +139,7 @@ TEST(ties_among_several_walkers)
     for (int i = 0; i < 48 * 3; i++)
         points[i / 3 * 32 + i % 3] = floor(4 * uniform());
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++)
-        assert_all_forms(48, 32, points, SPECTRAL_DISTANCE_EUCLIDEAN, linkage);
+        assert_all_forms(48, 32, points, SPECTRAL_METRIC_EUCLIDEAN, linkage);
 }
 
 TEST(copies_cost_no_distances)
@@ -153,7 +152,7 @@ TEST(copies_cost_no_distances)
     assert_ok(spectral_context_set_memory_limit(ctx, 64 << 20));
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
         const double *last = 4 * (ROWS - 2) + merges_of(dense_matrix(ROWS, 1, points), linkage,
-                                                        SPECTRAL_DISTANCE_EUCLIDEAN);
+                                                        SPECTRAL_METRIC_EUCLIDEAN);
         assert_near(last[2], heights[linkage - FIRST], 1e-10);
         assert_near(last[3], ROWS, 0);
         assert_near(last[2 - 8], 0, 0);
@@ -166,16 +165,16 @@ TEST(a_chain_longer_than_the_cache)
     for (int i = 0; i < 60; i++)
         points[i] = pow(0.9, i);
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++)
-        assert_all_forms(60, 1, points, SPECTRAL_DISTANCE_EUCLIDEAN, linkage);
+        assert_all_forms(60, 1, points, SPECTRAL_METRIC_EUCLIDEAN, linkage);
 }
 
 TEST(ward_by_cosine_is_that_of_unit_rows)
 {
     const spectral_matrix *points = dense_matrix(3, 2, (double[]){30, 40, 0, 2, -5, 0});
     const double *unit = (double[]){0.6, 0.8, 0, 1, -1, 0};
-    assert_greedy(3, pairwise_distances(3, 2, unit, SPECTRAL_DISTANCE_EUCLIDEAN),
+    assert_greedy(3, pairwise_distances(3, 2, unit, SPECTRAL_METRIC_EUCLIDEAN),
                   SPECTRAL_LINKAGE_WARD,
-                  merges_of(points, SPECTRAL_LINKAGE_WARD, SPECTRAL_DISTANCE_COSINE));
+                  merges_of(points, SPECTRAL_LINKAGE_WARD, SPECTRAL_METRIC_COSINE));
 }
 
 TEST(batches_and_threads_change_nothing)
@@ -184,15 +183,15 @@ TEST(batches_and_threads_change_nothing)
     const double *points = make_blobs(ROWS, COLUMNS, 5, 4);
     const spectral_matrix *matrix = dense_matrix(ROWS, COLUMNS, points);
     const spectral_matrix *given = dense_matrix(
-        ROWS, ROWS, pairwise_distances(ROWS, COLUMNS, points, SPECTRAL_DISTANCE_EUCLIDEAN));
+        ROWS, ROWS, pairwise_distances(ROWS, COLUMNS, points, SPECTRAL_METRIC_EUCLIDEAN));
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
         assert_ok(spectral_context_set_threads(ctx, 1));
-        const double *wanted = merges_of(given, linkage, SPECTRAL_DISTANCE_GIVEN);
-        const double *serial = merges_of(matrix, linkage, SPECTRAL_DISTANCE_EUCLIDEAN);
+        const double *wanted = merges_of(given, linkage, SPECTRAL_METRIC_GIVEN);
+        const double *serial = merges_of(matrix, linkage, SPECTRAL_METRIC_EUCLIDEAN);
         for (int64_t i = 0; i < 4 * (ROWS - 1); i++)
             assert_near(serial[i], wanted[i], 1e-10);
         assert_ok(spectral_context_set_threads(ctx, linkage % 2 ? 4 : 2));
-        assert_memory_equal(merges_of(matrix, linkage, SPECTRAL_DISTANCE_EUCLIDEAN), serial,
+        assert_memory_equal(merges_of(matrix, linkage, SPECTRAL_METRIC_EUCLIDEAN), serial,
                             4 * (ROWS - 1) * sizeof *serial);
     }
 }
@@ -207,8 +206,8 @@ TEST(a_tree_gives_single_linkage_in_few_dimensions)
     const spectral_matrix *dense = dense_matrix(ROWS, 2, points);
     const spectral_linkage single = SPECTRAL_LINKAGE_SINGLE;
     const spectral_dendrogram *trees[] = {
-        link_rows(dense, single, SPECTRAL_DISTANCE_EUCLIDEAN),
-        link_rows(sparse_matrix(ROWS, 2, points), single, SPECTRAL_DISTANCE_EUCLIDEAN)};
+        link_rows(dense, single, SPECTRAL_METRIC_EUCLIDEAN),
+        link_rows(sparse_matrix(ROWS, 2, points), single, SPECTRAL_METRIC_EUCLIDEAN)};
     for (int64_t i = 0; i < ROWS - 1; i++)
         assert_near(spectral_matrix_at(spectral_dendrogram_merges(trees[0]), i, 2),
                     spectral_matrix_at(spectral_dendrogram_merges(trees[1]), i, 2), 1e-10);
@@ -218,9 +217,9 @@ TEST(a_tree_gives_single_linkage_in_few_dimensions)
                                           spectral_dendrogram_count_at(trees[i], 1.2), labels[i]));
     assert_memory_equal(labels[0], labels[1], sizeof labels[0]);
     assert_ok(spectral_context_set_threads(ctx, 1));
-    const double *serial = merges_of(dense, single, SPECTRAL_DISTANCE_EUCLIDEAN);
+    const double *serial = merges_of(dense, single, SPECTRAL_METRIC_EUCLIDEAN);
     assert_ok(spectral_context_set_threads(ctx, 4));
-    assert_memory_equal(merges_of(dense, single, SPECTRAL_DISTANCE_EUCLIDEAN), serial,
+    assert_memory_equal(merges_of(dense, single, SPECTRAL_METRIC_EUCLIDEAN), serial,
                         4 * (ROWS - 1) * sizeof *serial);
 }
 
@@ -229,10 +228,10 @@ TEST(weights_count_as_repeats)
     const spectral_matrix *weighted =
         weighted_rows(dense_matrix(3, 1, (double[]){0, 1, 5}), (double[]){3, 1, 2});
     const spectral_matrix *repeated = dense_matrix(
-        6, 6, pairwise_distances(6, 1, (double[]){0, 0, 0, 1, 5, 5}, SPECTRAL_DISTANCE_EUCLIDEAN));
+        6, 6, pairwise_distances(6, 1, (double[]){0, 0, 0, 1, 5, 5}, SPECTRAL_METRIC_EUCLIDEAN));
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
-        const double *wanted = merges_of(repeated, linkage, SPECTRAL_DISTANCE_GIVEN);
-        const double *merges = merges_of(weighted, linkage, SPECTRAL_DISTANCE_EUCLIDEAN);
+        const double *wanted = merges_of(repeated, linkage, SPECTRAL_METRIC_GIVEN);
+        const double *merges = merges_of(weighted, linkage, SPECTRAL_METRIC_EUCLIDEAN);
         for (int64_t i = 0; i < 2; i++)
             assert_near(merges[4 * i + 2], wanted[4 * (i + 3) + 2], 1e-14);
     }
@@ -243,8 +242,7 @@ TEST(extreme_scales_work_or_are_refused)
     const double scales[] = {1e-300, 1e200};
     for (int i = 0; i < 2; i++) {
         const spectral_matrix *points = dense_matrix(3, 1, (double[]){0, scales[i], 5 * scales[i]});
-        const double *merges =
-            merges_of(points, SPECTRAL_LINKAGE_WARD, SPECTRAL_DISTANCE_EUCLIDEAN);
+        const double *merges = merges_of(points, SPECTRAL_LINKAGE_WARD, SPECTRAL_METRIC_EUCLIDEAN);
         assert_near(merges[6] / scales[i], 9 / sqrt(3), 1e-14);
     }
     spectral_dendrogram *tree = NULL;
@@ -257,7 +255,7 @@ TEST(cuts_by_count_and_height)
 {
     const spectral_matrix *points = dense_matrix(5, 1, (double[]){7, 0, 1, 3, 7});
     const spectral_dendrogram *tree =
-        link_rows(points, SPECTRAL_LINKAGE_SINGLE, SPECTRAL_DISTANCE_EUCLIDEAN);
+        link_rows(points, SPECTRAL_LINKAGE_SINGLE, SPECTRAL_METRIC_EUCLIDEAN);
     const int32_t wanted[][5] = {
         {0}, {0, 1, 1, 1, 0}, {0, 1, 1, 2, 0}, {0, 1, 2, 3, 0}, {0, 1, 2, 3, 4}};
     const double heights[] = {4, 3.9, 1, 0, -1};
@@ -272,7 +270,7 @@ TEST(cuts_by_count_and_height)
     assert_fails(spectral_dendrogram_cut(ctx, tree, 6, labels), SPECTRAL_ERR_ARGUMENT, "k is 6");
 
     points = dense_matrix(3, 1, (double[]){0, 1, 2});
-    tree = link_rows(points, SPECTRAL_LINKAGE_SINGLE, SPECTRAL_DISTANCE_EUCLIDEAN);
+    tree = link_rows(points, SPECTRAL_LINKAGE_SINGLE, SPECTRAL_METRIC_EUCLIDEAN);
     assert_ok(spectral_dendrogram_cut(ctx, tree, 2, labels));
     assert_true(warned("tie at the height 1"));
 }
@@ -281,7 +279,7 @@ TEST(one_row_is_one_cluster)
 {
     for (spectral_linkage linkage = FIRST; linkage <= LAST; linkage++) {
         const spectral_dendrogram *tree =
-            link_rows(dense_matrix(1, 2, (double[]){1, 2}), linkage, SPECTRAL_DISTANCE_EUCLIDEAN);
+            link_rows(dense_matrix(1, 2, (double[]){1, 2}), linkage, SPECTRAL_METRIC_EUCLIDEAN);
         int32_t label = -1;
         assert_ok(spectral_dendrogram_cut(ctx, tree, 1, &label));
         assert_int_equal(label, 0);
@@ -308,7 +306,7 @@ TEST(bad_distances_are_refused)
     assert_refused(dense_matrix(1, 1, values + 1), "2 by 2");
     assert_refused(sparse_matrix(2, 2, values), "dense");
     link_rows(dense_matrix(2, 2, (double[]){0, 1, 1 + 1e-9, 0}), SPECTRAL_LINKAGE_AVERAGE,
-              SPECTRAL_DISTANCE_GIVEN);
+              SPECTRAL_METRIC_GIVEN);
     spectral_dendrogram *tree = NULL;
     assert_fails(spectral_dendrogram_create(ctx, dense_matrix(2, 2, values), 9, NULL, &tree),
                  SPECTRAL_ERR_ARGUMENT, "linkage 9");
@@ -319,8 +317,8 @@ TEST(single_and_ward_need_no_table)
     const spectral_matrix *points = dense_matrix(3000, 2, make_blobs(3000, 2, 3, 5));
     spectral_dendrogram *tree = NULL;
     assert_ok(spectral_context_set_memory_limit(ctx, 1 << 20));
-    link_rows(points, SPECTRAL_LINKAGE_SINGLE, SPECTRAL_DISTANCE_EUCLIDEAN);
-    link_rows(points, SPECTRAL_LINKAGE_WARD, SPECTRAL_DISTANCE_EUCLIDEAN);
+    link_rows(points, SPECTRAL_LINKAGE_SINGLE, SPECTRAL_METRIC_EUCLIDEAN);
+    link_rows(points, SPECTRAL_LINKAGE_WARD, SPECTRAL_METRIC_EUCLIDEAN);
     assert_fails(spectral_dendrogram_create(ctx, points, SPECTRAL_LINKAGE_AVERAGE, NULL, &tree),
                  SPECTRAL_ERR_MEMORY, "needs 36384000 bytes");
 }

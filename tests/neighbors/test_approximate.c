@@ -39,8 +39,8 @@ TEST(each_metric_reaches_the_recall_on_each_vector_path)
     set_options("search=approximate");
     for (spectral_vector_path path = 0; path <= SPECTRAL_VECTOR_AVX512; path++) {
         assert_ok(spectral_context_set_vector_path(ctx, path));
-        for (spectral_metric metric = 1; metric <= SPECTRAL_METRIC_DOT; metric++)
-            assert_recall(points, path == 1 ? queries : NULL, metric, 0.95, "approximate");
+        EACH_METRIC(metric)
+        assert_recall(points, path == 1 ? queries : NULL, metric, 0.95, "approximate");
     }
 }
 
@@ -89,7 +89,8 @@ TEST(sparse_rows_that_share_columns_reach_the_recall)
     const spectral_matrix *points = sparse_matrix(ROWS, COLUMNS, values);
     const spectral_matrix *queries = dense_matrix(QUERIES, COLUMNS, values + ROWS * COLUMNS);
     set_options("search=approximate");
-    for (spectral_metric metric = 1; metric <= SPECTRAL_METRIC_DOT; metric++) {
+    EACH_METRIC(metric)
+    {
         assert_ok(spectral_context_set_threads(ctx, 1));
         assert_recall(points, queries, metric, 0.95, "entries of each column");
         const spectral_neighbors *lists = assert_recall(points, NULL, metric, 0.95, "entries");
@@ -189,7 +190,7 @@ TEST(clustering_maps_renumbered_and_equal_rows_back)
                 adjusted_rand(ROWS, spectral_clustering_labels(found), cyclic_labels(ROWS, GROUPS)),
                 1, 0);
             assert_int_equal(spectral_graph_vertices(spectral_clustering_graph(found)), ROWS / 2);
-            const int32_t *vertex = spectral_clustering_vertices(found);
+            const int32_t *vertex = spectral_clustering_row_vertices(found);
             for (int64_t row = ROWS / 2; row < ROWS; row++)
                 assert_int_equal(vertex[row], vertex[row % 300]);
         }

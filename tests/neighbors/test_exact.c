@@ -1,9 +1,5 @@
 #include "support/nearest.h"
 
-#define EACH_METRIC(metric)                                                                   \
-    for (spectral_metric metric = SPECTRAL_METRIC_EUCLIDEAN; (metric) <= SPECTRAL_METRIC_DOT; \
-         (metric)++)
-
 static void assert_exact(const spectral_matrix *points, const spectral_matrix *queries,
                          spectral_metric metric, const char *method)
 {

@@ -36,7 +36,7 @@ TEST(faults_in_given_lists_are_named)
     assert_fails(give(2, -1, EUCLIDEAN), SPECTRAL_ERR_DATA, "2 at -1");
     assert_fails(give(2, NAN, SPECTRAL_METRIC_DOT), SPECTRAL_ERR_DATA, "no distance");
     assert_fails(give(2, 2.5, SPECTRAL_METRIC_COSINE), SPECTRAL_ERR_DATA, "no distance");
-    assert_fails(give(2, 1, 4), SPECTRAL_ERR_ARGUMENT, "not a metric");
+    assert_fails(give(2, 1, 5), SPECTRAL_ERR_ARGUMENT, "dot, not 5");
     assert_ok(give(2, -1e-7, SPECTRAL_METRIC_COSINE));
     assert_ok(give(2, -1, SPECTRAL_METRIC_DOT));
     spectral_neighbors *lists;
@@ -57,6 +57,8 @@ TEST(bad_searches_are_refused)
         SPECTRAL_ERR_ARGUMENT, "3 columns");
     assert_fails(spectral_neighbors_find(ctx, points, NULL, SPECTRAL_METRIC_DOT, NULL, &lists),
                  SPECTRAL_ERR_DATA, "dot products overflow");
+    assert_fails(spectral_neighbors_find(ctx, points, NULL, SPECTRAL_METRIC_GIVEN, NULL, &lists),
+                 SPECTRAL_ERR_ARGUMENT, "cosine or dot");
     assert_fails(
         spectral_neighbors_find(ctx, dense_matrix(3, 2, values), NULL, EUCLIDEAN, NULL, &lists),
         SPECTRAL_ERR_DATA, "distances overflow");

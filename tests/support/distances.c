@@ -1,7 +1,7 @@
 #include "support/distances.h"
 
 static double distance_of(int64_t columns, const double *x, const double *y,
-                          spectral_distance distance)
+                          spectral_metric distance)
 {
     double gap = 0;
     double xy = 0;
@@ -13,13 +13,13 @@ static double distance_of(int64_t columns, const double *x, const double *y,
         xx += x[j] * x[j];
         yy += y[j] * y[j];
     }
-    if (distance == SPECTRAL_DISTANCE_EUCLIDEAN)
+    if (distance == SPECTRAL_METRIC_EUCLIDEAN)
         return sqrt(gap);
     return xy == 0 ? 1 : fmax(1 - xy / sqrt(xx * yy), 0);
 }
 
 double *pairwise_distances(int64_t count, int64_t columns, const double *points,
-                           spectral_distance distance)
+                           spectral_metric distance)
 {
     double *square = test_array(count * count, sizeof *square);
     for (int64_t a = 0; a < count; a++)

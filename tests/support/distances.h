@@ -6,7 +6,7 @@
 
 /* The square matrix of the points' Euclidean or cosine distances. */
 double *pairwise_distances(int64_t count, int64_t columns, const double *points,
-                           spectral_distance distance);
+                           spectral_metric distance);
 
 /* The pairs above its diagonal, as one row or one column. */
 spectral_matrix *condensed_matrix(int64_t count, const double *square, bool as_column);

@@ -4,6 +4,11 @@
 
 #include "support.h"
 
+/* Each metric that a search takes. */
+#define EACH_METRIC(metric)                                                                   \
+    for (spectral_metric metric = SPECTRAL_METRIC_EUCLIDEAN; (metric) <= SPECTRAL_METRIC_DOT; \
+         (metric) += 1 + ((metric) + 1 == SPECTRAL_METRIC_GIVEN))
+
 /* Kept until the test ends. */
 spectral_neighbors *find_neighbors(const spectral_matrix *points, const spectral_matrix *queries,
                                    spectral_metric metric);

@@ -181,7 +181,7 @@ static void write_graph(command *cmd, const char *path, const input *in,
     spectral_matrix_free(matrix);
 
     int64_t vertices = spectral_graph_vertices(graph);
-    const int32_t *vertex_of = spectral_clustering_vertices(result);
+    const int32_t *vertex_of = spectral_clustering_row_vertices(result);
     int32_t *row_of = allocate(vertices, sizeof *row_of);
     for (int32_t row = (int32_t)in->rows - 1; row >= 0; row--)
         row_of[vertex_of[row]] = row;

@@ -120,7 +120,7 @@ def _read_clustering(ctx: Context, result: Handle, least: int) -> Clustering:
     rows = lib.clustering_rows(result)
     values = lib.clustering_eigenvalues(result)
     model, graph = lib.clustering_model(result), lib.clustering_graph(result)
-    vertices, dendrogram = lib.clustering_vertices(result), lib.clustering_dendrogram(result)
+    vertices, dendrogram = lib.clustering_row_vertices(result), lib.clustering_dendrogram(result)
     return Clustering(
         notes=ctx.notes(),
         labels=_outputs.array(lib.clustering_labels(result), np.int32, rows),

@@ -94,5 +94,5 @@ def silhouette(data: Data, labels: ArrayLike, metric: str = "euclidean", **optio
         if metric == "given" and rows != lib.matrix_columns(matrix):
             raise ValueError("given distances must be a square matrix")
         codes = _inputs.label_codes(labels, rows)
-        arguments = matrix, constant("distance", metric), address(codes), job.options
+        arguments = matrix, constant("metric", metric), address(codes), job.options
         return job.real(lib.labels_silhouette, *arguments)

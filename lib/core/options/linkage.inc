@@ -1,2 +1,2 @@
-CHOICE(SPECTRAL_OPT_LINKAGE_DISTANCE, "linkage-distance", SPECTRAL_DISTANCE_EUCLIDEAN,
+CHOICE(SPECTRAL_OPT_LINKAGE_DISTANCE, "linkage-distance", SPECTRAL_METRIC_EUCLIDEAN,
        "The distance between two rows in agglomerative clustering.", "euclidean", "cosine", "given")
