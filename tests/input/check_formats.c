@@ -185,7 +185,30 @@ TEST(libsvm_rows_are_sparse)
     assert_refused("a.txt --label kind", file, "only \"label\"");
 }
 
+TEST(a_long_libsvm_file_is_read_in_parts)
+{
+    enum { ROWS = 60000, WIDTH = 5 };
+    char *text = test_array(ROWS, 64), *end = text;
+    for (int row = 0; row < ROWS; row++) {
+        end += sprintf(end, "1 qid:7");
+        for (int column = 0; column < row % (WIDTH + 1); column++)
+            end += sprintf(end, " %d:%d", column + 1, row);
+        end += sprintf(end, " # 9:9\n");
+    }
+    assert_ok(spectral_context_set_threads(ctx, 3));
+    read_bytes("a.svm", text, (size_t)(end - text));
+    assert_int_equal(spectral_matrix_columns(last->matrix), WIDTH);
+    for (int row = 0; row < ROWS; row++)
+        for (int column = 0; column < WIDTH; column++)
+            assert_near(spectral_matrix_at(last->matrix, row, column),
+                        column < row % (WIDTH + 1) ? row : 0, 0);
+    *strstr(text, ":59999") = '=';
+    strstr(text, ":30001")[2] = ':';
+    assert_refused("a.svm", text, "line 30002: \"1:3:001\"");
+}
+
 SUITE(CASE(every_dtype_is_read_in_either_byte_order), CASE(arrays_have_any_order_and_shape),
       CASE(arrays_of_edges_number_their_vertices), CASE(bad_arrays_are_refused),
       CASE(matrix_market_is_read_in_every_variant), CASE(bad_matrix_market_is_refused),
-      CASE(a_large_symmetric_matrix_is_the_same_on_any_threads), CASE(libsvm_rows_are_sparse))
+      CASE(a_large_symmetric_matrix_is_the_same_on_any_threads), CASE(libsvm_rows_are_sparse),
+      CASE(a_long_libsvm_file_is_read_in_parts))

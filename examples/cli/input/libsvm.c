@@ -97,32 +97,39 @@ static void settle_columns(const reader *r, triplets *entries, bool from_zero)
     entries->count = count;
 }
 
-/* Returns whether the row has an index 0. */
-static bool read_row(const reader *r, span text, span line, triplets *entries)
+typedef struct line_of_entries {
+    span words;
+    int64_t first; /* among all entries */
+} line_of_entries;
+
+/* Some rows, which one thread reads. */
+typedef struct part {
+    int64_t begin, end;
+    int64_t last_index;
+    bool has_zero;
+    span bad_word;
+} part;
+
+typedef struct parsing {
+    line_of_entries *lines;
+    part *parts;
+    int64_t part_count;
+    triplets entries;
+} parsing;
+
+static int64_t count_colons(span line)
 {
-    bool has_zero = false;
-    for (span word; (word = span_take_word(&line)).length;) {
-        int64_t index = 0;
-        double value = 0;
-        if (!read_entry(word, &index, &value) || index >= INT32_MAX)
-            reader_refuse(r,
-                          "line %" PRId64 ": %s is not an index below %d, a colon and a finite "
-                          "number",
-                          source_line(text.at, word.at), reader_quote(r, word), INT32_MAX);
-        triplets_add(r, entries, entries->rows, index, value);
-        entries->columns = MAX(entries->columns, index);
-        has_zero |= index == 0;
-    }
-    return has_zero;
+    int64_t count = 0;
+    for (int64_t i = 0; i < line.length; i++)
+        count += line.at[i] == ':';
+    return count;
 }
 
-void read_libsvm(reader *r, span text)
+/* A good word has one colon, so the colons tell where each row's entries will go. */
+static void find_rows(const reader *r, span text, parsing *job, cells *labels)
 {
-    const input_options *options = r->options;
-    input *in = r->in;
-    triplets entries = {0};
-    cells labels = {text.at, NULL, 1};
-    bool from_zero = false;
+    enum { PART_ENTRIES = 1 << 16 };
+    triplets *entries = &job->entries;
     for (span rest = text; rest.length;) {
         span line = without_comment(span_take_line(&rest));
         if (!line.length)
@@ -132,13 +139,75 @@ void read_libsvm(reader *r, span text)
         span label = take_label(&line);
         if (label.length > 1)
             span_take(&label, "+");
-        labels.places = reader_grow(r, labels.places, entries.rows + 1, sizeof *labels.places);
-        cells_put(&labels, entries.rows, label.at - text.at, label.length);
-        from_zero |= read_row(r, text, line, &entries);
-        entries.rows++;
+        int64_t row = entries->rows++;
+        labels->places = reader_grow(r, labels->places, row + 1, sizeof *labels->places);
+        cells_put(labels, row, label.at - text.at, label.length);
+        job->lines = reader_grow(r, job->lines, row + 1, sizeof *job->lines);
+        job->lines[row] = (line_of_entries){line, entries->count};
+        if (entries->count >= job->part_count * PART_ENTRIES) {
+            job->parts = reader_grow(r, job->parts, job->part_count + 1, sizeof *job->parts);
+            job->parts[job->part_count++] = (part){.begin = row};
+        }
+        job->parts[job->part_count - 1].end = row + 1;
+        entries->count += count_colons(line);
     }
-    if (!entries.rows)
+}
+
+static void read_part(void *argument, int64_t number)
+{
+    const parsing *job = argument;
+    part own = job->parts[number];
+    for (int64_t row = own.begin; row < own.end; row++) {
+        span words = job->lines[row].words;
+        int64_t e = job->lines[row].first;
+        for (span word; (word = span_take_word(&words)).length; e++) {
+            int64_t index = 0;
+            double value = 0;
+            if (!read_entry(word, &index, &value) || index >= INT32_MAX) {
+                job->parts[number].bad_word = word;
+                return;
+            }
+            job->entries.places[2 * e] = (int32_t)row;
+            job->entries.places[2 * e + 1] = (int32_t)index;
+            job->entries.values[e] = value;
+            own.last_index = MAX(own.last_index, index);
+            own.has_zero |= index == 0;
+        }
+    }
+    job->parts[number] = own;
+}
+
+static triplets read_rows(const reader *r, span text, cells *labels, bool *has_zero)
+{
+    parsing job = {0};
+    triplets *entries = &job.entries;
+    find_rows(r, text, &job, labels);
+    if (!entries->rows)
         reader_refuse(r, "it has no rows");
+    entries->places = reader_array(r, 2 * entries->count, sizeof *entries->places);
+    entries->values = reader_array(r, entries->count, sizeof *entries->values);
+    reader_parallel(r, job.part_count, read_part, &job);
+    for (const part *p = job.parts; p < job.parts + job.part_count; p++) {
+        if (p->bad_word.length)
+            reader_refuse(r,
+                          "line %" PRId64 ": %s is not an index below %d, a colon and a finite "
+                          "number",
+                          source_line(text.at, p->bad_word.at), reader_quote(r, p->bad_word),
+                          INT32_MAX);
+        entries->columns = MAX(entries->columns, p->last_index);
+        *has_zero |= p->has_zero;
+    }
+    reader_release(r, job.lines);
+    return *entries;
+}
+
+void read_libsvm(reader *r, span text)
+{
+    const input_options *options = r->options;
+    input *in = r->in;
+    cells labels = {text.at, NULL, 1};
+    bool from_zero = false;
+    triplets entries = read_rows(r, text, &labels, &from_zero);
     if (options->features || options->feature_count)
         from_zero = options->features && spectral_texts_count(options->features) &&
                     span_equal(texts_span(options->features, 0), span_of("0"));
