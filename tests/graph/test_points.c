@@ -277,9 +277,11 @@ TEST(lists_give_the_graph_of_their_points)
 {
     const spectral_matrix *points = dense_matrix(60, 4, make_blobs(60, 4, 2, 3));
     const char *const cases[] = {"similarity=local", "similarity=cosine", "similarity=dot"};
+    const spectral_metric metrics[] = {SPECTRAL_METRIC_EUCLIDEAN, SPECTRAL_METRIC_COSINE,
+                                       SPECTRAL_METRIC_DOT};
     const spectral_graph *graph = NULL;
     for (int i = 0; i < 3; i++) {
-        assert_ok(try_lists(lists_of(points, NULL, SPECTRAL_METRIC_EUCLIDEAN + i), "", &graph));
+        assert_ok(try_lists(lists_of(points, NULL, metrics[i]), "", &graph));
         assert_graph_is(graph, weights_of(graph_of_points(points, cases[i])), 1e-15);
     }
     const spectral_neighbors *lists = lists_of(points, NULL, SPECTRAL_METRIC_DOT);
