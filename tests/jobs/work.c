@@ -112,7 +112,7 @@ spectral_options *work_options(work *w, const char *settings)
 
 work job_prepare(const job *j, job_size size, spectral_context *ctx)
 {
-    work w = {.ctx = ctx, .has.rows = j->rows[size]};
+    work w = {.ctx = ctx, .call = j->name, .has.rows = j->rows[size]};
     int32_t *labels = work_array(&w, w.has.rows, sizeof *labels);
     for (int64_t i = 0; i < w.has.rows; i++)
         labels[i] = (int32_t)(i % GROUPS);
