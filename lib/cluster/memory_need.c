@@ -51,6 +51,6 @@ spectral_status require_embedding_memory(spectral_context *ctx, int64_t rows, in
                                          const spectral_options *options)
 {
     return memory_require(
-        ctx, solve_bytes(ctx, rows, dimensions + 1, SPECTRAL_FLOAT64, false, options),
+        ctx, solve_bytes(ctx, rows, MIN(dimensions, rows) + 1, SPECTRAL_FLOAT64, false, options),
         "at the least, embedding %" PRId64 " rows in %" PRId64 " dimensions", rows, dimensions);
 }
