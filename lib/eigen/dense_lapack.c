@@ -47,7 +47,8 @@ double dense_lapack_bytes(int64_t n, int64_t vectors)
 {
     bool subset = is_subset(n, vectors);
     lapack_workspace work = lapack_workspace_for(n, !subset);
-    return 8 * (double)(work.real_count + work.integer_count + (subset ? 2 * vectors * n : 0));
+    return 8 * (double)(work.real_count + work.integer_count) +
+           (subset ? 16 * (double)vectors * (double)n : 0);
 }
 
 static bool allocate_workspace(pool *owner, int64_t n, bool all_pairs, lapack_workspace *work)

@@ -24,7 +24,8 @@ void dlagts_(const int32_t *job, const int32_t *n, const double *diagonal, const
 lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs)
 {
     enum { BLOCK = 64 };
-    int64_t reals = (6 + BLOCK) * n + (BLOCK + 1) * BLOCK + (all_pairs ? 2 * n * n : 0);
+    int64_t square = all_pairs ? MIN(n * n, INT32_MAX) : 0;
+    int64_t reals = (6 + BLOCK) * n + (BLOCK + 1) * BLOCK + 2 * square;
     return (lapack_workspace){.real_count = MIN(reals, INT32_MAX), .integer_count = 12 * n};
 }
 
