@@ -28,8 +28,9 @@ double cells_nanos(const collector *into)
     int64_t points = space->points.matrix->rows;
     int64_t width = usable_width(space, FIRST_WIDTH);
     double sample_share = (double)recall_sample_size(into) / (double)into->lists->rows;
+    effort usual = {12, 16 * points / cells_for(points), 2 * into->lists->count};
     return index_nanos(into, width) + sample_share * (double)points * screen_nanos(space->columns) +
-           effort_nanos(space, width, cells_for(points), (effort){12, 2 * into->lists->count});
+           effort_nanos(space, width, cells_for(points), usual);
 }
 
 typedef struct calibration {
@@ -37,10 +38,11 @@ typedef struct calibration {
     const int32_t *queries;
     const spectral_neighbors *truth;
     const recall_sample *lists;
-    const cell_index *index;
+    cell_index *index;
     int32_t *cell_of_row;
-    int32_t *ranks; /* for each true neighbour, how many cells its query would scan first */
-    float *scores;  /* for each worker */
+    int32_t *ranks;  /* for each true neighbour, how many cells its query would scan first, */
+    int32_t *passed; /* and how many points those have */
+    float *scores;   /* for each worker */
 } calibration;
 
 static void rank_cells(void *job, int64_t begin, int64_t end, int worker)
@@ -56,16 +58,21 @@ static void rank_cells(void *job, int64_t begin, int64_t end, int worker)
         for (int64_t e = i * count; e < (i + 1) * count; e++) {
             int32_t cell = sample->cell_of_row[sample->truth->index[e]];
             int32_t rank = 0;
-            for (int32_t other = 0; other < index->count; other++)
-                rank += (scores[other] < scores[cell]) |
-                        ((scores[other] == scores[cell]) & (other < cell));
+            int64_t passed = 0;
+            for (int32_t other = 0; other < index->count; other++) {
+                int before = (scores[other] < scores[cell]) |
+                             ((scores[other] == scores[cell]) & (other < cell));
+                rank += before;
+                passed += before * (index->first_member[other + 1] - index->first_member[other]);
+            }
             sample->ranks[e] = rank;
+            sample->passed[e] = (int32_t)passed;
         }
     }
 }
 
 /* The fewest probes that miss at most this share of the sample's true neighbours. */
-static spectral_status count_probes(calibration *sample, double missed, int64_t *probes)
+static spectral_status count_probes(calibration *sample, double missed, effort *level)
 {
     spectral_context *ctx = sample->space->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -73,8 +80,9 @@ static spectral_status count_probes(calibration *sample, double missed, int64_t 
     int64_t entries = sample->truth->rows * sample->truth->count;
     sample->cell_of_row = pool_array(&scratch, index->sketch.points->rows, sizeof(int32_t));
     sample->ranks = pool_array(&scratch, entries, sizeof(int32_t));
+    sample->passed = pool_array(&scratch, entries, sizeof(int32_t));
     sample->scores = pool_array(&scratch, parallel_workers(ctx) * index->longest, sizeof(float));
-    if (!sample->cell_of_row || !sample->ranks || !sample->scores)
+    if (!sample->cell_of_row || !sample->ranks || !sample->passed || !sample->scores)
         return SPECTRAL_ERR_MEMORY;
     for (int32_t cell = 0; cell < index->count; cell++)
         for (int64_t m = index->first_member[cell]; m < index->first_member[cell + 1]; m++)
@@ -85,8 +93,33 @@ static spectral_status count_probes(calibration *sample, double missed, int64_t 
         return status;
     int64_t nth = entries - 1 - (int64_t)(missed * (double)entries);
     select_int32(sample->ranks, entries, nth);
+    select_int32(sample->passed, entries, nth);
     /* One more than the sample needs, for the rare queries at a cell's edge that it lacks. */
-    *probes = MIN(sample->ranks[nth] + 2, index->count);
+    level->probes = MIN(sample->ranks[nth] + 2, index->count);
+    level->scanned = sample->passed[nth] + 2 * index->sketch.points->rows / index->count;
+    return SPECTRAL_OK;
+}
+
+static void swap_offsets(cell_index *index)
+{
+    float *offset = index->centers.offset;
+    index->centers.offset = index->other_offset;
+    index->other_offset = offset;
+}
+
+/* Where rows are mostly noise, the noise averages out of a large cell's centre, which then seems
+ * near to every query. The mean distance to a cell's points has no such bias. */
+static spectral_status choose_probes(calibration *sample, double missed, effort *level)
+{
+    effort other = {0};
+    spectral_status status = count_probes(sample, missed, level);
+    swap_offsets(sample->index);
+    if (status || (status = count_probes(sample, missed, &other)))
+        return status;
+    if (2 * other.scanned < level->scanned)
+        *level = other;
+    else
+        swap_offsets(sample->index);
     return SPECTRAL_OK;
 }
 
@@ -98,8 +131,7 @@ static spectral_status choose_effort(calibration *sample, double goal, double ri
     const cell_index *index = sample->index;
     int64_t count = sample->truth->count;
     bool projected = index->sketch.width < space->columns;
-    spectral_status status =
-        count_probes(sample, (1 - goal) * (projected ? 0.4 : 0.9), &level->probes);
+    spectral_status status = choose_probes(sample, (1 - goal) * (projected ? 0.4 : 0.9), level);
     level->candidates = projected ? 2 * count : count + 1;
     for (*recall = 0; !status; level->candidates += level->candidates / 5 + 1) {
         if (level->candidates > 16 * count + 64 ||
@@ -168,7 +200,7 @@ spectral_status search_cells(collector *into, bool may_renumber, const leeway *a
             return status;
         calibration sample = {space, lists.truth.query_of_list, lists.truth.lists, &lists,
                               .index = index};
-        effort level;
+        effort level = {0};
         double reached;
         if ((status = choose_effort(&sample, goal, allowed->most_nanos, &level, &reached)))
             return status;

@@ -148,6 +148,10 @@ static void pack_cell(const cell_packing *packing, int64_t cell)
         square += mean[c] * mean[c];
     }
     index->centers.offset[cell] = packing->space->metric == SPECTRAL_METRIC_DOT ? 0 : square;
+    double offsets = 0;
+    for (int64_t i = 0; i < size; i++)
+        offsets += index->sketch.offset[members[i]];
+    index->other_offset[cell] = (float)(offsets / (double)size);
 }
 
 static void pack_cells(void *job, int64_t begin, int64_t end, int worker)
@@ -174,7 +178,8 @@ static spectral_status pack_index(const metric_space *space, cell_index *index)
     cell_packing packing = {space, index,
                             pool_zeros(&scratch, center_slots * width, sizeof(float))};
     index->row_of_slot = pool_array(owner, slots, sizeof *index->row_of_slot);
-    if (!packing.means || !index->row_of_slot ||
+    index->other_offset = pool_array(owner, center_slots, sizeof *index->other_offset);
+    if (!packing.means || !index->row_of_slot || !index->other_offset ||
         !allocate_panels(owner, slots, width, &index->points) ||
         !allocate_panels(owner, center_slots, width, &index->centers))
         return SPECTRAL_ERR_MEMORY;
@@ -182,7 +187,7 @@ static spectral_status pack_index(const metric_space *space, cell_index *index)
     spectral_status status =
         parallel_for(space->ctx, index->count, cell_nanos, pack_cells, &packing);
     for (int64_t slot = index->count; slot < center_slots; slot++)
-        index->centers.offset[slot] = INFINITY;
+        index->centers.offset[slot] = index->other_offset[slot] = INFINITY;
     for (int64_t slot = 0; !status && slot < center_slots; slot += PANEL) {
         const float *rows[PANEL];
         for (int64_t i = 0; i < PANEL; i++)

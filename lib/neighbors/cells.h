@@ -28,7 +28,9 @@ typedef struct cell_index {
     int32_t *row_of_slot;
     panels points;
     panels centers;
-    int64_t longest;            /* the most slots in a cell, or in `centers` */
+    float
+        *other_offset; /* for `centers`: with it a cell scores as the mean of its points' scores */
+    int64_t longest;   /* the most slots in a cell, or in `centers` */
     const int32_t *query_order; /* the queries, with near ones together */
 } cell_index;
 
@@ -40,7 +42,8 @@ spectral_status cell_index_build(const metric_space *space, int64_t width, uint6
 /* How hard a search looks. */
 typedef struct effort {
     int64_t probes;     /* how many cells each query scans */
-    int64_t candidates; /* how many of their points it then measures */
+    int64_t scanned;    /* about how many points those have */
+    int64_t candidates; /* how many of them it then measures */
 } effort;
 
 double effort_nanos(const metric_space *space, int64_t width, int64_t cells, effort level);

@@ -173,9 +173,7 @@ static void search_batch(void *job, int64_t begin, int64_t end, int worker)
 
 double effort_nanos(const metric_space *space, int64_t width, int64_t cells, effort level)
 {
-    double cell_size = (double)space->points.matrix->rows / (double)cells;
-    double scanned = (double)cells + 1.3 * cell_size * (double)level.probes;
-    return 500 + scanned * screen_nanos(width) +
+    return 500 + (double)(cells + level.scanned) * screen_nanos(width) +
            (double)level.candidates * (40 + 0.1 * (double)space->columns);
 }
 
