@@ -74,6 +74,10 @@ SPECTRAL_API void spectral_context_set_executor(spectral_context *ctx,
 SPECTRAL_API spectral_status spectral_context_set_memory_limit(spectral_context *ctx,
                                                                int64_t bytes);
 
+/** The bytes that the memory limit leaves: the limit, less what this context and its handles hold
+ * now. Since 1.1. */
+SPECTRAL_API int64_t spectral_context_memory_available(const spectral_context *ctx);
+
 /** The most bytes that this context's calls and handles have held at once. */
 SPECTRAL_API int64_t spectral_context_peak_memory(const spectral_context *ctx);
 

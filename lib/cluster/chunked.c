@@ -47,8 +47,11 @@ spectral_status spectral_chunked_create(spectral_context *ctx, int64_t k,
     stream->k = k;
     stream->matching = option_int(ctx, options, SPECTRAL_OPT_MATCHING);
     stream->options = options_derive(options);
-    for (int i = 0; i < option_count; i++)
-        handle_hold(&stream->handle, stream->options.value[i].object);
+    for (int i = 0; i < option_count; i++) {
+        const void *object = stream->options.value[i].object;
+        if (object && !handle_hold(&stream->handle, object))
+            return SPECTRAL_ERR_MEMORY;
+    }
     option_unset(&stream->options, SPECTRAL_OPT_MATCHING);
     option_unset(&stream->options, SPECTRAL_OPT_CHUNK_SIZE);
     if (option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_CHUNKED)
@@ -99,8 +102,7 @@ static spectral_status feed(spectral_context *ctx, spectral_chunked *stream,
     note_text(ctx, "method", "chunked");
     note_text(ctx, "matching", "%s",
               spectral_option_choice(SPECTRAL_OPT_MATCHING, stream->matching));
-    stream->handle.held[0] = stream->state = handle_retain(next);
-    handle_release(state);
+    stream->state = handle_replace(&stream->handle, state, next);
     return SPECTRAL_OK;
 }
 

@@ -28,7 +28,7 @@ typedef struct stream_state {
 } stream_state;
 
 struct spectral_chunked {
-    handle handle; /* it holds the state first, and then the options' matrices and texts */
+    handle handle;
     const stream_state *state;
     int64_t k;
     int64_t matching;

@@ -224,7 +224,7 @@ spectral_status spectral_clustering_renumber(spectral_context *ctx,
     if (model)
         model_renumber(model, renamed, count);
     copy->model = handle_hold(&copy->handle, model);
-    copy->notes = pool_copy(&copy->handle.pool, clustering->notes, 1, sizeof *copy->notes);
+    copy->notes = notes_copy(&copy->handle.pool, clustering->notes);
     if (!copy->notes || count_sizes(copy))
         return SPECTRAL_ERR_MEMORY;
     *out = handle_retain(copy);

@@ -101,5 +101,5 @@ void mute_end(spectral_context *ctx)
 const spectral_notes *notes_keep(pool *owner)
 {
     stage_end(owner->ctx);
-    return pool_copy(owner, &owner->ctx->notes, 1, sizeof owner->ctx->notes);
+    return notes_copy(owner, &owner->ctx->notes);
 }

@@ -61,7 +61,13 @@ spectral_status spectral_context_create_with_allocator(spectral_allocate_fn *all
     heap_release(first.heap);
     if (!ctx)
         return SPECTRAL_ERR_MEMORY;
-    *out = pool_adopt(&ctx->pool, ctx);
+    ctx->pool.ctx = ctx;
+    pool_adopt(&ctx->pool, ctx);
+    if (!notes_grow(ctx)) {
+        spectral_context_free(ctx);
+        return SPECTRAL_ERR_MEMORY;
+    }
+    *out = ctx;
     return SPECTRAL_OK;
 }
 
@@ -105,6 +111,11 @@ spectral_status spectral_context_set_memory_limit(spectral_context *ctx, int64_t
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the memory limit is negative: %" PRId64, bytes);
     ctx->heap->limit = bytes ? bytes : platform_memory();
     return SPECTRAL_OK;
+}
+
+int64_t spectral_context_memory_available(const spectral_context *ctx)
+{
+    return memory_available(ctx);
 }
 
 int64_t spectral_context_peak_memory(const spectral_context *ctx)

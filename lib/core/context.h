@@ -11,7 +11,7 @@ enum { MOST_THREADS = 1024, MOST_OPTIONS = 128 };
 
 struct spectral_context {
     heap *heap;
-    pool pool; /* holds the context itself */
+    pool pool; /* holds the context itself, and its notes */
     int threads;
     spectral_vector_path vector_path;
 

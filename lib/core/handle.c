@@ -26,16 +26,36 @@ void handle_release(const void *object)
     handle *counted = (handle *)object;
     if (!counted || atomic_fetch_sub(&counted->references, 1) > 1)
         return;
-    for (int i = 0; i < counted->held_count; i++)
-        handle_release(counted->held[i]);
+    for (const held_block *block = &counted->held; block; block = block->earlier)
+        for (int i = 0; i < block->count; i++)
+            handle_release(block->object[i]);
     pool_close(&counted->pool);
 }
 
 void *handle_hold(handle *owner, const void *other)
 {
-    if (other)
-        owner->held[owner->held_count++] = other;
+    if (!other)
+        return NULL;
+    if (owner->held.count == HANDLE_HOLDS) {
+        held_block *full = pool_copy(&owner->pool, &owner->held, 1, sizeof *full);
+        if (!full)
+            return NULL;
+        owner->held = (held_block){.earlier = full};
+    }
+    owner->held.object[owner->held.count++] = other;
     return handle_retain(other);
+}
+
+void *handle_replace(handle *owner, const void *old, const void *other)
+{
+    for (held_block *block = &owner->held; block; block = block->earlier)
+        for (int i = 0; i < block->count; i++)
+            if (block->object[i] == old) {
+                block->object[i] = handle_retain(other);
+                handle_release(old);
+                return (void *)other;
+            }
+    return NULL;
 }
 
 void handle_copy_fields(void *to, const void *from, int64_t size)

@@ -4,6 +4,8 @@
 #include "core/numbers.h"
 #include "core/platform.h"
 
+enum { FIRST_CAPACITY = 64 };
+
 void format_message(char message[MESSAGE_SIZE], const char *format, va_list arguments)
 {
     platform_format(message, MESSAGE_SIZE, format, arguments);
@@ -34,6 +36,43 @@ static int64_t find(const spectral_notes *notes, const char *name, bool seconds)
     return -1;
 }
 
+bool notes_grow(spectral_context *ctx)
+{
+    spectral_notes *notes = &ctx->notes;
+    int capacity = MAX(2 * notes->capacity, FIRST_CAPACITY);
+    note *entries = pool_resize(&ctx->pool, notes->entry, capacity, sizeof *entries);
+    if (!entries)
+        return false;
+    notes->entry = entries;
+    notes->capacity = capacity;
+    return true;
+}
+
+const spectral_notes *notes_copy(pool *owner, const spectral_notes *notes)
+{
+    spectral_notes *copy = pool_copy(owner, notes, 1, sizeof *notes);
+    if (!copy)
+        return NULL;
+    copy->capacity = notes->count;
+    copy->entry = pool_copy(owner, notes->entry, notes->count, sizeof *notes->entry);
+    return copy->entry ? copy : NULL;
+}
+
+/* The last place is kept for saying that the list could not grow. */
+static bool make_room(spectral_context *ctx)
+{
+    spectral_notes *notes = &ctx->notes;
+    if (notes->count + 1 < notes->capacity)
+        return true;
+    if (notes->count == notes->capacity)
+        return false;
+    if (notes_grow(ctx))
+        return true;
+    notes->entry[notes->count++] =
+        (note){SPECTRAL_NOTE_WARNING, "warning", NAN, "there was no memory for further notes"};
+    return false;
+}
+
 /* The note to write into, or NULL if none is to be made. */
 static note *claim(spectral_context *ctx, spectral_note_kind kind, const char *name)
 {
@@ -43,7 +82,7 @@ static note *claim(spectral_context *ctx, spectral_note_kind kind, const char *n
     int64_t index =
         kind == SPECTRAL_NOTE_WARNING ? -1 : find(notes, name, kind == SPECTRAL_NOTE_SECONDS);
     if (index < 0) {
-        if (notes->count == MOST_NOTES)
+        if (!make_room(ctx))
             return NULL;
         index = notes->count++;
         notes->entry[index].number = 0;

@@ -3,11 +3,12 @@
 #ifndef CORE_NOTES_H
 #define CORE_NOTES_H
 
-#include <spectral/context.h>
+#include "core/memory.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 
-enum { MESSAGE_SIZE = 384, MOST_NOTES = 64 };
+enum { MESSAGE_SIZE = 384 };
 
 typedef struct note {
     spectral_note_kind kind;
@@ -17,10 +18,15 @@ typedef struct note {
 } note;
 
 struct spectral_notes {
-    int count;
+    int count, capacity;
     bool warned_from_within;
-    note entry[MOST_NOTES];
+    note *entry;
 };
+
+/* Makes room for more notes in the context. False is SPECTRAL_ERR_MEMORY. */
+bool notes_grow(spectral_context *ctx);
+/* NULL is SPECTRAL_ERR_MEMORY. */
+const spectral_notes *notes_copy(pool *owner, const spectral_notes *notes);
 
 __attribute__((format(printf, 3, 4))) void note_text(spectral_context *ctx, const char *name,
                                                      const char *format, ...);

@@ -1,6 +1,7 @@
 #include "core/platform.h"
 
-#include <fcntl.h>
+#include "core/cgroup.h"
+
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
@@ -11,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, PAGE = 1 << 16, PATH_SIZE = 1024 };
+enum { HUGE_PAGE = 2 << 20, PAGE = 1 << 16 };
 
 static pid_t loading_process;
 static locale_t c_locale;
@@ -38,61 +39,15 @@ spectral_vector_path platform_vector_path(void)
 #endif
 }
 
-/* Leaves `text` empty if the file cannot be read. */
-static void read_start(const char *folder, const char *name, char text[PATH_SIZE])
-{
-    char path[2 * PATH_SIZE];
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, text, PATH_SIZE - 1);
-    text[length > 0 ? length : 0] = '\0';
-    if (file >= 0)
-        close(file);
-}
-
-static int64_t read_number(const char *folder, const char *name)
-{
-    char text[PATH_SIZE];
-    read_start(folder, name, text);
-    return strtoll(text, NULL, 10);
-}
-
 static pthread_once_t limits_once = PTHREAD_ONCE_INIT;
-static int64_t cpu_limit = INT32_MAX;
-static int64_t memory_limit = INT64_MAX;
-
-/* "max", -1 and a missing file all read as no positive number, which is no limit. */
-static void lower_limit(int64_t *limit, int64_t amount, int64_t unit)
-{
-    if (amount > 0 && unit > 0 && (amount - 1) / unit < *limit)
-        *limit = (amount - 1) / unit + 1;
-}
+static cgroup_limits limits;
 
 static void read_limits(void)
 {
-    static const char root[] = "/sys/fs/cgroup";
-    char text[PATH_SIZE];
-    char folder[PATH_SIZE];
-
-    lower_limit(&memory_limit, (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), 1);
-    /* Version 1, as a container sees it. */
-    lower_limit(&memory_limit, read_number(root, "memory/memory.limit_in_bytes"), 1);
-    lower_limit(&cpu_limit, read_number(root, "cpu/cpu.cfs_quota_us"),
-                read_number(root, "cpu/cpu.cfs_period_us"));
-
-    /* Version 2: the process's group and each one above it. */
-    read_start("/proc/self", "cgroup", text);
-    const char *line = strstr(text, "0::/");
-    const char *group = line ? line + 3 : "";
-    (void)snprintf(folder, sizeof folder, "%s%.*s", root, (int)strcspn(group, "\n"), group);
-    while (strlen(folder) >= strlen(root)) {
-        char *period = NULL;
-        read_start(folder, "cpu.max", text);
-        int64_t quota = strtoll(text, &period, 10);
-        lower_limit(&cpu_limit, quota, strtoll(period, NULL, 10));
-        lower_limit(&memory_limit, read_number(folder, "memory.max"), 1);
-        *strrchr(folder, '/') = '\0';
-    }
+    limits = cgroup_read_limits();
+    int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    if (machine > 0 && machine < limits.bytes)
+        limits.bytes = machine;
 }
 
 int platform_cpus(int known)
@@ -103,13 +58,13 @@ int platform_cpus(int known)
         cpus = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
                                                               : CPU_COUNT(&allowed);
     pthread_once(&limits_once, read_limits);
-    return (int)(cpus < cpu_limit ? cpus : cpu_limit);
+    return (int)(cpus < limits.cpus ? cpus : limits.cpus);
 }
 
 int64_t platform_memory(void)
 {
     pthread_once(&limits_once, read_limits);
-    return memory_limit;
+    return limits.bytes;
 }
 
 typedef struct trial_thread {

@@ -1,4 +1,5 @@
-/* Everything that depends on the operating system or the CPU, but for files (core/file.h). */
+/* Everything that depends on the operating system or the CPU, but for files (core/file.h) and
+ * control groups (core/cgroup.h). */
 #ifndef CORE_PLATFORM_H
 #define CORE_PLATFORM_H
 

@@ -181,28 +181,6 @@ spectral_status spectral_groups_from_points(spectral_context *ctx, const spectra
     return groups_of_rows(ctx, NULL, points, membership, names, out);
 }
 
-/* A handle holds few others, so many graphs hang from a tree of bare handles. */
-static spectral_status hold_graphs(spectral_context *ctx, handle *owner,
-                                   const spectral_graph *const *graphs, int64_t count)
-{
-    int64_t share = divide_up(count, HANDLE_HOLDS - 1);
-    for (int64_t first = 0; first < count; first += share) {
-        if (share == 1) {
-            handle_hold(owner, graphs[first]);
-            continue;
-        }
-        OWNED handle *branch = handle_create(ctx, sizeof *branch);
-        if (!branch)
-            return SPECTRAL_ERR_MEMORY;
-        handle_hold(owner, branch);
-        spectral_status status =
-            hold_graphs(ctx, branch, graphs + first, MIN(share, count - first));
-        if (status)
-            return status;
-    }
-    return SPECTRAL_OK;
-}
-
 static spectral_status list_vertices(spectral_context *ctx, spectral_groups *groups)
 {
     int64_t largest = 0;
@@ -236,8 +214,9 @@ spectral_status spectral_groups_from_graphs(spectral_context *ctx, int64_t count
         return status;
     groups->graphs = pool_copy(&groups->handle.pool, graphs, count, sizeof(void *));
     status = groups->graphs ? list_vertices(ctx, groups) : SPECTRAL_ERR_MEMORY;
-    if (!status)
-        status = hold_graphs(ctx, &groups->handle, graphs, count);
+    for (int64_t group = 0; !status && group < count; group++)
+        if (!handle_hold(&groups->handle, graphs[group]))
+            status = SPECTRAL_ERR_MEMORY;
     if (!status)
         *out = handle_retain(groups);
     return status;

@@ -24,4 +24,33 @@ TEST(notes_list_choices_times_and_warnings_by_kind)
     assert_int_equal(spectral_notes_find(notes, "eigenvalues"), -1);
 }
 
-SUITE(CASE(notes_list_choices_times_and_warnings_by_kind))
+static void count_warning(void *count, const char *message)
+{
+    (void)message;
+    ++*(int64_t *)count;
+}
+
+static int64_t warnings_among(const spectral_notes *notes)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < spectral_notes_count(notes); i++)
+        count += spectral_notes_kind(notes, i) == SPECTRAL_NOTE_WARNING;
+    return count;
+}
+
+/* Each chunk is too small to be matched by its spectra, which earns a warning. */
+TEST(a_call_keeps_every_warning)
+{
+    set_options("method=chunked matching=clrl chunk-size=3");
+    int64_t heard = 0;
+    spectral_context_set_warning(ctx, count_warning, &heard);
+    spectral_matrix *points = dense_matrix(600, 2, make_blobs(600, 2, 2, 10));
+    spectral_clustering *result = NULL;
+    assert_ok(spectral_cluster_points(ctx, points, 2, options, &result));
+    keep(result, spectral_clustering_free);
+    assert_at_least((double)heard, 200);
+    assert_int_equal(warnings_among(spectral_context_notes(ctx)), heard);
+    assert_int_equal(warnings_among(spectral_clustering_notes(result)), heard);
+}
+
+SUITE(CASE(notes_list_choices_times_and_warnings_by_kind), CASE(a_call_keeps_every_warning))
