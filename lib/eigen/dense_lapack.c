@@ -56,7 +56,7 @@ static bool allocate_workspace(pool *owner, int64_t n, bool all_pairs, lapack_wo
     *work = lapack_workspace_for(n, all_pairs);
     work->reals = pool_array(owner, work->real_count, sizeof *work->reals);
     work->integers = pool_array(owner, work->integer_count, sizeof *work->integers);
-    return work->reals && work->integers;
+    return work->reals && work->integers && lapack_has_address_space(owner->ctx);
 }
 
 static spectral_status survey(lapack_job *job)

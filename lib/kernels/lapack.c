@@ -1,8 +1,8 @@
 #include "kernels/lapack.h"
 
+#include "core/context.h"
 #include "core/numbers.h"
-
-#include <cblas.h>
+#include "core/platform.h"
 
 /* Fortran passes the length of each string after the other arguments. Its matrices are the
  * transposes of ours, so its lower triangle is our upper one. */
@@ -20,6 +20,26 @@ void dlagtf_(const int32_t *n, double *diagonal, const double *shift, double *ab
 void dlagts_(const int32_t *job, const int32_t *n, const double *diagonal, const double *above,
              const double *below, const double *fill, const int32_t *swaps, double *x,
              double *tolerance, int32_t *info);
+void dsymm_(const char *side, const char *triangle, const int32_t *rows, const int32_t *columns,
+            const double *alpha, const double *a, const int32_t *a_stride, const double *b,
+            const int32_t *b_stride, const double *beta, double *c, const int32_t *c_stride, size_t,
+            size_t);
+void dsyrk_(const char *triangle, const char *transpose, const int32_t *n, const int32_t *depth,
+            const double *alpha, const double *a, const int32_t *a_stride, const double *beta,
+            double *c, const int32_t *c_stride, size_t, size_t);
+
+bool lapack_has_address_space(spectral_context *ctx)
+{
+    enum { MEBIBYTES = 130 };
+    void *trial = platform_map(MEBIBYTES << 20);
+    if (!trial) {
+        set_error(ctx, "the BLAS needs %d MiB more address space than the system grants",
+                  MEBIBYTES);
+        return false;
+    }
+    platform_unmap(trial, MEBIBYTES << 20);
+    return true;
+}
 
 lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs)
 {
@@ -59,14 +79,16 @@ bool lapack_solve_lowest(double *a, int64_t n, int64_t count, double *values, do
 void lapack_multiply_symmetric(const double *a, int64_t n, int64_t count, const double *vectors,
                                double *products)
 {
-    cblas_dsymm(CblasColMajor, CblasLeft, CblasUpper, (int)n, (int)count, 1, a, (int)n, vectors,
-                (int)n, 0, products, (int)n);
+    const int32_t rows = (int32_t)n, columns = (int32_t)count;
+    const double one = 1, zero = 0;
+    dsymm_("L", "U", &rows, &columns, &one, a, &rows, vectors, &rows, &zero, products, &rows, 1, 1);
 }
 
 void lapack_gram(const double *vectors, int64_t n, int64_t count, double *products)
 {
-    cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, (int)count, (int)n, 1, vectors, (int)n, 0,
-                products, (int)count);
+    const int32_t rows = (int32_t)n, columns = (int32_t)count;
+    const double one = 1, zero = 0;
+    dsyrk_("U", "T", &columns, &rows, &one, vectors, &rows, &zero, products, &columns, 1, 1);
 }
 
 /* The next two routines set `info` only for a negative n or an unknown job. */

@@ -1,8 +1,9 @@
-/* The library's calls of LAPACK and CBLAS. Input must be finite, and n at least 1: LAPACK may stop
+/* The library's calls of LAPACK and BLAS. Input must be finite, and n at least 1: LAPACK may stop
  * the process on a wrong size, and hang on NaN. */
 #ifndef KERNELS_LAPACK_H
 #define KERNELS_LAPACK_H
 
+#include <spectral/context.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,6 +19,10 @@ typedef struct lapack_workspace {
     double *reals;
     int32_t *integers;
 } lapack_workspace;
+
+/* OpenBLAS maps a buffer of 128 MiB, and tries for ever where there is no room for it. So ask this
+ * last before a driver. False is SPECTRAL_ERR_MEMORY. */
+bool lapack_has_address_space(spectral_context *ctx);
 
 /* Sizes from the documented least, with room for blocking; the arrays are NULL. */
 lapack_workspace lapack_workspace_for(int64_t n, bool all_pairs);

@@ -2,9 +2,14 @@
  */
 #include "bench.h"
 
-#include <cblas.h>
 #include <math.h>
 
+void dsyrk_(const char *triangle, const char *transpose, const int *n, const int *depth,
+            const double *alpha, const double *a, const int *a_stride, const double *beta,
+            double *c, const int *c_stride, size_t, size_t);
+void dgemv_(const char *transpose, const int *rows, const int *columns, const double *alpha,
+            const double *a, const int *a_stride, const double *x, const int *x_step,
+            const double *beta, double *y, const int *y_step, size_t);
 void dposv_(const char *triangle, const int *n, const int *sides, double *a, const int *a_stride,
             double *b, const int *b_stride, int *info, size_t);
 
@@ -64,10 +69,10 @@ static double textbook_side(const problem *data, int side, double *own, const do
             values[first + e] -= x[e * size + size - 1];
             x[e * size + size - 1] = 1;
         }
-        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, size, count, 1, x, size, 0, gram,
-                    size);
-        cblas_dgemv(CblasColMajor, CblasNoTrans, size, count, 1, x, size, values + first, 1, 0,
-                    own + row * size, 1);
+        const double unit = 1, zero = 0;
+        dsyrk_("L", "N", &size, &count, &unit, x, &size, &zero, gram, &size, 1, 1);
+        dgemv_("N", &size, &count, &unit, x, &size, values + first, &one, &zero, own + row * size,
+               &one, 1);
         for (int k = 0; k < size; k++)
             gram[k * size + k] += PENALTY;
         int info = 0;

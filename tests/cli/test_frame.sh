@@ -188,6 +188,59 @@ test_outputs_are_replaced_all_or_none() {
     same "$(ls -A | paste -sd' ')" "err link.model old.csv old.model out points.csv"
 }
 
+test_files_stay_when_standard_output_fails() {
+    spectral generate blobs -n 300 -o points.csv --quiet
+    printf 'user,item,rating\na,x,1\nb,y,2\n' >ratings.csv
+    echo old | tee old.model >old.json
+    ln -s absent.csv link.csv
+    local arguments status
+    for arguments in "cluster points.csv --profile link.csv" "complete ratings.csv --top 1"; do
+        status=0
+        # shellcheck disable=SC2086
+        spectral $arguments --save old.model --report old.json >/dev/full 2>err || status=$?
+        same $status 1
+        has err "cannot write to standard output"
+        same "$(cat old.model old.json | paste -sd' ')" "old old"
+        same "$(ls -A | paste -sd' ')" "err link.csv old.json old.model points.csv ratings.csv"
+    done
+}
+
+test_files_stay_when_a_signal_stops_standard_output() {
+    echo old >old.json
+    mkfifo pipe
+    spectral generate moons -n 100000 --report old.json >pipe &
+    local status=0 reader
+    exec {reader}<pipe
+    read -r -u "$reader" # returns once the command is writing
+    kill -TERM $!
+    wait $! || status=$?
+    exec {reader}<&-
+    same $status 143
+    same "$(<old.json) $(ls -A | paste -sd' ')" "old old.json pipe"
+}
+
+test_a_reader_may_stop_early() {
+    spectral generate moons -n 100000 --report new.json --quiet | head -n 1 >out
+    has new.json "generate moons"
+    same "$(ls -A | paste -sd' ')" "new.json out"
+}
+
+test_little_address_space_hangs_nothing() {
+    # A sanitizer needs terabytes of it, and OpenBLAS's OpenMP build maps 128 MiB as it is loaded.
+    ldd "$(command -v spectral)" >libraries
+    if grep -qE 'lib[at]san|openblas-openmp' libraries; then return; fi
+    ok generate moons -o moons.csv
+    ulimit -v 150000
+    timeout 60 spectral --version >out
+    has out "spectral 1."
+    timeout 60 spectral cluster moons.csv --truth label -k 2 --threads 2 >out 2>err
+    same "$(fact ari)" 1
+    local status=0
+    timeout 60 spectral spectrum moons.csv --ignore label --solver lapack >out 2>err || status=$?
+    same $status 1
+    has err "the BLAS needs"
+}
+
 test_other_formats_are_not_faked() {
     refuses 2 "not .xlsx" generate moons -o moons.xlsx
     refuses 2 "go with --truth" cluster moons.csv --label kind

@@ -75,7 +75,7 @@ test_items_takes_a_count_and_a_graph() {
 
 test_items_by_boosted_trees() {
     make_exam
-    if [[ ! -e /usr/include/xgboost/c_api.h ]] && exits 1 items exam.csv --similarity boosted; then
+    if [[ $(/sbin/ldconfig -p) != *libxgboost* ]] && exits 1 items exam.csv --similarity boosted; then
         has err "needs XGBoost"
         return
     fi

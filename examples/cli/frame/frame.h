@@ -47,9 +47,12 @@ buffer options_page(void);
 
 /* Sets up threads, the memory limit, warnings and progress as the flags say. */
 void configure_context(command *cmd);
+void set_blas_threads(const command *cmd);
 void watch_signals(void);
-/* Between these, a signal cancels the library's call, so that it can remove a temporary file. */
+/* Between these, a signal cancels the library's call, so that files can be put back. A run
+ * whose outputs are all written is done, and no signal ends it any more. */
 void defer_signals(command *cmd);
+bool signal_is_pending(void);
 void deliver_signals(void);
 void clear_progress(void);
 double seconds_now(void);
@@ -65,6 +68,7 @@ buffer format_table(command *cmd, const char *path, const table *results, int64_
 
 /* Refuses outputs that cannot be written, or that would replace an input or each other. */
 void check_outputs(const command *cmd);
+/* Writes them all, or dies with every file as it was. */
 void commit_outputs(command *cmd);
 
 void report_open(command *cmd, int argc, char **argv);

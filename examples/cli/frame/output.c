@@ -124,62 +124,94 @@ void check_outputs(const command *cmd)
     }
 }
 
-/* A second name for the file that an output replaces, by which it can be put back. */
-static void keep_old_file(output *entry, int number)
+/* NULL unless `path` leads to a regular file. */
+static const char *regular_file_at(const char *path)
 {
     struct stat facts;
-    entry->is_new = lstat(entry->path, &facts) != 0;
     char *real = allocate(PATH_MAX, 1);
-    if (!realpath(entry->path, real) || stat(real, &facts) || !S_ISREG(facts.st_mode))
+    return realpath(path, real) && !stat(real, &facts) && S_ISREG(facts.st_mode) ? real : NULL;
+}
+
+/* Gives the file that an output replaces a second name, by which it can be put back. Where the file
+ * system has no hard links, that is its only name until the new file is there. */
+static void keep_old_file(output *entry, int number)
+{
+    entry->is_new = access(entry->path, F_OK) != 0;
+    entry->real_path = regular_file_at(entry->path);
+    if (!entry->real_path)
         return;
-    const char *kept = text_of("%s/.spectral-%d-%d.tmp", folder_of(real), (int)getpid(), number);
-    entry->real_path = real;
-    entry->kept = link(real, kept) ? NULL : kept;
+    const char *kept =
+        text_of("%s/.spectral-%d-%d.tmp", folder_of(entry->real_path), (int)getpid(), number);
+    if (!link(entry->real_path, kept) || !rename(entry->real_path, kept))
+        entry->kept = kept;
 }
 
 static void settle_file(const output *entry, bool undo)
 {
-    if (undo && entry->is_new)
-        unlink(entry->path);
-    if (undo && entry->kept)
-        (void)rename(entry->kept, entry->real_path);
-    if (entry->kept)
+    const char *made = undo && entry->is_new ? regular_file_at(entry->path) : NULL;
+    if (made)
+        unlink(made);
+    if (!entry->kept)
+        return;
+    /* A path such as /dev/stdout is written in place, so no new file takes the old one's name. */
+    bool restore = undo || access(entry->real_path, F_OK) != 0;
+    if (!restore || !rename(entry->kept, entry->real_path))
         unlink(entry->kept);
 }
 
-/* All or none: a model must not be left beside the labels of another run. */
-static void commit_files(command *cmd)
+/* This and the next return why they failed, or NULL. */
+static const char *write_files(command *cmd)
 {
-    if (!cmd->ctx)
-        return;
-    spectral_status status = SPECTRAL_OK;
     int number = 0;
-    defer_signals(cmd);
-    for (output *entry = cmd->outputs; entry && !status; entry = entry->next) {
+    for (output *entry = cmd->outputs; entry; entry = entry->next) {
         if (!entry->path)
             continue;
-        if (entry->next)
-            keep_old_file(entry, number++);
+        keep_old_file(entry, number++);
         spectral_bytes *bytes = NULL;
-        if (!(status = spectral_bytes_view(cmd->ctx, entry->bytes, entry->size, &bytes)))
+        spectral_status status = spectral_bytes_view(cmd->ctx, entry->bytes, entry->size, &bytes);
+        if (!status)
             status = spectral_bytes_write(cmd->ctx, bytes, entry->path);
         spectral_bytes_free(bytes);
+        if (status)
+            return spectral_context_error(cmd->ctx);
     }
-    for (const output *entry = cmd->outputs; entry; entry = entry->next)
-        if (entry->path)
-            settle_file(entry, status != SPECTRAL_OK);
-    deliver_signals();
-    must(cmd, status);
+    return NULL;
 }
 
+/* A reader that closes the pipe, as head(1) does, has all that it wants: that is no failure. */
+static const char *write_standard_output(const command *cmd)
+{
+    clear_progress();
+    for (const output *entry = cmd->outputs; entry; entry = entry->next) {
+        for (int64_t done = 0; !entry->path && done < entry->size;) {
+            if (signal_is_pending())
+                return "interrupted";
+            ssize_t count = write(STDOUT_FILENO, (const char *)entry->bytes + done,
+                                  (size_t)(entry->size - done));
+            if (count >= 0)
+                done += count;
+            else if (errno == EPIPE)
+                return NULL;
+            else if (errno != EINTR)
+                return text_of("cannot write to standard output: %s", strerror(errno));
+        }
+    }
+    return NULL;
+}
+
+/* All or none: a model must not be left beside the labels of another run. Standard output comes
+ * last, since it alone cannot be taken back. */
 void commit_outputs(command *cmd)
 {
-    commit_files(cmd);
-    /* Last, since a reader such as head(1) may end the process. */
-    clear_progress();
+    defer_signals(cmd);
+    const char *failure = write_files(cmd);
+    if (!failure)
+        failure = write_standard_output(cmd);
     for (const output *entry = cmd->outputs; entry; entry = entry->next)
-        if (!entry->path &&
-            (fwrite(entry->bytes, 1, (size_t)entry->size, stdout) < (size_t)entry->size ||
-             fflush(stdout)))
-            die("cannot write to standard output: %s", strerror(errno));
+        if (entry->path)
+            settle_file(entry, failure != NULL);
+    if (failure) {
+        deliver_signals();
+        die("%s", failure);
+    }
 }

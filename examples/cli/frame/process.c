@@ -1,5 +1,4 @@
-/* What is process-wide, and so not the library's to touch: signals, the terminal, other threads. */
-#include <dlfcn.h>
+/* What is process-wide, and so not the library's to touch: signals and the terminal. */
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -69,16 +68,24 @@ void watch_signals(void)
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+bool signal_is_pending(void)
+{
+    return pending_signal != 0;
+}
+
 static int32_t is_signalled(void *user)
 {
     (void)user;
-    return pending_signal;
+    return signal_is_pending();
 }
 
 void defer_signals(command *cmd)
 {
-    spectral_context_set_cancel(cmd->ctx, is_signalled, NULL);
+    if (cmd->ctx)
+        spectral_context_set_cancel(cmd->ctx, is_signalled, NULL);
     deferring = 1;
+    /* A closed pipe then fails the write, instead of killing before files are put back. */
+    (void)signal(SIGPIPE, SIG_IGN);
 }
 
 void deliver_signals(void)
@@ -86,23 +93,6 @@ void deliver_signals(void)
     deferring = 0;
     if (pending_signal)
         on_signal(pending_signal);
-}
-
-/* OpenBLAS starts its threads when it is loaded, and they spin for their first tenth of a second,
- * on the CPUs that ours need. So they are ended, as OpenBLAS does itself before a fork; it starts
- * them again for a call that has use for them. Their count is never raised, as each maps 128 MiB
- * and spins until it can. Another BLAS has none of these functions. */
-static void limit_threads(command *cmd)
-{
-    int asked = (int)flag_int(cmd, "threads", 1, 1024, 0);
-    must(cmd, spectral_context_set_threads(cmd->ctx, asked));
-    void (*set_threads)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
-    int (*get_threads)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "openblas_get_num_threads");
-    int (*end_threads)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "blas_thread_shutdown_");
-    if (set_threads && get_threads && spectral_context_threads(cmd->ctx) < get_threads())
-        set_threads(spectral_context_threads(cmd->ctx));
-    if (end_threads)
-        end_threads();
 }
 
 static int64_t parse_size(const command *cmd, const char *text)
@@ -128,7 +118,8 @@ static void on_warning(void *user, const char *message)
 
 void configure_context(command *cmd)
 {
-    limit_threads(cmd);
+    must(cmd, spectral_context_set_threads(cmd->ctx, (int)flag_int(cmd, "threads", 1, 1024, 0)));
+    set_blas_threads(cmd);
     if (flag_text(cmd, "memory-limit")) {
         cmd->reading.memory_limit = parse_size(cmd, flag_text(cmd, "memory-limit"));
         must(cmd, spectral_context_set_memory_limit(cmd->ctx, cmd->reading.memory_limit));

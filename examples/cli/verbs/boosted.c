@@ -1,22 +1,31 @@
 #include "verbs/boosted.h"
 
-#if __has_include(<xgboost/c_api.h>)
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <xgboost/c_api.h>
 
-/* Loaded on demand: linking XGBoost and the C++ runtime would slow the start of every verb. */
-#define EACH_FUNCTION(APPLY)      \
-    APPLY(XGBGetLastError)        \
-    APPLY(XGDMatrixCreateFromMat) \
-    APPLY(XGDMatrixSetFloatInfo)  \
-    APPLY(XGDMatrixFree)          \
-    APPLY(XGBoosterCreate)        \
-    APPLY(XGBoosterSetParam)      \
-    APPLY(XGBoosterUpdateOneIter) \
-    APPLY(XGBoosterFeatureScore)  \
-    APPLY(XGBoosterFree)
+/* XGBoost is loaded on demand: linking it and the C++ runtime would slow the start of every verb.
+ * These functions of its C API are the same from version 1.5 to 3, so the build needs no header. */
+typedef void *DMatrixHandle, *BoosterHandle;
+typedef struct xgboost {
+    const char *(*XGBGetLastError)(void);
+    int (*XGDMatrixCreateFromMat)(const float *values, uint64_t rows, uint64_t columns,
+                                  float missing, DMatrixHandle *out);
+    int (*XGDMatrixSetFloatInfo)(DMatrixHandle data, const char *field, const float *values,
+                                 uint64_t count);
+    int (*XGDMatrixFree)(DMatrixHandle data);
+    int (*XGBoosterCreate)(const DMatrixHandle *data, uint64_t count, BoosterHandle *out);
+    int (*XGBoosterSetParam)(BoosterHandle model, const char *name, const char *value);
+    int (*XGBoosterUpdateOneIter)(BoosterHandle model, int round, DMatrixHandle data);
+    int (*XGBoosterFeatureScore)(BoosterHandle model, const char *config, uint64_t *count,
+                                 const char ***names, uint64_t *dimensions, const uint64_t **shape,
+                                 const float **scores);
+    int (*XGBoosterFree)(BoosterHandle model);
+} xgboost;
+
+/* The newest first. Debian's version 1 has the soname 0. */
+static const char *const LIBRARY_NAMES[] = {"libxgboost.so.3", "libxgboost.so.2", "libxgboost.so.1",
+                                            "libxgboost.so.0", "libxgboost.so"};
 
 /* More students than this hardly change the importances. */
 enum { MOST_STUDENTS = 3000, ROUNDS = 25 };
@@ -33,8 +42,7 @@ static const char *const SETTINGS[][2] = {{"objective", "reg:squarederror"},
                                           {"verbosity", "0"}};
 
 typedef struct booster {
-#define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a member */
-    EACH_FUNCTION(DECLARE)
+    xgboost api;
     const spectral_matrix *answers;
     int64_t questions;
     int threads;
@@ -73,13 +81,13 @@ static int64_t gather(const booster *trees, const int32_t *students, int64_t cou
 /* This and the next return 0 on success, as XGBoost does. */
 static int read_importances(const booster *trees, BoosterHandle model, int64_t rows, double *row)
 {
-    bst_ulong count, dimensions;
-    const bst_ulong *shape;
+    uint64_t count, dimensions;
+    const uint64_t *shape;
     const char **names;
     const float *gains;
-    int failed = trees->XGBoosterFeatureScore(model, "{\"importance_type\": \"total_gain\"}",
-                                              &count, &names, &dimensions, &shape, &gains);
-    for (bst_ulong i = 0; !failed && i < count; i++) {
+    int failed = trees->api.XGBoosterFeatureScore(model, "{\"importance_type\": \"total_gain\"}",
+                                                  &count, &names, &dimensions, &shape, &gains);
+    for (uint64_t i = 0; !failed && i < count; i++) {
         long question = strtol(names[i] + 1, NULL, 10); /* "f12" */
         if (question >= 0 && question < trees->questions && gains[i] > 0)
             row[question] = sqrt(gains[i] / (double)rows);
@@ -92,22 +100,35 @@ static int fit(const booster *trees, const float *features, const float *target,
 {
     DMatrixHandle data = NULL;
     BoosterHandle model = NULL;
-    int failed = trees->XGDMatrixCreateFromMat(features, (bst_ulong)rows,
-                                               (bst_ulong)trees->questions, NAN, &data) ||
-                 trees->XGDMatrixSetFloatInfo(data, "label", target, (bst_ulong)rows) ||
-                 trees->XGBoosterCreate(&data, 1, &model) ||
-                 trees->XGBoosterSetParam(model, "seed", trees->seed);
+    int failed = trees->api.XGDMatrixCreateFromMat(features, (uint64_t)rows,
+                                                   (uint64_t)trees->questions, NAN, &data) ||
+                 trees->api.XGDMatrixSetFloatInfo(data, "label", target, (uint64_t)rows) ||
+                 trees->api.XGBoosterCreate(&data, 1, &model) ||
+                 trees->api.XGBoosterSetParam(model, "seed", trees->seed);
     for (int i = 0; !failed && i < COUNT_OF(SETTINGS); i++)
-        failed = trees->XGBoosterSetParam(model, SETTINGS[i][0], SETTINGS[i][1]);
+        failed = trees->api.XGBoosterSetParam(model, SETTINGS[i][0], SETTINGS[i][1]);
     for (int round = 0; !failed && round < ROUNDS; round++)
-        failed = trees->XGBoosterUpdateOneIter(model, round, data);
+        failed = trees->api.XGBoosterUpdateOneIter(model, round, data);
     failed = failed || read_importances(trees, model, rows, row);
     if (failed)
-        fprintf(stderr, "spectral: XGBoost: %.300s\n", trees->XGBGetLastError());
+        fprintf(stderr, "spectral: XGBoost: %.300s\n", trees->api.XGBGetLastError());
     if (model)
-        trees->XGBoosterFree(model);
+        trees->api.XGBoosterFree(model);
     if (data)
-        trees->XGDMatrixFree(data);
+        trees->api.XGDMatrixFree(data);
+    return failed;
+}
+
+/* XGBoost 3 indexes its own threads' buffers by omp_get_thread_num() even where it runs serially.
+ * In a team of one, that is 0. */
+static int fit_alone(const booster *trees, const float *features, const float *target, int64_t rows,
+                     double *row)
+{
+    int failed = 0;
+#ifdef _OPENMP
+#pragma omp parallel num_threads(1)
+#endif
+    failed = fit(trees, features, target, rows, row);
     return failed;
 }
 
@@ -125,8 +146,8 @@ static int32_t boosted_similarity(void *user, int64_t count, const int32_t *stud
             failed ? NULL : malloc((size_t)(trees->questions + 1) * MOST_STUDENTS * sizeof *target);
         int64_t rows =
             target ? gather(trees, students, count, question, target + MOST_STUDENTS, target) : 0;
-        failed |= !target || (rows && fit(trees, target + MOST_STUDENTS, target, rows,
-                                          similarity + question * trees->questions));
+        failed |= !target || (rows && fit_alone(trees, target + MOST_STUDENTS, target, rows,
+                                                similarity + question * trees->questions));
         free(target);
     }
     return failed;
@@ -140,15 +161,36 @@ static void load_function(void *library, const char *name, void *pointer)
     memcpy(pointer, &function, sizeof function);
 }
 
+static void *open_library(void)
+{
+    for (int i = 0; i < COUNT_OF(LIBRARY_NAMES); i++) {
+        void *library = dlopen(LIBRARY_NAMES[i], RTLD_NOW);
+        if (library)
+            return library;
+    }
+    die("--similarity boosted needs XGBoost: install it, or add its folder to LD_LIBRARY_PATH (%s)",
+        dlerror());
+}
+
+static void load_api(xgboost *api)
+{
+    void *library = open_library();
+#define LOAD(name) load_function(library, #name, &api->name)
+    LOAD(XGBGetLastError);
+    LOAD(XGDMatrixCreateFromMat);
+    LOAD(XGDMatrixSetFloatInfo);
+    LOAD(XGDMatrixFree);
+    LOAD(XGBoosterCreate);
+    LOAD(XGBoosterSetParam);
+    LOAD(XGBoosterUpdateOneIter);
+    LOAD(XGBoosterFeatureScore);
+    LOAD(XGBoosterFree);
+}
+
 spectral_item_similarity_fn *boosted_open(command *cmd, const spectral_matrix *answers, void **user)
 {
-    void *library = dlopen("libxgboost.so.0", RTLD_NOW);
-    library = library ? library : dlopen("libxgboost.so", RTLD_NOW);
-    if (!library)
-        die("--similarity boosted needs XGBoost: %s", dlerror());
     booster *trees = allocate(1, sizeof *trees);
-#define LOAD(name) load_function(library, #name, &trees->name);
-    EACH_FUNCTION(LOAD)
+    load_api(&trees->api);
     trees->answers = answers;
     trees->questions = spectral_matrix_columns(answers);
     trees->threads = spectral_context_threads(cmd->ctx);
@@ -156,15 +198,3 @@ spectral_item_similarity_fn *boosted_open(command *cmd, const spectral_matrix *a
     *user = trees;
     return boosted_similarity;
 }
-
-#else
-
-spectral_item_similarity_fn *boosted_open(command *cmd, const spectral_matrix *answers, void **user)
-{
-    (void)cmd;
-    (void)answers;
-    (void)user;
-    die("--similarity boosted needs XGBoost, whose headers this build did not find");
-}
-
-#endif
