@@ -14,7 +14,7 @@ typedef struct spectral_kmeans spectral_kmeans;
 /** Options for k-means. */
 enum {
     SPECTRAL_OPT_RESTARTS = 200,      /**< How many seedings are tried. */
-    SPECTRAL_OPT_KMEANS_PASSES = 201, /**< The most passes of one run. */
+    SPECTRAL_OPT_KMEANS_PASSES = 201, /**< The most passes of the final run. */
     SPECTRAL_OPT_START_CENTERS = 202, /**< k rows to start from, instead of seeding. */
     SPECTRAL_OPT_SPHERICAL = 203      /**< Cluster the rows' directions, by cosine. */
 };

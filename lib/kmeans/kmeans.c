@@ -3,6 +3,13 @@
 
 #include "kmeans/steps.h"
 
+static int64_t default_passes(void)
+{
+    return (int64_t)spectral_option_default(SPECTRAL_OPT_KMEANS_PASSES);
+}
+
+/* The caller's limit on passes does not reach the trials. So the final run starts from the same
+ * centres under any limit, and a higher one cannot give a worse inertia. */
 kmeans_request kmeans_request_from(spectral_context *ctx, const spectral_matrix *points,
                                    int64_t clusters, const spectral_options *options)
 {
@@ -10,6 +17,7 @@ kmeans_request kmeans_request_from(spectral_context *ctx, const spectral_matrix 
                               .clusters = clusters,
                               .seed = option_seed(ctx, options),
                               .passes = option_int(ctx, options, SPECTRAL_OPT_KMEANS_PASSES),
+                              .trial_passes = default_passes(),
                               .spherical = option_int(ctx, options, SPECTRAL_OPT_SPHERICAL),
                               .start_centers =
                                   option_object(ctx, options, SPECTRAL_OPT_START_CENTERS)};
@@ -217,7 +225,9 @@ spectral_status kmeans_fit(spectral_context *ctx, const kmeans_request *request,
         return SPECTRAL_ERR_MEMORY;
     kmeans_request full = *request;
     if (!full.passes)
-        full.passes = (int64_t)spectral_option_default(SPECTRAL_OPT_KMEANS_PASSES);
+        full.passes = default_passes();
+    if (!full.trial_passes)
+        full.trial_passes = full.passes;
     result->spherical = full.spherical;
     OWNED spectral_matrix *narrow = NULL;
     int32_t *used = NULL;

@@ -12,7 +12,8 @@ typedef struct kmeans_request {
     int64_t clusters;
     uint64_t seed;
     int64_t restarts;
-    int64_t passes; /* the most in one run */
+    int64_t passes;       /* the most in the final run */
+    int64_t trial_passes; /* the most in each run that looks for its start; by default `passes` */
     bool spherical;
     /* Speed matters, not the least inertia: one cheap seeding and a few passes on a
      * sample, then one pass to label every row. For quantizers and partitioners. */

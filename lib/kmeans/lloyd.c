@@ -387,7 +387,15 @@ static spectral_status step(partition *part, double tolerance, double *peaks, do
     return SPECTRAL_OK;
 }
 
-spectral_status partition_iterate(partition *part, int64_t passes, double tolerance)
+static bool has_empty_cluster(const partition *part)
+{
+    for (int64_t c = 0; c < part->centers.count; c++)
+        if (partition_totals(part, c)[TOTAL_SIZE] == 0)
+            return true;
+    return false;
+}
+
+spectral_status partition_iterate(partition *part, int64_t *passes, double tolerance)
 {
     SCOPED pool scratch = scratch_open(part->space->ctx);
     double *peaks = pool_zeros(&scratch, 2 * part->centers.count, sizeof *peaks);
@@ -397,7 +405,7 @@ spectral_status partition_iterate(partition *part, int64_t passes, double tolera
     part->assigned = false;
     double share = 1;
     part->converged = false;
-    for (int64_t done = 0; !status && !part->converged && done < passes; done++)
+    for (; !status && !part->converged && *passes > 0 && !has_empty_cluster(part); --*passes)
         status = step(part, tolerance, peaks, &share);
     while (!status && drop_empty_centers(part))
         if (!(status = centers_prepare(part->space, &part->centers)))

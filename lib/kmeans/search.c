@@ -1,7 +1,7 @@
 /* The plan of a fit: restarts on a sample, and the best of them finished on all the rows. */
 #include "kmeans/steps.h"
 
-enum { MOST_RESTARTS = 10, ENOUGH_AGREEMENT = 3, MOST_REPAIRS = 8, MOST_EXCHANGE_ROUNDS = 20 };
+enum { MOST_RESTARTS = 10, ENOUGH_AGREEMENT = 3, MOST_EXCHANGE_ROUNDS = 20 };
 
 /* A sample has this many rows a cluster, and at least the least. */
 enum { SAMPLE_SHARE = 128, LEAST_SAMPLE = 4096, ROUGH_SHARE = 16, ROUGH_PASSES = 4 };
@@ -19,23 +19,28 @@ typedef struct search {
     random_stream random;
 } search;
 
-/* Iterates, and seeds anew whichever centres are missing or lose all their rows. */
+/* Iterates, and seeds a centre anew as soon as it is missing or has lost all its rows. Each step
+ * lowers the inertia and none depends on `passes`, so a run of more passes only goes further. */
 static spectral_status settle(search *plan, partition *part, int64_t passes, double tolerance)
 {
-    int64_t wanted = plan->request->clusters;
-    spectral_status status = partition_iterate(part, passes, tolerance);
-    for (int repair = 1; !status && part->centers.count < wanted && repair <= MOST_REPAIRS;
-         repair++) {
-        int64_t before = part->centers.count;
-        if (part->inertia > 0)
-            status = seed_centers(part->space, wanted, !plan->request->rough, &plan->random,
+    const kmeans_request *request = plan->request;
+    double repaired_at = INFINITY;
+    for (;;) {
+        spectral_status status = partition_iterate(part, &passes, tolerance);
+        if (status)
+            return status;
+        int64_t count = part->centers.count;
+        /* A repair gains nothing where rounding hides the new centre's distance from the others. */
+        if (count < request->clusters && part->inertia > 0 && part->inertia < repaired_at) {
+            repaired_at = part->inertia;
+            status = seed_centers(part->space, request->clusters, !request->rough, &plan->random,
                                   &part->centers);
-        if (status || part->centers.count == before)
-            break;
-        /* A new centre holds its own row for as long as it does not move. */
-        status = partition_iterate(part, repair < MOST_REPAIRS - 1 ? passes : 0, tolerance);
+            if (status)
+                return status;
+        }
+        if (part->centers.count == count && (part->converged || passes == 0))
+            return SPECTRAL_OK;
     }
-    return status;
 }
 
 typedef struct champion {
@@ -55,7 +60,7 @@ static spectral_status run_trial(search *plan, partition *part, champion *best, 
     *reached = INFINITY;
     int64_t exchanges = 1;
     for (int round = 0; !status && exchanges > 0; round++) {
-        if ((status = settle(plan, part, request->passes, TRIAL_TOLERANCE)))
+        if ((status = settle(plan, part, request->trial_passes, TRIAL_TOLERANCE)))
             break;
         best->is_current = part->inertia < best->inertia;
         if (best->is_current) {
@@ -161,7 +166,7 @@ static spectral_status run_pilot(search *plan, int64_t size, int64_t passes, par
         (status = open_packed(&scratch, plan, sample ? sample : all->points, all, &space, &part)) ||
         (status = seed_centers(&space, request->clusters, !request->rough, &plan->random,
                                &part.centers)) ||
-        (passes > 0 && (status = partition_iterate(&part, passes, TRIAL_TOLERANCE))))
+        (passes > 0 && (status = settle(plan, &part, passes, TRIAL_TOLERANCE))))
         return status;
     return centers_copy(all, &part.centers, &whole->centers);
 }

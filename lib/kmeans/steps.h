@@ -46,10 +46,10 @@ spectral_status partition_from_labels(partition *part, const int32_t *labels, in
 /* The weighted sum over a cluster of its rows' offsets from the centre, in one column. */
 double partition_residual(const partition *part, int64_t cluster, int64_t column);
 
-/* Lloyd's iteration from the centres. It ends with an assignment, after `passes` moves of the
- * centres or after one that gained at most `tolerance` of the inertia. Empty clusters are dropped.
- */
-spectral_status partition_iterate(partition *part, int64_t passes, double tolerance);
+/* Lloyd's iteration from the centres. It ends with an assignment: once the moves of the centres
+ * have used up `*passes`, after one that gained at most `tolerance` of the inertia, or as soon as a
+ * cluster is empty. Empty clusters are dropped. */
+spectral_status partition_iterate(partition *part, int64_t *passes, double tolerance);
 
 /* seeding.c */
 

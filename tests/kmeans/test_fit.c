@@ -290,6 +290,38 @@ TEST(passes_can_be_limited)
     assert_near(spectral_matrix_at(spectral_kmeans_centers(kmeans), 1, 0), 3, 1e-14);
 }
 
+static void assert_passes_only_gain(const spectral_matrix *points, int64_t k)
+{
+    double inertia = INFINITY;
+    for (int64_t passes = 1; passes <= 6; passes++) {
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_KMEANS_PASSES, passes));
+        const spectral_kmeans *kmeans = fit(points, k);
+        assert_int_equal(spectral_kmeans_count(kmeans), k);
+        assert_at_most(spectral_kmeans_inertia(kmeans), inertia * (1 + 1e-12));
+        inertia = spectral_kmeans_inertia(kmeans);
+    }
+}
+
+TEST(more_passes_never_give_a_worse_inertia)
+{
+    for (int draw = 0; draw < 20; draw++)
+        assert_passes_only_gain(dense_matrix(200, 2, random_values(400, 0)), 9);
+    for (int draw = 0; draw < 2; draw++)
+        assert_passes_only_gain(dense_matrix(9000, 2, random_values(18000, 0)), 9);
+}
+
+/* Such centres lose their rows, at the start or later, and are seeded again. */
+TEST(more_passes_never_give_a_worse_inertia_from_poor_centers)
+{
+    for (int draw = 0; draw < 200; draw++) {
+        double *centers = random_values(12, 0);
+        for (int c = 0; c < 12; c++)
+            centers[c] *= 4;
+        start_from(12, centers);
+        assert_passes_only_gain(dense_matrix(30, 1, random_values(30, 0)), 12);
+    }
+}
+
 TEST(few_distinct_points_give_fewer_clusters)
 {
     const int64_t sizes[] = {6, 40000};
@@ -432,7 +464,9 @@ SUITE(CASE(worked_example), CASE(every_form_and_path_ends_at_a_fixed_point),
       CASE(an_outlier_at_the_end_of_the_range_hides_nothing),
       CASE(padding_between_rows_is_not_read), CASE(weights_count_as_repeats),
       CASE(heavy_rows_are_not_lost_in_a_sample), CASE(given_centers_are_the_start),
-      CASE(passes_can_be_limited), CASE(few_distinct_points_give_fewer_clusters),
-      CASE(every_tiny_size), CASE(spherical_ignores_length), CASE(new_rows_get_two_distances),
+      CASE(passes_can_be_limited), CASE(more_passes_never_give_a_worse_inertia),
+      CASE(more_passes_never_give_a_worse_inertia_from_poor_centers),
+      CASE(few_distinct_points_give_fewer_clusters), CASE(every_tiny_size),
+      CASE(spherical_ignores_length), CASE(new_rows_get_two_distances),
       CASE(any_thread_count_gives_the_same_fit), CASE(bad_calls_are_refused),
       CASE(each_allocation_may_fail))
