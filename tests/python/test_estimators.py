@@ -14,6 +14,12 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.estimator_checks import check_estimator
 
+# The seeding draws rows by their place, so weights and repeats may end in different optima.
+NOT_PROMISED_BY_KMEANS = {
+    "check_sample_weight_equivalence_on_dense_data",
+    "check_sample_weight_equivalence_on_sparse_data",
+}
+
 
 @pytest.mark.filterwarnings("ignore::libspectral.SpectralWarning")
 @pytest.mark.parametrize(
@@ -22,15 +28,55 @@ from sklearn.utils.estimator_checks import check_estimator
 def test_check_estimator(kind):
     results = check_estimator(kind(), on_fail=None)
     faults = {row["check_name"]: row["exception"] for row in results if row["status"] != "passed"}
-    assert not faults
+    assert set(faults) <= (NOT_PROMISED_BY_KMEANS if kind is KMeans else set()), faults
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_small_table_gives_the_same_centres_in_any_order(seed):
-    rng = np.random.default_rng(seed)
-    X = rng.random((200, 5))
-    shuffled = KMeans(9).fit(rng.permutation(X))
-    assert_array_equal(shuffled.cluster_centers_, KMeans(9).fit(X).cluster_centers_)
+@pytest.mark.parametrize(("n_init", "calls"), [(1, 1), (4, 4), ("auto", 10)])
+def test_a_callable_init_is_tried_n_init_times(n_init, calls):
+    X = np.random.default_rng(0).random((200, 2))
+    starts = []
+
+    def init(X, n_clusters, random_state):
+        starts.append(X[random_state.choice(len(X), n_clusters, replace=False)])
+        return starts[-1]
+
+    model = KMeans(9, init=init, n_init=n_init).fit(X)
+    inertias = [KMeans(9, init=start).fit(X).inertia_ for start in starts]
+    assert len(set(inertias)) == calls
+    assert model.inertia_ == min(inertias)
+    assert_array_equal(model.labels_, model.predict(X))
+
+
+DATES = pd.Series(pd.to_datetime(["2020-01-01", None, "2021-01-01", "2021-01-02"]))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        DATES,
+        DATES - DATES[0],
+        DATES.dt.tz_localize("UTC"),
+        DATES.astype("category"),
+        DATES.astype(object),
+    ],
+)
+def test_dates_and_durations_are_refused(times):
+    mixed = pd.DataFrame({"x": [0.0, 1, 8, 9], "when": times})
+    for table in (mixed, mixed[["when"]]):
+        for fit in (KMeans(2).fit, SpectralClustering(2).fit, libspectral.cluster):
+            with pytest.raises(ValueError, match="the column 'when' holds dates or durations"):
+                fit(table)
+            with pytest.raises(ValueError, match="holds dates or durations"):
+                fit(table.to_numpy())
+    with pytest.raises(ValueError, match="sample_weight holds dates or durations"):
+        KMeans(2).fit(mixed[["x"]], sample_weight=times)
+    with pytest.raises(ValueError, match="ratings holds dates or durations"):
+        libspectral.RatingsModel.fit([0, 0, 1, 1], [0, 1, 0, 1], times)
+
+
+def test_a_missing_date_is_no_label():
+    with pytest.raises(ValueError, match="NaT"):
+        libspectral.score(DATES, [0, 0, 1, 1])
 
 
 def test_distances_to_centres_do_not_cancel_far_from_the_origin(blobs):

@@ -1,6 +1,7 @@
 """Python's arrays, tables and texts as the library's handles."""
 
 import ctypes
+import datetime
 import sys
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -18,6 +19,7 @@ _TYPE_OF = {
     np.dtype(name): CONSTANTS[""][name] for name in ("float32", "float64", "int32", "int64")
 }
 REALS = (np.dtype(np.float64), np.dtype(np.float32))
+_TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.time, datetime.timedelta)
 
 
 def type_of(array: NDArray[Any]) -> int:
@@ -29,6 +31,35 @@ def address(array: NDArray[Any] | None) -> int | None:
     return None if array is None else array.ctypes.data
 
 
+def _holds_times(values: Any) -> bool:
+    """For an array or a column. A polars column says so in its type."""
+    dtype = values.dtype
+    if hasattr(dtype, "is_temporal"):
+        return bool(dtype.is_temporal())
+    kind = getattr(dtype, "kind", None)
+    if kind != "O":
+        return kind in ("m", "M")
+    return any(
+        issubclass(found, _TIMES) for found in set(map(type, np.asarray(values, object).flat))
+    )
+
+
+def refuse_times(data: Data, name: str = "the data") -> None:
+    """NumPy would cast them to counts of an arbitrary unit, and NaT to -9.2e18."""
+    if hasattr(data, "iloc") and data.ndim == 2:
+        parts = [(f"the column {heading!r}", column) for heading, column in data.items()]
+    elif hasattr(data, "get_columns"):
+        parts = [(f"the column {column.name!r}", column) for column in data.get_columns()]
+    else:
+        parts = [(name, data if hasattr(data, "dtype") else np.asarray(data))]
+    for place, values in parts:
+        if _holds_times(values):
+            raise ValueError(
+                f"{place} holds dates or durations: drop them, or convert them to numbers, "
+                'such as (dates - start) / np.timedelta64(1, "D")'
+            )
+
+
 def packed(values: ArrayLike, dtype: Any) -> NDArray[Any]:
     """The values as a C array, which is no copy if they are one already."""
     array = np.asarray(values, dtype, order="C")
@@ -36,6 +67,8 @@ def packed(values: ArrayLike, dtype: Any) -> NDArray[Any]:
 
 
 def vector(values: ArrayLike, dtype: Any, length: int, name: str) -> NDArray[Any]:
+    if dtype is not object:
+        refuse_times(values, name)
     array = packed(values, dtype)
     if array.shape != (length,):
         raise ValueError(f"{name} must have the shape ({length},), not {array.shape}")
@@ -98,6 +131,7 @@ def _table_values(table: Any) -> NDArray[Any]:
 
 def reals(data: Data) -> NDArray[Any]:
     """The values as floats or doubles, in any layout that whole strides describe."""
+    refuse_times(data)
     array = np.asarray(data)
     if array.dtype == object and hasattr(data, "iloc") and array.ndim == 2:
         array = _table_values(data)
@@ -177,8 +211,8 @@ def numbered(values: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.int
         place_of = {item: place for place, item in enumerate(distinct)}
         codes = np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
         return np.array(distinct, array.dtype), codes
-    if array.dtype.kind == "f" and np.isnan(array).any():
-        raise ValueError(f"{name} must not hold NaN")
+    if array.dtype.kind in "fmM" and np.isnan(array).any():
+        raise ValueError(f"{name} must not hold {'NaN' if array.dtype.kind == 'f' else 'NaT'}")
     unique, inverse = np.unique(array, return_inverse=True)
     return unique, inverse.astype(np.int32)
 

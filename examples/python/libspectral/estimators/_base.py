@@ -76,6 +76,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             return validate_data(self, X, reset=reset, skip_check_array=True)
         if isinstance(X, np.ma.MaskedArray):
             X = _inputs.reals(X)
+        if not _inputs.is_sparse(X):
+            _inputs.refuse_times(X, "X")
         return validate_data(
             self,
             X,

@@ -1,7 +1,7 @@
 """KMeans, with scikit-learn's parameters."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, Self
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,16 +9,13 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.utils.validation import check_random_state
 
 from .. import _inputs, _outputs
-from .._context import whole
+from .._context import Notes, whole
 from .._inputs import Data, address
 from .._native import lib
 from .._options import Job, topic_of
 from .._outputs import Labels, Reals
 from .._text import Vectorizer
 from ._base import Estimator, RandomState, threads_of, translated
-
-# The most values in a table that is sorted before a fit; sorting more would cost more than the fit.
-_SORTED_UP_TO = 4096
 
 
 def _weights(sample_weight: ArrayLike, X: Data) -> Reals:
@@ -30,17 +27,20 @@ def _weights(sample_weight: ArrayLike, X: Data) -> Reals:
     return weights
 
 
-def _in_standard_order(rows: Data, weights: Reals | None, count: int) -> tuple[Data, Reals | None]:
-    """A small table's distinct rows, sorted, so that seeding ignores how it is listed."""
-    if rows.shape[0] * rows.shape[1] > _SORTED_UP_TO:
-        return rows, weights
-    dense = rows.toarray() if _inputs.is_sparse(rows) else _inputs.reals(rows)
-    distinct, which = np.unique(dense, axis=0, return_inverse=True)
-    # The library is left to name a bad value, or too few distinct rows, in the caller's terms.
-    usable = np.isfinite(dense).all() and (weights is None or (weights > 0).all())
-    if not usable or len(distinct) < count:
-        return rows, weights
-    return distinct, np.bincount(which.ravel(), weights).astype(np.float64)
+class _Fit(NamedTuple):
+    inertia: float
+    centers: Reals
+    labels: Labels
+    notes: Notes
+
+
+def _fit_once(rows: Data, weights: Reals | None, count: int, keywords: dict[str, Any]) -> _Fit:
+    with Job(keywords) as job:
+        matrix = _inputs.matrix(job, rows, weights)
+        fitted = job.make("kmeans", lib.kmeans_fit, matrix, count, job.options)
+        notes, centers = job.notes(), _outputs.dense(job, lib.kmeans_centers(fitted))
+    labels = _outputs.array(lib.kmeans_labels(fitted), np.int32, rows.shape[0])
+    return _Fit(lib.kmeans_inertia(fitted), centers, labels, notes)
 
 
 class KMeans(
@@ -52,8 +52,8 @@ class KMeans(
     """k-means of dense or sparse rows, or spherical k-means of texts.
 
     It takes the parameters of sklearn.cluster.KMeans. Clusters are numbered by first appearance.
-    A table of up to 4,096 values is sorted first, so its result does not depend on the rows'
-    order, and a weight gives exactly what repeating the row would.
+    The seeding draws rows by their place. So another order of the rows, or repeats in place of
+    weights, may end in another local optimum, as another seed may.
 
     Parameters
     ----------
@@ -61,7 +61,8 @@ class KMeans(
     init : "k-means++", "random", array or callable
         Both names mean greedy k-means++.
     n_init : int or "auto"
-        "auto" tries up to 10 seedings, and fewer where they agree or are costly.
+        "auto" tries up to 10 seedings, and fewer where they agree or are costly. A callable
+        `init` is called this many times, 10 for "auto", and the least inertia wins.
     max_iter : int
     tol, copy_x, algorithm
         Without effect.
@@ -115,14 +116,20 @@ class KMeans(
     def _n_features_out(self) -> int:
         return len(self.cluster_centers_)
 
-    def _seeding(self, X: Data, seed: int | None) -> dict[str, Any]:
+    def _seedings(self, X: Data, seed: int | None) -> Iterator[dict[str, Any]]:
+        """The options of each fit to try."""
         if isinstance(self.init, str):
             translated("init", self.init, dict.fromkeys(("k-means++", "random")))
-            return {"restarts": None if self.n_init == "auto" else self.n_init}
-        if callable(self.init):
+            yield {"restarts": None if self.n_init == "auto" else self.n_init}
+        elif callable(self.init):
+            calls = 10 if self.n_init == "auto" else whole(self.n_init, "n_init")
+            if calls == 0:
+                raise ValueError("n_init cannot be 0")
             state = check_random_state(seed or 0)
-            return {"start_centers": self.init(X, self.n_clusters, random_state=state)}
-        return {"start_centers": self.init}
+            for _ in range(calls):
+                yield {"start_centers": self.init(X, self.n_clusters, random_state=state)}
+        else:
+            yield {"start_centers": self.init}
 
     def fit(self, X: Data, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Clusters the rows of X, which may also be a list of texts. y is ignored."""
@@ -144,19 +151,16 @@ class KMeans(
             rows = (X.tocsr() if _inputs.is_sparse(X) else _inputs.reals(X))[weights != 0]
             weights = weights[weights != 0]
         count = whole(self.n_clusters, "n_clusters")
-        rows, weights = _in_standard_order(rows, weights, count)
-        with Job(self._seeding(X, keywords["seed"]) | keywords) as job:
-            matrix = _inputs.matrix(job, rows, weights)
-            fitted = job.make("kmeans", lib.kmeans_fit, matrix, count, job.options)
-            notes, centers = job.notes(), _outputs.dense(job, lib.kmeans_centers(fitted))
-        self.cluster_centers_ = centers
-        self.inertia_: float = lib.kmeans_inertia(fitted)
-        self.n_iter_: int = max(notes["kmeans_passes"], 1)
-        labels = _outputs.array(lib.kmeans_labels(fitted), np.int32, rows.shape[0])
+        seedings = self._seedings(X, keywords["seed"])
+        fits = (_fit_once(rows, weights, count, seeding | keywords) for seeding in seedings)
+        best = min(fits, key=lambda fit: fit.inertia)
+        self.cluster_centers_ = best.centers
+        self.inertia_ = best.inertia
+        self.n_iter_: int = max(best.notes["kmeans_passes"], 1)
         # A row without a direction joins the heaviest cluster.
-        self._masses = np.bincount(labels, weights) if self._spherical else None
-        self.labels_: Labels = labels if rows is X else self._assign(X)
-        self.notes_ = notes
+        self._masses = np.bincount(best.labels, weights) if self._spherical else None
+        self.labels_: Labels = best.labels if rows is X else self._assign(X)
+        self.notes_ = best.notes
         if self.verbose:
             self._print_notes()
         return self
