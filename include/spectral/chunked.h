@@ -2,9 +2,10 @@
  * Clustering a stream of points or documents, a chunk at a time, in memory that does not grow with
  * the stream.
  *
- * The stream keeps a uniform sample of its rows. Each chunk is clustered together with that sample,
- * so it need not hold every cluster, and may be of any size. Its clusters are then matched one to
- * one with the known ones, so that a number means the same in every chunk.
+ * The stream keeps a sample of its rows, uniform but for a minimum from each cluster. Each chunk is
+ * clustered together with that sample, so it need not hold every cluster, and may be of any size.
+ * Its clusters are then matched one to one with the known ones, so that a number means the same in
+ * every chunk.
  */
 #ifndef SPECTRAL_CHUNKED_H
 #define SPECTRAL_CHUNKED_H
@@ -56,19 +57,26 @@ SPECTRAL_API spectral_status spectral_chunked_feed_texts(spectral_context *ctx,
                                                          const spectral_texts *texts,
                                                          int32_t *labels, uint8_t *strays);
 
+/** Small chunks are only classified until enough rows have come for another clustering. This
+ * clusters now if any rows are waiting, so call it after the last chunk: those rows may hold a new
+ * cluster. It gives out no labels; spectral_chunked_is_stale() then tells whether any need mending.
+ * The stream may be fed further. Since 1.1. */
+SPECTRAL_API spectral_status spectral_chunked_flush(spectral_context *ctx,
+                                                    spectral_chunked *stream);
+
 /** Frees a stream. */
 SPECTRAL_API void spectral_chunked_free(spectral_chunked *stream);
 
 /** The number of clusters; every label so far is below it. */
 SPECTRAL_API int64_t spectral_chunked_count(const spectral_chunked *stream);
 
-/** 1 if over 5% of the labels that were given out no longer hold, as judged by the kept rows. That
- * happens where the first chunks lack some clusters, as in sorted data. To mend the labels, pass
- * the rows through spectral_chunked_model(). */
+/** 1 if over 5% of the labels that were given out no longer hold, or over 20% of any one cluster's,
+ * as judged by the kept rows. That happens where the first chunks lack some clusters, as in sorted
+ * data. To mend the labels, pass the rows through spectral_chunked_model(). */
 SPECTRAL_API int32_t spectral_chunked_is_stale(const spectral_chunked *stream);
 
-/** The clusters as they now stand, with the stream's numbers. It lives until the stream is fed or
- * freed. NULL before the first row, and where spectra do the matching. */
+/** The clusters as they now stand, with the stream's numbers. It lives until the stream is fed,
+ * flushed or freed. NULL before the first row, and where spectra do the matching. */
 SPECTRAL_API const spectral_cluster_model *spectral_chunked_model(const spectral_chunked *stream);
 
 SPECTRAL_END_DECLS

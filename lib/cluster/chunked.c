@@ -1,133 +1,16 @@
+/* Feeds the rows to a stream through its public calls, as any caller would. */
 #include "cluster/chunked.h"
 
-#include "metrics/labels.h"
+#include "cluster/records.h"
 
-spectral_status gains_create(spectral_context *ctx, int64_t clusters, int64_t count,
-                             spectral_matrix **out)
-{
-    spectral_status status = matrix_allocate(ctx, clusters, count, SPECTRAL_FLOAT64, out);
-    if (!status)
-        memset((*out)->values, 0, (size_t)(clusters * count) * sizeof(double));
-    return status;
-}
-
-spectral_status number_clusters(spectral_context *ctx, const spectral_matrix *gains,
-                                int32_t *numbers, int64_t *count)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    bool *taken = pool_zeros(&scratch, MAX(gains->rows, gains->columns), sizeof *taken);
-    spectral_status status = taken ? match_best(ctx, gains, numbers) : SPECTRAL_ERR_MEMORY;
-    if (status)
-        return status;
-    for (int64_t cluster = 0; cluster < gains->rows; cluster++)
-        if (numbers[cluster] >= 0)
-            taken[numbers[cluster]] = true;
-    for (int32_t cluster = 0, number = 0; cluster < gains->rows; cluster++) {
-        for (; numbers[cluster] < 0; number++)
-            numbers[cluster] = taken[number] ? -1 : number;
-        *count = MAX(*count, numbers[cluster] + 1);
-    }
-    return SPECTRAL_OK;
-}
-
-spectral_status spectral_chunked_create(spectral_context *ctx, int64_t k,
-                                        const spectral_options *options, spectral_chunked **out)
-{
-    spectral_status status = CHECK_ARGUMENTS(ctx, out);
-    if (status)
-        return status;
-    if (k != SPECTRAL_AUTO && (k < 1 || k > INT32_MAX))
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "k must be from 1 to %d, not %" PRId64, INT32_MAX,
-                    k);
-    OWNED stream_state *state = handle_create(ctx, sizeof *state);
-    OWNED spectral_chunked *stream = handle_create(ctx, sizeof *stream);
-    if (!state || !stream)
-        return SPECTRAL_ERR_MEMORY;
-    stream->state = handle_hold(&stream->handle, state);
-    stream->k = k;
-    stream->matching = option_int(ctx, options, SPECTRAL_OPT_MATCHING);
-    stream->options = options_derive(options);
-    for (int i = 0; i < option_count; i++) {
-        const void *object = stream->options.value[i].object;
-        if (object && !handle_hold(&stream->handle, object))
-            return SPECTRAL_ERR_MEMORY;
-    }
-    option_unset(&stream->options, SPECTRAL_OPT_MATCHING);
-    option_unset(&stream->options, SPECTRAL_OPT_CHUNK_SIZE);
-    if (option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_CHUNKED)
-        option_unset(&stream->options, SPECTRAL_OPT_METHOD);
-
-    if (stream->matching == SPECTRAL_MATCHING_FEATURES &&
-        option_int(ctx, options, SPECTRAL_OPT_KEPT_ROWS) < k)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "the option \"kept-rows\" is too low for %" PRId64 " clusters", k);
-    if (stream->matching != SPECTRAL_MATCHING_FEATURES &&
-        option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "a model labels new rows by their features, so it needs the option "
-                    "\"matching\" to be features");
-    if (option_int(ctx, options, SPECTRAL_OPT_EACH_COUNT))
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "the option \"each-count\" does not go with the method chunked");
-    *out = handle_retain(stream);
-    return SPECTRAL_OK;
-}
-
-static spectral_status feed(spectral_context *ctx, spectral_chunked *stream,
-                            const spectral_texts *texts, const spectral_matrix *points,
-                            int32_t *labels, uint8_t *strays)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    OWNED records *chunk = NULL;
-    const stream_state *state = stream->state;
-    if (state->rows > 0 && state->of_texts != (texts != NULL))
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the stream began with %s, and takes nothing else",
-                    state->of_texts ? "texts" : "points");
-    spectral_status status = records_create(ctx, texts, points, &chunk);
-    if (status || chunk->count == 0)
-        return status;
-    OWNED stream_state *next = handle_create(ctx, sizeof *next);
-    if (!next || (!strays && !(strays = pool_array(&scratch, chunk->count, 1))))
-        return SPECTRAL_ERR_MEMORY;
-    next->rows = state->rows + chunk->count;
-    next->count = state->count;
-    next->of_texts = texts != NULL;
-    chunk_step *step =
-        stream->matching == SPECTRAL_MATCHING_FEATURES ? step_by_features : step_by_spectra;
-    if ((status = step(ctx, stream, chunk, labels, strays, next)))
-        return status;
-
-    if (state->rows == 0)
-        options_warn_unused(ctx, &stream->options, EVERY_TOPIC);
-    note_text(ctx, "method", "chunked");
-    note_text(ctx, "matching", "%s",
-              spectral_option_choice(SPECTRAL_OPT_MATCHING, stream->matching));
-    stream->state = handle_replace(&stream->handle, state, next);
-    return SPECTRAL_OK;
-}
-
-spectral_status spectral_chunked_feed_points(spectral_context *ctx, spectral_chunked *stream,
-                                             const spectral_matrix *points, int32_t *labels,
-                                             uint8_t *strays)
-{
-    spectral_status status = CHECK_POINTERS(ctx, stream, points, labels);
-    return status ? status : feed(ctx, stream, NULL, points, labels, strays);
-}
-
-spectral_status spectral_chunked_feed_texts(spectral_context *ctx, spectral_chunked *stream,
-                                            const spectral_texts *texts, int32_t *labels,
-                                            uint8_t *strays)
-{
-    spectral_status status = CHECK_POINTERS(ctx, stream, texts, labels);
-    return status ? status : feed(ctx, stream, texts, NULL, labels, strays);
-}
+#include <spectral/chunked.h>
 
 /* Feeds each chunk or, on the second pass, labels it by the stream's model. */
 static spectral_status pass_over(spectral_context *ctx, spectral_chunked *stream,
                                  const records *all, int64_t size, spectral_clustering *result)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    bool again = stream->state->rows > 0;
+    const spectral_cluster_model *model = spectral_chunked_model(stream);
     int32_t *rows = pool_array(&scratch, MIN(size, all->count), sizeof *rows);
     spectral_status status = rows ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
     for (int64_t first = 0; !status && first < all->count; first += size) {
@@ -135,14 +18,34 @@ static spectral_status pass_over(spectral_context *ctx, spectral_chunked *stream
         int64_t count = MIN(size, all->count - first);
         for (int64_t i = 0; i < count; i++)
             rows[i] = (int32_t)(first + i);
-        if ((status = records_select(ctx, all, rows, count, &chunk)))
+        status = records_select(ctx, all, rows, count, &chunk);
+        if (status)
             return status;
         int32_t *labels = result->labels + first;
         uint8_t *strays = result->strays + first;
-        status = again ? records_predict(ctx, stream->state->model, chunk, labels, strays)
-                       : feed(ctx, stream, chunk->texts, chunk->points, labels, strays);
+        if (model)
+            status = records_predict(ctx, model, chunk, labels, strays);
+        else if (chunk->texts)
+            status = spectral_chunked_feed_texts(ctx, stream, chunk->texts, labels, strays);
+        else
+            status = spectral_chunked_feed_points(ctx, stream, chunk->points, labels, strays);
     }
     return status;
+}
+
+static spectral_status label_rows(spectral_context *ctx, spectral_chunked *stream,
+                                  const records *all, int64_t size, spectral_clustering *result)
+{
+    spectral_status status = pass_over(ctx, stream, all, size, result);
+    if (!status)
+        status = spectral_chunked_flush(ctx, stream);
+    if (status)
+        return status;
+    result->count = spectral_chunked_count(stream);
+    bool stale = spectral_chunked_is_stale(stream);
+    note_number(ctx, "chunks", (double)divide_up(all->count, size));
+    note_number(ctx, "passes", 1 + stale);
+    return stale ? pass_over(ctx, stream, all, size, result) : SPECTRAL_OK;
 }
 
 spectral_status cluster_in_chunks(spectral_context *ctx, const spectral_texts *texts,
@@ -156,42 +59,22 @@ spectral_status cluster_in_chunks(spectral_context *ctx, const spectral_texts *t
     int64_t size = option_int(ctx, options, SPECTRAL_OPT_CHUNK_SIZE);
     count_request counts;
     spectral_status status = records_create(ctx, texts, points, &all);
-    if (status || (status = count_request_read(ctx, k, all->count, options, &counts)) ||
-        (status = spectral_chunked_create(ctx, k, options, &stream)) ||
-        (status = clustering_create(ctx, all->count, &(count_request){.k = 1}, &result)) ||
-        (status = pass_over(ctx, stream, all, size, result)))
+    if (!status)
+        status = count_request_read(ctx, k, all->count, options, &counts);
+    if (!status)
+        status = spectral_chunked_create(ctx, k, options, &stream);
+    if (!status)
+        status = clustering_create(ctx, all->count, &(count_request){.k = 1}, &result);
+    if (!status)
+        status = label_rows(ctx, stream, all, size, result);
+    if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
+        status = model_copy(ctx, spectral_chunked_model(stream), &model);
+    if (status)
         return status;
-    const stream_state *state = stream->state;
-    note_number(ctx, "chunks", (double)divide_up(all->count, size));
-    note_number(ctx, "passes", 1 + state->stale);
-    if ((state->stale && (status = pass_over(ctx, stream, all, size, result))) ||
-        (option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL) &&
-         (status = model_copy(ctx, state->model, &model))))
-        return status;
-    result->count = state->count;
     result->model = handle_hold(&result->handle, model);
     options_warn_unused(ctx, options, EVERY_TOPIC);
-    if (!(status = clustering_finish(ctx, result)))
+    status = clustering_finish(ctx, result);
+    if (!status)
         *out = handle_retain(result);
     return status;
-}
-
-void spectral_chunked_free(spectral_chunked *stream)
-{
-    handle_release(stream);
-}
-
-int64_t spectral_chunked_count(const spectral_chunked *stream)
-{
-    return stream->state->count;
-}
-
-int32_t spectral_chunked_is_stale(const spectral_chunked *stream)
-{
-    return stream->state->stale;
-}
-
-const spectral_cluster_model *spectral_chunked_model(const spectral_chunked *stream)
-{
-    return stream->state->model;
 }

@@ -1,58 +1,10 @@
-/* A stream, and the two ways in which it takes a chunk. */
+/* SPECTRAL_METHOD_CHUNKED on data that is all in memory. */
 #ifndef CLUSTER_CHUNKED_H
 #define CLUSTER_CHUNKED_H
 
-#include "cluster/records.h"
+#include <spectral/cluster.h>
 
-#include <spectral/chunked.h>
-#include <spectral/classifier.h>
-
-/* What a stream knows. Each chunk makes a new one, so a failure changes nothing. */
-typedef struct stream_state {
-    handle handle;
-    int64_t rows;
-    int64_t count;
-    bool of_texts;
-    int64_t fitted_rows; /* `rows` at the last clustering, or those that trained the classifier */
-
-    /* For matching by features. */
-    const spectral_cluster_model *model;
-    const records *kept;
-    double *lots;    /* each row draws one, and the lowest are kept */
-    int32_t *labels; /* as they were given out */
-    bool stale;
-
-    /* For matching by spectra. */
-    const spectral_classifier *classifier;
-    int32_t *number_of_class;
-} stream_state;
-
-struct spectral_chunked {
-    handle handle;
-    const stream_state *state;
-    int64_t k;
-    int64_t matching;
-    spectral_options options;
-};
-
-/* Fills `next`, whose `rows` are set and whose `count` is the old one. */
-typedef spectral_status chunk_step(spectral_context *ctx, const spectral_chunked *stream,
-                                   const records *chunk, int32_t *labels, uint8_t *strays,
-                                   stream_state *next);
-
-chunk_step step_by_features;
-chunk_step step_by_spectra;
-
-/* Gives each cluster, a row of the dense `gains`, a number of its own: the columns' so as to gain
- * the most, and to those that gain nothing the lowest that are left. It raises `count` to fit. */
-spectral_status number_clusters(spectral_context *ctx, const spectral_matrix *gains,
-                                int32_t *numbers, int64_t *count);
-
-/* A table of zeros for that. */
-spectral_status gains_create(spectral_context *ctx, int64_t clusters, int64_t count,
-                             spectral_matrix **out);
-
-/* SPECTRAL_METHOD_CHUNKED on data that is all in memory. One of the two inputs is set. */
+/* One of the two inputs is set. */
 spectral_status cluster_in_chunks(spectral_context *ctx, const spectral_texts *texts,
                                   const spectral_matrix *points, int64_t k,
                                   const spectral_options *options, spectral_clustering **out);

@@ -112,6 +112,20 @@ spectral_status records_join(spectral_context *ctx, const records *first, const 
     return status ? status : records_create(ctx, texts, points, out);
 }
 
+spectral_status records_align(spectral_context *ctx, const spectral_cluster_model *model,
+                              const records *rows, records **out)
+{
+    OWNED spectral_matrix *aligned = NULL;
+    OWNED spectral_matrix *weighted = NULL;
+    spectral_status status = feature_map_align(ctx, model->map, rows->points, &aligned);
+    if (!status)
+        status = matrix_alias(ctx, aligned, &weighted);
+    if (status)
+        return status;
+    weighted->weights = rows->points->weights;
+    return records_create(ctx, NULL, weighted, out);
+}
+
 spectral_status records_cluster(spectral_context *ctx, const records *rows, int64_t k,
                                 const spectral_options *options, spectral_clustering **out)
 {

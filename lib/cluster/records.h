@@ -23,6 +23,11 @@ spectral_status records_select(spectral_context *ctx, const records *from, const
 spectral_status records_join(spectral_context *ctx, const records *first, const records *second,
                              records **out);
 
+/* Points with the model's columns in its order, as a prediction matches them. The result may point
+ * to memory of `rows`. */
+spectral_status records_align(spectral_context *ctx, const spectral_cluster_model *model,
+                              const records *rows, records **out);
+
 /* With at most as many clusters as rows. */
 spectral_status records_cluster(spectral_context *ctx, const records *rows, int64_t k,
                                 const spectral_options *options, spectral_clustering **out);

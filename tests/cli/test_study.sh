@@ -114,3 +114,15 @@ test_columns_are_settled_on_the_whole_file() {
     lacks err "has not seen"
     same "$(tail -n +2 out | cut -d, -f2 | uniq -c | xargs)" "1000 0 1000 1 1000 2"
 }
+
+test_chunked_finds_a_cluster_at_the_very_end() {
+    awk 'BEGIN {
+        srand(1); print "x,y,label"
+        for (i = 0; i < 6100; i++) {
+            group = i < 6000 ? i % 2 : 2
+            print 30 * group + rand() + rand() "," rand() + rand() "," group
+        }
+    }' >late.csv
+    ok cluster late.csv -k 3 --truth label --method chunked --chunk-size 2000 --kept-rows 2000
+    same "$(fact ari) $(fact passes)" "1 2"
+}

@@ -28,4 +28,6 @@ void feed_stream(work *w)
                 ? CALL(w, spectral_chunked_feed_texts, stream, w->has.texts, labels, NULL)
                 : CALL(w, spectral_chunked_feed_points, stream, w->has.matrix, labels, NULL))
             record_labels(w, labels, w->has.rows);
+    if (CALL(w, spectral_chunked_flush, stream))
+        record_labels(w, (int32_t[]){spectral_chunked_is_stale(stream)}, 1);
 }

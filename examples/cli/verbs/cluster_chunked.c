@@ -237,6 +237,8 @@ bool cluster_in_pieces(command *cmd, int64_t k)
     OWN(job.stream, spectral_chunked_free);
     for (const input *piece; (piece = next_piece(&job));)
         feed_piece(cmd, &job, piece);
+    must_for(cmd, sample->name, spectral_chunked_flush(cmd->ctx, job.stream));
+    report_notes(cmd);
     if (k > job.all.rows)
         die("%s: k is %" PRId64 ", but there are only %" PRId64 " rows", sample->name, k,
             job.all.rows);

@@ -1,6 +1,6 @@
 /* A chunk that need share nothing with the stream. It is clustered alone, and a classifier that was
  * trained on an earlier chunk's clusters recognizes its own by their spectra. */
-#include "cluster/chunked.h"
+#include "stream/stream.h"
 
 /* A small chunk gets fewer clusters, so that each has about this many rows for its spectrum. */
 enum { ROWS_FOR_A_SPECTRUM = 15 };
@@ -24,20 +24,22 @@ static spectral_status group_clusters(spectral_context *ctx, const records *chun
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_groups *groups = NULL;
-    const spectral_clustering *found = work->found;
-    int32_t *group_of_cluster = pool_array(&scratch, found->count, sizeof(int32_t));
-    int32_t *membership = pool_array(&scratch, found->rows, sizeof *membership);
-    work->cluster_of_group = pool_array(&work->handle.pool, found->count, sizeof(int32_t));
-    work->numbers = pool_array(&work->handle.pool, found->count, sizeof(int32_t));
+    const int64_t clusters = spectral_clustering_count(work->found);
+    const int64_t *sizes = spectral_clustering_sizes(work->found);
+    const int32_t *labels = spectral_clustering_labels(work->found);
+    int32_t *group_of_cluster = pool_array(&scratch, clusters, sizeof(int32_t));
+    int32_t *membership = pool_array(&scratch, chunk->count, sizeof *membership);
+    work->cluster_of_group = pool_array(&work->handle.pool, clusters, sizeof(int32_t));
+    work->numbers = pool_array(&work->handle.pool, clusters, sizeof(int32_t));
     if (!group_of_cluster || !membership || !work->cluster_of_group || !work->numbers)
         return SPECTRAL_ERR_MEMORY;
-    for (int32_t cluster = 0; cluster < found->count; cluster++) {
-        group_of_cluster[cluster] = found->sizes[cluster] < 2 ? -1 : (int32_t)work->group_count;
+    for (int32_t cluster = 0; cluster < clusters; cluster++) {
+        group_of_cluster[cluster] = sizes[cluster] < 2 ? -1 : (int32_t)work->group_count;
         if (group_of_cluster[cluster] >= 0)
             work->cluster_of_group[work->group_count++] = cluster;
     }
-    for (int64_t row = 0; row < found->rows; row++)
-        membership[row] = group_of_cluster[found->labels[row]];
+    for (int64_t row = 0; row < chunk->count; row++)
+        membership[row] = group_of_cluster[labels[row]];
     if (work->group_count == 0)
         return SPECTRAL_OK;
     spectral_status status =
@@ -77,7 +79,8 @@ static double measure_misfit(const stream_state *state, const chunk_clusters *wo
         int32_t cluster = work->cluster_of_group[group];
         for (int64_t c = 0; c < classes; c++)
             if (state->number_of_class[c] == work->numbers[cluster])
-                misfit += distances[group * classes + c] * (double)work->found->sizes[cluster];
+                misfit += distances[group * classes + c] *
+                          (double)spectral_clustering_sizes(work->found)[cluster];
     }
     return misfit;
 }
@@ -87,7 +90,8 @@ static spectral_status match_spectra(spectral_context *ctx, const stream_state *
 {
     OWNED spectral_matrix *gains = NULL;
     OWNED spectral_verdicts *verdicts = NULL;
-    spectral_status status = gains_create(ctx, work->found->count, MAX(state->count, 1), &gains);
+    spectral_status status =
+        gains_create(ctx, spectral_clustering_count(work->found), MAX(state->count, 1), &gains);
     mute_begin(ctx);
     if (!status && state->classifier && work->groups)
         status = spectral_classify(ctx, state->classifier, work->groups, options, &verdicts);
@@ -125,14 +129,15 @@ static spectral_status try_fewer(spectral_context *ctx, const stream_state *stat
                                  chunk_clusters **best)
 {
     OWNED chunk_clusters *trial = NULL;
-    int64_t k = (*best)->found->count;
+    int64_t k = spectral_clustering_count((*best)->found);
     spectral_options derived = options_derive(options);
     option_force(&derived, SPECTRAL_OPT_MIN_CLUSTERS, 1);
     option_force(&derived, SPECTRAL_OPT_MAX_CLUSTERS, (double)k);
     mute_begin(ctx);
     spectral_status status = try_count(ctx, state, chunk, SPECTRAL_AUTO, &derived, &trial);
     mute_end(ctx);
-    if (!status && trial->found->count < k && CLEARLY_BETTER * trial->misfit < (*best)->misfit)
+    if (!status && spectral_clustering_count(trial->found) < k &&
+        CLEARLY_BETTER * trial->misfit < (*best)->misfit)
         SWAP(trial, *best);
     return status;
 }
@@ -146,15 +151,16 @@ static spectral_status learn(spectral_context *ctx, const stream_state *state,
     int64_t classes = class_count(state);
     spectral_status status = SPECTRAL_OK;
     mute_begin(ctx);
-    if (work->group_count > classes || (work->groups && work->group_count == classes &&
-                                        work->found->rows >= 2 * state->fitted_rows))
+    if (work->group_count > classes ||
+        (work->groups && work->group_count == classes &&
+         spectral_clustering_rows(work->found) >= 2 * state->fitted_rows))
         status = spectral_classifier_train(ctx, work->groups, options, &trained);
     mute_end(ctx);
     if (status)
         return status;
     next->count = work->count;
     next->classifier = handle_hold(&next->handle, trained ? trained : state->classifier);
-    next->fitted_rows = trained ? work->found->rows : state->fitted_rows;
+    next->fitted_rows = trained ? spectral_clustering_rows(work->found) : state->fitted_rows;
     next->number_of_class = pool_array(&next->handle.pool, class_count(next), sizeof(int32_t));
     if (!next->number_of_class)
         return SPECTRAL_ERR_MEMORY;
@@ -186,10 +192,11 @@ spectral_status step_by_spectra(spectral_context *ctx, const spectral_chunked *s
         status = try_fewer(ctx, state, chunk, &options, &best);
     if (status || (status = learn(ctx, state, best, &options, next)))
         return status;
-    const spectral_clustering *found = best->found;
-    for (int64_t row = 0; row < found->rows; row++) {
-        labels[row] = best->numbers[found->labels[row]];
-        strays[row] = found->strays[row] || found->sizes[found->labels[row]] < 2;
+    const int32_t *clusters = spectral_clustering_labels(best->found);
+    const int64_t *sizes = spectral_clustering_sizes(best->found);
+    for (int64_t row = 0; row < chunk->count; row++) {
+        labels[row] = best->numbers[clusters[row]];
+        strays[row] = spectral_clustering_strays(best->found)[row] || sizes[clusters[row]] < 2;
     }
     return SPECTRAL_OK;
 }

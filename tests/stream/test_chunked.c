@@ -125,6 +125,48 @@ TEST(a_late_cluster_gets_a_new_number)
     assert_memory_equal(fed.labels, fed.truth, (size_t)fed.rows * sizeof(int32_t));
 }
 
+TEST(a_flush_finds_a_cluster_among_the_waiting_rows)
+{
+    feeding fed = open_stream(3);
+    assert_ok(spectral_chunked_flush(ctx, fed.stream));
+    feed_blobs(&fed, "01", 3600);
+    for (int chunk = 0; chunk < 6; chunk++)
+        feed_blobs(&fed, "3", 10);
+    assert_false(spectral_chunked_is_stale(fed.stream));
+    assert_ok(spectral_chunked_flush(ctx, fed.stream));
+    assert_true(spectral_chunked_is_stale(fed.stream));
+
+    spectral_prediction *answers = NULL;
+    const spectral_matrix *centers = dense_matrix(3, 2, (double[]){0, 0, 20, 0, 60, 0});
+    assert_ok(spectral_predict_points(ctx, spectral_chunked_model(fed.stream), centers, &answers));
+    const int32_t *labels = spectral_prediction_labels(keep(answers, spectral_prediction_free));
+    assert_true(labels[0] != labels[1] && labels[1] != labels[2] && labels[2] != labels[0]);
+}
+
+/* A uniform sample would hold about 6 of its rows. */
+TEST(a_rare_cluster_is_kept_wherever_it_comes)
+{
+    enum { ROWS = 40150, RARE = 150 };
+    const int64_t starts[] = {0, 19990, ROWS - RARE};
+    set_options("method=chunked chunk-size=2000 kept-rows=1600");
+    for (int i = 0; i < 6; i++) {
+        int32_t *truth = cyclic_labels(ROWS, 2);
+        double *values = test_array(2 * ROWS, sizeof *values);
+        for (int64_t row = 0; row < ROWS; row++) {
+            if (row >= starts[i / 2] && row < starts[i / 2] + RARE)
+                truth[row] = 2;
+            values[2 * row] = 30 * truth[row] + normal();
+            values[2 * row + 1] = normal();
+        }
+        spectral_clustering *result = NULL;
+        assert_ok(spectral_cluster_points(ctx, dense_matrix(ROWS, 2, values),
+                                          i % 2 ? SPECTRAL_AUTO : 3, options, &result));
+        keep(result, spectral_clustering_free);
+        assert_int_equal(spectral_clustering_count(result), 3);
+        assert_at_least(adjusted_rand(ROWS, truth, spectral_clustering_labels(result)), 0.999);
+    }
+}
+
 TEST(sorted_rows_are_mended_by_the_model)
 {
     enum { EACH = 600, ROWS = 3 * EACH };
@@ -354,7 +396,8 @@ TEST(each_allocation_may_fail)
 
 SUITE(CASE(moons_keep_their_numbers_from_chunk_to_chunk),
       CASE(a_chunk_may_lack_clusters_or_be_tiny), CASE(rows_may_come_one_by_one),
-      CASE(a_late_cluster_gets_a_new_number), CASE(sorted_rows_are_mended_by_the_model),
+      CASE(a_late_cluster_gets_a_new_number), CASE(a_flush_finds_a_cluster_among_the_waiting_rows),
+      CASE(a_rare_cluster_is_kept_wherever_it_comes), CASE(sorted_rows_are_mended_by_the_model),
       CASE(spectra_match_chunks_that_share_no_words),
       CASE(spectra_learn_clusters_that_a_tiny_first_chunk_lacked),
       CASE(chunks_may_differ_in_storage), CASE(a_late_gap_is_filled_with_a_warning),
