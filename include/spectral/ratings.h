@@ -32,7 +32,8 @@ enum {
     SPECTRAL_OPT_LAMBDA = 1102,     /**< λ, the penalty on the factors. */
     SPECTRAL_OPT_BIASES = 1103, /**< Whether a factorization has μ and biases; on by default. */
     SPECTRAL_OPT_BIAS_PENALTY = 1104, /**< β, the penalty on the biases. */
-    SPECTRAL_OPT_SWEEPS = 1105        /**< How many sweeps; by default until they gain little. */
+    SPECTRAL_OPT_SWEEPS = 1105,       /**< How many sweeps; by default until they gain little. */
+    SPECTRAL_OPT_CONFIDENCE = 1106    /**< α, the extra weight of a pair of implicit feedback. */
 };
 
 /** Values of #SPECTRAL_OPT_COMPLETION. Below, b and c are the user's and the item's biases, and
@@ -44,7 +45,13 @@ enum {
     SPECTRAL_COMPLETION_FACTORIZATION = 1,
     SPECTRAL_COMPLETION_NEIGHBORS = 2, /**< μ + b + c + Σ s residual / (Σ s + 0.5). */
     SPECTRAL_COMPLETION_TEXTBOOK = 3,  /**< The user's mean + Σ s deviation / Σ s. */
-    SPECTRAL_COMPLETION_BIASES = 4     /**< μ + b + c. */
+    SPECTRAL_COMPLETION_BIASES = 4,    /**< μ + b + c. */
+    /** For purchases, clicks or plays; the default where all ratings are equal, which the other
+       methods refuse. u·v is a preference from 0 to 1, fitted to 1 on the listed pairs with the
+       weight 1 + α w, and to 0 on all others with the weight 1. w is log₂(1 + value / the least
+       positive value). An unknown user gets the share of users who have the item, and an unknown
+       item 0. Since 1.1. */
+    SPECTRAL_COMPLETION_IMPLICIT = 5
 };
 
 /** Copies `count` ratings, at least one: `users[i]` gave `items[i]` the rating `values[i]`.
@@ -88,7 +95,8 @@ SPECTRAL_API spectral_status spectral_completion_fit(spectral_context *ctx,
 /** Frees a model. */
 SPECTRAL_API void spectral_completion_free(spectral_completion *model);
 
-/** Predicts `count` ratings, each within the range of the known ones.
+/** Predicts `count` ratings, each within the range of the known ones; for implicit feedback,
+ * preferences.
  *
  * An unknown user gets μ + c, an unknown item μ + b, and both together μ; a model without biases
  * gives the mean rating. Neighbours cost a pass over the ratings of all items that the user rated,

@@ -28,6 +28,9 @@ typedef struct ridge_kernels {
     /* Adds to the moments, or replaces them if `fresh`. */
     void (*add_moments)(const picked_rows *rows, bool fresh, const row_moments *to);
 
+    /* Adds Σ y (x·v) x to `sum`: the product of v with the Gram matrix that has the weights y. */
+    void (*add_gram_product)(const picked_rows *rows, const double *v, double *sum);
+
     /* The upper triangle of X Xᵀ, for rows whose `width` is a multiple of 8. */
     void (*multiply_rows)(const double *x, int64_t count, int64_t width, double *products,
                           int64_t stride);

@@ -63,6 +63,23 @@ static void add_moments(const picked_rows *rows, bool fresh, const row_moments *
         add_strip(rows, fresh, to, top, false);
 }
 
+static void add_gram_product(const picked_rows *rows, const double *v, double *restrict sum)
+{
+    const int64_t length = rows->length, whole = length - length % LANES;
+    for (int64_t e = 0; e < rows->count; e++) {
+        const double *x = rows->table + rows->picks[e] * length;
+        doubles products = {0};
+        for (int64_t k = 0; k < whole; k += LANES)
+            products += load_doubles(x + k) * load_doubles(v + k);
+        double along = sum_doubles(products);
+        for (int64_t k = whole; k < length; k++)
+            along += x[k] * v[k];
+        along *= rows->targets[e];
+        for (int64_t k = 0; k < length; k++)
+            sum[k] += along * x[k];
+    }
+}
+
 static void multiply_rows(const double *x, int64_t count, int64_t width, double *products,
                           int64_t stride)
 {
@@ -130,4 +147,4 @@ static void solve_batch(double *systems, int64_t size, int64_t stride, double *s
         solve_lanes(systems + lane, size, stride, solutions + lane, work);
 }
 
-KERNEL_TABLE(ridge_kernels) = {add_moments, multiply_rows, solve_batch};
+KERNEL_TABLE(ridge_kernels) = {add_moments, add_gram_product, multiply_rows, solve_batch};

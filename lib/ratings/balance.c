@@ -86,7 +86,7 @@ spectral_status factors_balance(spectral_context *ctx, spectral_completion *mode
     double *inner[SIDES] = {room + 2 * size, room + 3 * size}; /* P S^½ and P S^-½ */
     double *product = room + 4 * size;
     double *values = room + 5 * size;
-    const double unit = 1 / model->ratings->spread;
+    const double unit = 1 / target_spread(model);
     spectral_status status = gram_of(ctx, model->factors[SPECTRAL_SIDE_USERS], unit, outer[1]);
     if (status || (status = split_powers(ctx, rank, 0.5, outer[1], outer[0], values)) ||
         (status = gram_of(ctx, model->factors[SPECTRAL_SIDE_ITEMS], unit, inner[0])) ||

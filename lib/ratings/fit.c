@@ -4,6 +4,7 @@
 
 enum { FIRST_RANK = 16, FIRST_NEIGHBORS = 40 };
 static const double FIRST_BIAS_PENALTY = 3;
+static const double FIRST_CONFIDENCE = 10;
 static const sweep_limits FINAL_LIMITS = {200, 1e-5};
 
 spectral_status completion_fit_once(spectral_context *ctx, const spectral_ratings *ratings,
@@ -12,7 +13,12 @@ spectral_status completion_fit_once(spectral_context *ctx, const spectral_rating
                                     sweep_limits limits, spectral_completion **out)
 {
     spectral_status status = completion_create(ctx, ratings, settings, start, seed, out);
-    if (status || (status = completion_alternate(ctx, *out, limits)))
+    if (status)
+        return status;
+    if (is_implicit(settings))
+        return implicit_alternate(ctx, *out, limits);
+    status = completion_alternate(ctx, *out, limits);
+    if (status)
         return status;
     if (settings->method == SPECTRAL_COMPLETION_TEXTBOOK && (status = textbook_fit(ctx, *out)))
         return status;
@@ -27,18 +33,58 @@ static double read_or_guess(spectral_context *ctx, const spectral_options *optio
     return *open ? guess : option_real(ctx, options, key);
 }
 
-static completion_settings read_settings(spectral_context *ctx, const spectral_ratings *ratings,
-                                         const spectral_options *options, open_settings *open)
+/* Whether the table says only which pairs there are: its values are equal, and it lacks some pair
+ * of a known user and a known item. */
+static bool only_lists_pairs(const spectral_ratings *ratings)
 {
-    completion_settings settings = {(int32_t)option_int(ctx, options, SPECTRAL_OPT_COMPLETION),
-                                    .bias_penalty = INFINITY};
-    const bool factorize = settings.method == SPECTRAL_COMPLETION_FACTORIZATION;
-    if (factorize) {
+    int64_t known[SIDES] = {0};
+    for (int side = 0; side < SIDES; side++)
+        for (int64_t row = 0; row < ratings->by[side]->rows; row++)
+            known[side] += is_known(ratings, side, row);
+    return ratings->least == ratings->most &&
+           spectral_matrix_entries(ratings->by[SPECTRAL_SIDE_USERS]) < known[0] * known[1];
+}
+
+static spectral_status read_method(spectral_context *ctx, const spectral_ratings *ratings,
+                                   const spectral_options *options, int32_t *method)
+{
+    const bool pairs_alone = only_lists_pairs(ratings);
+    *method = (int32_t)option_int(ctx, options, SPECTRAL_OPT_COMPLETION);
+    if (!option_is_set(options, SPECTRAL_OPT_COMPLETION))
+        *method = pairs_alone ? SPECTRAL_COMPLETION_IMPLICIT : SPECTRAL_COMPLETION_FACTORIZATION;
+    if (pairs_alone && *method != SPECTRAL_COMPLETION_IMPLICIT)
+        return fail(ctx, SPECTRAL_ERR_DATA,
+                    "every rating is %g, so the method %s cannot tell items apart; the method "
+                    "implicit learns from which pairs are listed",
+                    ratings->most, spectral_option_choice(SPECTRAL_OPT_COMPLETION, *method));
+    if (*method == SPECTRAL_COMPLETION_IMPLICIT && ratings->least < 0 &&
+        ratings->least != ratings->most)
+        return fail(ctx, SPECTRAL_ERR_DATA,
+                    "the method implicit takes counts or amounts, but the least rating is %g",
+                    ratings->least);
+    return SPECTRAL_OK;
+}
+
+static completion_settings read_settings(spectral_context *ctx, const spectral_ratings *ratings,
+                                         int32_t method, const spectral_options *options,
+                                         open_settings *open)
+{
+    completion_settings settings = {method, .bias_penalty = INFINITY};
+    const bool factorize = method == SPECTRAL_COMPLETION_FACTORIZATION;
+    double noise = ratings->spread;
+    if (is_implicit(&settings)) {
+        settings.confidence = read_or_guess(ctx, options, SPECTRAL_OPT_CONFIDENCE, FIRST_CONFIDENCE,
+                                            &open->confidence);
+        noise = 1 + settings.confidence;
+    }
+    if (factorize || is_implicit(&settings)) {
         double rank = (double)MIN(FIRST_RANK, full_rank(ratings));
         settings.rank = (int64_t)read_or_guess(ctx, options, SPECTRAL_OPT_RANK, rank, &open->rank);
         settings.lambda = read_or_guess(ctx, options, SPECTRAL_OPT_LAMBDA,
-                                        noise_norm(ratings, ratings->spread) / 4, &open->lambda);
+                                        noise_norm(ratings, noise) / 4, &open->lambda);
     }
+    if (is_implicit(&settings))
+        return settings;
     if (uses_neighbors(&settings))
         settings.neighbors = (int64_t)read_or_guess(ctx, options, SPECTRAL_OPT_NEIGHBORS,
                                                     FIRST_NEIGHBORS, &open->neighbors);
@@ -67,9 +113,14 @@ spectral_status spectral_completion_fit(spectral_context *ctx, const spectral_ra
     if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
+    int32_t method = 0;
+    status = read_method(ctx, ratings, options, &method);
+    if (status)
+        return status;
     open_settings open = {0};
-    completion_settings settings = read_settings(ctx, ratings, options, &open);
-    const bool tuned = open.rank || open.lambda || open.neighbors || open.bias_penalty;
+    completion_settings settings = read_settings(ctx, ratings, method, options, &open);
+    const bool tuned =
+        open.rank || open.lambda || open.neighbors || open.bias_penalty || open.confidence;
     const int64_t sweeps = option_int(ctx, options, SPECTRAL_OPT_SWEEPS);
     const uint64_t seed = option_seed(ctx, options);
     OWNED spectral_completion *trial = NULL;

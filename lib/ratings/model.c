@@ -46,7 +46,7 @@ static spectral_status start_factors(spectral_context *ctx, const spectral_compl
 {
     const int64_t items = model->factors[SPECTRAL_SIDE_ITEMS]->rows, rank = model->settings.rank;
     seeding work = {model, start, seed, start ? MIN(start->settings.rank, rank) : 0,
-                    NEW_FACTOR * sqrt(model->ratings->spread)};
+                    NEW_FACTOR * sqrt(target_spread(model))};
     double squares[MOST_RANK];
     spectral_status status =
         parallel_sum(ctx, items, 1 + (double)work.shared, sum_squares, &work, rank, squares);
@@ -98,10 +98,12 @@ spectral_status completion_keep_notes(spectral_context *ctx, spectral_completion
     const completion_settings *settings = &model->settings;
     note_text(ctx, "method", "%s",
               spectral_option_choice(SPECTRAL_OPT_COMPLETION, settings->method));
-    if (settings->method == SPECTRAL_COMPLETION_FACTORIZATION)
+    if (settings->method == SPECTRAL_COMPLETION_FACTORIZATION || is_implicit(settings))
         note_number(ctx, "rank", (double)settings->rank);
     if (settings->rank > 0)
         note_number(ctx, "lambda", settings->lambda);
+    if (settings->confidence > 0)
+        note_number(ctx, "confidence", settings->confidence);
     if (uses_neighbors(settings))
         note_number(ctx, "neighbors", (double)settings->neighbors);
     if (!isinf(settings->bias_penalty))
@@ -200,7 +202,7 @@ static void get_completion(archive_reader *from, void *whole)
         return;
     model->ratings = ratings;
     settings->method = (int32_t)archive_get_int(from, SPECTRAL_COMPLETION_FACTORIZATION,
-                                                SPECTRAL_COMPLETION_BIASES);
+                                                SPECTRAL_COMPLETION_IMPLICIT);
     settings->rank = archive_get_int(from, 0, MOST_RANK);
     settings->neighbors = archive_get_int(from, 0, INT32_MAX);
     settings->lambda = archive_get_real(from, 0, DBL_MAX);

@@ -114,7 +114,8 @@ static void shortlist_items(const query *ask, shortlist *list, int64_t first, in
 {
     const spectral_completion *model = ask->model;
     /* An item without ratings has no bias and no factors, so one sum serves for all items. */
-    const bool plain = !ask->views && !isinf(model->settings.bias_penalty) &&
+    const bool plain = !ask->views &&
+                       (!isinf(model->settings.bias_penalty) || is_implicit(&model->settings)) &&
                        is_known(model->ratings, SPECTRAL_SIDE_USERS, list->user);
     const double own = plain ? model->intercept + model->bias[SPECTRAL_SIDE_USERS][list->user] : 0;
     const double *bias = model->bias[SPECTRAL_SIDE_ITEMS];
@@ -160,8 +161,9 @@ static void recommend_together(const query *ask, int64_t first, int64_t count, i
         const int64_t items = MIN(rows->columns - item, ITEMS_AT_ONCE);
         if (rank > 0)
             gemm_serial(ask->ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, items, rank, 1, factors,
-                                          rank, factors_of(model, SPECTRAL_SIDE_ITEMS, item), rank,
-                                          0, products, ITEMS_AT_ONCE});
+                                          rank, factors_of(model, SPECTRAL_SIDE_ITEMS, item),
+                                          model->factors[SPECTRAL_SIDE_ITEMS]->stride, 0, products,
+                                          ITEMS_AT_ONCE});
         for (int64_t i = 0; i < count; i++)
             shortlist_items(ask, &lists[i], item, items, products + i * ITEMS_AT_ONCE, worker);
     }

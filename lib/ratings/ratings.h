@@ -65,6 +65,7 @@ typedef struct completion_settings {
     int64_t neighbors;
     double lambda;
     double bias_penalty; /* infinite: no biases and no intercept */
+    double confidence;   /* α of implicit feedback; it is not saved */
 } completion_settings;
 
 struct spectral_completion {
@@ -89,6 +90,11 @@ static inline bool uses_neighbors(const completion_settings *settings)
            settings->method == SPECTRAL_COMPLETION_TEXTBOOK;
 }
 
+static inline bool is_implicit(const completion_settings *settings)
+{
+    return settings->method == SPECTRAL_COMPLETION_IMPLICIT;
+}
+
 static inline double *factors_of(const spectral_completion *model, spectral_side side, int64_t row)
 {
     return (double *)model->factors[side]->values + row * model->factors[side]->stride;
@@ -110,6 +116,10 @@ static inline double completion_without_tastes(const spectral_completion *model,
     const bool item_known = is_known(model->ratings, SPECTRAL_SIDE_ITEMS, item);
     if (user_known && item_known)
         return baseline(model, user, item);
+    if (is_implicit(&model->settings)) {
+        const spectral_matrix *by_item = model->ratings->by[SPECTRAL_SIDE_ITEMS];
+        return item_known ? (double)row_length(by_item, item) / (double)by_item->columns : 0;
+    }
     if (isinf(model->settings.bias_penalty))
         return model->ratings->mean;
     return model->intercept + (user_known ? model->bias[SPECTRAL_SIDE_USERS][user] : 0) +
@@ -118,7 +128,15 @@ static inline double completion_without_tastes(const spectral_completion *model,
 
 static inline double within_range(const spectral_completion *model, double prediction)
 {
+    if (is_implicit(&model->settings))
+        return CLAMP(prediction, 0, 1);
     return CLAMP(prediction, model->ratings->least, model->ratings->most);
+}
+
+/* The size of what the factors are to explain. */
+static inline double target_spread(const spectral_completion *model)
+{
+    return is_implicit(&model->settings) ? 1 : model->ratings->spread;
 }
 
 /* A model that is yet to be fitted. It takes what it can from `start`, which may be NULL. */
@@ -137,6 +155,13 @@ typedef struct sweep_limits {
 } sweep_limits;
 spectral_status completion_alternate(spectral_context *ctx, spectral_completion *model,
                                      sweep_limits limits);
+spectral_status implicit_alternate(spectral_context *ctx, spectral_completion *model,
+                                   sweep_limits limits);
+
+/* The mean over the held-out users of the normalized discounted cumulative gain of their 100 best
+ * recommendations. */
+spectral_status ranking_score(spectral_context *ctx, const spectral_completion *model,
+                              const holdout *held, double *ndcg);
 
 /* A model fitted from `start`, which may be NULL. */
 spectral_status completion_fit_once(spectral_context *ctx, const spectral_ratings *ratings,
@@ -150,6 +175,7 @@ typedef struct open_settings {
     bool lambda;
     bool neighbors;
     bool bias_penalty;
+    bool confidence;
 } open_settings;
 
 /* Replaces the open settings, which come as first guesses, by the best on held-out ratings. *start

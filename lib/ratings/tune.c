@@ -7,12 +7,15 @@ enum {
     ENOUGH_HELD = 50000, /* smaller tables have more folds, to hold out this many in all */
     MOST_HELD = 200000,
     ENOUGH_FOR_A_GUESS = 1000000,
+    MOST_RANKED_PAIRS = 10000, /* each held-out user costs a pass over all items */
     MOST_FOLDS = 10,
     MOST_CHOSEN_RANK = 128,
     MOST_STEPS = 12
 };
-/* A step must lower the root mean squared error by this share to count. */
+/* A step must lower the error by this share to count. The error is the root mean square or, for
+ * implicit feedback, 1 - NDCG. */
 static const double LEAST_GAIN = 1e-4;
+static const double LEAST_RANKING_GAIN = 1e-3; /* since a ranking's score is noisier */
 static const double CLEAR_GAIN = 2e-3;
 /* How many products the trial of the neighbours may take. */
 static const double MOST_NEIGHBOR_WORK = 1e9;
@@ -33,6 +36,8 @@ static void trial_close(trial *tried)
 typedef struct search {
     spectral_context *ctx;
     uint64_t seed;
+    bool by_ranking;
+    double least_gain;
     int folds;
     spectral_ratings *training[MOST_FOLDS];
     holdout held[MOST_FOLDS];
@@ -50,23 +55,41 @@ static void search_close(search *hunt)
         handle_release(hunt->training[fold]);
 }
 
+static spectral_status add_squared_errors(spectral_context *ctx, const spectral_completion *model,
+                                          const holdout *held, double *sum)
+{
+    spectral_status status = spectral_completion_predict(ctx, model, held->count, held->users,
+                                                         held->items, held->predictions);
+    for (int64_t i = 0; !status && i < held->count; i++)
+        *sum += pow(held->predictions[i] - held->values[i], 2);
+    return status;
+}
+
+static spectral_status add_ranking_errors(spectral_context *ctx, const spectral_completion *model,
+                                          const holdout *held, double *sum)
+{
+    double ndcg = 0;
+    spectral_status status = ranking_score(ctx, model, held, &ndcg);
+    *sum += (1 - ndcg) * (double)held->count;
+    return status;
+}
+
 /* The error of a trial's models, cut down to their first `rank` factors. */
 static spectral_status held_error(const search *hunt, const trial *tried, int64_t rank,
                                   double *error)
 {
-    double squares = 0;
+    const bool by_ranking = hunt->by_ranking;
+    double sum = 0;
     for (int fold = 0; fold < hunt->folds; fold++) {
-        const holdout *held = &hunt->held[fold];
         spectral_completion cut = *tried->models[fold];
         cut.settings.rank = rank;
-        spectral_status status = spectral_completion_predict(
-            hunt->ctx, &cut, held->count, held->users, held->items, held->predictions);
+        spectral_status status = (by_ranking ? add_ranking_errors : add_squared_errors)(
+            hunt->ctx, &cut, &hunt->held[fold], &sum);
         if (status)
             return status;
-        for (int64_t i = 0; i < held->count; i++)
-            squares += pow(held->predictions[i] - held->values[i], 2);
     }
-    *error = sqrt(squares / (double)hunt->held_count);
+    const double mean = sum / (double)hunt->held_count;
+    *error = by_ranking ? mean : sqrt(mean);
     return SPECTRAL_OK;
 }
 
@@ -108,6 +131,18 @@ static void step_lambda(completion_settings *settings, double ratio)
     settings->lambda *= ratio;
 }
 
+static void step_confidence(completion_settings *settings, double ratio)
+{
+    settings->confidence *= ratio;
+}
+
+/* The listed pairs' pull on the factors grows with their confidence, so λ keeps step. */
+static void step_confidence_and_lambda(completion_settings *settings, double ratio)
+{
+    settings->lambda *= (1 + ratio * settings->confidence) / (1 + settings->confidence);
+    step_confidence(settings, ratio);
+}
+
 /* Steps down while that helps, or else up. */
 static spectral_status climb(search *hunt, setting_step *step, double ratio)
 {
@@ -116,7 +151,7 @@ static spectral_status climb(search *hunt, setting_step *step, double ratio)
         for (bool kept = true; kept && taken < MOST_STEPS; taken += kept) {
             completion_settings settings = hunt->best.models[0]->settings;
             step(&settings, direction == 0 ? 1 / ratio : ratio);
-            spectral_status status = try_settings(hunt, settings, 1 - LEAST_GAIN, &kept);
+            spectral_status status = try_settings(hunt, settings, 1 - hunt->least_gain, &kept);
             if (status)
                 return status;
         }
@@ -130,7 +165,9 @@ static spectral_status find_short_prefix(const search *hunt, int64_t *rank)
 {
     double least = hunt->best.error;
     double error = least;
-    for (int64_t cut = *rank - 1; cut > 0 && error <= 2 * least; cut--) {
+    /* A ranking is costly to score, so it is tried at fewer ranks. */
+    const int64_t spacing = hunt->by_ranking ? 4 : MOST_RANK + 1;
+    for (int64_t cut = *rank - 1; cut > 0 && error <= 2 * least; cut -= 1 + cut / spacing) {
         spectral_status status = held_error(hunt, &hunt->best, cut, &error);
         if (status)
             return status;
@@ -169,6 +206,8 @@ static spectral_status choose_factors(search *hunt, completion_settings settings
     spectral_status status = start_from(hunt, settings);
     if (!status && open.lambda)
         status = climb(hunt, step_lambda, 2);
+    if (!status && open.confidence)
+        status = climb(hunt, open.lambda ? step_confidence_and_lambda : step_confidence, 2);
     const int64_t most_rank = MIN(full_rank(hunt->training[0]), MOST_CHOSEN_RANK);
     for (bool grown = true; !status && grown;) {
         if (open.lambda && (status = climb(hunt, step_lambda, M_SQRT2)))
@@ -177,11 +216,11 @@ static spectral_status choose_factors(search *hunt, completion_settings settings
         if (!open.rank || settings.rank >= most_rank)
             break;
         settings.rank = MIN(2 * settings.rank, most_rank);
-        status = try_settings(hunt, settings, 1 - LEAST_GAIN, &grown);
+        status = try_settings(hunt, settings, 1 - hunt->least_gain, &grown);
         /* The new factors may be of use only once a lower λ lets them through. */
         settings.lambda /= M_SQRT2;
         if (!status && !grown && open.lambda)
-            status = try_settings(hunt, settings, 1 - LEAST_GAIN, &grown);
+            status = try_settings(hunt, settings, 1 - hunt->least_gain, &grown);
     }
     for (bool trimmed = open.rank; !status && trimmed;)
         status = trim_rank(hunt, open.lambda, &trimmed);
@@ -266,6 +305,15 @@ static spectral_status choose(search *hunt, open_settings open, completion_setti
     return status;
 }
 
+static spectral_status choose_implicit(search *hunt, open_settings open,
+                                       completion_settings *settings)
+{
+    spectral_status status = choose_factors(hunt, *settings, open);
+    if (!status)
+        *settings = hunt->best.models[0]->settings;
+    return status;
+}
+
 /* Neighbours are costly for each user, so on large tables only every so many users are tried. */
 static void thin_holdout(holdout *held, const spectral_matrix *raters, int folds)
 {
@@ -296,9 +344,12 @@ spectral_status completion_tune(spectral_context *ctx, const spectral_ratings *r
     }
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "validation");
-    const double share = MIN(1.0 / MOST_FOLDS, MOST_HELD / count);
-    __attribute__((cleanup(search_close))) search hunt = {ctx, seed, .folds = 1};
-    while (hunt.folds < MOST_FOLDS && (hunt.folds + 1) * share * count <= ENOUGH_HELD)
+    const bool implicit = is_implicit(settings);
+    const double share = MIN(1.0 / MOST_FOLDS, (implicit ? MOST_RANKED_PAIRS : MOST_HELD) / count);
+    const double enough = implicit ? MOST_RANKED_PAIRS : ENOUGH_HELD;
+    __attribute__((cleanup(search_close)))
+    search hunt = {ctx, seed, implicit, implicit ? LEAST_RANKING_GAIN : LEAST_GAIN, .folds = 1};
+    while (hunt.folds < MOST_FOLDS && (hunt.folds + 1) * share * count <= enough)
         hunt.folds++;
     for (int fold = 0; fold < hunt.folds; fold++) {
         spectral_status status = ratings_split(&scratch, ratings, share, fold, seed,
@@ -311,12 +362,15 @@ spectral_status completion_tune(spectral_context *ctx, const spectral_ratings *r
     }
     double biases_error = 0;
     mute_begin(ctx);
-    spectral_status status = choose(&hunt, open, settings, &biases_error);
+    spectral_status status = implicit ? choose_implicit(&hunt, open, settings)
+                                      : choose(&hunt, open, settings, &biases_error);
     mute_end(ctx);
     if (status)
         return status;
     note_number(ctx, "held_out", (double)hunt.held_count);
-    if (hunt.best.models[0]->settings.method == settings->method)
+    if (implicit)
+        note_number(ctx, "held_out_ndcg", 1 - hunt.best.error);
+    else if (hunt.best.models[0]->settings.method == settings->method)
         note_number(ctx, "held_out_rmse", hunt.best.error);
     if (!isinf(settings->bias_penalty))
         note_number(ctx, "biases_alone_rmse", biases_error);

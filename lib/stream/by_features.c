@@ -51,7 +51,7 @@ static spectral_status joint_open(pool *scratch, const spectral_chunked *stream,
                                   const records *rows, joint_rows *joint)
 {
     const stream_state *state = stream->state;
-    const int64_t old = state->kept ? state->kept->count : 0;
+    const int64_t old = state->rows > 0 ? state->kept->count : 0;
     *joint = (joint_rows){.stream = stream,
                           .rows = rows,
                           .sampled = old - waiting_rows(state),

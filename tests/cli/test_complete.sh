@@ -55,6 +55,18 @@ test_factors_are_written_and_clustered() {
     refuses 1 "needs a model with factors" complete train.csv --cluster users --method neighbors
 }
 
+test_purchases_are_implicit_feedback() {
+    awk 'BEGIN {
+        srand(1); print "user,film,bought"
+        for (u = 0; u < 40; u++) for (f = u % 2; f < 40; f += 2)
+            if (rand() < 0.4) print "u" u ",f" f ",1"
+    }' >bought.csv
+    ok complete bought.csv --top 3
+    same "$(fact method) $(wc -l <out)" "implicit 121"
+    same "$(tr -d uf <out | awk -F, 'NR > 1 && $1 % 2 != $2 % 2' | wc -l)" 0
+    refuses 1 "every rating is 1" complete bought.csv --method neighbors
+}
+
 test_misuse_is_refused() {
     make_ratings
     refuses 2 "either a file of ratings or --model" complete

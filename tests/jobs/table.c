@@ -105,6 +105,7 @@ const job jobs[] = {
     {"exam questions", tuned, {exam}, {group_questions}, "student-folds=2 trials=2 max-clusters=4"},
     {"ratings factorization", tuned, {stars}, {make_ratings, complete, recommend, save_completion}, ""},
     {"ratings neighbors", tuned, {stars, make_ratings}, {complete, recommend}, "completion=neighbors"},
+    {"ratings implicit", tuned, {stars, make_ratings}, {complete, recommend, save_completion}, "completion=implicit rank=4"},
     {"ratings textbook", tuned, {stars, make_ratings}, {complete, recommend}, "completion=textbook"},
     {"ratings with a shared model", heavy, {stars, make_ratings, complete}, {recommend}, "rank=4 lambda=1"},
 

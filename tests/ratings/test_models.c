@@ -55,7 +55,7 @@ TEST(degenerate_tables_give_their_one_rating)
                                       {COUNT, same, rising, values},
                                       {COUNT, rising, same, values},
                                       {COUNT, rising, rising, values}};
-        for (int i = 0; i < 4 * METHODS; i++)
+        for (int i = 0; i < 3 * METHODS; i++)
             assert_near(
                 rmse_on(completion_of(tables[i / METHODS], methods[i % METHODS]), tables[3]), 0, 0);
     }

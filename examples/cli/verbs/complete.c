@@ -21,8 +21,8 @@ static const spectral_completion *fit_model(command *cmd, const char *path)
 
 static const spectral_completion *load_model(command *cmd, const char *path)
 {
-    static const char *const fitting[] = {"method", "rank",         "lambda",   "biases",
-                                          "sweeps", "bias-penalty", "neighbors"};
+    static const char *const fitting[] = {"method", "rank",         "lambda",    "biases",
+                                          "sweeps", "bias-penalty", "neighbors", "confidence"};
     for (int i = 0; i < COUNT_OF(fitting); i++)
         if (flag_text(cmd, fitting[i]))
             die_of_usage(cmd, "--%s is for fitting, and --model is already fitted", fitting[i]);
@@ -224,7 +224,9 @@ const verb complete_verb = {
     .description =
         "Fits a model to rows of user, item and rating, with any ids, or to a grid of users by "
         "items with gaps. Writes user,item,rating: for the given pairs, or else for each user's "
-        "best items among those not yet rated. With --save alone it writes just the model.",
+        "best items among those not yet rated. Ratings that are all equal, such as purchases, are "
+        "implicit feedback, and get preferences from 0 to 1. With --save alone it writes just the "
+        "model.",
     .examples = "spectral complete ratings.csv --pairs wanted.csv\n"
                 "spectral complete ratings.csv --save films.model\n"
                 "spectral complete --model films.model --top 5 --for alice\n"
