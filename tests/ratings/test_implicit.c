@@ -80,7 +80,7 @@ TEST(counts_minimize_the_weighted_objective_on_each_path)
     for (spectral_vector_path path = SPECTRAL_VECTOR_PORTABLE; path <= widest; path++) {
         assert_ok(spectral_context_set_vector_path(ctx, path));
         check_gradient(
-            completion_of(known, "completion=implicit rank=11 lambda=8 confidence=2 sweeps=600"),
+            completion_of(known, "completion=implicit rank=11 lambda=8 confidence=2 sweeps=2000"),
             known, 11, 8, 2);
     }
 }
