@@ -48,6 +48,9 @@ typedef struct neighbor_request {
     double radius;
     bool may_renumber; /* allows a result with `order`, which is faster; ignored with queries */
     bool one_way;      /* for a radius without queries: asks for such lists, which are faster */
+    /* The lists only have to keep clusters connected. Unless the options "search" or "recall" are
+     * set, an approximate search may then miss many of the true neighbours. */
+    bool for_clustering;
 } neighbor_request;
 
 /* Reads the options "search", "recall" and "seed", but not "neighbors". It starts no stage. */
