@@ -1,9 +1,11 @@
 """Scores libspectral's defaults beside its peers on labelled data, and prints Markdown tables."""
 
 import argparse
+import os
 import subprocess
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import layout
@@ -92,11 +94,9 @@ def parse_settings() -> argparse.Namespace:
 
 def built_program() -> Path:
     build = ROOT / "build"
-    for arguments in (
-        ["-S", ROOT, "-B", build],
-        ["--build", build, "-j", "-t", "spectral_command"],
-    ):
-        subprocess.run(["cmake", *arguments], stdout=subprocess.DEVNULL, check=True)
+    run = partial(subprocess.run, stdout=subprocess.DEVNULL, check=True)
+    run(["cmake", "-S", ROOT, "-B", build])
+    run(["cmake", "--build", build, "-j", str(os.cpu_count()), "--target", "spectral_command"])
     return build / "bin" / "spectral"
 
 
