@@ -71,14 +71,6 @@ static void cut_array(const command *cmd, file_share *share)
     share->is_empty = share->piece.rows == 0;
 }
 
-static int64_t count_bytes(span text, char byte)
-{
-    int64_t count = 0;
-    for (int64_t i = 0; i < text.length; i++)
-        count += text.at[i] == byte;
-    return count;
-}
-
 static const char *line_start(span body, int rank)
 {
     span rest = span_after(body, share_start(body.length, LEAST_BYTES, rank));
@@ -99,11 +91,11 @@ static void cut_text(const command *cmd, file_share *share)
     share->lines = span_between(line_start(body, my_rank()), line_start(body, my_rank() + 1));
     share->is_empty = my_rank() > 0 && share->lines.length == 0;
     share->piece.lead_lines = my_rank() > 0 ? lead_lines : 0;
-    share->piece.lines_left_out = ranks_before(count_bytes(share->lines, '\n'));
+    share->piece.lines_left_out = ranks_before(span_count(share->lines, '\n'));
     share->piece.more_follows = span_end(share->lines) < span_end(share->file);
-    int64_t quotes = count_bytes(share->lead, '"');
+    int64_t quotes = span_count(share->lead, '"');
     if (share->piece.more_follows && !span_find(share->lead, '\t') &&
-        (quotes % 2 || count_bytes(share->lines, '"') % 2))
+        (quotes % 2 || span_count(share->lines, '"') % 2))
         die("%s: a quoted cell runs over the end of a line, so the file cannot be cut into shares",
             share->path);
 }

@@ -45,6 +45,8 @@ static input_options draw_options(uint64_t dice)
     o.separator = draw(&dice, 4) ? '\0' : ",;\t| \n"[draw(&dice, 6)];
     o.decimal = draw(&dice, 4) ? '\0' : ".,"[draw(&dice, 2)];
     o.header = draw(&dice, 4) ? 0 : draw(&dice, 3) - 1;
+    o.empty_rows = draw(&dice, 4) ? 0 : draw(&dice, 3) - 1;
+    o.distances = !draw(&dice, 8);
     o.skip = !draw(&dice, 16);
     o.transpose = !draw(&dice, 8);
     o.fill_gaps = draw(&dice, 2);

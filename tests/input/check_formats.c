@@ -92,11 +92,34 @@ TEST(arrays_of_edges_number_their_vertices)
     assert_holds(read_npy("", 1, "=i4", "2, 2", false, narrow, 16), "--as edges or --as points");
 }
 
+TEST(an_array_may_hold_an_edge_a_column)
+{
+    enum { VERTICES = 40, EDGES = 2 * VERTICES };
+    int64_t ends[2][EDGES];
+    double weighted[EDGES][3];
+    for (int e = 0; e < EDGES; e++) {
+        ends[0][e] = e / 2;
+        ends[1][e] = (e / 2 + 1 + e % 2) % VERTICES;
+        weighted[e][0] = (double)ends[0][e];
+        weighted[e][1] = (double)ends[1][e];
+        weighted[e][2] = 0.5;
+    }
+    assert_holds(read_npy("", 1, "=i8", "2, 80", false, ends, sizeof ends), "39 | 0-1 0-2 1-2 1-3");
+    assert_holds(read_npy("", 1, "=f8", "80, 3", false, weighted, sizeof weighted),
+                 "39 | 0-1=0.5 0-2=0.5");
+    assert_holds(read_npy("", 1, "=f8", "3, 80", true, weighted, sizeof weighted),
+                 "39 | 0-1=0.5 0-2=0.5");
+    assert_holds(NPY("", "|u1", "2, 5", "\0\0\1\1\2\1\2\2\3\3"), "--as edges or --as points");
+    assert_string_equal(NPY(" --as edges", "|u1", "2, 5", "\0\0\1\1\2\1\2\2\3\3"),
+                        "0; 1; 2; 3 | 0-1 0-2 1-2 1-3 2-3");
+}
+
 TEST(bad_arrays_are_refused)
 {
     const double infinite[] = {1, INFINITY};
     assert_holds(read_npy("", 1, "=f8", "2,", false, infinite, 16), "row 1");
     assert_holds(NPY("", "<f8", "2, 2", "12345678"), "cut short: it has 1 of its 4 values");
+    assert_holds(NPY("", "|u1", "1,", "1\x93NUMPY\1\0 and the rest"), "several arrays");
     assert_holds(NPY("", "<c8", "1,", "12345678"), "dtype is \"<c8\"");
     assert_holds(NPY("", "<d", "1,", "12345678"), "only the codes f2 to f8");
     assert_holds(read_npy("", 1, "|u1", "1, 2, 2", true, "1234", 4), "3 axes in Fortran order");
@@ -259,10 +282,11 @@ TEST(a_bad_matrix_market_entry_is_named_by_its_line)
     }
 }
 
-SUITE(CASE(every_dtype_is_read_in_either_byte_order), CASE(arrays_have_any_order_and_shape),
-      CASE(arrays_of_edges_number_their_vertices), CASE(bad_arrays_are_refused),
-      CASE(matrix_market_is_read_in_every_variant), CASE(bad_matrix_market_is_refused),
-      CASE(a_large_symmetric_matrix_is_the_same_on_any_threads), CASE(libsvm_rows_are_sparse),
-      CASE(a_long_libsvm_file_is_read_in_parts), CASE(a_precomputed_libsvm_kernel_is_a_matrix),
-      CASE(libsvm_labels_are_numbers), CASE(matrix_market_is_read_as_other_programs_write_it),
+SUITE(CASE(an_array_may_hold_an_edge_a_column), CASE(every_dtype_is_read_in_either_byte_order),
+      CASE(arrays_have_any_order_and_shape), CASE(arrays_of_edges_number_their_vertices),
+      CASE(bad_arrays_are_refused), CASE(matrix_market_is_read_in_every_variant),
+      CASE(bad_matrix_market_is_refused), CASE(a_large_symmetric_matrix_is_the_same_on_any_threads),
+      CASE(libsvm_rows_are_sparse), CASE(a_long_libsvm_file_is_read_in_parts),
+      CASE(a_precomputed_libsvm_kernel_is_a_matrix), CASE(libsvm_labels_are_numbers),
+      CASE(matrix_market_is_read_as_other_programs_write_it),
       CASE(a_bad_matrix_market_entry_is_named_by_its_line))

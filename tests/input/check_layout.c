@@ -20,7 +20,7 @@ TEST(every_form_gives_the_clean_values)
         "\"x\",\"y\"\n\"1.5\",\"20\"\n\"2.25\",\"(3)\"\n\"4\",\"1,000\"\n\"0.5\",\"7\"\n",
         "x,y\n\"1,5\",20\n\"2,25\",-3\n4,1000\n\"0,5\",7\n",
         "x , y \n 1.5, 20\n2.25 ,-3\u00a0\n4,  1000\n0.5,7\n",
-        "\n\nx,y\n\n1.5,20\n  \n2.25,-3\n,\n4,1000\n0.5,7\n,\n,\n\n",
+        "\n\nx,y\n\n1.5,20\n  \n2.25,-3\n4,1000\n0.5,7\n\n",
         "Sales by region\n\nx,y\n1.5,20\n2.25,-3\n4,1000\n0.5,7\n",
         "Sales, 2024\nx,y\n1.5,20\n2.25,-3\n4,1000\n0.5,7\n\nSource: our shop\nAll in euros\n",
         "My values\nx y\n1.5 20\n2.25 -3\n4 1000\n0.5 7\n",
@@ -30,7 +30,7 @@ TEST(every_form_gives_the_clean_values)
         "# made by a script, today\nx,y\n1.5,20\n# a remark\n2.25,-3\n#9,9\n4,1000\n0.5,7\n",
         "# x,y\n1.5,20\n2.25,-3\n4,1000\n0.5,7\n",
         "x,y\ncm,kg\n1.5,20\n2.25,-3\n4,1000\n0.5,7\nTotal,1024\n",
-        "x,y\n-,-\n1.5,20\n2.25,-3\n4,1000\n0.5,7\n",
+        "x,y\n-,kg\n1.5,20\n2.25,-3\n4,1000\n0.5,7\n",
         "x,y,\n1.5,20,\n2.25,-3,\n4,1000,\n0.5,7,\n",
         "x,y\n1.5,20,\n2.25,-3,\n4,1000,\n0.5,7,\n",
         ",x,y\n0,1.5,20\n1,2.25,-3\n2,4,1000\n3,0.5,7\n",
@@ -66,8 +66,9 @@ TEST(numbers_can_be_headings)
     assert_reads("a.csv", ",0,1\n0,5,6\n1,7,8\n2,9,3\n", "5 6; 7 8; 9 3");
     assert_reads("a.csv", "land,2020,2021\nA,5,6\nB,7,8\nC,9,3\n", "5 6; 7 8; 9 3");
     assert_reads("a.csv --as points", "0,1\n1,0\n2,5\n3,3\n", "0 1; 1 0; 2 5; 3 3");
-    assert_reads("a.csv --as points", "0,1,2\n4,0,1\n2,5,1\n3,3,0\n", "0 1 2; 4 0 1; 2 5 1; 3 3 0");
-    assert_holds(last_remarks(), "--header yes");
+    const char *counting = "0,1,2\n4,0,1\n2,5,1\n3,3,0\n";
+    assert_refused("a.csv --as points", counting, "--header yes or --header no");
+    assert_reads("a.csv --as points --header no", counting, "0 1 2; 4 0 1; 2 5 1; 3 3 0");
 }
 
 TEST(flags_overrule_what_is_inferred)
@@ -107,7 +108,7 @@ TEST(damage_is_refused_by_line)
 TEST(texts_keep_their_quotes_and_commas)
 {
     assert_reads("a.txt", "one, two and three\nfour, five and six\n\n# seven, eight\n",
-                 "one, two and three; four, five and six; # seven, eight");
+                 "one, two and three; four, five and six; ; # seven, eight");
     assert_int_equal(last->kind, INPUT_TEXT);
     assert_reads("a.tsv --label label", "label\ttext\n#a\t\"open\nb\tshut\"\nb\ta 5\" disk\n",
                  "\"open [#a]; shut\" [b]; a 5\" disk [b]");
@@ -121,6 +122,57 @@ TEST(texts_keep_their_quotes_and_commas)
                  "one two three [a]; four five six [b]");
     assert_reads("a.tsv", "Thema\tSatz\na\tx y z\nb\tu v w\na\tr s t\n", "x y z; u v w; r s t");
     assert_refused("a.tsv --as text", "a b c\td e f\ng h i\tj k l\n", "--text");
+}
+
+TEST(a_row_without_values_keeps_its_place)
+{
+    assert_reads("a.csv", "text\n\"\"\nred apple\n\"\"\nold car\n\" \"\n\n",
+                 "; red apple; ; old car; ");
+    assert_reads("a.csv", "x\r\n1\r\n\"\"\r\n\r\n3\r\n\"\"\r\n", "1; nan; nan; 3; nan");
+    assert_reads("a.txt", "\na red apple pie\n\nan old car\n\n", "; a red apple pie; ; an old car");
+    assert_reads("a.csv", "x,y\n,\n1,2\n\n,\n3,4\n,\n", "nan nan; 1 2; nan nan; 3 4; nan nan");
+    assert_reads("a.tsv", "\t\n1.5\t2\n3\t4\n\t\n", "nan nan; 1.5 2; 3 4; nan nan");
+    assert_reads("a.csv", "x,y\n1,2\n\"\",\"\"", "1 2; nan nan");
+    assert_reads("a.csv", "NA,\n1.5,2\n3,4\n", "nan nan; 1.5 2; 3 4");
+    const char *dashes = "x,y\n-,-\n1,2\n3,4\n";
+    assert_refused("a.csv", dashes, "line 2 may be a row of gaps or of units");
+    assert_reads("a.csv --empty-rows keep", dashes, "nan nan; 1 2; 3 4");
+    assert_reads("a.csv --empty-rows skip", dashes, "1 2; 3 4");
+    assert_reads("a.csv --empty-rows skip", "x,y\n,\n1,2\n,\n", "1 2");
+    assert_reads("a.csv", "source,target\na,b\n,\nb,c\n,\n", "a; b; c | a-b b-c");
+    preset.kind = INPUT_RATINGS;
+    assert_reads("r.csv", "a,b\n1,\n,\n,2\n", "[0][a] 1; [2][b] 2");
+}
+
+TEST(empty_rows_that_may_be_padding_need_the_flag)
+{
+    const char *padded = "x,y\n1,2\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n";
+    assert_refused("a.csv", padded, "10 rows without any value, which may be padding");
+    assert_reads("a.csv --empty-rows skip", padded, "1 2");
+    read_bytes("a.csv --empty-rows keep", padded, strlen(padded));
+    assert_int_equal(last->rows, 11);
+    assert_refused("a.csv", "9,1,2,3\n1,9,4,5\n2,4,9,6\n3,5,6,9\n,,,\n", "--empty-rows");
+}
+
+TEST(a_row_is_not_taken_for_a_comment_or_a_note)
+{
+    assert_reads("a.txt", "# one two three\nfour five six\nseven and eight\nnine and then ten\n",
+                 "# one two three; four five six; seven and eight; nine and then ten");
+    assert_reads("a.csv", "text,tags\na b,x\n# c d,\"y, z\"\n# a \"remark\ne f,x\n",
+                 "a b; # c d; e f");
+    assert_reads("a.csv", "text,tag\na b,x\n(no comment) at all,\n", "a b; (no comment) at all");
+    assert_refused("a.csv", "x,y\n1,2\n3,4\n####,5\n6,7\n8,9\n", "line 4, column 1");
+    assert_refused("a.csv", "x,y\n1,2\n3,4\n#SPILL!,5\n6,7\n8,9\n", "line 4, column 1");
+}
+
+TEST(a_column_may_start_below_the_sample)
+{
+    const char *table = "x,y,\n";
+    for (int i = 0; i < 300; i++)
+        table = printed("%s%d.5,1,%s\n", table, i, i < 299 ? "" : "7");
+    read_bytes("a.csv", table, strlen(table));
+    assert_string_equal(last_names(), "x,y,column 3");
+    assert_near(spectral_matrix_at(last->matrix, 299, 2), 7, 0);
 }
 
 TEST(labels_are_one_however_they_are_stored)
@@ -154,7 +206,10 @@ TEST(a_long_run_of_marks_is_left_in_its_order)
     }
 }
 
-SUITE(CASE(every_form_gives_the_clean_values), CASE(a_table_needs_no_header),
+SUITE(CASE(a_row_without_values_keeps_its_place),
+      CASE(empty_rows_that_may_be_padding_need_the_flag),
+      CASE(a_row_is_not_taken_for_a_comment_or_a_note), CASE(a_column_may_start_below_the_sample),
+      CASE(every_form_gives_the_clean_values), CASE(a_table_needs_no_header),
       CASE(numbers_can_be_headings), CASE(flags_overrule_what_is_inferred),
       CASE(columns_are_found_in_any_spelling), CASE(damage_is_refused_by_line),
       CASE(texts_keep_their_quotes_and_commas), CASE(labels_are_one_however_they_are_stored),

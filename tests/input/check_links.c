@@ -30,10 +30,7 @@ TEST(vertices_are_named_as_the_file_spells_them)
                  "Lee, Ann; NA; Bo Chan | Lee, Ann-NA Bo Chan-NA");
     assert_reads("g.edges", "user1 user2\nuser3 user4\n",
                  "user1; user2; user3; user4 | user1-user2 user3-user4");
-    assert_reads("g.edges", "Team A,Team B\nx,y\ny,z\nz,x\n", "x; y; z | x-y y-z z-x");
     assert_reads("g.edges", "to be\nor not\n", "to; be; or; not | to-be or-not");
-    read_bytes("g.edges", "Wer Wen\na b\nb c\nc a\n", 20);
-    assert_holds(last_remarks(), "if that is a header, add --header yes");
 }
 
 /* Vertex v is called `prefix` and ids(v), and has edges to the next two. */
@@ -71,9 +68,10 @@ static input_kind kind_of(const char *command, const char *text)
 TEST(edges_are_told_from_points_where_the_values_show_it)
 {
     assert_int_equal(kind_of("g.txt", ring_of("", "", 40, in_order)), INPUT_EDGES);
-    assert_int_equal(kind_of("g.txt", ring_of("", "", 150, scattered)), INPUT_EDGES);
+    assert_refused("g.txt", ring_of("", "", 150, scattered), "--as edges or --as points");
     assert_int_equal(kind_of("g.csv", ring_of("u,v\n", "", 40, in_order)), INPUT_EDGES);
-    assert_int_equal(kind_of("g.csv", ring_of("Wer,Wen\n", "p", 40, in_order)), INPUT_EDGES);
+    assert_int_equal(kind_of("g.csv --header yes", ring_of("Wer,Wen\n", "p", 40, in_order)),
+                     INPUT_EDGES);
     assert_int_equal(last->rows, 40);
     assert_int_equal(kind_of("g.csv", ring_of("x,y\n", "", 40, in_order)), INPUT_POINTS);
     assert_refused("g.txt", ring_of("", "", 150, in_tens), "--as edges or --as points");
@@ -98,9 +96,8 @@ TEST(edges_are_told_from_points_where_the_values_show_it)
     assert_int_equal(kind_of("g.csv", printed("math,art\n%s", grid)), INPUT_POINTS);
 }
 
-/* Distinct pairs of distinct numbers below `count`, with `stem` before each. */
-static const char *random_pairs(const char *stem, bool both_ways, int count, int rows,
-                                int (*ids)(int))
+/* Distinct pairs of distinct numbers below `count`. */
+static const char *random_pairs(int count, int rows, int (*ids)(int))
 {
     char *text = test_array(rows, 100), *end = text;
     bool *taken = test_array((int64_t)count * count, sizeof *taken);
@@ -110,9 +107,7 @@ static const char *random_pairs(const char *stem, bool both_ways, int count, int
         if (a == b || taken[a * count + b])
             continue;
         taken[a * count + b] = true;
-        end += sprintf(end, "%s%d %s%d\n", stem, ids(a), stem, ids(b));
-        if (both_ways)
-            end += sprintf(end, "%s%d %s%d\n", stem, ids(b), stem, ids(a));
+        end += sprintf(end, "%d %d\n", ids(a), ids(b));
         rows--;
     }
     return text;
@@ -120,32 +115,107 @@ static const char *random_pairs(const char *stem, bool both_ways, int count, int
 
 TEST(a_bare_list_of_numbers_asks_only_in_doubt)
 {
-    const char *shuffled = random_pairs("", false, 1000, 2500, in_order), *loops = "";
+    const char *shuffled = random_pairs(1000, 2500, in_order), *loops = "";
     assert_int_equal(kind_of("g.txt", shuffled), INPUT_EDGES);
     for (int v = 0; v < 60; v++)
         loops = printed("%s%d %d\n", loops, 7 * v, 7 * v);
     assert_int_equal(kind_of("g.txt", printed("%s%s", shuffled, loops)), INPUT_EDGES);
     assert_refused("g.txt", printed("%s5 5\n9 9\n", shuffled), "--as edges or --as points");
 
-    const char *both_ways = random_pairs("", true, 900, 1000, scattered);
-    assert_int_equal(kind_of("g.txt", printed("%s49 49\n", both_ways)), INPUT_EDGES);
-    const char *long_ids = random_pairs("70000000000000000", false, 300, 1000, scattered);
-    assert_int_equal(kind_of("g.txt", long_ids), INPUT_EDGES);
-    assert_int_equal(kind_of("g.txt", random_pairs("", false, 3000, 200, scattered)), INPUT_POINTS);
+    assert_refused("g.txt", "70 300 1 1247652139\n300 9 2 1247652140\n",
+                   "--as edges or --as points");
+    assert_refused("g.txt", random_pairs(3000, 200, scattered), "--as edges or --as points");
 }
 
-TEST(a_lone_first_edge_is_a_header_where_such_edges_are_rare)
+TEST(a_lone_first_edge_needs_the_header_flag)
 {
-    kind_of("g.edges", ring_of("u,v\n", "p", 20, in_order));
+    assert_refused("g.edges", ring_of("u,v\n", "p", 20, in_order), "--header yes or --header no");
+    kind_of("g.edges --header yes", ring_of("u,v\n", "p", 20, in_order));
     assert_int_equal(last->rows, 20);
-    assert_int_equal(last->edges.count, 40);
-    assert_string_equal(spectral_texts_at(last->ids, 0), "p0");
     kind_of("g.edges --header no", ring_of("u,v\n", "p", 20, in_order));
     assert_int_equal(last->rows, 22);
     kind_of("g.edges", ring_of("p77,p78\n", "p", 20, in_order));
     assert_int_equal(last->rows, 22);
-    kind_of("g.edges", ring_of("u,v\na,b\nc,d\n", "p", 20, in_order));
-    assert_int_equal(last->rows, 26);
+}
+
+TEST(konect_files_are_read_by_their_first_line)
+{
+    assert_reads("out.a", "% sym unweighted\n% 2 3 3\n1 2 \n2 3 \n", "1; 2; 3 | 1-2 2-3");
+    assert_reads("out.a", "% asym positive\n1 2 1\t7\n2 3 4\t9\n", "1; 2; 3 | 1-2=1 2-3=4");
+    assert_reads("out.a", "% sym posweighted\n1\t2\t2000\n2\t3\t1990\n",
+                 "1; 2; 3 | 1-2=2000 2-3=1990");
+    assert_reads("out.a", "% bip unweighted\n1 1\n1 2\n2 1\n",
+                 "L1; R1; R2; L2 | L1-R1 L1-R2 L2-R1");
+    assert_reads("a.edges", "%bip weighted\n1,1,5,70\n2,1,3,80\n", "L1; R1; L2 | L1-R1=5 L2-R1=3");
+    assert_refused("out.a", "% asym dynamic\n1 2 +1 7\n1 2 -1 9\n", "add and remove edges");
+    preset.kind = INPUT_RATINGS;
+    assert_reads("out.a", "% bip weighted\n1 1 5 70\n2 1 3 80\n", "[1][1] 5; [2][1] 3");
+}
+
+/* A ring of 40 vertices, with two edges each. Edge e ends in `tail` and `first + e * step`. */
+static const char *ring_with(const char *tail, int first, int step)
+{
+    const char *text = "";
+    for (int e = 0; e < 80; e++)
+        text = printed("%s%d %d %s%d\n", text, e / 2, (e / 2 + 1 + e % 2) % 40, tail,
+                       first + e * step);
+    return text;
+}
+
+TEST(times_are_no_weights)
+{
+    assert_reads("a.txt", "# A graph\n# Nodes: 3 Edges: 2\n70 300\n300 9\n",
+                 "70; 300; 9 | 70-300 300-9");
+    assert_reads("g.edges", "1 2 1082040961\n2 3 1082155839\n", "1; 2; 3 | 1-2 2-3");
+    assert_holds(last_remarks(), "column 3: times, not used");
+    assert_reads("g.csv", "from,to,sent\na,b,1082040961000\n", "a; b | a-b");
+    assert_reads("g.csv --as edges", "6,2,4,1289241911.7\n6,5,2,1289241941.5\n",
+                 "6; 2; 5 | 6-2=4 6-5=2");
+    assert_int_equal(kind_of("g.txt", ring_with("3 ", 1247652139, 1)), INPUT_EDGES);
+    assert_near(last->edges.weights[79], 3, 0);
+    assert_refused("g.txt", ring_with("3 ", 0, 1), "--source, --target and --weight");
+    assert_refused("g.txt", ring_with("", 0, 60), "--weight 3 or --weight none");
+    assert_refused("g.edges", "a b 2004\nb c 1999\n", "--weight 3 or --weight none");
+    assert_refused("g.edges", "a b 20040131\nb c 19991231\n", "--weight 3 or --weight none");
+    assert_reads("g.edges --weight 3", "a b 2004\nb c 1999\n", "a; b; c | a-b=2004 b-c=1999");
+}
+
+TEST(attributes_are_read_under_any_separator)
+{
+    static const char *const separators[] = {" ", ",", "\t", ";", "|", ":", ", "};
+    for (size_t i = 0; i < sizeof separators / sizeof *separators; i++) {
+        const char *mark = separators[i];
+        const char *text =
+            printed("# by hand\n0%s1%s{'weight': 4, 'note': 'a, \\'b: c'}\n1%s2%s{}\r\n"
+                    "2%s3%s{'at': {'weight': 9}, 't': (1, 2), 'weight': np.float64(0.5)}\n",
+                    mark, mark, mark, mark, mark, mark);
+        assert_reads("g.txt", text, "0; 1; 2; 3 | 0-1=4 1-2=1 2-3=0.5");
+    }
+    const char *calls = "a b {'calls': 3}\nb c {'calls': 2}\n";
+    assert_reads("g.txt", calls, "a; b; c | a-b b-c");
+    assert_reads("g.txt --weight calls", calls, "a; b; c | a-b=3 b-c=2");
+    assert_refused("g.txt --weight mails", calls, "no edge has the attribute \"mails\"");
+    assert_reads("g.txt --as text", calls, "a b {'calls': 3}; b c {'calls': 2}");
+    assert_reads("g.txt", "from to data\na b {'weight': 3}\n", "a; b | a-b=3");
+    assert_reads("g.csv", "source,target,data\na,b,\"{'k': 1, 'weight': 3}\"\n", "a; b | a-b=3");
+    assert_refused("g.txt", "a b {'weight': 1}\nb c {'weight': None}\n", "line 2, column 3");
+    assert_refused("g.txt", "Ann Lee Bo {}\n", "line 1 ends in NetworkX's attributes");
+}
+
+TEST(distances_are_no_weights)
+{
+    const char *roads = "from,to,Distance (km)\na,b,5\nb,c,0.5\na,b,3\n";
+    assert_refused("g.csv", roads, "\"Distance (km)\" names distances");
+    assert_refused("g.csv --weight dist", "from,to,dist\na,b,5\n", "--distances");
+    assert_refused("g.csv", "from,to,lanes,length\na,b,2,5\n", "--distances");
+    assert_refused("g.csv", "from,to,minutes\na,b,5\n", "--weight 3 or --weight none");
+    assert_reads("g.csv --weight 3", roads, "a; b; c | a-b=5 b-c=0.5 a-b=3");
+    assert_reads("g.csv", "from,to,type,count\na,b,x,5\n", "a; b | a-b=5");
+    preset.distances = true;
+    assert_reads("g.csv", roads, "a: 0 3 0; b: 0 0 0.5; c: 0 0 0");
+    assert_int_equal(last->kind, INPUT_MATRIX);
+    preset.distances = true;
+    assert_refused("g.edges", "a b\n", "--distances needs a distance for each edge");
 }
 
 TEST(spare_columns_are_not_taken_for_users_or_items)
@@ -233,6 +303,8 @@ SUITE(CASE(every_form_gives_the_same_edges), CASE(vertices_are_named_as_the_file
       CASE(a_list_adds_vertices_and_their_labels), CASE(ratings_come_as_a_list_or_a_grid),
       CASE(edges_are_told_from_points_where_the_values_show_it),
       CASE(a_bare_list_of_numbers_asks_only_in_doubt),
-      CASE(a_lone_first_edge_is_a_header_where_such_edges_are_rare),
+      CASE(a_lone_first_edge_needs_the_header_flag),
+      CASE(konect_files_are_read_by_their_first_line), CASE(times_are_no_weights),
+      CASE(attributes_are_read_under_any_separator), CASE(distances_are_no_weights),
       CASE(spare_columns_are_not_taken_for_users_or_items),
       CASE(a_plain_table_gives_the_columns_that_are_named))

@@ -72,7 +72,7 @@ TEST(a_dash_is_standard_input)
 TEST(a_file_may_end_with_its_page)
 {
     size_t size = (size_t)sysconf(_SC_PAGESIZE);
-    char *text = memset(test_array((int64_t)size, 1), '\n', size);
+    char *text = memset(test_array((int64_t)size, 1), ' ', size);
     text[size - 1] = '7';
     assert_string_equal(read_path(temporary_file(text, size)), "7");
 }
@@ -138,6 +138,9 @@ TEST(limits_are_refused_by_name)
     preset.memory_limit = 1 << 20;
     assert_refused("a", "%%MatrixMarket matrix coordinate real general\n2000000000 5 0\n",
                    "memory");
+    assert_ok(spectral_context_set_memory_limit(ctx, 1 << 20));
+    assert_holds(read_bytes("a.csv", text, WIDE), "past the memory that is free or allowed");
+    assert_ok(spectral_context_set_memory_limit(ctx, 0));
 }
 
 /* Whatever the limit, the file is read rightly or refused, and nothing is left behind. */
@@ -162,7 +165,7 @@ TEST(large_files_are_read_alike_on_any_threads)
     size_t size = 0;
     for (int i = 0; i < ROWS; i++)
         size += (size_t)sprintf(text + size, "v%d,vertex-no-%d,%d%s\n", i / 2, i % 1000, i,
-                                i == ROWS - 5 ? "%" : ".5");
+                                i == ROWS - 5 ? "$" : ".5");
     for (int threads = 1; threads <= 4; threads *= 2) {
         assert_ok(spectral_context_set_threads(ctx, threads));
         read_bytes("a.edges", text, size);
@@ -172,7 +175,7 @@ TEST(large_files_are_read_alike_on_any_threads)
             assert_string_equal(spectral_texts_at(last->ids, ends[2 * i]), printed("v%d", i / 2));
             assert_near(last->edges.weights[i], i + 0.5, 0);
         }
-        assert_near(last->edges.weights[ROWS - 5], (ROWS - 5) / 100.0, 0);
+        assert_near(last->edges.weights[ROWS - 5], ROWS - 5, 0);
         assert_holds(read_bytes("a.edges", text, size - 12), "line 400000 has 2 cells");
     }
 }

@@ -37,7 +37,7 @@ TEST(answers_keep_their_empty_rows_and_columns)
 {
     preset.numbers_only = true;
     assert_reads("a.csv", "sex,a,b,c\nf,1,0,\n,,,\nf,0,1,\nm,1,1,\nm,1,,\n,,,\n",
-                 "1 0 nan; nan nan nan; 0 1 nan; 1 1 nan; 1 nan nan");
+                 "1 0 nan; nan nan nan; 0 1 nan; 1 1 nan; 1 nan nan; nan nan nan");
     assert_reads("a.csv --categories pick", "pick,b\nx,0\ny,1\nz,1\nx,0\n",
                  "1 0 0 0; 0 1 0 1; 0 0 1 1; 1 0 0 0");
 }
@@ -64,6 +64,32 @@ TEST(doubt_is_refused_with_the_place_and_the_flag)
     assert_refused("a.csv", "a,b\n1,2\n3,4\n5,about 6\n7,8\n", "line 4, column 2 (\"b\")");
     assert_refused("a.csv", "a,b\n1,2\n3,-inf\n", "line 3, column 2 (\"b\"): \"-inf\" is infinite");
     assert_refused("a.csv", "a,b\n1,2\n3,1e999\n", "too large");
+}
+
+/* Sixty weights, of which every `period`-th from the eighth on has the odd form. */
+static const char *weights_with(const char *usual, const char *odd, int period)
+{
+    const char *table = "weight,other\n";
+    for (int i = 0; i < 60; i++)
+        table = printed("%s%d%s,%d.5\n", table, 50 + i,
+                        i >= 7 && (i - 7) % period == 0 ? odd : usual, i % 7);
+    return table;
+}
+
+TEST(an_odd_cell_does_not_cost_its_column)
+{
+    assert_refused("a.csv", weights_with(".2 kg", ".2", 99),
+                   "line 9, column 1 (\"weight\"): \"57.2\" has no unit, where others have \"kg\"");
+    assert_refused("a.csv", weights_with(" kg", " lb", 99), "\"57 lb\" has another unit");
+    assert_refused("a.csv", weights_with("kg", "lb", 2), "\"57lb\" has another unit");
+    assert_refused("a.csv", weights_with("", " kg", 99), "where others have none");
+    assert_refused("a.csv", weights_with(" kg", " or so", 99), "\"57 or so\" is not a number");
+    assert_refused("a.csv", weights_with(".2", " or so", 3), "\"57 or so\" is not a number");
+    assert_refused("a.csv", weights_with("%", "", 99), "\"57\" has no unit");
+    assert_refused("a.csv", weights_with(".2 kg/m2", "", 99), "line 2, column 1");
+    assert_reads("a.csv", "a,b\n0,$1\n5%,2\n0,$3\n", "0 1; 0.05 2; 0 3");
+    assert_reads("a.csv", "a\nyes\nno\nmaybe\nno\nyes\n", "1 0 0; 0 1 0; 0 0 1; 0 1 0; 1 0 0");
+    assert_reads("a.csv --as points", "a\n1st\n3rd\n3rd\n3rd\n", "1 0; 0 1; 0 1; 0 1");
 }
 
 TEST(ids_and_labels_are_no_features)
@@ -148,6 +174,28 @@ TEST(a_symmetric_table_is_a_matrix)
     assert_refused("a.csv --as matrix", "1,2\n,1\n", "line 2, column 1 has no value");
 }
 
+TEST(a_matrix_that_may_hold_distances_needs_a_flag)
+{
+    static const char *const forms[] = {
+        "0,1,9,49\n1,0,4,36\n9,4,0,16\n49,36,16,0\n",                         /* squared */
+        "-2e-16,1e-17,1.9,.4\n3e-16,0,1.9,.4\n1.9,1.9,1e-7,.3\n.4,.4,.3,0\n", /* cosine, with a copy
+                                                                               */
+        ",a,b,c\na,0,0,0\nb,2.5,0,0\nc,1.5,3,0\n",                            /* one triangle */
+        "%%MatrixMarket matrix array real symmetric\n3 3\n0\n1\n9\n0\n4\n0\n",
+    };
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        assert_refused("a.csv", forms[i], "--distances if small means alike");
+    preset.distances = true;
+    read_bytes("a.csv", forms[0], strlen(forms[0]));
+    assert_holds(last_remarks(), "a 4 x 4 matrix of distances");
+    read_bytes("a.csv --as matrix", forms[0], strlen(forms[0]));
+    assert_holds(last_remarks(), "a 4 x 4 matrix of similarities");
+    assert_reads("a.csv", "0,1,1\n1,0,1\n1,1,0\n", "0 1 1; 1 0 1; 1 1 0");
+    assert_reads("a.csv", "0,5,0,0\n5,0,2,0\n0,2,0,7\n0,0,7,0\n",
+                 "0 5 0 0; 5 0 2 0; 0 2 0 7; 0 0 7 0");
+    assert_int_equal(last->kind, INPUT_MATRIX);
+}
+
 static void assert_scans_as_strtod(const char *text)
 {
     double value = NAN, wanted = strtod(text, NULL);
@@ -173,9 +221,11 @@ TEST(numbers_are_rounded_correctly)
     assert_scans_as_strtod(text);
 }
 
-SUITE(CASE(columns_can_be_picked), CASE(a_customer_table_works_as_it_is),
-      CASE(gaps_are_filled_on_request), CASE(answers_keep_their_empty_rows_and_columns),
-      CASE(numbers_are_read_in_any_dress), CASE(doubt_is_refused_with_the_place_and_the_flag),
-      CASE(ids_and_labels_are_no_features), CASE(numbers_and_words_can_be_codes_or_categories),
-      CASE(a_model_gets_its_own_columns), CASE(genes_by_cells_are_transposed),
-      CASE(a_symmetric_table_is_a_matrix), CASE(numbers_are_rounded_correctly))
+SUITE(CASE(a_matrix_that_may_hold_distances_needs_a_flag),
+      CASE(an_odd_cell_does_not_cost_its_column), CASE(columns_can_be_picked),
+      CASE(a_customer_table_works_as_it_is), CASE(gaps_are_filled_on_request),
+      CASE(answers_keep_their_empty_rows_and_columns), CASE(numbers_are_read_in_any_dress),
+      CASE(doubt_is_refused_with_the_place_and_the_flag), CASE(ids_and_labels_are_no_features),
+      CASE(numbers_and_words_can_be_codes_or_categories), CASE(a_model_gets_its_own_columns),
+      CASE(genes_by_cells_are_transposed), CASE(a_symmetric_table_is_a_matrix),
+      CASE(numbers_are_rounded_correctly))

@@ -115,7 +115,8 @@ static void set_from_file(command *cmd, spectral_option key, const char *path)
         const input *in = read_input_as(cmd, path, &(input_options){.kind = INPUT_POINTS});
         must(cmd, spectral_options_set_matrix(cmd->ctx, cmd->options, key, in->matrix));
     } else {
-        input_options lines = {.kind = INPUT_TEXT, .separator = '\n', .header = -1};
+        input_options lines = {
+            .kind = INPUT_TEXT, .separator = '\n', .header = -1, .empty_rows = -1};
         const input *in = read_input_as(cmd, path, &lines);
         must(cmd, spectral_options_set_texts(cmd->ctx, cmd->options, key, in->texts));
     }

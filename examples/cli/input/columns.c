@@ -133,17 +133,30 @@ static sheet_column *claim_cells(sheet *s, const char *flag, const char *name, c
     return c;
 }
 
+/* A column that is empty in the sample may yet have values further down. */
+static void find_late_values(sheet *s)
+{
+    bool any_blank = false;
+    for (const sheet_column *c = s->columns; c < s->columns + s->width; c++)
+        any_blank |= c->unnamed && !c->sample.filled;
+    if (!any_blank)
+        return;
+    span *row = reader_array(s->r, s->width, sizeof *row), rest = s->body, line;
+    while (sheet_take_row(s, &rest, &line)) {
+        sheet_split(s, line, row);
+        for (int64_t j = 0; j < s->width; j++)
+            if (!s->columns[j].sample.filled)
+                profile_add(&s->columns[j].sample, row[j]);
+    }
+}
+
 /* pandas and R write an index without a heading, which pandas reads back as "Unnamed: 0". */
 static void claim_unnamed(sheet *s)
 {
-    input_kind kind = s->r->in->kind;
-    bool may_be_matrix = s->rows > SAMPLE_ROWS && (kind == INPUT_AUTO || kind == INPUT_POINTS);
+    find_late_values(s);
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++) {
-
-        /* A column of a matrix may yet have values further down; any other is a stray separator's.
-         */
-        bool stray = s->has_header || (c == s->columns + s->width - 1 && !may_be_matrix);
-        if (c->unnamed && !c->sample.filled && stray) {
+        bool from_extra_separator = s->has_header || c == s->columns + s->width - 1;
+        if (c->unnamed && !c->sample.filled && from_extra_separator) {
             c->fate = "left out: empty";
         } else if (s->has_header && s->width > 1 && !c->sample.fractions &&
                    ((c->unnamed && c == s->columns) || span_starts(c->name, "Unnamed: 0"))) {

@@ -3,7 +3,8 @@
 #include "kinds.h"
 
 typedef struct edge_columns {
-    sheet_column *source, *target, *weight;
+    sheet_column *source, *target;
+    edge_weights weights;
 } edge_columns;
 
 static sheet_column *settle_end(const sheet *s, sheet_column *c, const char *fate)
@@ -22,74 +23,21 @@ static sheet_column *find_end(sheet *s, sheet_column *given, const char *heading
     return c ? settle_end(s, c, fate) : NULL;
 }
 
-/* What networkx's write_edgelist() puts after the ends: "{}", or "{'weight': 4}". */
-static bool has_attribute(const sheet *s, const char *opening)
-{
-    span rest = s->body, line, row[4];
-    if (s->array || s->divider != ' ' || s->width > 4 || !sheet_take_row(s, &rest, &line))
-        return false;
-    return sheet_split(s, line, row) > 2 && span_equal(row[2], span_of(opening));
-}
-
-static sheet_column *default_weight(sheet *s, bool ends_are_named)
-{
-    sheet_column *c = sheet_find_free(s, WEIGHT_HEADINGS);
-    int64_t left = sheet_free_count(s);
-    if (c || !left)
-        return c;
-    if (s->width == 4 && has_attribute(s, "{'weight':"))
-        return &s->columns[3];
-    if (left > 1 && !ends_are_named)
-        reader_refuse(s->r,
-                      "it has %" PRId64 " columns, but an edge list has two or three; name them "
-                      "with --source, --target and --weight (a column, or none)",
-                      s->width);
-    c = sheet_first_free(s);
-    bool fits = column_is_numeric(c) && !column_is_called(s, c, TIME_HEADINGS "|" ID_HEADINGS);
-    return left == 1 && fits ? c : NULL;
-}
-
 static edge_columns choose_columns(sheet *s)
 {
     const input_options *options = s->r->options;
-    bool unweighted = options->weight && strcmp(options->weight, "none") == 0;
-    edge_columns c = {sheet_claim(s, "source", options->source, "sources"),
-                      sheet_claim(s, "target", options->target, "targets"),
-                      sheet_claim(s, "weight", unweighted ? NULL : options->weight, "weights")};
+    edge_columns c = {.weights = claim_weights(s)};
+    c.source = sheet_claim(s, "source", options->source, "sources");
+    c.target = sheet_claim(s, "target", options->target, "targets");
     c.source = find_end(s, c.source, SOURCE_HEADINGS, "sources");
     c.target = find_end(s, c.target, TARGET_HEADINGS, "targets");
-    c.weight = unweighted ? NULL : find_end(s, c.weight, WEIGHT_HEADINGS, "weights");
     bool ends_are_named = c.source && c.target;
     c.source = settle_end(s, c.source, "sources");
     c.target = settle_end(s, c.target, "targets");
-    if (!options->weight && !c.weight && (c.weight = default_weight(s, ends_are_named)))
-        c.weight->fate = "weights";
-    if (c.source == c.target || c.weight == c.source || c.weight == c.target)
+    if (c.source == c.target || c.weights.column == c.source || c.weights.column == c.target)
         reader_refuse(s->r, "--source, --target and --weight must name different columns");
-    if (c.weight)
-        column_want_numbers(s, c.weight);
+    settle_weights(s, &c.weights, ends_are_named);
     return c;
-}
-
-static void deliver_weights(sheet *s, sheet_column *c)
-{
-    if (!c)
-        return;
-    if (has_attribute(s, "{'weight':")) {
-        column_want_cells(s, c);
-        sheet_load(s);
-        for (int64_t row = 0; row < s->rows; row++) {
-            span cell = cells_at(&c->cells, row);
-            span_take_last(&cell, "}");
-            cells_put(&c->cells, row, cell.at - c->cells.base, cell.length);
-        }
-    }
-    column_finish_numbers(s, c, "mend it, or use --weight none");
-    for (int64_t row = 0; row < s->rows; row++)
-        if (isnan(c->numbers[row]))
-            reader_refuse(s->r, "%s has no weight; mend it, or use --weight none",
-                          sheet_place(s, row, c));
-    s->r->in->edges.weights = reader_keep(c->numbers);
 }
 
 /* Adds the listed vertices after those of the edges, and returns the vertex of each. */
@@ -115,55 +63,43 @@ static int32_t *add_listed(const reader *r, const input *listed, lexicon *vertic
     return rows;
 }
 
-/* How many edges join two vertices that have no other; -1 if the first edge is not among them. */
-static int64_t count_lone_edges(const sheet *s, int64_t vertices, const int32_t *ends)
+/* A header of unusual words looks like an edge that touches no other. But "p1" and "p2" over "p3"
+ * are vertices like it. */
+static void refuse_lone_first_edge(const sheet *s, const lexicon *vertices, const int32_t *ends)
 {
-    for (int64_t i = 1; i < 2 * s->rows; i++)
-        if ((ends[i] < 2) != (i == 1) || !ends[1])
-            return -1;
-    int32_t *degrees = reader_array(s->r, vertices, sizeof *degrees);
-    for (int64_t i = 0; i < 2 * s->rows; i++)
-        degrees[ends[i]] += degrees[ends[i]] < 2;
-    int64_t lone = 0;
-    for (int64_t e = 0; e < s->rows; e++)
-        lone += degrees[ends[2 * e]] + degrees[ends[2 * e + 1]] == 2;
-    return lone;
-}
-
-static bool has_digit(span name)
-{
-    while (name.length && !is_digit(*name.at))
-        name = span_after(name, 1);
-    return name.length > 0;
-}
-
-/* A header of unusual words looks like an edge that touches no other. It is taken for one where
- * such edges are too rare for one to come first by chance. */
-static void drop_lone_first_edge(sheet *s, lexicon *vertices, int32_t *ends)
-{
-    enum { RARE = 20 };
-    reader *r = s->r;
+    const reader *r = s->r;
+    const input_piece *piece = r->options->piece;
     if (s->has_header || r->options->header || s->rows < 4 || r->in->edges.weights ||
-        column_is_numeric(&s->columns[0]))
+        column_is_numeric(&s->columns[0]) || !ends[1] || (piece && piece->lead_lines))
         return;
-    int64_t lone = count_lone_edges(s, vertices->count, ends);
-    if (lone < 0)
-        return;
-    const char *names = reader_print(r, "%s and %s", reader_quote(r, vertices->names[0]),
-                                     reader_quote(r, vertices->names[1]));
-    /* "p1" and "p2" over "p3" are vertices like it. */
-    if (RARE * lone > s->rows || (has_digit(vertices->names[0]) && has_digit(vertices->names[2]))) {
-        reader_warn(r, "%s are only in the first row; if that is a header, add --header yes",
-                    names);
-        return;
+    for (int64_t i = 2; i < 2 * s->rows; i++)
+        if (ends[i] < 2)
+            return;
+    const span *names = vertices->names;
+    if (!is_digit(span_end(names[0])[-1]) || !is_digit(span_end(names[2])[-1]))
+        reader_refuse(r,
+                      "%s and %s are only in the first row; say whether that is a header with "
+                      "--header yes or --header no",
+                      reader_quote(r, names[0]), reader_quote(r, names[1]));
+}
+
+/* Each side of a bipartite graph has its own numbers, so its vertices become "L1" and "R1". */
+static lexicon separate_sides(const reader *r, const lexicon *names, int32_t *ends, int64_t count)
+{
+    lexicon vertices = {0};
+    int32_t *vertex_plus_one = reader_array(r, 2 * names->count, sizeof *vertex_plus_one);
+    for (int64_t i = 0; i < count; i++) {
+        int32_t *known = &vertex_plus_one[2 * (int64_t)ends[i] + i % 2];
+        if (!*known) {
+            span name = names->names[ends[i]];
+            char *sided = reader_array(r, name.length + 2, 1);
+            sided[0] = i % 2 ? 'R' : 'L';
+            memcpy(sided + 1, name.at, (size_t)name.length);
+            *known = 1 + lexicon_add(r, &vertices, (span){sided, name.length + 1});
+        }
+        ends[i] = *known - 1;
     }
-    reader_warn(r, "took %s for a header, as no edge has them; --header no keeps them", names);
-    s->rows--;
-    for (int64_t i = 0; i < 2 * s->rows; i++)
-        ends[i] = ends[i + 2] - 2;
-    vertices->count -= 2;
-    memmove(vertices->names, vertices->names + 2, (size_t)vertices->count * sizeof(span));
-    r->format = "an edge list with a header";
+    return vertices;
 }
 
 void read_edges(sheet *s)
@@ -175,7 +111,7 @@ void read_edges(sheet *s)
     c.source->cells = (cells){both.base, both.places, 2};
     c.target->cells = (cells){both.base, both.places + 1, 2};
     sheet_load(s);
-    deliver_weights(s, c.weight);
+    r->in->edges.weights = finish_weights(s, &c.weights);
 
     lexicon vertices = {0};
     int32_t *ends = reader_keep(reader_array(r, count, sizeof *ends));
@@ -187,8 +123,10 @@ void read_edges(sheet *s)
                           sheet_place(s, i / 2, i % 2 ? c.target : c.source));
     reader_release(r, both.places);
     lexicon_merge(r, &vertices, key_of_name, false, ends, count);
-    drop_lone_first_edge(s, &vertices, ends);
+    refuse_lone_first_edge(s, &vertices, ends);
     lexicon_warn_of_odd_id(r, &vertices);
+    if (r->is_bipartite)
+        vertices = separate_sides(r, &vertices, ends, count);
     r->in->edges = (input_edges){s->rows, SPECTRAL_INT32, ends, r->in->edges.weights};
     sheet_deliver(s);
 
@@ -250,8 +188,6 @@ void read_array_edges(sheet *s)
 {
     input *in = s->r->in;
     const npy_array *array = s->array;
-    if (array->rows <= 3 && array->columns > 4 && !options_name_columns(s->r->options))
-        reader_refuse(s->r, "it has an edge a column; save its transpose, with an edge a row");
     edge_columns c = choose_columns(s);
     if (s->width == 2 && c.source == s->columns && npy_lies_ready(array, 'i'))
         in->rows = count_vertices_in_place(array);
@@ -262,9 +198,9 @@ void read_array_edges(sheet *s)
     } else {
         copy_ends(s, &c);
     }
-    if (c.weight)
+    if (c.weights.column)
         sheet_load(s);
-    deliver_weights(s, c.weight);
+    in->edges.weights = finish_weights(s, &c.weights);
     sheet_deliver(s);
     if (s->r->options->vertices)
         add_numbered_vertices(s->r);

@@ -5,7 +5,7 @@
 
 enum { MOST_NUMBERED_CATEGORIES = 10, SHORTEST_COUNTER = 10 };
 
-typedef enum wish { WISH_NONE, WISH_NUMBERS, WISH_CATEGORIES } wish;
+typedef enum column_type { READ_INFERRED, READ_AS_NUMBERS, READ_AS_CATEGORIES } column_type;
 
 void features_add(const reader *r, feature_list *list, feature item)
 {
@@ -68,25 +68,25 @@ static void add_categories(const sheet *s, sheet_column *c, const lexicon *found
                     reader_quote(s->r, c->name), reader_count(s->r, gaps, "gap"));
 }
 
-/* Numbers with a few words among them are numbers with slips, unless the words come as often as
- * categories do ("3+"), or are as varied as codes are ("A/5 21171"). */
-static bool has_slips(const column_tally *tally, const lexicon *found)
+/* Whether a column of numbers and words is meant as numbers. It is not if it has few values that
+ * are labels ("3+", "2nd", "maybe"), or words as varied as codes are ("A/5 21171"). */
+static bool is_meant_as_numbers(const column_tally *tally, const lexicon *found, bool few)
 {
-    int64_t distinct_words = 0;
-    for (int64_t k = 0; k < found->count; k++) {
-        numeral number;
-        distinct_words += !cell_is_gap(found->names[k]) &&
-                          (!numeral_recognize(found->names[k], &number) || number.worded);
-    }
-    if (tally->words > tally->numbers)
+    if (!few && 2 * tally->quantities > tally->numbers + tally->words)
+        return true;
+    if (!tally->numbers || (few && tally->words > tally->numbers))
         return false;
-    if (found->count <= MOST_NUMBERED_CATEGORIES && tally->words >= 3 * distinct_words)
+    int64_t distinct_words = 0;
+    for (int64_t k = 0; k < found->count; k++)
+        distinct_words += !cell_is_gap(found->names[k]) && !tally_takes(tally, found->names[k]);
+    if (few && found->count <= MOST_NUMBERED_CATEGORIES &&
+        (tally->worded || tally->words >= 3 * distinct_words))
         return false;
     return 10 * tally->words <= tally->numbers || distinct_words < 3;
 }
 
 /* False if the column should hold numbers after all. */
-static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, wish wanted,
+static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, column_type wanted,
                          feature_list *list)
 {
     const reader *r = s->r;
@@ -98,14 +98,15 @@ static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, w
         return true;
     }
     bool numbers_only = r->options->numbers_only || r->options->transpose;
-    if (wanted == WISH_NONE &&
-        (numbers_only ? tally->numbers >= tally->words : has_slips(tally, &found)))
-        return false;
     bool few =
         found.count <= MOST_CATEGORIES && 3 * found.count <= 2 * (tally->numbers + tally->words);
+    bool mostly_numbers = tally->numbers >= tally->words && !(tally->worded && few);
+    if (wanted == READ_INFERRED &&
+        ((numbers_only && mostly_numbers) || is_meant_as_numbers(tally, &found, few)))
+        return false;
     bool constant = found.count == 1 && tally->numbers + tally->words == s->rows &&
                     !r->options->gathers_categories;
-    if (wanted == WISH_CATEGORIES || (few && !constant && !numbers_only)) {
+    if (wanted == READ_AS_CATEGORIES || (few && !constant && !numbers_only)) {
         add_categories(s, c, &found, codes, list);
     } else {
         c->fate = constant ? "left out: one value throughout"
@@ -115,7 +116,7 @@ static bool settle_words(sheet *s, sheet_column *c, const column_tally *tally, w
         s->names = s->names || few ? s->names : c;
         reader_release(r, codes);
     }
-    if (wanted == WISH_NONE && tally->numbers > tally->words)
+    if (wanted == READ_INFERRED && tally->numbers > tally->words && !tally->worded)
         reader_warn(r, "column %s has words among its numbers (%s)", reader_quote(r, c->name),
                     c->fate);
     lexicon_release(r, &found);
@@ -236,14 +237,15 @@ static const char *fate_of_numbers(const sheet *s, span unit)
     return reader_print(s->r, "numbers, in %s", reader_quote(s->r, unit));
 }
 
-static void settle_column(sheet *s, sheet_column *c, wish wanted, int64_t gaps, int64_t free_count,
-                          feature_list *list)
+static void settle_column(sheet *s, sheet_column *c, column_type wanted, int64_t gaps,
+                          int64_t free_count, feature_list *list)
 {
     column_tally tally = {.unit = span_of("")};
     if (!c->numbers || c->irregular) {
         tally = column_count_values(s, c);
-        bool may_be_words = wanted == WISH_CATEGORIES || (wanted == WISH_NONE && tally.words);
-        if (wanted == WISH_NONE && tally.words && tally.numbers && has_id_heading(s, c)) {
+        bool may_be_words =
+            wanted == READ_AS_CATEGORIES || (wanted == READ_INFERRED && tally.words);
+        if (wanted == READ_INFERRED && tally.words && tally.numbers && has_id_heading(s, c)) {
             c->fate = "left out: ids";
             return;
         }
@@ -252,12 +254,13 @@ static void settle_column(sheet *s, sheet_column *c, wish wanted, int64_t gaps, 
         column_convert(s, c, "mend it, or name the column in --ignore or --categories");
         gaps = s->rows - tally.numbers;
     }
-    if (wanted == WISH_NONE && gaps == s->rows && (c->unnamed || !s->r->options->numbers_only)) {
+    if (wanted == READ_INFERRED && gaps == s->rows &&
+        (c->unnamed || !s->r->options->numbers_only)) {
         c->fate = "left out: empty";
-    } else if (wanted == WISH_NONE && free_count > 1 && is_id(s, c)) {
+    } else if (wanted == READ_INFERRED && free_count > 1 && is_id(s, c)) {
         c->fate = "left out: ids (--numbers takes it in)";
         s->names = s->names ? s->names : c;
-    } else if (wanted == WISH_NONE && free_count > 1 && is_serial_date(s, c)) {
+    } else if (wanted == READ_INFERRED && free_count > 1 && is_serial_date(s, c)) {
         c->fate = "left out: dates (--numbers takes it in)";
     } else {
         features_add(s->r, list, (feature){.column = c});
@@ -267,46 +270,46 @@ static void settle_column(sheet *s, sheet_column *c, wish wanted, int64_t gaps, 
     }
 }
 
-static wish *read_wishes(sheet *s)
+static column_type *requested_types(sheet *s)
 {
     const input_options *options = s->r->options;
-    wish *wishes = reader_array(s->r, s->width, sizeof *wishes);
+    column_type *types = reader_array(s->r, s->width, sizeof *types);
     for (sheet_column **c = sheet_list(s, "numbers", options->numbers); *c; c++)
-        wishes[*c - s->columns] = WISH_NUMBERS;
+        types[*c - s->columns] = READ_AS_NUMBERS;
     for (sheet_column **c = sheet_list(s, "categories", options->categories); *c; c++)
-        wishes[*c - s->columns] = WISH_CATEGORIES;
+        types[*c - s->columns] = READ_AS_CATEGORIES;
     for (int64_t j = 0; j < s->width; j++) {
         sheet_column *c = &s->columns[j];
-        if (wishes[j] && c == s->index)
+        if (types[j] && c == s->index)
             c->fate = NULL;
         else if (s->r->in->kind == INPUT_MATRIX && (j || column_is_numeric(c)) && !c->fate &&
                  !(j == 0 && s->width > s->rows))
-            wishes[j] = WISH_NUMBERS;
-        else if (!wishes[j] && !c->fate && s->width > 1 && column_is_called(s, c, LABEL_HEADINGS))
+            types[j] = READ_AS_NUMBERS;
+        else if (!types[j] && !c->fate && s->width > 1 && column_is_called(s, c, LABEL_HEADINGS))
             c->fate = "left out: labels (--truth scores against them, --numbers or --categories "
                       "takes them in)";
     }
-    return wishes;
+    return types;
 }
 
 feature_list choose_features(sheet *s)
 {
     feature_list list = {0};
-    wish *wishes = read_wishes(s);
+    column_type *types = requested_types(s);
     bool *as_numbers = reader_array(s->r, s->width, sizeof *as_numbers);
     for (int64_t j = 0; j < s->width; j++)
-        as_numbers[j] = wishes[j] != WISH_CATEGORIES &&
+        as_numbers[j] = types[j] != READ_AS_CATEGORIES &&
                         (column_is_numeric(&s->columns[j]) || !s->columns[j].sample.words);
     features_load(s, &list, as_numbers);
     int64_t *gaps = count_block_gaps(s, &list), free_count = sheet_free_count(s);
     for (int64_t j = 0; j < s->width; j++) {
         sheet_column *c = &s->columns[j];
         if (!c->fate)
-            settle_column(s, c, wishes[j], as_numbers[j] ? *gaps++ : 0, free_count, &list);
+            settle_column(s, c, types[j], as_numbers[j] ? *gaps++ : 0, free_count, &list);
     }
     if (s->r->options->numbers_only && !s->r->options->transpose && !s->array) {
         for (int64_t j = 0; j < s->width; j++)
-            as_numbers[j] = wishes[j] == WISH_NUMBERS;
+            as_numbers[j] = types[j] == READ_AS_NUMBERS;
         features_keep_questions(s, &list, as_numbers);
     }
     return list;

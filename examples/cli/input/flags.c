@@ -51,6 +51,12 @@ static bool set_header(void *field, const char *value)
     return *(int *)field != 0;
 }
 
+static bool set_empty_rows(void *field, const char *value)
+{
+    *(int *)field = (strcmp(value, "keep") == 0) - (strcmp(value, "skip") == 0);
+    return *(int *)field != 0;
+}
+
 /* A mark may be given by its name or as itself. */
 static bool set_mark(char *field, const char *value, const char *allowed)
 {
@@ -130,6 +136,8 @@ const input_flag input_flags[] = {
     {"header", "yes|no", "Whether the first row names the columns.", ALL, set_header,
      FIELD(header)},
     {"skip", "N", "Lines to drop from the top of the file.", ALL, set_count, FIELD(skip)},
+    {"empty-rows", "keep|skip", "Whether a row without any value counts as a row.", ALL,
+     set_empty_rows, FIELD(empty_rows)},
     {"encoding", "NAME", "The file's encoding if not UTF-8, such as windows-1252 or utf-16le.", ALL,
      set_string, FIELD(encoding)},
     {0}};

@@ -72,23 +72,6 @@ static bool stands_out(const top *t, int index)
     return over_phrases || over_categories;
 }
 
-/* "Person A" and "Person B", over names that start otherwise. */
-static bool heads_two_ends(const top *t, int index)
-{
-    const span *row = t->lines[index].cells;
-    if (t->s->width < 2 || row[0].length < 4 || row[0].length != row[1].length || t->count < 4)
-        return false;
-    span stem = {row[0].at, row[0].length - 1};
-    char endings[] = {row[0].at[stem.length], row[1].at[stem.length]};
-    bool heads =
-        span_equal(stem, (span){row[1].at, stem.length}) && span_among((span){endings, 2}, "ab|12");
-    for (int i = index + 1; i < t->count; i++)
-        for (int j = 0; j < 2; j++)
-            heads &= !span_equal(stem, (span){t->lines[i].cells[j].at,
-                                              MIN(stem.length, t->lines[i].cells[j].length)});
-    return heads;
-}
-
 /* Above 0 if the line can be the header, and higher with more proof. */
 static int64_t header_score(const top *t, int index)
 {
@@ -101,8 +84,6 @@ static int64_t header_score(const top *t, int index)
     evidence seen = top_weigh(t, line->cells);
     int64_t score = 1 + seen.words + seen.known + 2 * seen.named;
     if (seen.named || seen.words > seen.numbers || numbers_are_headings(t, index, &seen))
-        return score;
-    if (sheet_lists_links(t->s) && !seen.numbers && heads_two_ends(t, index))
         return score;
     /* A name in an edge list may well be a usual heading; a user or an item hardly is. */
     int64_t least_known = t->s->r->options->kind == INPUT_PAIRS ? 1 : 2;
@@ -173,7 +154,7 @@ static int first_data_line(const top *t)
     int i = 0;
     for (; i < t->count - 1; i++) {
         const top_line *line = &t->lines[i];
-        bool lone_word = t->s->width > 1 && line->filled == 1 && line->cells[0].length &&
+        bool lone_word = t->s->width > 1 && line->filled == 1 && !cell_is_gap(line->cells[0]) &&
                          !top_weigh(t, line->cells).numbers &&
                          (top_is_numeric(t, 0) || t->lines[i + 1].after_empty_line);
         bool is_comment =
@@ -245,16 +226,25 @@ static bool is_units_line(const top *t, int index)
     evidence seen = top_weigh(t, line->cells);
     if (seen.numbers || !t->has_numbers)
         return false;
-    return seen.words > 1 || (seen.words + dashes == line->filled && looks_like_units(t, line));
+    int empty_rows = t->s->r->options->empty_rows;
+    if (dashes < line->filled)
+        return seen.words > 1 || (seen.words + dashes == line->filled && looks_like_units(t, line));
+    if (!empty_rows && !sheet_lists_links(t->s))
+        reader_refuse(t->s->r,
+                      "line %" PRId64 " may be a row of gaps or of units; say with "
+                      "--empty-rows keep or --empty-rows skip",
+                      sheet_line_at(t->s, line->text.at));
+    return empty_rows <= 0;
 }
 
-static void warn_of_counting_row(const top *t, int index)
+static void refuse_counting_row(const top *t, int index)
 {
     evidence seen = top_weigh(t, t->lines[index].cells);
     if (seen.numbers > 2 && seen.first_number == 0 && numbers_the_columns(t, index, &seen) &&
         t->s->r->options->kind != INPUT_MATRIX)
-        reader_warn(t->s->r, "took %s as a row; if it numbers the columns, add --header yes",
-                    reader_quote(t->s->r, t->lines[index].text));
+        reader_refuse(
+            t->s->r, "%s may number the columns, or be a row; say with --header yes or --header no",
+            reader_quote(t->s->r, t->lines[index].text));
 }
 
 /* A separator at the end of each row makes no column. */
@@ -295,8 +285,11 @@ void sheet_find_header(sheet *s)
     }
     skip_titles(t, header < 0 ? first : header, header >= 0);
     if (header < 0 && !headings && !wish)
-        warn_of_counting_row(t, first);
-    const char *start = t->lines[first].text.at;
+        refuse_counting_row(t, first);
+    /* Empty rows may come first, and a line of text may start as a comment does. */
+    const char *start = s->body.at;
+    if (first > 0 || (t->lines[0].remark.length && (s->width > 1 || top_is_numeric(t, 0))))
+        start = t->lines[first].text.at;
     if (header >= 0) {
         headings = t->lines[header].cells;
         if (top_weigh(t, headings).words)
@@ -304,7 +297,9 @@ void sheet_find_header(sheet *s)
         if (is_units_line(t, header + 1))
             reader_warn(s->r, "skipped a row of units below the header: %s",
                         reader_quote(s->r, t->lines[++header].text));
-        start = span_end(t->lines[header].text);
+        span rest = span_between(t->lines[header].text.at, span_end(s->body));
+        span_take_line(&rest);
+        start = rest.at;
     }
     s->body = span_between(start, span_end(s->body));
     s->numeric_start = top_is_numeric(t, 0);

@@ -1,7 +1,6 @@
 /* Tells the format, and hands the file to its reader. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "kinds.h"
 
@@ -16,8 +15,10 @@ static input_kind implied_kind(const reader *r)
     if (o->source || o->target || o->weight || o->vertices)
         return INPUT_EDGES;
     if (o->features || o->transpose || o->categories || o->numbers || o->numbers_only)
-        return INPUT_POINTS;
-    return source_has_extension(r, "edges|edgelist|el|ncol|cites") ? INPUT_EDGES : INPUT_AUTO;
+        return o->distances ? INPUT_MATRIX : INPUT_POINTS;
+    if (source_has_extension(r, "edges|edgelist|el|ncol|cites"))
+        return INPUT_EDGES;
+    return o->distances ? INPUT_MATRIX : INPUT_AUTO;
 }
 
 /* Where the rows of the result are not those of a table, their labels come from a second file. */
@@ -62,6 +63,12 @@ static void read_sheet(sheet *s, input_options *options)
     sheet_claim_roles(s);
     if (in->kind == INPUT_AUTO)
         in->kind = sheet_infer_kind(s);
+    else if (in->kind == INPUT_MATRIX && options->distances && sheet_names_ends(s))
+        in->kind = INPUT_EDGES;
+    if (in->kind != INPUT_RATINGS)
+        sheet_settle_empty_rows(
+            s, !options->transpose &&
+                   (in->kind == INPUT_AUTO || in->kind == INPUT_POINTS || in->kind == INPUT_TEXT));
     if (in->kind == INPUT_EDGES) {
         if (options->id || options->truth || options->label || options->group || options->keep)
             move_roles_aside(r, options);
@@ -97,6 +104,21 @@ static void cut_piece(npy_array *array, input_piece *piece)
     piece->first_row += array->rows;
 }
 
+/* Edges may also lie one a column, as in PyTorch Geometric's edge_index. */
+static bool holds_edge_columns(const reader *r, const npy_array *array)
+{
+    return (array->rows == 2 || array->rows == 3) && array->columns > 4 &&
+           !options_name_columns(r->options);
+}
+
+static bool array_holds_edges(reader *r, const npy_array *array)
+{
+    npy_array by_rows = holds_edge_columns(r, array) ? npy_transposed(array) : *array;
+    if (array->kind == 'b' || by_rows.columns > 4 || options_name_columns(r->options))
+        return false;
+    return sheet_infer_kind(sheet_from_array(r, &by_rows)) == INPUT_EDGES;
+}
+
 static void read_npy(reader *r, source file, input_options *options)
 {
     input *in = r->in;
@@ -106,10 +128,12 @@ static void read_npy(reader *r, source file, input_options *options)
         cut_piece(&array, options->piece);
     if (options->row_names && in->kind != INPUT_EDGES && !options->ignore && !options->id)
         move_roles_aside(r, options);
+    if (in->kind == INPUT_AUTO && array_holds_edges(r, &array))
+        in->kind = INPUT_EDGES;
+    if (in->kind == INPUT_EDGES && holds_edge_columns(r, &array))
+        array = npy_transposed(&array);
     bool whole = in->kind == INPUT_AUTO || in->kind == INPUT_POINTS || in->kind == INPUT_MATRIX;
-    bool may_be_edges = in->kind == INPUT_AUTO && (array.kind == 'i' || array.kind == 'u') &&
-                        (array.columns == 2 || (array.columns == 3 && array.rows != 3));
-    if (!whole || may_be_edges || options_name_columns(options)) {
+    if (!whole || options_name_columns(options)) {
         read_sheet(sheet_from_array(r, &array), options);
         return;
     }
@@ -158,7 +182,9 @@ static void read_text_file(reader *r, span text, input_options *options)
         refuse_column_flags(r, "a LIBSVM file");
         read_libsvm(r, text);
     } else {
+        const char *dialect = recognize_edge_list(r, &text, options);
         read_sheet(sheet_from_text(r, text), options);
+        r->format = dialect ? dialect : r->format;
     }
 }
 
@@ -173,8 +199,8 @@ static const char *describe_content(const reader *r)
         return reader_print(r, "%s of %s", reader_count(r, in->rows, "point"),
                             reader_count(r, spectral_matrix_columns(in->matrix), "column"));
     case INPUT_MATRIX:
-        return reader_print(r, "a %" PRId64 " x %" PRId64 " matrix of similarities", in->rows,
-                            in->rows);
+        return reader_print(r, "a %" PRId64 " x %" PRId64 " matrix of %s", in->rows, in->rows,
+                            r->options->distances ? "distances" : "similarities");
     case INPUT_EDGES:
         return reader_print(
             r, "%s among %" PRId64 " vertices",
@@ -218,6 +244,8 @@ static void read_file(reading *all, const request *asked)
         read_npy(&r, file, &options);
     else
         read_text_file(&r, source_text(&r, file, !is_matrix_market(file.bytes)), &options);
+    if (options.distances && in->kind == INPUT_EDGES)
+        deliver_edge_distances(&r);
     if (options.row_names)
         read_row_names(&r);
     in->description = reader_print(&r, "%s, from %s", describe_content(&r), r.format);
@@ -239,7 +267,7 @@ static input *fulfil(const request *asked, input_error *error)
         return NULL;
     }
     int64_t limit = asked->options ? asked->options->memory_limit : 0;
-    all->bytes_left = limit ? limit : (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    all->bytes_left = limit ? limit : spectral_context_memory_available(asked->ctx);
     all->error = error;
     if (!try_reading(all, asked)) {
         input_free(&all->result);

@@ -13,7 +13,7 @@ typedef enum input_kind {
     INPUT_POINTS,
     INPUT_TEXT,
     INPUT_EDGES,
-    INPUT_MATRIX,  /* square, of similarities */
+    INPUT_MATRIX,  /* square, of similarities or distances */
     INPUT_RATINGS, /* user, item and rating; or a grid of users by items with gaps */
     INPUT_PAIRS,   /* user and item */
     INPUT_TABLE    /* nothing but the columns that the options name */
@@ -31,7 +31,8 @@ typedef struct input_piece {
  * columns has commas between them. Strings are borrowed. */
 typedef struct input_options {
     input_kind kind;
-    int header; /* 1 if there is one, -1 if there is none */
+    int header;     /* 1 if there is one, -1 if there is none */
+    int empty_rows; /* 1 to keep the rows that have no value, -1 to skip them */
     const char *id, *text, *truth, *label, *group;
     const char *source, *target, *weight;
     const char *user, *item, *rating;
@@ -45,13 +46,14 @@ typedef struct input_options {
 
     /* For the verbs to set; these have no flag. */
     bool fill_gaps;          /* with the column's mean, and warn; otherwise gaps are NaN */
-    bool numbers_only;       /* a table of answers: no categories, and empty rows stay */
+    bool distances;          /* a matrix, or the edges' weights, hold distances: gives a matrix */
+    bool numbers_only;       /* a table of answers: no categories, and gaps are usual */
     bool columns_may_differ; /* a file that is unlike the model's is read as it is */
     bool gathers_categories; /* one file of several: a lone category stays, and new ones join */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
-    int64_t memory_limit;           /* bytes that reading may hold; 0 is the machine's memory */
-    input_piece *piece;             /* NULL for a whole file */
+    int64_t memory_limit; /* bytes that reading may hold; 0 is what the context has left */
+    input_piece *piece;   /* NULL for a whole file */
 } input_options;
 
 /* A column of names as codes from 0, in the order of first appearance. A gap is -1. Both pointers

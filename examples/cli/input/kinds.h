@@ -6,13 +6,35 @@
 
 /* INPUT_AUTO stands for points, or a matrix if the values turn out to be symmetric. */
 input_kind sheet_infer_kind(const sheet *s);
+/* Whether headings name the two ends of edges. */
+bool sheet_names_ends(const sheet *s);
 /* The free column that holds the texts, or NULL if that is not clear. */
 sheet_column *sheet_text_column(const sheet *s);
-/* What the first two of a table's two or three free columns are. */
+/* What the first two of a table's two to four free columns are. */
 typedef enum pair_verdict { PAIRS_ARE_VALUES, PAIRS_ARE_EDGES, PAIRS_IN_DOUBT } pair_verdict;
 pair_verdict sheet_judge_pairs(const sheet *s);
 /* Settles INPUT_AUTO for the matrix that was read, and checks INPUT_MATRIX. */
 void settle_matrix_kind(const reader *r);
+
+/* dialects.c */
+/* If the text says that it is an edge list, sets the kind and the layout, and may rewrite it.
+ * Returns the name of its format, or NULL if it needs none. */
+const char *recognize_edge_list(reader *r, span *text, input_options *options);
+/* Looks up a key in a Python dictionary such as "{'weight': 4}". */
+bool dictionary_find(span dictionary, span key, span *value);
+
+/* weights.c */
+typedef struct edge_weights {
+    sheet_column *column; /* NULL without weights */
+    bool in_attributes;   /* its cells are dictionaries */
+    bool by_position;     /* no flag, heading or format says that they are weights */
+} edge_weights;
+/* These three come before the ends are settled, after that, and after loading. */
+edge_weights claim_weights(sheet *s);
+void settle_weights(sheet *s, edge_weights *weights, bool ends_are_named);
+const double *finish_weights(sheet *s, const edge_weights *weights);
+/* Whether the first row's last cell is a Unix time. */
+bool sheet_ends_in_times(const sheet *s);
 
 void read_points(sheet *s);
 void read_edges(sheet *s);
@@ -51,6 +73,8 @@ static inline double triplets_value(const triplets *entries, int64_t e)
 }
 void triplets_add(const reader *r, triplets *entries, int64_t row, int64_t column, double value);
 void deliver_sparse(const reader *r, triplets *entries);
+/* Turns the result's edges into a sparse matrix of distances. */
+void deliver_edge_distances(const reader *r);
 /* ratings.c: rows are users, and columns are items. */
 void deliver_ratings(const reader *r, const triplets *rated, spectral_texts *users,
                      spectral_texts *items);

@@ -120,12 +120,8 @@ void read_array_matrix(reader *r, const npy_array *array)
     bool fits_float = array->size <= (array->kind == 'f' ? 4 : 2);
     conversion job = {*array, fits_float ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64, NULL, 0};
     npy_array *from = &job.from;
-    if (r->options->transpose) {
-        from->rows = array->columns;
-        from->columns = array->rows;
-        from->row_step = array->column_step;
-        from->column_step = array->row_step;
-    }
+    if (r->options->transpose)
+        *from = npy_transposed(array);
     if (view_array(r, from, job.type))
         return;
     job.values = reader_array(r, from->rows * from->columns, fits_float ? 4 : 8);
@@ -234,6 +230,30 @@ void deliver_sparse(const reader *r, triplets *entries)
                                              matrix));
     r->in->matrix = *matrix;
     r->in->rows = rows;
+}
+
+void deliver_edge_distances(const reader *r)
+{
+    input *in = r->in;
+    const input_edges edges = in->edges;
+    if (!edges.weights)
+        reader_refuse(r, "--distances needs a distance for each edge; name them with --weight");
+    triplets entries = {.rows = in->rows,
+                        .columns = in->rows,
+                        .values = reader_array(r, edges.count, sizeof(double))};
+    lexicon pairs = {0};
+    for (int64_t e = 0; e < edges.count; e++) {
+        const int32_t *ends = (const int32_t *)edges.ends + 2 * e;
+        int32_t pair = lexicon_add(r, &pairs, (span){(const char *)ends, 2 * sizeof *ends});
+        if (pair == entries.count)
+            triplets_add(r, &entries, ends[0], ends[1], edges.weights[e]);
+        /* Of repeated edges the shortest counts, where a matrix would sum them. */
+        entries.values[pair] = MIN(entries.values[pair], edges.weights[e]);
+    }
+    lexicon_release(r, &pairs);
+    deliver_sparse(r, &entries);
+    in->kind = INPUT_MATRIX;
+    in->edges = (input_edges){0};
 }
 
 spectral_texts *counting_texts(const reader *r, int64_t first, int64_t count)

@@ -103,6 +103,8 @@ npy_array npy_open(reader *r, source file)
     if (count > rest.length / array.size)
         reader_refuse(r, "it is cut short: it has %" PRId64 " of its %" PRId64 " values",
                       rest.length / array.size, count);
+    if (source_is_npy(span_after(rest, count * array.size)))
+        reader_refuse(r, "it holds several arrays; join them, and save them as one");
     if (rest.length > count * array.size)
         reader_warn(r, "the %s after the array were not read",
                     reader_count(r, rest.length - count * array.size, "byte"));
@@ -110,6 +112,16 @@ npy_array npy_open(reader *r, source file)
     r->format =
         array.kind == 'b' ? ".npy of bool" : reader_print(r, ".npy of %s%d", kind, 8 * array.size);
     return array;
+}
+
+npy_array npy_transposed(const npy_array *array)
+{
+    npy_array turned = *array;
+    turned.rows = array->columns;
+    turned.columns = array->rows;
+    turned.row_step = array->column_step;
+    turned.column_step = array->row_step;
+    return turned;
 }
 
 static inline uint64_t bits_at(const npy_array *array, int64_t row, int64_t column)

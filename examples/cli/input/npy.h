@@ -15,6 +15,7 @@ typedef struct npy_array {
 } npy_array;
 
 npy_array npy_open(reader *r, source file);
+npy_array npy_transposed(const npy_array *array);
 double npy_at(const npy_array *array, int64_t row, int64_t column);
 /* Writes an element as text, exactly, and returns its length. */
 enum { NPY_TEXT_SIZE = 32 };

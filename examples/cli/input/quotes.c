@@ -83,15 +83,27 @@ static bool feed_words(rewriting *out, span line)
 
 static bool feed_line(rewriting *out, span line)
 {
+    if (line.length > MOST_LINE_BYTES)
+        return false;
+    const char *start = out->end;
     out->record_ended = false;
-    return line.length <= MOST_LINE_BYTES &&
-           (out->s->separator == ' ' ? feed_words(out, line) : feed(out, line)) &&
-           feed(out, span_of("\n"));
+    bool fed = out->s->separator == ' ' ? feed_words(out, line) : feed(out, line);
+    if (!fed || !feed(out, span_of("\n")))
+        return false;
+    /* A lone "" is a cell, and must not become an empty line. Its quotes have left room. */
+    if (out->s->width == 1 && out->record_ended &&
+        !span_trim(span_between(start, out->end)).length) {
+        out->end[-1] = CELL_BREAK;
+        *out->end++ = '\n';
+    }
+    return true;
 }
 
 static bool has_quoted_cell(span line, char separator)
 {
-    if (!span_find(line, '"') || line_is_remark(line))
+    /* A row of CSV may start as a comment does, and a comment may have a stray quote. */
+    bool is_csv = separator == ',' || separator == ';';
+    if (!span_find(line, '"') || (line_is_remark(line) && (!is_csv || span_count(line, '"') % 2)))
         return false;
     while (line.length >= 0)
         if (span_starts(line_take_cell(&line, separator), "\""))

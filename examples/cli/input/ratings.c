@@ -46,6 +46,7 @@ static void read_grid(sheet *s)
     if (users != s->index && column_is_numeric(users) &&
         !column_is_called(s, users, USER_HEADINGS "|" ID_HEADINGS))
         users = NULL;
+    sheet_settle_empty_rows(s, !users);
     if (users) {
         users->fate = "users";
         column_want_cells(s, users);
@@ -162,6 +163,7 @@ void read_ratings(sheet *s)
         read_grid(s);
         return;
     }
+    sheet_settle_empty_rows(s, false);
     sheet_column *chosen[ROLES] = {0};
     choose_columns(s, in->kind == INPUT_RATINGS ? ROLES : RATING, chosen);
     column_want_cells(s, chosen[USER]);

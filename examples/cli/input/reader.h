@@ -36,6 +36,8 @@ typedef struct reader {
     input_options side_options; /* the columns to take from --vertices or --row-names */
     input *in;
     const char *format; /* for the description: "CSV with a header" */
+    bool is_konect;     /* a third column holds weights, and a fourth times */
+    bool is_bipartite;  /* sources and targets are numbered apart */
 } reader;
 
 _Noreturn void reader_refuse(const reader *r, const char *format, ...) PRINTS(2);

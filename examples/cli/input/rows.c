@@ -4,8 +4,8 @@
 typedef struct sheet_part {
     span text;
     int64_t first_row, rows;
-    int64_t bare_rows; /* of nothing but separators */
-    span bad_line;     /* the first that is too long, or has too few or too many cells */
+    int64_t empty_rows;
+    span bad_line; /* the first that is too long, or has too few or too many cells */
 } sheet_part;
 
 enum { ARRAY_PART_VALUES = 1 << 18 };
@@ -33,6 +33,17 @@ bool sheet_line_is_empty(const sheet *s, span line)
     return true;
 }
 
+span sheet_last_filled_line(const sheet *s, span text)
+{
+    for (;;) {
+        const char *newline = memrchr(text.at, '\n', (size_t)text.length);
+        span line = span_between(newline ? newline + 1 : text.at, span_end(text));
+        if (!newline || !sheet_line_is_empty(s, line))
+            return line;
+        text.length -= line.length + 1;
+    }
+}
+
 static bool starts_with_mark(span line)
 {
     return line.length && (*line.at == '#' || *line.at == '%');
@@ -47,37 +58,49 @@ bool line_is_remark(span line)
 /* A row may start with '#' too: "#N/A", or a hashtag. */
 static bool is_comment(const sheet *s, span line)
 {
-    span rest = line;
-    if (!starts_with_mark(span_trim(line)) || cell_is_gap(line_take_cell(&rest, s->divider)))
+    if (!starts_with_mark(span_trim(line)))
         return false;
-    return s->numeric_start || sheet_split(s, line, NULL) != s->width ||
-           (line_is_remark(line) && (s->divider == ' ' || s->r->options->kind == INPUT_EDGES));
+    span rest = line, first = line_take_cell(&rest, s->divider);
+    if (cell_is_gap(first))
+        return false;
+    if (sheet_split(s, line, NULL) != s->width)
+        return true;
+    if (line_is_remark(line) && (s->divider == ' ' || s->r->options->kind == INPUT_EDGES))
+        return true;
+    /* Spreadsheets write "####" or "#SPILL!" in place of a number. */
+    bool is_error = first.length > 2 && !span_find(first, ' ') && strchr("#!", span_end(first)[-1]);
+    return s->numeric_start && !(is_error && s->width > 1);
 }
 
-typedef enum line_kind { LINE_ROW, LINE_BARE, LINE_OTHER } line_kind;
+typedef enum line_kind { LINE_ROW, LINE_EMPTY_ROW, LINE_OTHER } line_kind;
 
 static line_kind classify_slowly(const sheet *s, span line)
 {
     if (!sheet_line_is_empty(s, line))
         return is_comment(s, line) ? LINE_OTHER : LINE_ROW;
-    if (s->divider == ' ' || s->width == 1 || sheet_split(s, line, NULL) < s->width)
-        return LINE_OTHER;
-    return s->r->options->numbers_only ? LINE_ROW : LINE_BARE;
+    return sheet_split(s, line, NULL) == s->width ? LINE_EMPTY_ROW : LINE_OTHER;
 }
 
 static inline line_kind classify(const sheet *s, span line)
 {
-    if (!line.length || span_equal(line, s->header_line))
-        return LINE_OTHER;
-    bool usual = (signed char)*line.at > '%' && *line.at != s->divider;
-    return usual ? LINE_ROW : classify_slowly(s, line);
+    if (!line.length || (signed char)*line.at <= '%' || *line.at == s->divider) {
+        line_kind kind = classify_slowly(s, line);
+        if (kind != LINE_ROW)
+            return kind;
+    }
+    return span_equal(line, s->header_line) ? LINE_OTHER : LINE_ROW;
+}
+
+static inline bool counts_as_row(const sheet *s, line_kind kind)
+{
+    return kind == LINE_ROW || (kind == LINE_EMPTY_ROW && s->keeps_empty_rows);
 }
 
 bool sheet_take_row(const sheet *s, span *rest, span *line)
 {
     while (rest->length) {
         *line = span_take_line(rest);
-        if (classify(s, *line) == LINE_ROW)
+        if (counts_as_row(s, classify(s, *line)))
             return true;
     }
     return false;
@@ -136,8 +159,8 @@ static void count_part(void *job, int64_t index)
     for (span rest = part.text; rest.length && !part.bad_line.at;) {
         span line = span_take_line(&rest);
         line_kind kind = classify(s, line);
-        part.rows += kind == LINE_ROW;
-        part.bare_rows += kind == LINE_BARE;
+        part.rows += counts_as_row(s, kind);
+        part.empty_rows += kind == LINE_EMPTY_ROW;
         if (line.length > MOST_LINE_BYTES || (kind == LINE_ROW && line.length < s->width - 1))
             part.bad_line = line;
     }
@@ -146,7 +169,8 @@ static void count_part(void *job, int64_t index)
 
 void sheet_count_rows(sheet *s)
 {
-    int64_t step = part_bytes(s->body), bare_rows = 0;
+    int64_t step = part_bytes(s->body);
+    s->rows = s->empty_rows = s->part_count = 0;
     s->parts = reader_array(s->r, s->body.length / step + 1, sizeof *s->parts);
     for (span rest = s->body; rest.length;)
         s->parts[s->part_count++].text = span_take_lines(&rest, step);
@@ -155,12 +179,10 @@ void sheet_count_rows(sheet *s)
     for (int64_t i = 0; i < s->part_count; i++) {
         s->parts[i].first_row = s->rows;
         s->rows += s->parts[i].rows;
-        bare_rows += s->parts[i].bare_rows;
+        s->empty_rows += s->parts[i].empty_rows;
     }
     if (s->rows > INT32_MAX)
         reader_refuse(s->r, "it has more than the limit of %d rows", INT32_MAX);
-    if (bare_rows)
-        reader_warn(s->r, "skipped %s without any value", reader_count(s->r, bare_rows, "row"));
 }
 
 void column_want_cells(const sheet *s, sheet_column *c)

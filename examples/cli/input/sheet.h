@@ -62,6 +62,8 @@ typedef struct sheet {
     span header_line;   /* may come again where files were joined */
     bool numeric_start; /* rows start with a number, so a line that starts with '#' is a comment */
     bool fixed_layout;  /* by the format, so no flag can change it */
+    bool keeps_empty_rows;
+    int64_t empty_rows; /* of nothing but separators; in a single column, empty lines */
     unsigned readings;  /* which decimal marks the sample allows */
     struct sheet_part *parts;
     int64_t part_count;
@@ -102,6 +104,8 @@ static inline span line_take_cell(span *line, char divider)
 int64_t sheet_split(const sheet *s, span line, span *out);
 /* Whether a line has nothing but blanks and separators. */
 bool sheet_line_is_empty(const sheet *s, span line);
+/* The last line of a text that is not empty in that sense, or else its first. */
+span sheet_last_filled_line(const sheet *s, span text);
 /* Whether a line starts as comments do: '#' or '%', and then a blank or another of them. */
 bool line_is_remark(span line);
 /* Takes the next row's line off a piece of the body; false at its end. */
@@ -124,6 +128,10 @@ const char *sheet_row_place(const sheet *s, int64_t row);
 /* "line 7, column 2 ("age")". */
 const char *sheet_place(const sheet *s, int64_t row, const sheet_column *c);
 
+/* empty_rows.c */
+/* A row without any value stays if `ids_are_positions`, or it would shift every later id. */
+void sheet_settle_empty_rows(sheet *s, bool ids_are_positions);
+
 /* columns.c */
 /* The column that a flag names, now with this fate; NULL if `name` is NULL. */
 sheet_column *sheet_claim(sheet *s, const char *flag, const char *name, const char *fate);
@@ -145,9 +153,13 @@ void sheet_deliver(sheet *s);
 
 /* values.c */
 typedef struct column_tally {
-    int64_t numbers, words;
-    span unit; /* of the first number that has one */
+    int64_t numbers, words; /* a number in another unit is a word */
+    int64_t quantities;     /* of either sort, those that have a fraction or a unit */
+    span unit;              /* that most of the numbers have */
+    bool worded;            /* that unit is a word, and no currency or '%' */
 } column_tally;
+/* Whether a cell is a number in the column's unit. */
+bool tally_takes(const column_tally *tally, span cell);
 /* Counts over all of a column's cells. */
 column_tally column_count_values(const sheet *s, const sheet_column *c);
 /* Turns loaded cells into numbers. Refuses a word, and says `advice` then. */

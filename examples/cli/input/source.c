@@ -274,10 +274,7 @@ static void refuse_other_formats(const reader *r, span bytes)
 
 static int64_t count_in_head(span text, char byte)
 {
-    int64_t count = 0;
-    for (int64_t i = 0; i < MIN(text.length, 16 * BLOCK); i++)
-        count += text.at[i] == byte;
-    return count;
+    return span_count((span){text.at, MIN(text.length, 16 * BLOCK)}, byte);
 }
 
 /* Old Macs end lines with a lone CR. Among lines that end otherwise, one is just a blank. */

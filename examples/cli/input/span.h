@@ -42,6 +42,14 @@ static inline const char *span_find(span text, char byte)
     return memchr(text.at, byte, (size_t)text.length);
 }
 
+static inline int64_t span_count(span text, char byte)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < text.length; i++)
+        count += text.at[i] == byte;
+    return count;
+}
+
 static inline bool span_equal(span a, span b)
 {
     return a.length == b.length && memcmp(a.at, b.at, (size_t)a.length) == 0;

@@ -43,16 +43,11 @@ void sheet_make_columns(sheet *s, const span *headings)
     }
 }
 
-/* The last line that is not empty, which becomes the end of the body. */
-static span trim_to_last_line(sheet *s)
+/* Ends the body above a line, and above the empty rows that set it off. */
+static void end_body_above(sheet *s, span line)
 {
-    for (;;) {
-        const char *newline = memrchr(s->body.at, '\n', (size_t)s->body.length);
-        span line = span_between(newline ? newline + 1 : s->body.at, span_end(s->body));
-        if (!newline || !sheet_line_is_empty(s, line))
-            return line;
-        s->body.length -= line.length + 1;
-    }
+    span above = span_between(s->body.at, line.at);
+    s->body = span_between(above.at, span_end(sheet_last_filled_line(s, above)));
 }
 
 /* Drops the lines of --skip, and the fence of a table that was copied from Markdown. */
@@ -64,9 +59,9 @@ static void trim_body(sheet *s)
         s->body.length--;
     if (span_starts(s->body, "```")) {
         span_take_line(&s->body);
-        span last = trim_to_last_line(s);
+        span last = sheet_last_filled_line(s, s->body);
         if (span_starts(last, "```"))
-            s->body.length -= last.length;
+            s->body.length = last.at - s->body.at;
     }
 }
 
@@ -86,21 +81,20 @@ static span replace_double_colons(const reader *r, span text)
     return (span){copy, text.length};
 }
 
-/* A note is one cell of words, set off by an empty line or in brackets as "(4 rows)" is. */
+/* A note is one cell of words, set off by an empty line or alone in brackets as "(4 rows)" is. */
 static void drop_footnotes(sheet *s)
 {
     span whole = s->body;
     for (int count = 1; count <= MOST_FOOTNOTES && s->width > 1 && s->separator != ' '; count++) {
-        span line = trim_to_last_line(s), rest = line, cell = line_take_cell(&rest, s->divider);
-        column_profile seen = {0};
-        profile_add(&seen, cell);
-        if (line.at == s->body.at || (seen.numbers && *cell.at != '(') || !span_find(cell, ' ') ||
-            !sheet_line_is_empty(s, rest))
+        span line = sheet_last_filled_line(s, s->body), rest = line;
+        span cell = line_take_cell(&rest, s->divider);
+        bool in_brackets = span_starts(cell, "(") && rest.length < 0;
+        numeral number;
+        if (line.at == s->body.at || !span_find(cell, ' ') || !sheet_line_is_empty(s, rest) ||
+            (numeral_recognize(cell, &number) && !in_brackets))
             break;
-        s->body.length -= line.length + 1;
-        int64_t length = s->body.length;
-        trim_to_last_line(s);
-        if (s->body.length < length || *cell.at == '(') {
+        end_body_above(s, line);
+        if (in_brackets || span_end(s->body) + 1 < line.at) {
             reader_warn(s->r, "skipped %s below the table, starting with %s",
                         reader_count(s->r, count, "line"), reader_quote(s->r, cell));
             return;
@@ -111,7 +105,7 @@ static void drop_footnotes(sheet *s)
 
 static void drop_total_row(sheet *s)
 {
-    span line = trim_to_last_line(s), rest = line, first = span_of("");
+    span line = sheet_last_filled_line(s, s->body), rest = line, first = span_of("");
     input_kind kind = s->r->options->kind;
     while (rest.length >= 0 && !first.length)
         first = line_take_cell(&rest, s->divider);
@@ -122,7 +116,7 @@ static void drop_total_row(sheet *s)
     if (memmem(s->body.at, (size_t)(line.at - s->body.at), first.at, (size_t)first.length))
         return;
     reader_warn(s->r, "skipped a row of totals below the table: %s", reader_quote(s->r, line));
-    s->body.length -= line.length;
+    end_body_above(s, line);
 }
 
 /* Also finds which decimal marks all the sample's numbers allow; neither, if columns differ. */
@@ -132,6 +126,8 @@ static void profile_sample(sheet *s)
     unsigned *readings = reader_array(s->r, s->width, sizeof *readings);
     memset(readings, 0xff, (size_t)s->width * sizeof *readings);
     while (sample_has_room(s->sampled, rest.at - s->body.at) && sheet_take_row(s, &rest, &line)) {
+        if (sheet_line_is_empty(s, line))
+            continue;
         s->sampled++;
         sheet_split(s, line, row);
         for (int64_t j = 0; j < s->width; j++) {
@@ -182,7 +178,6 @@ static void drop_lead(sheet *s, const input_piece *piece)
         span text = span_take_line(&s->body);
         line += source_line(text.at, span_end(text));
     }
-    s->rows = s->part_count = 0;
     sheet_count_rows(s);
 }
 
@@ -199,8 +194,11 @@ sheet *sheet_from_text(reader *r, span text)
     sheet_find_header(s);
     if (has_end)
         drop_total_row(s);
+    while (has_end && s->width == 1 && s->body.length && is_blank(span_end(s->body)[-1]))
+        s->body.length--;
+    s->keeps_empty_rows = r->options->kind != INPUT_TABLE;
     sheet_count_rows(s);
-    if (!s->rows)
+    if (s->rows == (s->keeps_empty_rows ? s->empty_rows : 0))
         reader_refuse(r, "it has %s",
                       s->has_header ? "a header but no rows; if that line is a row, add --header no"
                                     : "no rows");
@@ -230,7 +228,9 @@ sheet *sheet_from_array(reader *r, const npy_array *array)
     s->rows = array->rows;
     sheet_make_columns(s, NULL);
     for (int64_t j = 0; j < s->width; j++)
-        s->columns[j].sample =
-            (column_profile){.filled = 1, .numbers = 1, .counts = array->kind != 'f'};
+        s->columns[j].sample = (column_profile){.filled = 1,
+                                                .numbers = 1,
+                                                .counts = array->kind != 'f',
+                                                .fractions = array->kind == 'f'};
     return s;
 }

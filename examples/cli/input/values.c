@@ -4,9 +4,7 @@
 
 typedef struct survey {
     column_tally tally;
-    int64_t worded;                                 /* numbers whose unit is a word */
-    bool one_unit;                                  /* every number has the same unit */
-    int64_t first_word, first_worded, other_symbol; /* rows, or -1 */
+    int64_t first_word; /* a row, or -1 */
     int64_t
         needs[READS_EITHER_WAY + 1]; /* the first row with a mark that has just these readings */
 } survey;
@@ -16,43 +14,73 @@ static void note_first(int64_t *first, int64_t row)
     *first = *first < 0 ? row : *first;
 }
 
-static void survey_number(survey *found, const numeral *number, int64_t row)
+static bool is_currency(span unit, bool worded)
 {
-    column_tally *tally = &found->tally;
-    if (tally->numbers++ && !span_equal(number->unit, tally->unit)) {
-        found->one_unit = false;
-        if (number->unit.length && tally->unit.length)
-            note_first(&found->other_symbol, row);
+    return unit.length && !worded && !span_starts(unit, "%");
+}
+
+/* A currency may be left off, since the amount is the same; another unit only off a 0. */
+static bool has_unit_of(const column_tally *tally, const numeral *number)
+{
+    if (span_equal(number->unit, tally->unit))
+        return true;
+    return !number->unit.length && (is_currency(tally->unit, tally->worded) ||
+                                    (!tally->worded && numeral_count(number->digits) == 0));
+}
+
+bool tally_takes(const column_tally *tally, span cell)
+{
+    numeral number;
+    return numeral_recognize(cell, &number) && has_unit_of(tally, &number);
+}
+
+/* Boyer and Moore's majority vote among the first numbers. A 0 needs no unit, and has no vote. */
+static column_tally elect_unit(const sheet *s, const sheet_column *c)
+{
+    column_tally leader = {.unit = span_of("")};
+    int lead = 0, votes = 0;
+    for (int64_t row = 0; row < s->rows && votes < SAMPLE_ROWS; row++) {
+        span cell = cells_at(&c->cells, row);
+        numeral number;
+        if (numeral_count(cell) == 0 || !numeral_recognize(cell, &number))
+            continue;
+        if (!lead)
+            leader = (column_tally){.unit = number.unit, .worded = number.worded};
+        lead += span_equal(number.unit, leader.unit) ? 1 : -1;
+        votes++;
     }
-    if (!tally->unit.length)
-        tally->unit = number->unit;
-    if (number->worded) {
-        found->worded++;
-        note_first(&found->first_worded, row);
-    }
-    if (numeral_has_mark(number))
-        note_first(&found->needs[number->readings], row);
+    return leader;
+}
+
+/* Such as "2.5 kg/m2", whose unit is not one that a numeral may have. */
+static bool starts_with_fraction(span cell)
+{
+    span word = span_take_word(&cell);
+    double value = 0;
+    return span_find(word, '.') && is_digit(span_end(word)[-1]) && numeral_plain(word, '.', &value);
 }
 
 static survey survey_column(const sheet *s, const sheet_column *c)
 {
-    survey found = {{.unit = span_of("")}, 0, true, -1, -1, -1, {-1, -1, -1, -1}};
+    survey found = {elect_unit(s, c), -1, {-1, -1, -1, -1}};
+    column_tally *tally = &found.tally;
     for (int64_t row = 0; row < s->rows; row++) {
         span cell = cells_at(&c->cells, row);
         numeral number;
-        if (numeral_recognize(cell, &number)) {
-            survey_number(&found, &number, row);
+        bool is_numeral = numeral_recognize(cell, &number);
+        bool has_mark = is_numeral && numeral_has_mark(&number);
+        tally->quantities +=
+            is_numeral ? has_mark || number.unit.length : starts_with_fraction(cell);
+        if (is_numeral && !tally->unit.length && is_currency(number.unit, number.worded))
+            tally->unit = number.unit;
+        if (is_numeral && has_unit_of(tally, &number)) {
+            tally->numbers++;
+            if (has_mark)
+                note_first(&found.needs[number.readings], row);
         } else if (!cell_is_gap(cell)) {
-            found.tally.words++;
+            tally->words++;
             note_first(&found.first_word, row);
         }
-    }
-    /* "yes" beside "maybe", or "2nd" beside "3rd", is a word. */
-    if (found.worded && (!found.one_unit || found.tally.words)) {
-        found.tally.numbers -= found.worded;
-        found.tally.words += found.worded;
-        if (!found.one_unit && (found.first_word < 0 || found.first_worded < found.first_word))
-            found.first_word = found.first_worded;
     }
     return found;
 }
@@ -94,26 +122,35 @@ static unsigned choose_reading(const sheet *s, const sheet_column *c, const surv
         (s->separator != ',' || !dotted || found->tally.unit.length))
         return READS_WITH_COMMA;
     if (dotted && s->readings == READS_EITHER_WAY && s->separator != ';' &&
-        (!found->tally.unit.length || found->worded || span_starts(found->tally.unit, "%")))
+        (!found->tally.unit.length || found->tally.worded || span_starts(found->tally.unit, "%")))
         return READS_WITH_POINT;
     refuse_cell(s, c, either,
                 "may have a decimal mark or a mark between thousands; say which the file uses "
                 "with --decimal point or --decimal comma");
 }
 
+static _Noreturn void refuse_word(const sheet *s, const sheet_column *c, const survey *found,
+                                  const char *advice)
+{
+    const reader *r = s->r;
+    int64_t row = found->first_word;
+    numeral number;
+    const char *fault = "is not a number";
+    if (numeral_recognize(cells_at(&c->cells, row), &number))
+        fault = reader_print(
+            r, "has %s unit, where others have %s", number.unit.length ? "another" : "no",
+            found->tally.unit.length ? reader_quote(r, found->tally.unit) : "none");
+    bool may_be_header = row == 0 && !s->has_header && !s->array;
+    refuse_cell(s, c, row,
+                reader_print(r, "%s; %s%s", fault, advice,
+                             may_be_header ? " (if the line is a header, add --header yes)" : ""));
+}
+
 void column_convert(sheet *s, sheet_column *c, const char *advice)
 {
     survey found = survey_column(s, c);
     if (found.first_word >= 0)
-        refuse_cell(s, c, found.first_word,
-                    reader_print(s->r, "is not a number; %s%s", advice,
-                                 found.first_word || s->has_header || s->array
-                                     ? ""
-                                     : " (if the line is a header, add --header yes)"));
-    if (found.other_symbol >= 0)
-        refuse_cell(s, c, found.other_symbol,
-                    reader_print(s->r, "has another unit than the %s above it; use one throughout",
-                                 reader_quote(s->r, found.tally.unit)));
+        refuse_word(s, c, &found, advice);
     unsigned mark = choose_reading(s, c, &found);
     column_want_numbers(s, c);
     c->numbers_loaded = true;

@@ -18,8 +18,7 @@ static void unset_graph_options(command *cmd)
 dataset read_dataset(command *cmd, bool keep_distances)
 {
     bool distances = flag_on(cmd, "distances") || flag_is(cmd, "linkage-distance", "given");
-    if (distances && cmd->reading.kind == INPUT_AUTO)
-        cmd->reading.kind = INPUT_MATRIX;
+    cmd->reading.distances = distances;
     bool correlation = flag_is(cmd, "similarity", "correlation");
     cmd->reading.fill_gaps = !correlation;
     dataset data = {.in = *read_input(cmd, cmd->operands[cmd->operand_count - 1])};

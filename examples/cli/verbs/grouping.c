@@ -192,8 +192,8 @@ grouping read_grouping(command *cmd, int first, const spectral_classifier *model
     if (cmd->reading.kind == INPUT_AUTO)
         cmd->reading.kind = taken == SPECTRAL_GROUPS_TEXTS    ? INPUT_TEXT
                             : taken == SPECTRAL_GROUPS_POINTS ? INPUT_POINTS
-                            : flag_on(cmd, "distances")       ? INPUT_MATRIX
                                                               : INPUT_AUTO;
+    cmd->reading.distances = flag_on(cmd, "distances");
     cmd->reading.fill_gaps = cmd->reading.columns_may_differ = true;
     cmd->reading.gathers_categories = count > 1 && !model;
     cmd->reading.feature_count = model ? spectral_classifier_columns(model) : 0;
