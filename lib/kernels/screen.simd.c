@@ -106,14 +106,6 @@ static void score(const panels *from, int64_t first, int64_t slots, const float 
     }
 }
 
-INLINE ints lane_numbers(void)
-{
-    ints numbers;
-    for (int lane = 0; lane < FLOAT_LANES; lane++)
-        numbers[lane] = lane;
-    return numbers;
-}
-
 /* Writes the lanes named by `bits` from `length` on, and returns the new length. */
 INLINE int64_t append(const shortlist *list, int64_t length, unsigned bits, floats scores,
                       ints slots)

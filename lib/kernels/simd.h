@@ -73,6 +73,14 @@ INLINE doubles splat_doubles(double value)
     return value - (doubles){0};
 }
 
+INLINE ints lane_numbers(void)
+{
+    ints numbers;
+    for (int lane = 0; lane < FLOAT_LANES; lane++)
+        numbers[lane] = lane;
+    return numbers;
+}
+
 /* `mask` is the result of a comparison. */
 INLINE ints pick_ints(ints mask, ints yes, ints no)
 {
@@ -133,6 +141,19 @@ INLINE float sum_floats(floats vector)
     for (int i = 1; i < VECTOR_BYTES / 16; i++)
         part[0] += part[i];
     return (part[0][0] + part[0][2]) + (part[0][1] + part[0][3]);
+}
+
+INLINE float greatest_float(floats vector)
+{
+    float lanes[FLOAT_LANES];
+    memcpy(lanes, &vector, sizeof vector);
+    UNROLL
+    for (int half = FLOAT_LANES / 2; half > 0; half /= 2) {
+        UNROLL
+        for (int i = 0; i < half; i++)
+            lanes[i] = MAX(lanes[i], lanes[i + half]);
+    }
+    return lanes[0];
 }
 
 INLINE double sum_doubles(doubles vector)

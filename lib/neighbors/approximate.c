@@ -146,24 +146,10 @@ static spectral_status choose_effort(calibration *sample, double goal, double ri
     return status;
 }
 
-typedef struct renumbering {
-    const spectral_neighbors *lists;
-    const int32_t *place;
-} renumbering;
-
-static void renumber_entries(void *job, int64_t begin, int64_t end, int worker)
-{
-    const renumbering *work = job;
-    (void)worker;
-    for (int64_t e = begin; e < end; e++)
-        work->lists->index[e] = work->place[work->lists->index[e]];
-}
-
 static spectral_status search_all(const cell_index *index, effort level, bool renumber,
                                   const collector *into)
 {
     spectral_context *ctx = into->space->ctx;
-    SCOPED pool scratch = scratch_open(ctx);
     spectral_neighbors *lists = into->lists;
     note_number(ctx, "neighbor_recall", lists->recall);
     note_text(ctx, "neighbor_search",
@@ -171,16 +157,7 @@ static spectral_status search_all(const cell_index *index, effort level, bool re
               " dimensions, then %" PRId64 " candidates",
               level.probes, index->count, index->sketch.width, level.candidates);
     spectral_status status = probe_cells(index, level, index->query_order, renumber, into);
-    if (status || !renumber)
-        return status;
-    int32_t *place = pool_array(&scratch, lists->rows, sizeof *place);
-    if (!place)
-        return SPECTRAL_ERR_MEMORY;
-    lists->order = pool_adopt(&lists->handle.pool, index->members);
-    for (int32_t i = 0; i < lists->rows; i++)
-        place[lists->order[i]] = i;
-    return parallel_for(ctx, lists->rows * lists->count, 2, renumber_entries,
-                        &(renumbering){lists, place});
+    return status || !renumber ? status : lists_renumber(ctx, lists, index->members);
 }
 
 spectral_status search_cells(collector *into, bool may_renumber, const leeway *allowed, bool *done)
@@ -190,7 +167,8 @@ spectral_status search_cells(collector *into, bool may_renumber, const leeway *a
     if (!owner)
         return SPECTRAL_ERR_MEMORY;
     recall_sample lists;
-    spectral_status status = recall_sample_open(owner, into, allowed, &lists);
+    spectral_status status =
+        recall_sample_open(owner, into, recall_sample_size(into), allowed, &lists);
     if (status || (status = search_tiles(&lists.truth)))
         return status;
     double goal = lists.goal;

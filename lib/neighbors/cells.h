@@ -18,6 +18,11 @@ typedef struct sketches {
 spectral_status sketch_rows(const metric_space *space, int64_t width, uint64_t seed, handle *owner,
                             sketches *out);
 
+/* The points along as many principal directions as hold `share` of their variance, within limits.
+ * Does not set *out where the rows are too short to gain by that. */
+spectral_status project_points(const metric_space *space, double share, uint64_t seed,
+                               handle *owner, const spectral_matrix **out);
+
 typedef struct cell_index {
     handle handle;
     sketches sketch;

@@ -125,6 +125,49 @@ void list_finish(const collector *into, int64_t list)
         sort_list(lists->distance + start, lists->index + start, length);
 }
 
+/* All rows' heads are fetched at once, and each one's body just before its turn. */
+void list_from_candidates(const collector *into, int64_t list, int64_t query, const int32_t *rows,
+                          int64_t count, double *widened)
+{
+    const metric_space *space = into->space;
+    for (int64_t j = 0; j < count; j++)
+        prefetch_row(space->points.matrix, rows[j], 0, ROW_HEAD);
+    widen_query(space, query, widened);
+    list_clear(into, list);
+    for (int64_t j = 0; j < count; j++) {
+        prefetch_row(space->points.matrix, rows[MIN(j + 2, count - 1)], ROW_HEAD, ROW_BODY);
+        if (is_candidate(into, query, rows[j]))
+            list_offer(into, list, exact_key(space, query, widened, rows[j]), rows[j]);
+    }
+    list_finish(into, list);
+}
+
+typedef struct renumbering {
+    const spectral_neighbors *lists;
+    const int32_t *place;
+} renumbering;
+
+static void renumber_entries(void *job, int64_t begin, int64_t end, int worker)
+{
+    const renumbering *work = job;
+    (void)worker;
+    for (int64_t e = begin; e < end; e++)
+        work->lists->index[e] = work->place[work->lists->index[e]];
+}
+
+spectral_status lists_renumber(spectral_context *ctx, spectral_neighbors *lists, int32_t *order)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *place = pool_array(&scratch, lists->rows, sizeof *place);
+    if (!place)
+        return SPECTRAL_ERR_MEMORY;
+    lists->order = pool_adopt(&lists->handle.pool, order);
+    for (int32_t i = 0; i < lists->rows; i++)
+        place[order[i]] = i;
+    return parallel_for(ctx, lists->rows * lists->count, 2, renumber_entries,
+                        &(renumbering){lists, place});
+}
+
 int64_t count_found(const collector *into, int64_t begin, int64_t end)
 {
     int64_t total = 0;

@@ -62,6 +62,14 @@ static inline void list_offer(const collector *into, int64_t list, double key, i
 /* Turns keys into distances, and sorts. */
 void list_finish(const collector *into, int64_t list);
 
+/* Fills and finishes a list from dense rows, which differ. `widened` has room for a row. */
+void list_from_candidates(const collector *into, int64_t list, int64_t query, const int32_t *rows,
+                          int64_t count, double *widened);
+
+/* For lists of which the ith belongs to row order[i]: numbers their entries likewise, and takes
+ * `order` over from its pool. */
+spectral_status lists_renumber(spectral_context *ctx, spectral_neighbors *lists, int32_t *order);
+
 /* Sorts by distance, then by index. */
 void sort_list(double *distance, int32_t *index, int64_t length);
 

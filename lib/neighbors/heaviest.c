@@ -252,7 +252,8 @@ spectral_status search_heaviest(const inverted_index *index, collector *into, co
     if (!owner)
         return SPECTRAL_ERR_MEMORY;
     recall_sample sample;
-    spectral_status status = recall_sample_open(owner, into, allowed, &sample);
+    spectral_status status =
+        recall_sample_open(owner, into, recall_sample_size(into), allowed, &sample);
     if (status || (status = search_postings(index, &sample.truth)))
         return status;
     int64_t held = parallel_workers(ctx) * (index->points + 1);

@@ -4,8 +4,6 @@
 #include "neighbors/cells.h"
 
 enum { MOST_BATCH = 192, SCORED_AT_ONCE = 24 };
-/* In bytes. All candidates' heads are fetched at once, and each one's body just before its turn. */
-enum { ROW_HEAD = 256, ROW_BODY = 4096 };
 
 typedef struct prober {
     const cell_index *index;
@@ -117,35 +115,13 @@ static void scan_all_cells(probe_batch *batch, int64_t i)
         scan_cell(batch, cell, &visit, 1);
 }
 
-/* Inlined by force: GCC drops the calls of a function that only prefetches. */
-static inline __attribute__((always_inline)) void
-prefetch_row(const spectral_matrix *matrix, int64_t row, int64_t from, int64_t most)
-{
-    const char *values = row_values(matrix, row);
-    int64_t bytes = MIN(matrix->columns * type_size(matrix->type), most);
-    for (int64_t offset = from; offset < bytes; offset += 64)
-        __builtin_prefetch(values + offset, 0, 2);
-}
-
 static void measure_best(probe_batch *batch, shortlist *best, int64_t query, int64_t list)
 {
-    const collector *into = batch->search->into;
-    const metric_space *space = into->space;
     batch->kernels->trim(best);
-    for (int64_t j = 0; j < best->length; j++) {
+    for (int64_t j = 0; j < best->length; j++)
         best->slot[j] = batch->search->index->row_of_slot[best->slot[j]];
-        prefetch_row(space->points.matrix, best->slot[j], 0, ROW_HEAD);
-    }
-    widen_query(space, query, batch->widened);
-    list_clear(into, list);
-    for (int64_t j = 0; j < best->length; j++) {
-        prefetch_row(space->points.matrix, best->slot[MIN(j + 2, best->length - 1)], ROW_HEAD,
-                     ROW_BODY);
-        if (!space->same_rows || best->slot[j] != query)
-            list_offer(into, list, exact_key(space, query, batch->widened, best->slot[j]),
-                       best->slot[j]);
-    }
-    list_finish(into, list);
+    list_from_candidates(batch->search->into, list, query, best->slot, best->length,
+                         batch->widened);
 }
 
 static void search_batch(void *job, int64_t begin, int64_t end, int worker)

@@ -18,7 +18,7 @@ leeway read_leeway(const collector *into, const spectral_options *options, doubl
     if (!forced && (wish == SPECTRAL_SEARCH_EXACT || !pays))
         return (leeway){.recall = 1};
     return (leeway){option_real(ctx, options, SPECTRAL_OPT_RECALL), option_seed(ctx, options),
-                    forced ? INFINITY : 0.7 * exact_nanos, forced};
+                    forced ? INFINITY : 0.7 * exact_nanos, .forced = forced};
 }
 
 /* Enough neighbours to measure a recall to about 0.01, and more where they come cheap. */
@@ -28,13 +28,12 @@ int64_t recall_sample_size(const collector *into)
     return MIN(CLAMP(wanted, 96, 384), into->lists->rows);
 }
 
-spectral_status recall_sample_open(handle *owner, const collector *into, const leeway *allowed,
-                                   recall_sample *sample)
+spectral_status recall_sample_open(handle *owner, const collector *into, int64_t size,
+                                   const leeway *allowed, recall_sample *sample)
 {
     spectral_context *ctx = into->space->ctx;
     OWNED spectral_neighbors *truth = NULL;
     OWNED spectral_neighbors *trial = NULL;
-    int64_t size = recall_sample_size(into);
     const int32_t *queries = spread_sample(&owner->pool, into->lists->rows, size, allowed->seed);
     if (!queries)
         return SPECTRAL_ERR_MEMORY;
@@ -48,15 +47,20 @@ spectral_status recall_sample_open(handle *owner, const collector *into, const l
     return SPECTRAL_OK;
 }
 
-/* A row that ties with the last true neighbour is as good as that one. */
-double recall_of_trial(const recall_sample *sample)
+double share_nearly_found(const recall_sample *sample, double excess)
 {
     const spectral_neighbors *truth = sample->truth.lists;
     int64_t entries = truth->rows * truth->count;
     int64_t found = 0;
     for (int64_t e = 0; e < entries; e++) {
         double last = truth->distance[e - e % truth->count + truth->count - 1];
-        found += sample->trial.lists->distance[e] <= last + ROUNDING * fabs(last);
+        found += sample->trial.lists->distance[e] <= last + excess * fabs(last);
     }
     return (double)found / (double)entries;
+}
+
+/* A row that ties with the last true neighbour is as good as that one. */
+double recall_of_trial(const recall_sample *sample)
+{
+    return share_nearly_found(sample, ROUNDING);
 }

@@ -10,6 +10,7 @@ typedef struct leeway {
     uint64_t seed;
     double most_nanos; /* a query may take, for the search to be worth its errors */
     bool forced;
+    bool for_clustering; /* near rows will do in place of the nearest, whatever the recall */
 } leeway;
 
 /* `least_nanos` is what the approximate search costs on data that suits it. */
@@ -24,11 +25,14 @@ typedef struct recall_sample {
 
 int64_t recall_sample_size(const collector *into);
 
-/* Chooses the queries. The caller fills the lists of both collectors, which `owner` holds. */
-spectral_status recall_sample_open(handle *owner, const collector *into, const leeway *allowed,
-                                   recall_sample *sample);
+/* Chooses `size` queries. The caller fills the lists of both collectors, which `owner` holds. */
+spectral_status recall_sample_open(handle *owner, const collector *into, int64_t size,
+                                   const leeway *allowed, recall_sample *sample);
 
 /* The share of the true neighbours that the trial found. */
 double recall_of_trial(const recall_sample *sample);
+
+/* The share of the trial's entries that are within 1 + `excess` times the last true distance. */
+double share_nearly_found(const recall_sample *sample, double excess);
 
 #endif

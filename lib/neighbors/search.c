@@ -2,6 +2,9 @@
 #include "neighbors/inverted.h"
 #include "neighbors/searches.h"
 
+/* The quantized search seldom reaches more. */
+static const double MOST_QUANTIZED_RECALL = 0.7;
+
 static spectral_status search_dense(collector *into, const neighbor_request *request,
                                     const spectral_options *options, metric_space *space)
 {
@@ -10,8 +13,16 @@ static spectral_status search_dense(collector *into, const neighbor_request *req
     double points = (double)space->points.matrix->rows;
     double queries = (double)into->lists->rows;
     double tiles = points * screen_nanos(space->columns) + 80 * (double)MAX(request->count, 5);
-    leeway allowed = read_leeway(into, options, tiles, cells_nanos(into));
-    double rival = allowed.recall < 1 ? 2 * cells_nanos(into) : tiles;
+    bool for_clustering = request->for_clustering && suits_quantized(into) &&
+                          !option_is_set(options, SPECTRAL_OPT_SEARCH) &&
+                          !option_is_set(options, SPECTRAL_OPT_RECALL);
+    double approximate = for_clustering ? quantized_nanos(into) : cells_nanos(into);
+    leeway allowed = read_leeway(into, options, tiles, approximate);
+    allowed.for_clustering = for_clustering;
+    bool quantize = for_clustering
+                        ? allowed.recall < 1
+                        : allowed.recall <= MOST_QUANTIZED_RECALL && suits_quantized(into);
+    double rival = allowed.recall < 1 ? 2 * approximate : tiles;
     bool renumber = request->may_renumber && space->same_rows;
     bool done = false;
     spectral_status status = SPECTRAL_OK;
@@ -25,8 +36,14 @@ static spectral_status search_dense(collector *into, const neighbor_request *req
         if ((status = search_tree(into, renumber, rival, &done)) || done)
             return status;
     }
-    if ((status = metric_space_center(space, allowed.seed, &scratch)) ||
-        (allowed.recall < 1 && ((status = search_cells(into, renumber, &allowed, &done)) || done)))
+    status = metric_space_center(space, allowed.seed, &scratch);
+    if (!status && quantize)
+        status = search_quantized(into, renumber, &allowed, &done);
+    if (!status && !done)
+        status = search_groups(into, request, options, allowed.seed, &done);
+    if (!status && allowed.recall < 1 && !done)
+        status = search_cells(into, renumber, &allowed, &done);
+    if (status || done)
         return status;
     note_text(ctx, "neighbor_search", "all pairs");
     return search_tiles(into);

@@ -29,4 +29,16 @@ spectral_status search_cells(collector *into, bool may_renumber, const leeway *a
 /* What search_cells() costs on data that suits it. */
 double cells_nanos(const collector *into);
 
+/* Searches each of several distant groups by itself. The space needs its centre. Leaves *done false
+ * where it finds no such groups. */
+spectral_status search_groups(collector *into, const neighbor_request *request,
+                              const spectral_options *options, uint64_t seed, bool *done);
+
+/* Approximate and cheaper still, for clustering or a low recall. The space needs its centre. Gives
+ * up, with *done false, if the rows that it finds are not near enough. */
+spectral_status search_quantized(collector *into, bool may_renumber, const leeway *allowed,
+                                 bool *done);
+bool suits_quantized(const collector *into);
+double quantized_nanos(const collector *into);
+
 #endif

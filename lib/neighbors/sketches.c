@@ -2,6 +2,7 @@
 #include "neighbors/cells.h"
 
 enum { SAMPLE_PER_DIRECTION = 12, POWER_STEPS = 2, BATCH = 48 };
+enum { LEAST_PROJECTED = 32, MOST_PROJECTED = 128 };
 
 typedef struct sketcher {
     const metric_space *space;
@@ -142,10 +143,49 @@ static spectral_status find_directions(spectral_context *ctx, const spectral_mat
     return status;
 }
 
-static spectral_status find_basis(const metric_space *space, int64_t width, uint64_t seed,
-                                  pool *owner, panels *basis)
+static void subtract_means(const spectral_matrix *sample)
+{
+    float *values = sample->values;
+    for (int64_t column = 0; column < sample->columns; column++) {
+        double sum = 0;
+        for (int64_t i = 0; i < sample->rows; i++)
+            sum += values[i * sample->stride + column];
+        for (int64_t i = 0; i < sample->rows; i++)
+            values[i * sample->stride + column] -= (float)(sum / (double)sample->rows);
+    }
+}
+
+/* Lowers *width to the fewest panels of the basis that hold `share` of the sample's variance. */
+static spectral_status trim_basis(const metric_space *space, const panels *basis,
+                                  const spectral_matrix *sample, double share, int64_t *width)
+{
+    subtract_means(sample);
+    double total = 0;
+    for (int64_t i = 0; i < sample->rows; i++)
+        total += sum_of_products(row_values(sample, i), row_values(sample, i), sample->columns);
+    double held = 0;
+    int64_t kept = 0;
+    for (; kept < *width && (kept < LEAST_PROJECTED || held < share * total); kept += PANEL) {
+        for (int64_t i = 0; i < sample->rows; i++) {
+            const float *row = row_values(sample, i);
+            float along[PANEL];
+            space->kernels->score(basis, kept, PANEL, &row, 1, along);
+            held += sum_of_products(along, along, PANEL);
+        }
+        spectral_status status = checkpoint(space->ctx);
+        if (status)
+            return status;
+    }
+    *width = kept;
+    return SPECTRAL_OK;
+}
+
+/* Finds *kept directions. With a `share` below 1, it keeps only as many as trim_basis() does. */
+static spectral_status find_basis(const metric_space *space, double share, uint64_t seed,
+                                  pool *owner, panels *basis, int64_t *kept)
 {
     spectral_context *ctx = space->ctx;
+    int64_t width = *kept;
     OWNED handle *holder = handle_create(ctx, sizeof *holder);
     if (!holder)
         return SPECTRAL_ERR_MEMORY;
@@ -169,7 +209,23 @@ static spectral_status find_basis(const metric_space *space, int64_t width, uint
             rows[i] = directions + (slot + i) * columns;
         space->kernels->pack(basis, slot, rows, 1);
     }
-    return SPECTRAL_OK;
+    return share < 1 ? trim_basis(space, basis, sample, share, kept) : SPECTRAL_OK;
+}
+
+spectral_status project_points(const metric_space *space, double share, uint64_t seed,
+                               handle *owner, const spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(space->ctx);
+    int64_t points = space->points.matrix->rows;
+    int64_t width = MIN(MOST_PROJECTED, space->columns / 2 / PANEL * PANEL);
+    if (width <= LEAST_PROJECTED || points < SAMPLE_PER_DIRECTION * width)
+        return SPECTRAL_OK;
+    panels basis;
+    spectral_status status = find_basis(space, share, seed, &scratch, &basis, &width);
+    if (status)
+        return status;
+    return run_sketcher((sketcher){space, &space->points, .basis = &basis}, points, width, owner,
+                        out);
 }
 
 spectral_status sketch_rows(const metric_space *space, int64_t width, uint64_t seed, handle *owner,
@@ -184,7 +240,7 @@ spectral_status sketch_rows(const metric_space *space, int64_t width, uint64_t s
         return SPECTRAL_ERR_MEMORY;
     *out = (sketches){width, .offset = work.offset};
     spectral_status status =
-        work.basis ? find_basis(space, width, seed, &scratch, &basis) : SPECTRAL_OK;
+        work.basis ? find_basis(space, 1, seed, &scratch, &basis, &width) : SPECTRAL_OK;
     if (status || (status = run_sketcher(work, points, width, owner, &out->points)))
         return status;
     out->queries = out->points;

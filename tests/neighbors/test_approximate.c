@@ -146,6 +146,22 @@ TEST(groups_too_far_apart_for_floats_are_searched_exactly)
     assert_recall(dense_matrix(1500, 10, values), NULL, SPECTRAL_METRIC_EUCLIDEAN, 1, "all pairs");
 }
 
+/* Five rows form a group too small for their lists, which must reach into another. */
+TEST(distant_groups_are_searched_each_by_itself)
+{
+    enum { ROWS = 2100, COLUMNS = 40 };
+    double *values = make_blobs(ROWS, COLUMNS, 3, 1e4);
+    for (int64_t row = 0; row < 5; row++)
+        values[row * 3 * COLUMNS] += 1e5;
+    const spectral_matrix *points = float_matrix(ROWS, COLUMNS, values);
+    assert_recall(points, NULL, SPECTRAL_METRIC_EUCLIDEAN, 1, "distant groups");
+    set_options("search=approximate");
+    assert_recall(points, NULL, SPECTRAL_METRIC_EUCLIDEAN, 0.95, "distant groups");
+    /* Now every list reaches into another group. */
+    set_options("search=exact neighbors=701");
+    assert_recall(points, NULL, SPECTRAL_METRIC_EUCLIDEAN, 1, "distant groups");
+}
+
 TEST(threads_change_no_list)
 {
     double *wide = make_flat_cloud(3000, 250, 8, 0.3);
@@ -202,5 +218,6 @@ SUITE(CASE(each_metric_reaches_the_recall_on_each_vector_path), CASE(wide_rows_a
       CASE(sparse_rows_that_share_columns_reach_the_recall), CASE(the_effort_follows_the_recall),
       CASE(large_inputs_are_approximate_unless_told_otherwise),
       CASE(copies_outliers_and_zero_rows_get_full_lists),
-      CASE(groups_too_far_apart_for_floats_are_searched_exactly), CASE(threads_change_no_list),
+      CASE(groups_too_far_apart_for_floats_are_searched_exactly),
+      CASE(distant_groups_are_searched_each_by_itself), CASE(threads_change_no_list),
       CASE(clustering_maps_renumbered_and_equal_rows_back))
