@@ -4,7 +4,7 @@
 #include "metrics/labels.h"
 
 /* A narrower beam loses the rows of small clusters that straddle several branches. */
-enum { LARGEST_ROOT = 256, BRANCHES = 32, BEAM = 12 };
+enum { LARGEST_ROOT = 256, BRANCHES = 16, BEAM = 12 };
 
 /* Orders the centres by their nearest mean. A mean that gets none keeps an empty cell. */
 static spectral_status group_centers(spectral_context *ctx, const spectral_matrix *means,

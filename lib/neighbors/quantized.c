@@ -14,7 +14,7 @@ enum { LEAST_PROBES = 6, PROBE_STEP = 5 };
 /* Clustering raises the effort while a small sample's recall is below these. Few rows are cheap to
  * search well. */
 enum { CLUSTERING_SAMPLE = 36, FEW_ROWS = 50000 };
-static const double CLUSTERING_RECALL = 0.6;
+static const double CLUSTERING_RECALL = 0.5;
 static const double FEW_ROWS_RECALL = 0.9;
 
 /* Where rows are mostly noise no cheap search reaches that recall, but the rows that it finds are
