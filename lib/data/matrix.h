@@ -67,6 +67,19 @@ static inline void *row_values(const spectral_matrix *matrix, int64_t row)
     return (char *)matrix->values + row_start(matrix, row) * type_size(matrix->type);
 }
 
+/* In bytes: the part of a row that is fetched well ahead, and the most that is fetched at all. */
+enum { ROW_HEAD = 256, ROW_BODY = 4096 };
+
+/* For a dense row. Inlined by force: GCC drops the calls of a function that only prefetches. */
+static inline __attribute__((always_inline)) void
+prefetch_row(const spectral_matrix *matrix, int64_t row, int64_t from, int64_t most)
+{
+    const char *values = row_values(matrix, row);
+    int64_t bytes = MIN(matrix->columns * type_size(matrix->type), most);
+    for (int64_t offset = from; offset < bytes; offset += 64)
+        __builtin_prefetch(values + offset, 0, 2);
+}
+
 static inline double row_weight(const spectral_matrix *matrix, int64_t row)
 {
     return matrix->weights ? matrix->weights[row] : 1;

@@ -30,8 +30,10 @@ typedef struct tile_functions {
     /* Target t's TILE_ROWS distances go to out + t * stride. */
     void (*measure)(const void *tile, int64_t columns, const void *targets, int64_t count,
                     double *out, int64_t stride);
-    void (*rank)(const void *tile, int64_t columns, const void *targets, int64_t count,
-                 tile_ranking *out);
+    /* Ranks the `listed` targets, or the first `count` if that is NULL. A label is a place among
+     * those. */
+    void (*rank)(const void *tile, int64_t columns, const void *targets, const int32_t *listed,
+                 int64_t count, tile_ranking *out);
     /* As `measure`, for rows that are not packed: each lane then serves some columns. It may go
      * on up to TILE_ROWS rows. */
     void (*measure_rows)(const void *const *rows, int64_t row_count, int64_t columns, double scale,

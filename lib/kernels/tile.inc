@@ -32,19 +32,23 @@ static void TYPED(pack)(const void *const rows[TILE_ROWS], int64_t columns, doub
             TYPED(pack_square)(rows + i, MIN(j, columns - LANES), (real)scale, to + i);
 }
 
-/* Two vectors of rows against `group` targets. */
-INLINE void TYPED(square_gaps)(const real *tile, int64_t columns, const real *targets, int group,
+/* Two vectors of rows against `group` targets from place `from` on, of the listed ones if any. */
+INLINE void TYPED(square_gaps)(const real *tile, int64_t columns, const real *targets,
+                               const int32_t *listed, int64_t from, int group,
                                reals sums[TARGET_GROUP][2])
 {
+    const real *chosen[TARGET_GROUP];
     UNROLL
-    for (int t = 0; t < group; t++)
+    for (int t = 0; t < group; t++) {
+        chosen[t] = targets + (listed ? listed[from + t] : from + t) * columns;
         sums[t][0] = sums[t][1] = (reals){0};
+    }
     for (int64_t j = 0; j < columns; j++) {
         reals first = VECTOR(load)(tile + j * TILE_ROWS);
         reals second = VECTOR(load)(tile + j * TILE_ROWS + LANES);
         UNROLL
         for (int t = 0; t < group; t++) {
-            reals target = VECTOR(splat)(targets[t * columns + j]);
+            reals target = VECTOR(splat)(chosen[t][j]);
             sums[t][0] += (first - target) * (first - target);
             sums[t][1] += (second - target) * (second - target);
         }
@@ -62,7 +66,7 @@ INLINE void TYPED(measure_group)(const real *tile, int64_t columns, const real *
 {
     for (int row = 0; row < TILE_ROWS; row += 2 * LANES) {
         reals sums[TARGET_GROUP][2];
-        TYPED(square_gaps)(tile + row, columns, targets, group, sums);
+        TYPED(square_gaps)(tile + row, columns, targets, NULL, 0, group, sums);
         UNROLL
         for (int t = 0; t < 2 * group; t++)
             TYPED(store_wide)(out + t / 2 * stride + row + t % 2 * LANES, sums[t / 2][t % 2]);
@@ -86,11 +90,12 @@ typedef struct {
     reals second;
 } TYPED(leaders);
 
-INLINE void TYPED(rank_group)(const real *tile, int64_t columns, const real *targets, int32_t first,
-                              int group, TYPED(leaders) lead[2])
+INLINE void TYPED(rank_group)(const real *tile, int64_t columns, const real *targets,
+                              const int32_t *listed, int32_t first, int group,
+                              TYPED(leaders) lead[2])
 {
     reals sums[TARGET_GROUP][2];
-    TYPED(square_gaps)(tile, columns, targets + first * columns, group, sums);
+    TYPED(square_gaps)(tile, columns, targets, listed, first, group, sums);
     UNROLL
     for (int t = 0; t < 2 * group; t++) {
         TYPED(leaders) *half = &lead[t % 2];
@@ -102,8 +107,8 @@ INLINE void TYPED(rank_group)(const real *tile, int64_t columns, const real *tar
     }
 }
 
-static void TYPED(rank)(const void *tile, int64_t columns, const void *targets, int64_t count,
-                        tile_ranking *out)
+static void TYPED(rank)(const void *tile, int64_t columns, const void *targets,
+                        const int32_t *listed, int64_t count, tile_ranking *out)
 {
     typedef int32_t labels __attribute__((vector_size(LANES * 4), aligned(4), may_alias));
     for (int row = 0; row < TILE_ROWS; row += 2 * LANES) {
@@ -114,7 +119,7 @@ static void TYPED(rank)(const void *tile, int64_t columns, const void *targets, 
         for (int halvings = 0; halvings <= __builtin_ctz(TARGET_GROUP); halvings++)
             for (int group = TARGET_GROUP >> halvings; t + group <= count; t += group)
                 TYPED(rank_group)
-        ((const real *)tile + row, columns, targets, (int32_t)t, group, lead);
+        ((const real *)tile + row, columns, targets, listed, (int32_t)t, group, lead);
         UNROLL
         for (int half = 0; half < 2; half++) {
             int at = row + half * LANES;

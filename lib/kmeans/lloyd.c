@@ -192,6 +192,17 @@ static spectral_status tally_by_bands(pass *work)
     return status;
 }
 
+static spectral_status label_without_totals(pass *work, double tile_nanos)
+{
+    const row_space *space = work->part->space;
+    if (work->part->method == ASSIGN_ALL)
+        return parallel_for(space->ctx, space->tiles, tile_nanos, assign_alone, work);
+    int64_t moved = 0;
+    spectral_status status = assign_nearby(work->part, work->fresh, &moved);
+    atomic_store(&work->moved, moved);
+    return status;
+}
+
 /* `share` guesses how many of the rows will be measured. */
 static spectral_status run_pass(pass *work, double share)
 {
@@ -201,12 +212,12 @@ static spectral_status run_pass(pass *work, double share)
     int64_t width = part->centers.count * totals_width(part);
     double nanos = TILE_ROWS + share * space_tile_nanos(space, part->centers.count);
     part->passes++;
-    if (width > WIDE_TOTALS) {
+    if (width > WIDE_TOTALS || part->method != ASSIGN_ALL) {
         if (!work->fresh &&
             !(work->previous =
                   pool_copy(&scratch, part->labels, space->points->rows, sizeof *part->labels)))
             return SPECTRAL_ERR_MEMORY;
-        spectral_status status = parallel_for(space->ctx, space->tiles, nanos, assign_alone, work);
+        spectral_status status = label_without_totals(work, nanos);
         return status ? status : tally_by_bands(work);
     }
     double *sums = work->fresh ? part->totals : pool_array(&scratch, width, sizeof *sums);

@@ -114,7 +114,7 @@ static spectral_status copy_kept(pool *scratch, const sampling *sample, spectral
 }
 
 spectral_status sample_rows(const row_space *space, const center_set *pilot, int64_t size,
-                            random_stream *random, spectral_matrix **out)
+                            random_stream *random, int32_t *labels, spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(space->ctx);
     int64_t rows = space->points->rows;
@@ -125,9 +125,8 @@ spectral_status sample_rows(const row_space *space, const center_set *pilot, int
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = SPECTRAL_OK;
     if (pilot) {
-        int32_t *labels = pool_array(&scratch, rows, sizeof *labels);
         double *distances = pool_array(&scratch, rows, sizeof *distances);
-        if (!labels || !distances)
+        if (!distances)
             return SPECTRAL_ERR_MEMORY;
         status = space_assign(space, pilot, 1, labels, distances, NULL);
         sample.labels = labels;

@@ -369,7 +369,7 @@ static void rank_rows(const row_space *space, const center_set *centers, row_bat
 {
     if (space->tile_bytes)
         space->kernels->rank(tile_of(space, rows, workspace), space->points->columns,
-                             centers->prepared, centers->count, out);
+                             centers->prepared, NULL, centers->count, out);
     else
         rank_untiled(space, centers, rows, out);
 }
@@ -378,6 +378,15 @@ void space_rank(const row_space *space, const center_set *centers, const int32_t
                 int64_t count, void *workspace, tile_ranking *out)
 {
     rank_rows(space, centers, (row_batch){rows, 0, count}, workspace, out);
+}
+
+void space_rank_listed(const row_space *space, const center_set *centers, const int32_t *listed,
+                       int64_t candidates, const int32_t *rows, int64_t count, void *workspace,
+                       tile_ranking *out)
+{
+    pack_rows(space, (row_batch){rows, 0, count}, workspace);
+    space->kernels->rank(workspace, space->points->columns, centers->prepared, listed, candidates,
+                         out);
 }
 
 void space_rank_tile(const row_space *space, const center_set *centers, int64_t tile,

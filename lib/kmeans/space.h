@@ -115,6 +115,12 @@ void space_rank(const row_space *space, const center_set *centers, const int32_t
 void space_rank_tile(const row_space *space, const center_set *centers, int64_t tile,
                      void *workspace, tile_ranking *out);
 
+/* As space_rank() for rows that have tiles, among some listed centres. A label is a place in the
+ * list. */
+void space_rank_listed(const row_space *space, const center_set *centers, const int32_t *listed,
+                       int64_t candidates, const int32_t *rows, int64_t count, void *workspace,
+                       tile_ranking *out);
+
 /* Centre c's distances to a tile's rows go to out + c * stride. */
 void space_measure(const row_space *space, const center_set *centers, int64_t tile, void *workspace,
                    double *out, int64_t stride);

@@ -9,6 +9,13 @@
 /* A cluster's totals are these, and then a sum for each column, as space_offset() adds it. */
 enum { TOTAL_SIZE, TOTAL_MASS, TOTAL_INERTIA, TOTAL_SUMS };
 
+/* Which centres a pass measures a row against. */
+typedef enum assign_method {
+    ASSIGN_ALL,     /* all, unless the row's margin shows that it stays */
+    ASSIGN_BOUNDED, /* those near its last centre that the triangle inequality leaves */
+    ASSIGN_NEARBY   /* a fixed number near its last centre, which may miss the nearest */
+} assign_method;
+
 /* Centres, and the rows that are nearest to each. */
 typedef struct partition {
     const row_space *space;
@@ -25,6 +32,11 @@ typedef struct partition {
     double *margins;
     double *drifts;
     double *shifts;
+
+    /* The other methods keep the centres that the labels were given by; none before the first pass.
+     */
+    assign_method method;
+    center_set anchors;
 } partition;
 
 static inline double *partition_totals(const partition *part, int64_t cluster)
@@ -51,6 +63,15 @@ double partition_residual(const partition *part, int64_t cluster, int64_t column
  * cluster is empty. Empty clusters are dropped. */
 spectral_status partition_iterate(partition *part, int64_t *passes, double tolerance);
 
+/* nearby.c */
+
+/* Rows get their first anchors among this many times fewer pivots than there are centres. */
+enum { CENTERS_PER_PIVOT = 8 };
+
+/* Labels dense rows that have tiles, by a method that uses anchors. `fresh` says that centres may
+ * have jumped. `moved` counts the rows that left theirs. The totals are not touched. */
+spectral_status assign_nearby(partition *part, bool fresh, int64_t *moved);
+
 /* seeding.c */
 
 /* Adds centres by k-means++ until there are `wanted`, or every row lies on one. The greedy form
@@ -67,10 +88,10 @@ spectral_status exchange_centers(partition *part, random_stream *random, int64_t
 /* sample.c */
 
 /* About `size` rows, weighted so that the sample's inertia estimates the whole's for any centres.
- * With `pilot` centres, far rows and those of light clusters are the likelier; without them the
- * chances go by weight. */
+ * With `pilot` centres, far rows and those of light clusters are the likelier, and `labels` gets
+ * each row's nearest. Without them the chances go by weight. */
 spectral_status sample_rows(const row_space *space, const center_set *pilot, int64_t size,
-                            random_stream *random, spectral_matrix **out);
+                            random_stream *random, int32_t *labels, spectral_matrix **out);
 
 /* search.c */
 

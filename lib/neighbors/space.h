@@ -68,19 +68,6 @@ static inline double distance_of_key(const metric_space *space, double key)
  * counts as a unit vector along an axis of its own. */
 double narrow_row(const metric_space *space, const scaled_rows *rows, int64_t row, float *out);
 
-/* In bytes: the part of a row that is fetched well ahead, and the most that is fetched at all. */
-enum { ROW_HEAD = 256, ROW_BODY = 4096 };
-
-/* Inlined by force: GCC drops the calls of a function that only prefetches. */
-static inline __attribute__((always_inline)) void
-prefetch_row(const spectral_matrix *matrix, int64_t row, int64_t from, int64_t most)
-{
-    const char *values = row_values(matrix, row);
-    int64_t bytes = MIN(matrix->columns * type_size(matrix->type), most);
-    for (int64_t offset = from; offset < bytes; offset += 64)
-        __builtin_prefetch(values + offset, 0, 2);
-}
-
 /* Writes a query as exact_key() wants it. */
 static inline void widen_query(const metric_space *space, int64_t query, double *out)
 {

@@ -176,6 +176,24 @@ TEST(a_few_far_rows_among_many_keep_their_cluster)
     }
 }
 
+/* A plain sample is tried first, and lacks those rows. */
+TEST(a_few_far_rows_keep_their_cluster_among_dozens)
+{
+    enum { ROWS = 60000, COLUMNS = 8, K = 40 };
+    double *values = make_blobs(ROWS, COLUMNS, K, 100);
+    int32_t *truth = cyclic_labels(ROWS, K);
+    assert_finds(float_matrix(ROWS, COLUMNS, values), K, truth);
+    for (int64_t row = 7; row <= 7 + K; row += K) {
+        truth[row] = K;
+        values[row * COLUMNS] += 1e5;
+    }
+    const spectral_matrix *points = float_matrix(ROWS, COLUMNS, values);
+    for (int seed = 0; seed < 3; seed++) {
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SEED, seed));
+        assert_finds(points, K + 1, truth);
+    }
+}
+
 /* The seeding nearly always halves the large cluster, and the small one lies in one of the halves.
  */
 TEST(a_small_cluster_wins_its_center_from_a_halved_one)
@@ -460,6 +478,7 @@ SUITE(CASE(worked_example), CASE(every_form_and_path_ends_at_a_fixed_point),
       CASE(centers_too_wide_to_copy), CASE(long_rows_are_measured_unpacked),
       CASE(unused_columns_stay_zero), CASE(a_sample_is_finished_on_all_rows),
       CASE(one_seeding_separates_many_blobs), CASE(a_few_far_rows_among_many_keep_their_cluster),
+      CASE(a_few_far_rows_keep_their_cluster_among_dozens),
       CASE(a_small_cluster_wins_its_center_from_a_halved_one), CASE(scale_and_offset_do_not_matter),
       CASE(an_outlier_at_the_end_of_the_range_hides_nothing),
       CASE(padding_between_rows_is_not_read), CASE(weights_count_as_repeats),
