@@ -11,13 +11,9 @@ enum { LONGEST_LIST = SCAN_BINS - 1 };
  * graph. */
 enum { LEAST_PROBES = 6, PROBE_STEP = 5 };
 
-/* Clustering raises the effort while a small sample's recall is below these. Few rows are cheap to
- * search well. */
-enum { CLUSTERING_SAMPLE = 36, FEW_ROWS = 50000 };
-static const double CLUSTERING_RECALL = 0.5;
-static const double FEW_ROWS_RECALL = 0.9;
+enum { CLUSTERING_SAMPLE = 36 };
 
-/* Where rows are mostly noise no cheap search reaches that recall, but the rows that it finds are
+/* Where rows are mostly noise no cheap search reaches a fair recall, but the rows that it finds are
  * hardly farther than the nearest. So clustering takes lists of which enough are within an excess
  * of the true distances. */
 static const double EXCESS = 0.15;
@@ -167,6 +163,12 @@ static spectral_status search_with(const spectral_matrix *projected, const recal
     return status || !renumber ? status : lists_renumber(ctx, into->lists, index->members);
 }
 
+/* Few rows are cheap to search well. Among many, the next nearest are nearer and serve as well. */
+static double clustering_recall(int64_t rows)
+{
+    return rows < 50000 ? 0.9 : rows < 400000 ? 0.65 : 0.5;
+}
+
 spectral_status search_quantized(collector *into, bool may_renumber, const leeway *allowed,
                                  bool *done)
 {
@@ -182,7 +184,7 @@ spectral_status search_quantized(collector *into, bool may_renumber, const leewa
     if (status)
         return status;
     if (allowed->for_clustering)
-        sample.goal = rows < FEW_ROWS ? FEW_ROWS_RECALL : CLUSTERING_RECALL;
+        sample.goal = clustering_recall(rows);
     status = search_tiles(&sample.truth);
     if (status)
         return status;

@@ -155,7 +155,8 @@ static void subtract_means(const spectral_matrix *sample)
     }
 }
 
-/* Lowers *width to the fewest panels of the basis that hold `share` of the sample's variance. */
+/* Lowers *width to the fewest panels of the basis that hold `share` of the sample's variance. Where
+ * none do and the rows are short, it becomes their columns. */
 static spectral_status trim_basis(const metric_space *space, const panels *basis,
                                   const spectral_matrix *sample, double share, int64_t *width)
 {
@@ -176,7 +177,7 @@ static spectral_status trim_basis(const metric_space *space, const panels *basis
         if (status)
             return status;
     }
-    *width = kept;
+    *width = held < share * total && space->columns <= 2 * MOST_PROJECTED ? space->columns : kept;
     return SPECTRAL_OK;
 }
 
@@ -222,7 +223,7 @@ spectral_status project_points(const metric_space *space, double share, uint64_t
         return SPECTRAL_OK;
     panels basis;
     spectral_status status = find_basis(space, share, seed, &scratch, &basis, &width);
-    if (status)
+    if (status || width == space->columns)
         return status;
     return run_sketcher((sketcher){space, &space->points, .basis = &basis}, points, width, owner,
                         out);
