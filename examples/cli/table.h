@@ -18,6 +18,7 @@ typedef struct table_column {
     const input *ids;
 
     int64_t stride; /* between two rows' numbers; 0 means 1 */
+    bool is_share;  /* the reals are from 0 to 1, and a text file gives three decimals */
     bool in_npy;    /* a .npy file holds these columns alone, and codes in place of texts */
 } table_column;
 

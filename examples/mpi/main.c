@@ -26,6 +26,24 @@ static const spectral_clustering *cluster_share(command *cmd, const input *in, i
     return result;
 }
 
+static void add_levels(command *cmd, table *rows, const spectral_clustering *result)
+{
+    for (int64_t level = 0; spectral_clustering_level(result, level); level++) {
+        int64_t count = spectral_clustering_level(result, level);
+        int32_t *labels = allocate(rows->rows, sizeof *labels);
+        must(cmd, spectral_clustering_cut(cmd->ctx, result, count, labels));
+        table_add(rows,
+                  (table_column){text_of("k%" PRId64, count), .int32s = labels, .in_npy = true});
+    }
+}
+
+static void save_model(command *cmd, const spectral_clustering *result)
+{
+    spectral_bytes *bytes = NULL;
+    must(cmd, spectral_cluster_model_save(cmd->ctx, spectral_clustering_model(result), &bytes));
+    write_model(cmd, flag_text(cmd, "save"), bytes);
+}
+
 static void write_results(command *cmd, const input *in, const spectral_clustering *result)
 {
     table rows = {.rows = in->rows};
@@ -33,6 +51,10 @@ static void write_results(command *cmd, const input *in, const spectral_clusteri
     table_add(&rows, (table_column){"cluster", .int32s = spectral_clustering_labels(result),
                                     .in_npy = true});
     table_add(&rows, (table_column){"stray", .switches = spectral_clustering_strays(result)});
+    if (spectral_clustering_confidences(result))
+        table_add(&rows, (table_column){"confidence", .is_share = true,
+                                        .reals = spectral_clustering_confidences(result)});
+    add_levels(cmd, &rows, result);
     table_add_kept(&rows, in);
     write_shared_table(cmd, cmd->output, &rows);
     if (!flag_text(cmd, "save-embedding"))
@@ -56,12 +78,32 @@ static void score_truth(command *cmd, const input *in, const spectral_clustering
     report_truth(cmd, &all, (const int32_t *)labels.bytes, spectral_clustering_count(result));
 }
 
+static void switch_on(command *cmd, spectral_option key)
+{
+    must(cmd, spectral_options_set_int(cmd->ctx, cmd->options, key, 1));
+}
+
+static void read_flags(command *cmd)
+{
+    if (flag_on(cmd, "distances"))
+        die("--distances works on one machine only");
+    if (flag_on(cmd, "levels") && flag_is(cmd, "method", "kmeans"))
+        die_of_usage(cmd, "--levels needs --method spectral");
+    if (flag_on(cmd, "levels"))
+        switch_on(cmd, SPECTRAL_OPT_KEEP_HIERARCHY);
+    if (flag_text(cmd, "save"))
+        switch_on(cmd, SPECTRAL_OPT_KEEP_MODEL);
+    if (flag_text(cmd, "save-embedding"))
+        switch_on(cmd, SPECTRAL_OPT_KEEP_EMBEDDING);
+}
+
 static void run_cluster(command *cmd)
 {
     int64_t k = flag_int(cmd, "clusters", 1, INT32_MAX, SPECTRAL_AUTO);
-    if (flag_text(cmd, "save-embedding"))
-        must(cmd, spectral_options_set_int(cmd->ctx, cmd->options, SPECTRAL_OPT_KEEP_EMBEDDING, 1));
+    read_flags(cmd);
     input in = read_share(cmd, cmd->operands[0]);
+    if (flag_text(cmd, "save") && in.kind != INPUT_POINTS)
+        die("--save needs points: a graph's model could not place a new row");
     const spectral_clustering *result = cluster_share(cmd, &in, k);
     write_results(cmd, &in, result);
     int64_t clusters = spectral_clustering_count(result);
@@ -69,6 +111,8 @@ static void run_cluster(command *cmd)
                        spectral_clustering_eigenvalues(result),
                        spectral_clustering_residuals(result), clusters);
     report_counted_sizes(cmd, spectral_clustering_sizes(result), clusters);
+    report_candidates(cmd, result);
+    report_levels(cmd, result);
     if (cmd->reading.truth)
         score_truth(cmd, &in, result);
     struct rusage usage;
@@ -77,6 +121,8 @@ static void run_cluster(command *cmd)
                   round((double)ranks_reduce(usage.ru_maxrss, MPI_MAX) * 1024 / 1e6));
     if (my_rank() > 0)
         finish(EXIT_SUCCESS); /* Rank 0 writes, and its status becomes everyone's. */
+    if (flag_text(cmd, "save"))
+        save_model(cmd, result);
 }
 
 static const verb shared_cluster_verb = {
@@ -86,7 +132,8 @@ static const verb shared_cluster_verb = {
     .most_operands = 1,
     .summary = "Give each point or vertex a cluster",
     .description =
-        "Clusters points or an edge list across MPI ranks, and writes id,cluster,stray as "
+        "Clusters points or an edge list across MPI ranks, and writes "
+        "id,cluster,stray,confidence as "
         "\"spectral cluster\" does. Every rank must see the file, a .npy or a table of "
         "text, and reads its own part. A flag that needs all data in one place is refused.",
     .examples = "mpirun -n 8 spectral-mpi cluster points.npy -k 10 -o labels.npy\n"
@@ -94,13 +141,17 @@ static const verb shared_cluster_verb = {
     .flags =
         (const flag[]){
             {"clusters", "N|auto", "How many clusters; auto by default.", .letter = 'k'},
+            {"levels", .help = "Add a column for each level of the hierarchy, named by its count."},
+            {"resolution", .option = "resolution"},
             {"method", .option = "method"},
-            {"save-embedding", "FILE", "Save the coordinates that were clustered.", .writes = true},
+            {"save", "MODEL", "Save a model, with which \"spectral predict\" labels new rows.",
+             .writes = true},
+            {"save-embedding", "FILE", "Save each row's spectral coordinates.", .writes = true},
             {0}},
     .topics = "kmeans neighbors graph laplacian eigen cluster",
     .input_kinds = 1 << INPUT_POINTS | 1 << INPUT_EDGES,
-    .without =
-        "label group vertices row-names transpose each-count keep-model keep-embedding keep-graph",
+    .without = "label group vertices row-names transpose each-count keep-model keep-embedding "
+               "keep-graph keep-hierarchy",
     .run = run_cluster};
 
 const verb *const verbs[] = {&shared_cluster_verb, NULL};

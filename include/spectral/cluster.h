@@ -50,7 +50,9 @@ enum {
     SPECTRAL_OPT_KEEP_EMBEDDING = 917,  /**< Keep the embedding in the result. */
     SPECTRAL_OPT_KEEP_GRAPH = 918,      /**< Keep the graph in the result. */
     SPECTRAL_OPT_SCORES = 919,          /**< Put scores that need no truth into the notes. */
-    SPECTRAL_OPT_PROFILE_LENGTH = 920   /**< How many columns and rows a profile lists. */
+    SPECTRAL_OPT_PROFILE_LENGTH = 920,  /**< How many columns and rows a profile lists. */
+    SPECTRAL_OPT_RESOLUTION = 921,      /**< Make the automatic count coarser or finer. */
+    SPECTRAL_OPT_KEEP_HIERARCHY = 922   /**< Keep the hierarchy, so that it can be cut. */
 };
 
 /** Values of #SPECTRAL_OPT_METHOD. All but the first need rows with features, though a linkage
@@ -82,11 +84,19 @@ enum {
     SPECTRAL_PRESET_NSC_URSVDDP = 10 /**< A truncated SVD first, k + 1 vectors, unit rows. */
 };
 
-/** Values of #SPECTRAL_OPT_SCALING. By default, columns are standardized only if they seem to be
- * in different units. */
+/** Values of #SPECTRAL_OPT_SCALING. By default one is chosen from the data, and the note "scaling"
+ * names it. Those from `units` on are new in 1.1. */
 enum {
-    SPECTRAL_SCALING_NONE = 1,    /**< Columns stay as they are. */
-    SPECTRAL_SCALING_STANDARD = 2 /**< Each column is divided by its standard deviation. */
+    SPECTRAL_SCALING_NONE = 1,     /**< Columns stay as they are. */
+    SPECTRAL_SCALING_STANDARD = 2, /**< Each column is divided by its standard deviation. */
+    /** As standard, but a category is divided by its range, and noise is never magnified. */
+    SPECTRAL_SCALING_UNITS = 3,
+    /** Rows get equal totals, each x becomes ln(1 + x), and the rest is as for directions. */
+    SPECTRAL_SCALING_COUNTS = 4,
+    /** The leading components of the rows at length 1, again at length 1. */
+    SPECTRAL_SCALING_DIRECTIONS = 5,
+    /** Sparse rows that are compared by cosine. Whole numbers are weighed as counts of terms. */
+    SPECTRAL_SCALING_DOCUMENTS = 6
 };
 
 /** Values of #SPECTRAL_OPT_ASSIGN. */
@@ -109,8 +119,8 @@ enum {
  * @{ */
 
 /** Clusters the rows of a dense or sparse matrix. Its row weights count, and its gaps are filled
- * with their column's mean, with a warning. With the defaults, time is about O(n log n) and memory
- * O(n). */
+ * from similar rows, with a warning. With the defaults, time is about O(n log n) and memory O(n).
+ */
 SPECTRAL_API spectral_status spectral_cluster_points(spectral_context *ctx,
                                                      const spectral_matrix *points, int64_t k,
                                                      const spectral_options *options,
@@ -161,15 +171,20 @@ SPECTRAL_API const int32_t *spectral_clustering_labels(const spectral_clustering
  * to the rest to be placed. A point gets the nearest cluster, a vertex or a text the largest. */
 SPECTRAL_API const uint8_t *spectral_clustering_strays(const spectral_clustering *clustering);
 
+/** For each row, how sure its label is, from 0 to 1: on a sparse graph, the share of its edges'
+ * weight that stays in its cluster. A stray has 0. NULL for k-means, the linkages and chunks. */
+SPECTRAL_API const double *spectral_clustering_confidences(const spectral_clustering *clustering);
+
 /** The number of rows in each cluster. */
 SPECTRAL_API const int64_t *spectral_clustering_sizes(const spectral_clustering *clustering);
 
 /** How many eigenvalues were found; 0 for a method that needs none. */
 SPECTRAL_API int64_t spectral_clustering_eigenvalue_count(const spectral_clustering *clustering);
 
-/** The lowest eigenvalues of the graph without its strays, ascending. If the count of clusters was
- * given, one past those that the labels needed shows the gap. The solver does not wait for it, so
- * it is only an upper bound. */
+/** The lowest eigenvalues of the graph without its strays, ascending: one more than there are
+ * clusters, where there are that many, to show the gap. The solver does not wait for the last, so
+ * it is only an upper bound. If the note "eigenvalues_of" is "cells", they are those of the
+ * contracted graph: then all are upper bounds, and there are at most 201. */
 SPECTRAL_API const double *spectral_clustering_eigenvalues(const spectral_clustering *clustering);
 
 /** The residual of each eigenvalue's pair. Solvers stop once the labels need no more, and the last
@@ -181,12 +196,30 @@ SPECTRAL_API const double *spectral_clustering_residuals(const spectral_clusteri
 SPECTRAL_API int64_t spectral_clustering_candidate(const spectral_clustering *clustering,
                                                    int64_t rank);
 
-/** The evidence for that count; higher is stronger, on a scale that depends on the note
- * "count_rule". NaN if there is no such candidate. */
+/** The evidence for that count; higher is stronger. From 1 on, every border between its clusters
+ * is more than chance, and none within them. NaN if there is no such candidate. */
 SPECTRAL_API double spectral_clustering_evidence(const spectral_clustering *clustering,
                                                  int64_t rank);
 
-/** Under #SPECTRAL_OPT_EACH_COUNT, each row's label among `k` clusters, from the same solve. NULL
+/** Under #SPECTRAL_OPT_KEEP_HIERARCHY, the count of clusters at a level of the hierarchy. Levels go
+ * from 0, the coarsest, and the result is 0 past the last. They are the clustering's own count and,
+ * in steps of a factor of 1.5 to 3 above and below it, the counts that are most distinct. */
+SPECTRAL_API int64_t spectral_clustering_level(const spectral_clustering *clustering,
+                                               int64_t level);
+
+/** The evidence for the border that is the next to go at that level. From 1 on, it is more than
+ * chance. NaN if there is no such level, or if it has one cluster. */
+SPECTRAL_API double spectral_clustering_level_evidence(const spectral_clustering *clustering,
+                                                       int64_t level);
+
+/** Writes each row's label among `k` clusters, for any `k` up to the number of distinct rows. It
+ * needs #SPECTRAL_OPT_KEEP_HIERARCHY or a linkage. Cuts are nested, and the one at the clustering's
+ * own count has its clusters. Past the number of cells, single rows are split off. */
+SPECTRAL_API spectral_status spectral_clustering_cut(spectral_context *ctx,
+                                                     const spectral_clustering *clustering,
+                                                     int64_t k, int32_t *labels);
+
+/** Under #SPECTRAL_OPT_EACH_COUNT, each row's label among `k` clusters, from the same fit. NULL
  * if that count was not tried. */
 SPECTRAL_API const int32_t *spectral_clustering_labels_for(const spectral_clustering *clustering,
                                                            int64_t k);

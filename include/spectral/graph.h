@@ -47,7 +47,10 @@ enum {
     SPECTRAL_SIMILARITY_DOT = 4,      /**< x·y. */
     /** Pearson's, between columns, over the rows that have both. The columns are the vertices. */
     SPECTRAL_SIMILARITY_CORRELATION = 5,
-    SPECTRAL_SIMILARITY_CONSTANT = 6 /**< 1 for each pair that is chosen by its distance. */
+    SPECTRAL_SIMILARITY_CONSTANT = 6, /**< 1 for each pair that is chosen by its distance. */
+    /** A Gaussian whose width suits the density and the dimension around each point. It is for
+     * #SPECTRAL_GRAPH_KNN in the sparse form, and its weights are float. */
+    SPECTRAL_SIMILARITY_ADAPTIVE = 7
 };
 
 /** Values of #SPECTRAL_OPT_ASYMMETRY. */
@@ -93,7 +96,8 @@ enum {
 
 /** The graph of the rows of a dense or sparse matrix.
  *
- * By default dense rows get a locally scaled graph of nearest neighbours, and sparse rows the
+ * By default dense rows get the adaptive graph of nearest neighbours, which is the one that
+ * spectral_cluster_points() makes and which keeps a copy of the rows. Sparse rows get the
  * cosine: on the full graph if no value is negative. An edge's weight is the similarity times the
  * weights of its two rows. Only the correlation accepts gaps. */
 SPECTRAL_API spectral_status spectral_graph_from_points(spectral_context *ctx,
@@ -102,9 +106,9 @@ SPECTRAL_API spectral_status spectral_graph_from_points(spectral_context *ctx,
                                                         spectral_graph **out);
 
 /** The graph that joins each row to all those in its list or, for #SPECTRAL_GRAPH_MUTUAL, to those
- * that list it too. The similarity is by default the local one for Euclidean lists, and otherwise
- * the cosine or the product. Of two distances for one pair the lesser counts, or in a mutual
- * graph the greater. */
+ * that list it too. The similarity is by default the adaptive one for Euclidean lists, or in a
+ * mutual graph the local one; for other lists it is the cosine or the product. Unless it is
+ * adaptive, the lesser of two distances for one pair counts, or in a mutual graph the greater. */
 SPECTRAL_API spectral_status spectral_graph_from_neighbors(spectral_context *ctx,
                                                            const spectral_neighbors *neighbors,
                                                            const spectral_options *options,

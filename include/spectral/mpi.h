@@ -4,7 +4,7 @@
  *
  * Every call is collective: each rank of `comm` makes it, with a context of its own, the same
  * options, and its own share of the data, which may be empty. MPI must be running. PETSc and SLEPc
- * may be; if they are not, they run for the length of the solve. Neither is thread-safe, so a
+ * may be; if they are not, they run for the length of a solve. Neither is thread-safe, so a
  * process makes one such call at a time.
  *
  * If any rank fails or is cancelled, every rank returns the same status, with the same message. Row
@@ -26,9 +26,10 @@ SPECTRAL_API const char *spectral_mpi_version(void);
 /** As spectral_cluster_points(), for the rows of all ranks in the order of the ranks.
  *
  * `points` is dense, and is NULL or has no rows on a rank without any. There are at most 2³¹ - 1
- * rows in all. The result has the labels, the strays and any embedding of this rank's rows; its
- * count, sizes, eigenvalues and cluster numbers are those of the whole. The methods are spectral
- * and kmeans, and an option that needs the whole data in one place is refused by name.
+ * rows in all. The result has the labels, strays, confidences, cuts and any embedding of this
+ * rank's rows; its count, sizes, eigenvalues, levels, model and cluster numbers are those of the
+ * whole. The methods are spectral and kmeans, and an option that needs the whole data in one place
+ * is refused by name.
  *
  * Rows move once, to the rank that owns their region of space. In few dimensions, time and memory
  * fall as 1 / ranks; in many, each row also visits every rank. */

@@ -11,6 +11,7 @@
 #include <spectral/cluster.h>
 #include <spectral/context.h>
 #include <spectral/eigen.h>
+#include <spectral/features.h>
 #include <spectral/generate.h>
 #include <spectral/graph.h>
 #include <spectral/items.h>

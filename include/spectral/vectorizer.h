@@ -31,10 +31,13 @@ enum {
 /** Values of #SPECTRAL_OPT_WEIGHTING, for a term that a document holds tf times, and that df of n
  * documents use. p is #SPECTRAL_OPT_IDF_POWER. */
 enum {
-    SPECTRAL_WEIGHTING_BINARY = 1,   /**< 1. */
-    SPECTRAL_WEIGHTING_TF = 2,       /**< tf. */
-    SPECTRAL_WEIGHTING_TFIDF = 3,    /**< tf (1 + ln((1 + n) / (1 + df)))^p; p = 1 by default. */
-    SPECTRAL_WEIGHTING_SUBLINEAR = 4 /**< (1 + ln tf) ln((1 + n) / (1 + df))^p; p = 1.5. */
+    SPECTRAL_WEIGHTING_BINARY = 1,    /**< 1. */
+    SPECTRAL_WEIGHTING_TF = 2,        /**< tf. */
+    SPECTRAL_WEIGHTING_TFIDF = 3,     /**< tf (1 + ln((1 + n) / (1 + df)))^p; p = 1 by default. */
+    SPECTRAL_WEIGHTING_SUBLINEAR = 4, /**< (1 + ln tf) ln((1 + n) / (1 + df))^p; p = 1.5. */
+    /** (1 + ln tf) (1 - df / n) / sqrt(df + 3). From 100 documents on, terms with df = 1 are left
+     * out unless #SPECTRAL_OPT_MIN_DOCUMENTS is set. Since 1.1. */
+    SPECTRAL_WEIGHTING_INVERSE_ROOT = 5
 };
 
 /** Learns the terms of `documents`, in the order of their first use.

@@ -1,6 +1,7 @@
 /* Feeds the rows to a stream through its public calls, as any caller would. */
 #include "cluster/chunked.h"
 
+#include "cluster/clustering.h"
 #include "cluster/records.h"
 
 #include <spectral/chunked.h>

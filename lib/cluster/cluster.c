@@ -1,8 +1,10 @@
 /* The calls that run the whole chain. */
 #include "cluster/chunked.h"
+#include "cluster/graphs.h"
 #include "cluster/methods.h"
-#include "cluster/model.h"
-#include "cluster/recipe.h"
+#include "cluster/pipeline.h"
+#include "embed/plan.h"
+#include "model/model.h"
 
 #include <spectral/kmeans.h>
 
@@ -85,18 +87,12 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
                                         method_request *request, const spectral_options *options,
                                         spectral_clustering **out)
 {
-    OWNED spectral_matrix *copy = NULL;
     OWNED spectral_clustering *result = NULL;
-    spectral_status status = SPECTRAL_OK;
+    request->data = data;
     request->rows = data->rows;
     request->by_cosine = data->by_cosine;
-    /* A graph may keep its points, which must then not be the caller's. */
-    if (option_is_set(options, SPECTRAL_OPT_KEEP_GRAPH) && !data->map->vectorizer) {
-        status =
-            matrix_select_rows(ctx, data->rows, NULL, data->rows->rows, data->rows->type, &copy);
-        request->rows = copy;
-    }
-    if (status || (status = methods[request->method](ctx, request, &result)))
+    spectral_status status = methods[request->method](ctx, request, &result);
+    if (status)
         return status;
     if (result->model)
         result->model->map = handle_hold(&result->model->handle, data->map);
@@ -125,10 +121,14 @@ spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_ma
     OWNED features *data = NULL;
     spectral_options derived;
     method_request request;
-    if ((status = request_open(ctx, points->rows, k, options, &derived, &request)) ||
-        (status = features_of_points(ctx, points, &derived, &data)))
-        return status;
-    return cluster_features(ctx, data, &request, options, out);
+    status = request_open(ctx, points->rows, k, options, &derived, &request);
+    /* A graph may keep its points, which must then not be the caller's. */
+    OWNED spectral_matrix *copy = NULL;
+    if (!status && option_is_set(options, SPECTRAL_OPT_KEEP_GRAPH))
+        status = matrix_select_rows(ctx, points, NULL, points->rows, points->type, &copy);
+    if (!status)
+        status = features_of_points(ctx, copy ? copy : points, &derived, &data);
+    return status ? status : cluster_features(ctx, data, &request, options, out);
 }
 
 spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_texts *texts,
@@ -164,7 +164,7 @@ spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_gra
     if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
-    OWNED subject *of = NULL;
+    OWNED spectral_clustering *inner = NULL;
     OWNED spectral_clustering *result = NULL;
     spectral_options derived;
     method_request request;
@@ -175,10 +175,14 @@ spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_gra
         return refuse_method(ctx, request.method, "a graph");
     if (option_is_set(&derived, SPECTRAL_OPT_SVD) && !option_is_set(options, SPECTRAL_OPT_SVD))
         warn(ctx, "a graph has no data matrix, so the preset's SVD is left out");
-    if ((status = subject_of_graph(ctx, graph, SUBJECT_NETWORK, &of)) ||
-        (status = cluster_subject(ctx, of, &request.counts, &derived, &result)))
-        return status;
-    return conclude(ctx, result, options, out);
+    const spectral_graph *ordered = graph->reordered ? graph->reordered : graph;
+    const int32_t *vertex = NULL;
+    status = cluster_vertices(ctx, ordered, NULL, &request.counts, &derived, &inner);
+    if (!status)
+        status = find_row_vertices(&scratch, ordered, NULL, graph->n, &vertex);
+    if (!status && (vertex || inner->graph))
+        status = clustering_spread(ctx, inner, vertex, graph->n, &result);
+    return status ? status : conclude(ctx, result ? result : inner, options, out);
 }
 
 spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral_matrix *distances,

@@ -1,38 +1,7 @@
 #include "cluster/clustering.h"
 
-#include "cluster/model.h"
 #include "metrics/labels.h"
-
-enum { USUAL_LAST_LAYER = 10 };
-
-spectral_status count_request_read(spectral_context *ctx, int64_t k, int64_t rows,
-                                   const spectral_options *options, count_request *out)
-{
-    if (rows == 0)
-        return fail(ctx, SPECTRAL_ERR_DATA, "the data has no rows");
-    if (k != SPECTRAL_AUTO && (k < 1 || k > rows))
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "k is %" PRId64 ", but must be from 1 to the number of rows, %" PRId64, k,
-                    rows);
-    *out = (count_request){k, 1, .each = option_int(ctx, options, SPECTRAL_OPT_EACH_COUNT)};
-    if (k != SPECTRAL_AUTO && !out->each)
-        return SPECTRAL_OK;
-
-    out->least = option_int(ctx, options, SPECTRAL_OPT_MIN_CLUSTERS);
-    out->most = option_int(ctx, options, SPECTRAL_OPT_MAX_CLUSTERS);
-    if (out->least > rows)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "min-clusters is %" PRId64 ", but there are only %" PRId64 " rows", out->least,
-                    rows);
-    if (out->most && out->least > out->most)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "min-clusters is %" PRId64 ", above max-clusters, %" PRId64, out->least,
-                    out->most);
-    if (out->each && !out->most)
-        out->most = MAX(MAX(k, out->least), USUAL_LAST_LAYER);
-    out->most = MIN(out->most, rows);
-    return SPECTRAL_OK;
-}
+#include "model/model.h"
 
 spectral_status check_labels(spectral_context *ctx, const int32_t *labels, int64_t rows,
                              int64_t count)
@@ -65,40 +34,6 @@ spectral_status clustering_create(spectral_context *ctx, int64_t rows, const cou
     return SPECTRAL_OK;
 }
 
-typedef struct row_spread {
-    const spectral_matrix *from;
-    const int32_t *source;
-    spectral_matrix *to;
-} row_spread;
-
-static void spread_row_range(void *job, int64_t begin, int64_t end, int worker)
-{
-    const row_spread *spread = job;
-    size_t bytes = (size_t)(spread->to->columns * type_size(spread->to->type));
-    (void)worker;
-    for (int64_t row = begin; row < end; row++) {
-        int64_t source = spread->source ? spread->source[row] : row;
-        if (source < 0)
-            memset(row_values(spread->to, row), 0, bytes);
-        else
-            memcpy(row_values(spread->to, row), row_values(spread->from, source), bytes);
-    }
-}
-
-spectral_status spread_rows(spectral_context *ctx, const spectral_matrix *matrix,
-                            const int32_t *source, int64_t rows, spectral_matrix **out)
-{
-    OWNED spectral_matrix *made = NULL;
-    spectral_status status = matrix_allocate(ctx, rows, matrix->columns, matrix->type, &made);
-    if (!status)
-        status = parallel_for(ctx, rows, 10 + (double)matrix->columns, spread_row_range,
-                              &(row_spread){matrix, source, made});
-    if (status || (status = matrix_inspect(ctx, made, false)))
-        return status;
-    *out = handle_retain(made);
-    return SPECTRAL_OK;
-}
-
 typedef struct label_spread {
     const spectral_clustering *from;
     const int32_t *source;
@@ -114,8 +49,10 @@ static void spread_label_range(void *job, int64_t begin, int64_t end, int worker
     for (int64_t row = begin; row < end; row++) {
         int64_t source = spread->source ? spread->source[row] : row;
         for (int64_t layer = 0; layer < to->layers; layer++)
-            layer_labels(to, layer)[row] = source < 0 ? -1 : layer_labels(from, layer)[source];
-        to->strays[row] = source < 0 || from->strays[source];
+            layer_labels(to, layer)[row] = layer_labels(from, layer)[source];
+        to->strays[row] = from->strays[source];
+        if (to->confidences)
+            to->confidences[row] = from->confidences[source];
         if (to->vertices)
             to->vertices[row] = from->vertices ? from->vertices[source] : (int32_t)source;
     }
@@ -129,7 +66,7 @@ spectral_status clustering_spread(spectral_context *ctx, const spectral_clusteri
     count_request counts = clustering_counts(inner);
     spectral_status status = clustering_create(ctx, rows, &counts, &made);
     if (!status && inner->embedding)
-        status = spread_rows(ctx, inner->embedding, source, rows, &embedding);
+        status = matrix_spread_rows(ctx, inner->embedding, source, rows, &embedding);
     if (status)
         return status;
     made->embedding = handle_hold(&made->handle, embedding);
@@ -137,7 +74,14 @@ spectral_status clustering_spread(spectral_context *ctx, const spectral_clusteri
     made->dendrogram = handle_hold(&made->handle, inner->dendrogram);
     made->graph = handle_hold(&made->handle, inner->graph);
     made->model = handle_hold(&made->handle, inner->model);
-    if (made->graph && !(made->vertices = pool_array(&made->handle.pool, rows, sizeof(int32_t))))
+    made->levels = handle_hold(&made->handle, inner->levels);
+    made->is_part = inner->is_part;
+    bool has_vertices = made->graph || made->levels;
+    if (has_vertices)
+        made->vertices = pool_array(&made->handle.pool, rows, sizeof *made->vertices);
+    if (inner->confidences)
+        made->confidences = pool_array(&made->handle.pool, rows, sizeof *made->confidences);
+    if ((has_vertices && !made->vertices) || (inner->confidences && !made->confidences))
         return SPECTRAL_ERR_MEMORY;
     status = parallel_for(ctx, rows, 3 * (double)made->layers, spread_label_range,
                           &(label_spread){inner, source, made});
@@ -229,102 +173,4 @@ spectral_status spectral_clustering_renumber(spectral_context *ctx,
         return SPECTRAL_ERR_MEMORY;
     *out = handle_retain(copy);
     return SPECTRAL_OK;
-}
-
-void spectral_clustering_free(spectral_clustering *clustering)
-{
-    handle_release(clustering);
-}
-
-int64_t spectral_clustering_rows(const spectral_clustering *clustering)
-{
-    return clustering->rows;
-}
-
-int64_t spectral_clustering_count(const spectral_clustering *clustering)
-{
-    return clustering->count;
-}
-
-const int32_t *spectral_clustering_labels(const spectral_clustering *clustering)
-{
-    return clustering->labels;
-}
-
-const uint8_t *spectral_clustering_strays(const spectral_clustering *clustering)
-{
-    return clustering->strays;
-}
-
-const int64_t *spectral_clustering_sizes(const spectral_clustering *clustering)
-{
-    return clustering->sizes;
-}
-
-int64_t spectral_clustering_eigenvalue_count(const spectral_clustering *clustering)
-{
-    return clustering->found ? clustering->found->count : 0;
-}
-
-const double *spectral_clustering_eigenvalues(const spectral_clustering *clustering)
-{
-    return clustering->found ? clustering->found->eigenvalues : NULL;
-}
-
-const double *spectral_clustering_residuals(const spectral_clustering *clustering)
-{
-    return clustering->found ? clustering->found->residuals : NULL;
-}
-
-static ranked candidate_at(const spectral_clustering *clustering, int64_t rank)
-{
-    const findings *found = clustering->found;
-    return found && rank >= 0 && rank < found->candidates ? found->ranking[rank] : (ranked){NAN, 0};
-}
-
-int64_t spectral_clustering_candidate(const spectral_clustering *clustering, int64_t rank)
-{
-    return candidate_at(clustering, rank).index;
-}
-
-double spectral_clustering_evidence(const spectral_clustering *clustering, int64_t rank)
-{
-    return 0 - candidate_at(clustering, rank).key;
-}
-
-const int32_t *spectral_clustering_labels_for(const spectral_clustering *clustering, int64_t k)
-{
-    if (k < clustering->first_count || k - clustering->first_count + 1 >= clustering->layers)
-        return NULL;
-    return layer_labels(clustering, k - clustering->first_count + 1);
-}
-
-const spectral_matrix *spectral_clustering_embedding(const spectral_clustering *clustering)
-{
-    return clustering->embedding;
-}
-
-const spectral_dendrogram *spectral_clustering_dendrogram(const spectral_clustering *clustering)
-{
-    return clustering->dendrogram;
-}
-
-const spectral_graph *spectral_clustering_graph(const spectral_clustering *clustering)
-{
-    return clustering->graph;
-}
-
-const int32_t *spectral_clustering_row_vertices(const spectral_clustering *clustering)
-{
-    return clustering->vertices;
-}
-
-const spectral_cluster_model *spectral_clustering_model(const spectral_clustering *clustering)
-{
-    return clustering->model;
-}
-
-const spectral_notes *spectral_clustering_notes(const spectral_clustering *clustering)
-{
-    return clustering->notes;
 }

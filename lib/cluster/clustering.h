@@ -1,23 +1,12 @@
-/* The result of every method. Methods work on stand-ins for the rows (distinct rows, a graph's
- * core, representatives), and spread their result back. */
+/* The result of every method. Methods work on stand-ins for the rows (distinct rows,
+ * representatives), and spread their result back. */
 #ifndef CLUSTER_CLUSTERING_H
 #define CLUSTER_CLUSTERING_H
 
-#include "core/sort.h"
-#include "data/matrix.h"
+#include "cluster/counts.h"
+#include "cluster/levels.h"
 
 #include <spectral/cluster.h>
-
-/* Which numbers of clusters are wanted. */
-typedef struct count_request {
-    int64_t k; /* or SPECTRAL_AUTO */
-    int64_t least;
-    int64_t most; /* 0 for no limit */
-    bool each;    /* label for each count from `least` to `most` too */
-    /* If not 0, a group of this mass is no stray, however small beside the rest. */
-    double sure_mass;
-    int64_t whole_parts; /* up to this many components are no clumps of near-duplicates */
-} count_request;
 
 /* What a solve showed. */
 typedef struct findings {
@@ -37,19 +26,21 @@ struct spectral_clustering {
     handle handle;
     int64_t rows;
     int64_t count;
-    /* Layer 0 is the result, and layer 1 + i is for first_count + i clusters. A label is -1 until
-     * its stray has been adopted. */
+    /* Layer 0 is the result, and layer 1 + i is for first_count + i clusters. */
     int32_t *labels;
     int64_t layers;
     int64_t first_count;
     uint8_t *strays;
-    int64_t *sizes; /* NULL until clustering_finish() */
+    double *confidences; /* NULL for a method that has none */
+    int64_t *sizes;      /* NULL until clustering_finish() */
 
     const findings *found;
     const spectral_matrix *embedding;
     const spectral_dendrogram *dendrogram;
     const spectral_graph *graph;
-    int32_t *vertices;
+    const hierarchy *levels;
+    int32_t *vertices; /* each row's, in the graph and the hierarchy; NULL without both */
+    bool is_part;      /* of the rows that were clustered; cuts then keep the hierarchy's numbers */
     spectral_cluster_model *model;
     const spectral_notes *notes;
 };
@@ -72,31 +63,16 @@ static inline count_request clustering_counts(const spectral_clustering *like)
                            .each = like->layers > 1};
 }
 
-/* Checks `k` and the limits on it against the number of rows. */
-spectral_status count_request_read(spectral_context *ctx, int64_t k, int64_t rows,
-                                   const spectral_options *options, count_request *out);
-
-/* The greatest count that will be labelled; 0 if that is not known yet. */
-static inline int64_t count_request_greatest(const count_request *counts)
-{
-    return MAX(counts->k, counts->each ? counts->most : 0);
-}
-
 /* Every label is 0, and no row is a stray. `count` is the request's `k`. */
 spectral_status clustering_create(spectral_context *ctx, int64_t rows, const count_request *counts,
                                   spectral_clustering **out);
 
-/* A clustering whose row i is row `source[i]` of `inner`, or an unlabelled stray where that is -1.
- * With `source` NULL it is a copy. */
+/* A clustering whose row i is row `source[i]` of `inner`. With `source` NULL it is a copy. */
 spectral_status clustering_spread(spectral_context *ctx, const spectral_clustering *inner,
                                   const int32_t *source, int64_t rows, spectral_clustering **out);
 
 /* Numbers the clusters by first appearance, counts their rows, and keeps the call's notes. */
 spectral_status clustering_finish(spectral_context *ctx, spectral_clustering *clustering);
-
-/* The dense matrix whose row i is row `source[i]` of `matrix`, or zero where that is -1. */
-spectral_status spread_rows(spectral_context *ctx, const spectral_matrix *matrix,
-                            const int32_t *source, int64_t rows, spectral_matrix **out);
 
 /* Refuses labels outside [0, count). */
 spectral_status check_labels(spectral_context *ctx, const int32_t *labels, int64_t rows,

@@ -1,8 +1,7 @@
 /* The two approximate methods, which solve for a few stand-ins only. */
-#include "cluster/memory_need.h"
 #include "cluster/methods.h"
-#include "cluster/model.h"
 #include "kmeans/kmeans.h"
+#include "model/model.h"
 
 /* By default: a centre stands for many rows, so fewer of them do than of sampled landmarks. */
 enum { KASP_CENTERS = 1000, KASP_CENTERS_EACH = 30, LANDMARKS = 5000, LANDMARKS_EACH = 150 };
@@ -20,7 +19,7 @@ static spectral_status count_representatives(spectral_context *ctx, const method
     *count = MIN(*count ? *count : MAX(usual, each * greatest), request->rows->rows);
     note_number(ctx, "representatives", (double)*count);
     stage_begin(ctx, "representatives");
-    return require_clustering_memory(ctx, *count, NULL, &request->counts, request->options);
+    return require_vector_memory(ctx, request, *count, false);
 }
 
 static spectral_status find_centers(spectral_context *ctx, const method_request *request,
@@ -53,10 +52,10 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
         (status = matrix_inspect(ctx, centers, false)))
         return status;
     centers->weights = cells->masses;
-    method_request own = *request;
-    own.rows = centers;
-    if ((status = cluster_spectrally(ctx, &own, &inner)) ||
-        (status = clustering_spread(ctx, inner, cells->labels, request->rows->rows, &result)))
+    status = cluster_stand_ins(ctx, request, centers, request->options, &inner);
+    if (!status)
+        status = clustering_spread(ctx, inner, cells->labels, request->rows->rows, &result);
+    if (status)
         return status;
     if (result->model)
         result->model->nearest_decides = true;
@@ -78,25 +77,25 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
     spectral_options derived = options_derive(options);
     option_force(&derived, SPECTRAL_OPT_KEEP_MODEL, 1);
     option_unset(&derived, SPECTRAL_OPT_KEEP_GRAPH);
+    option_unset(&derived, SPECTRAL_OPT_KEEP_HIERARCHY);
     int64_t count = 0;
     spectral_status status = count_representatives(ctx, request, LANDMARKS, LANDMARKS_EACH, &count);
-    if (status || (status = sample_matrix(ctx, NULL, request->rows, count,
-                                          option_seed(ctx, options), &landmarks)))
-        return status;
-    method_request own = *request;
-    own.rows = landmarks;
-    own.options = &derived;
-    if ((status = cluster_spectrally(ctx, &own, &inner)))
+    if (!status)
+        status = sample_matrix(ctx, request->rows, count, option_seed(ctx, options), &landmarks);
+    if (!status)
+        status = cluster_stand_ins(ctx, request, landmarks, &derived, &inner);
+    if (status)
         return status;
 
     stage_begin(ctx, "extension");
     bool embed = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING);
-    own.counts.k = inner->count;
+    count_request counts = {.k = inner->count};
     if ((status = predict_rows(ctx, inner->model, request->rows, embed, &extended)) ||
-        (status = clustering_create(ctx, request->rows->rows, &own.counts, &result)))
+        (status = clustering_create(ctx, request->rows->rows, &counts, &result)))
         return status;
     memcpy(result->labels, extended->labels, (size_t)result->rows * sizeof(int32_t));
     memcpy(result->strays, extended->outliers, (size_t)result->rows);
+    result->confidences = pool_adopt(&result->handle.pool, extended->confidences);
     result->embedding = handle_hold(&result->handle, extended->embedding);
     result->found = handle_hold(&result->handle, inner->found);
     if (option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))

@@ -1,112 +1,146 @@
 /* Spectral clustering of all rows, and the two textbook methods that need no graph. */
 #include "cluster/methods.h"
 
-#include "cluster/model.h"
-#include "cluster/recipe.h"
+#include "cluster/graphs.h"
+#include "cluster/pipeline.h"
+#include "embed/coordinates.h"
+#include "graph/similarity.h"
 #include "kmeans/kmeans.h"
+#include "model/model.h"
+#include "neighbors/neighbors.h"
 
 /* k-means and the linkages have their count chosen on at most this many rows. */
 enum { COUNTING_ROWS = 20000 };
 
-static spectral_status partition_rows(spectral_context *ctx, const method_request *request,
-                                      const spectral_options *options, subject **of,
-                                      spectral_clustering **out)
+static spectral_status attach_model(spectral_context *ctx, model_source source,
+                                    spectral_clustering *clustering)
 {
-    spectral_status status =
-        subject_of_rows(ctx, request->rows, request->by_cosine, &request->counts, options, of);
-    return status ? status : cluster_subject(ctx, *of, &request->counts, options, out);
-}
-
-/* Many separate clusters look like clumps of near-duplicates. If the eigenvalues show no clusters
- * among those in turn, they are all the structure there is. */
-static spectral_status partition_or_unmerge(spectral_context *ctx, const method_request *request,
-                                            const spectral_options *options, subject **of,
-                                            spectral_clustering **result)
-{
-    int64_t earlier_notes = spectral_notes_count(spectral_context_notes(ctx));
-    spectral_status status = partition_rows(ctx, request, options, of, result);
-    if (status || request->counts.k != SPECTRAL_AUTO || request->counts.most || !(*of)->pieces ||
-        spectral_clustering_evidence(*result, 0) > 1)
-        return status;
-    method_request unmerged = *request;
-    unmerged.counts.whole_parts = (*of)->pieces;
-    handle_release(*of);
-    handle_release(*result);
-    *of = NULL;
-    *result = NULL;
-    forget_choices(ctx, earlier_notes);
-    return partition_rows(ctx, &unmerged, options, of, result);
-}
-
-/* Where rows differ in size, each cluster is a ray, and the rays meet near the origin. So their
- * angles are asked too, and win if they tell more clusters apart. */
-static spectral_status try_angles(spectral_context *ctx, const method_request *request,
-                                  spectral_options *options, subject **of,
-                                  spectral_clustering **result)
-{
-    if (request->counts.k != SPECTRAL_AUTO || (*result)->count == request->counts.most ||
-        (*of)->kind != SUBJECT_NEIGHBORS || (*of)->metric != SPECTRAL_METRIC_EUCLIDEAN)
-        return SPECTRAL_OK;
-    bool differ = false;
-    spectral_status status = rows_differ_in_size(ctx, request->rows, &differ);
-    if (status || !differ)
-        return status;
-    OWNED subject *angles = NULL;
-    OWNED spectral_clustering *trial = NULL;
-    option_force(options, SPECTRAL_OPT_SIMILARITY, SPECTRAL_SIMILARITY_COSINE);
-    mute_begin(ctx);
-    status = partition_rows(ctx, request, options, &angles, &trial);
-    mute_end(ctx);
-    if (!status && trial->count > (*result)->count) {
-        note_text(ctx, "similarity", "local, by cosine, as the rows differ much in size");
-        SWAP(angles, *of);
-        SWAP(trial, *result);
+    OWNED spectral_cluster_model *model = NULL;
+    source.count = clustering->count;
+    source.labels = clustering->labels;
+    source.strays = clustering->strays;
+    source.embedding = clustering->embedding;
+    if (source.embedding) {
+        note_number(ctx, "embedding_columns", (double)source.embedding->columns);
+        source.gain = clustering->found->gain;
+        source.unit_rows = clustering->found->unit_rows;
     }
+    spectral_status status = model_create(ctx, &source, &model);
+    clustering->model = handle_hold(&clustering->handle, model);
     return status;
+}
+
+spectral_status require_vector_memory(spectral_context *ctx, const method_request *request,
+                                      int64_t points, bool documents)
+{
+    const spectral_options *options = request->options;
+    if (!documents && !options_ask_eigenvectors(ctx, options))
+        return SPECTRAL_OK;
+    int64_t vectors = option_int(ctx, options, SPECTRAL_OPT_VECTORS);
+    return require_solve_memory(ctx, points, vectors ? vectors : request->counts.k,
+                                SPECTRAL_FLOAT32, options);
 }
 
 spectral_status cluster_spectrally(spectral_context *ctx, const method_request *request,
                                    spectral_clustering **out)
 {
-    OWNED subject *of = NULL;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_graph *graph = NULL;
+    OWNED spectral_clustering *inner = NULL;
     OWNED spectral_clustering *result = NULL;
+    const features *data = request->data;
     spectral_options derived = options_derive(request->options);
     bool wants_model = option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL);
     if (wants_model)
         option_force(&derived, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
-    spectral_status status = partition_or_unmerge(ctx, request, &derived, &of, &result);
-    if (status || (status = try_angles(ctx, request, &derived, &of, &result)))
-        return status;
-    bool by_cosine = of->kind == SUBJECT_DOCUMENTS || of->metric == SPECTRAL_METRIC_COSINE;
-    if (wants_model && (status = attach_model(
-                            ctx, &(model_source){request->rows, by_cosine, .subject = of}, result)))
-        return status;
-    *out = handle_retain(result);
-    return SPECTRAL_OK;
+    const spectral_matrix *points = data->by_cosine && data->points->start ? NULL : data->points;
+    const int32_t *vertex = NULL;
+    spectral_status status = require_vector_memory(ctx, request, data->points->rows, !points);
+    if (!status)
+        status = graph_of_features(ctx, data, &derived, &graph);
+    if (!status)
+        status = cluster_vertices(ctx, graph, points, &request->counts, &derived, &inner);
+    if (!status)
+        status = find_row_vertices(&scratch, graph, data->point, data->rows->rows, &vertex);
+    if (!status)
+        status = clustering_spread(ctx, inner, vertex, data->rows->rows, &result);
+    if (!status && wants_model) {
+        bool by_cosine = data->by_cosine || is_product(graph->similarity.kind);
+        status = attach_model(
+            ctx, (model_source){data->rows, by_cosine, .graph = graph, .vertex = vertex}, result);
+    }
+    if (!status)
+        *out = handle_retain(result);
+    return status;
+}
+
+spectral_status cluster_stand_ins(spectral_context *ctx, const method_request *request,
+                                  const spectral_matrix *rows, const spectral_options *options,
+                                  spectral_clustering **out)
+{
+    OWNED features *data = NULL;
+    spectral_status status = features_of_mapped(ctx, rows, request->by_cosine, &data);
+    method_request own = {request->method, data,   rows, request->by_cosine,
+                          request->counts, options};
+    return status ? status : cluster_spectrally(ctx, &own, out);
+}
+
+/* The distances among the first item of each group of copies. */
+static spectral_status select_distinct(spectral_context *ctx, const spectral_matrix *distances,
+                                       const duplicate_rows *copies, spectral_matrix **out)
+{
+    OWNED spectral_matrix *rows = NULL;
+    OWNED spectral_matrix *columns = NULL;
+    spectral_status status =
+        matrix_select_rows(ctx, distances, copies->first, copies->distinct, distances->type, &rows);
+    if (!status)
+        status = matrix_transpose(ctx, rows, &columns);
+    if (!status)
+        status =
+            matrix_select_rows(ctx, columns, copies->first, copies->distinct, columns->type, out);
+    if (!status)
+        (*out)->weights = copies->weight;
+    return status;
 }
 
 spectral_status cluster_distances_spectrally(spectral_context *ctx, const method_request *request,
                                              spectral_clustering **out)
 {
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *distinct = NULL;
     OWNED spectral_graph *graph = NULL;
-    OWNED subject *of = NULL;
+    OWNED spectral_clustering *inner = NULL;
+    const spectral_matrix *distances = request->rows;
     spectral_options derived = options_derive(request->options);
     option_force(&derived, SPECTRAL_OPT_DISTANCES, 1);
-    spectral_status status = spectral_graph_from_matrix(ctx, request->rows, &derived, &graph);
-    if (status || (status = subject_of_graph(ctx, graph, SUBJECT_POINTS, &of)))
-        return status;
-    return cluster_subject(ctx, of, &request->counts, &derived, out);
+    bool textbook = option_is_set(&derived, SPECTRAL_OPT_PRESET);
+    if (textbook && !option_is_set(&derived, SPECTRAL_OPT_SIGMA))
+        option_suggest(&derived, SPECTRAL_OPT_SIMILARITY, SPECTRAL_SIMILARITY_LOCAL);
+    /* The whole matrix is checked first, so that an error names its own rows. */
+    duplicate_rows copies = {0};
+    spectral_status status = spectral_graph_from_matrix(ctx, distances, &derived, &graph);
+    if (!status && !textbook && !distances->start)
+        status = find_duplicate_rows(ctx, distances, &scratch, &copies);
+    if (!status && copies.group) {
+        handle_release(graph);
+        graph = NULL;
+        note_number(ctx, "distinct_rows", (double)copies.distinct);
+        status = select_distinct(ctx, distances, &copies, &distinct);
+        if (!status)
+            status = spectral_graph_from_matrix(ctx, distinct, &derived, &graph);
+    }
+    if (!status)
+        status = cluster_vertices(ctx, graph, NULL, &request->counts, &derived, &inner);
+    return status ? status : clustering_spread(ctx, inner, copies.group, distances->rows, out);
 }
 
-spectral_status start_clustering(spectral_context *ctx, const shard *own,
-                                 const method_request *request, bool given_distances,
+spectral_status start_clustering(spectral_context *ctx, const method_request *request,
                                  spectral_clustering **out)
 {
     int64_t n = request->rows->rows;
     if (request->counts.k != SPECTRAL_AUTO)
         return clustering_create(ctx, n, &request->counts, out);
 
-    SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *sample = NULL;
     OWNED spectral_clustering *counted = NULL;
     spectral_options plain = options_derive(NULL);
@@ -116,28 +150,21 @@ spectral_status start_clustering(spectral_context *ctx, const shard *own,
     trial.counts.each = false;
     int64_t size = MAX(COUNTING_ROWS, 3 * MAX(trial.counts.least, trial.counts.most));
     spectral_status status = SPECTRAL_OK;
-    if (own || (!given_distances && n > size)) {
-        status = sample_matrix(ctx, own, request->rows, MIN(size, shard_total(own, n)),
-                               option_seed(ctx, &plain), &sample);
-        trial.rows = sample;
-    }
+    if (request->data && n > size)
+        status = sample_matrix(ctx, request->rows, size, option_seed(ctx, &plain), &sample);
     stage_begin(ctx, "count");
     mute_begin(ctx);
     if (!status)
-        status = (given_distances ? cluster_distances_spectrally : cluster_spectrally)(ctx, &trial,
-                                                                                       &counted);
+        status = request->data ? cluster_stand_ins(ctx, &trial, sample ? sample : request->rows,
+                                                   &plain, &counted)
+                               : cluster_distances_spectrally(ctx, &trial, &counted);
     mute_end(ctx);
     if (status)
         return status;
-    note_text(ctx, "count_rule", "that of spectral clustering");
     count_request counts = request->counts;
-    /* The first shard's count holds, should CPUs of different kinds round differently. */
-    const int64_t *chosen =
-        shard_join(&scratch, own, &counted->count, &(int64_t){1}, sizeof *chosen);
-    if (!chosen)
-        return SPECTRAL_ERR_MEMORY;
-    counts.k = *chosen;
-    if (!(status = clustering_create(ctx, n, &counts, out)))
+    counts.k = counted->count;
+    status = clustering_create(ctx, n, &counts, out);
+    if (!status)
         (*out)->found = handle_hold(&(*out)->handle, counted->found);
     return status;
 }
@@ -151,7 +178,7 @@ spectral_status cluster_by_kmeans(spectral_context *ctx, const method_request *r
     const spectral_matrix *start = option_object(ctx, &derived, SPECTRAL_OPT_START_CENTERS);
     if (start && own.counts.k == SPECTRAL_AUTO)
         own.counts.k = CLAMP(start->rows, 1, own.rows->rows);
-    spectral_status status = start_clustering(ctx, NULL, &own, false, &result);
+    spectral_status status = start_clustering(ctx, &own, &result);
     for (int64_t layer = 0; !status && layer < result->layers; layer++) {
         OWNED spectral_kmeans *fit = NULL;
         if (layer) {
@@ -169,7 +196,7 @@ spectral_status cluster_by_kmeans(spectral_context *ctx, const method_request *r
         result->count = fit->count;
         if (option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL))
             status = attach_model(
-                ctx, &(model_source){own.rows, fit->spherical, .centers = fit->centers}, result);
+                ctx, (model_source){own.rows, fit->spherical, .centers = fit->centers}, result);
     }
     if (!status)
         *out = handle_retain(result);
@@ -185,7 +212,6 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
     method_request own = *request;
     double height = option_real(ctx, options, SPECTRAL_OPT_CUT_HEIGHT);
     int64_t distance = option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE);
-    bool given = distance == SPECTRAL_METRIC_GIVEN;
     if (!isnan(height) && own.counts.k != SPECTRAL_AUTO)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "a dendrogram is cut by k or by the option \"cut-height\", not by both");
@@ -197,7 +223,7 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
     if (!isnan(height))
         own.counts.k = spectral_dendrogram_count_at(dendrogram, height);
     own.by_cosine = distance == SPECTRAL_METRIC_COSINE;
-    if ((status = start_clustering(ctx, NULL, &own, given, &result)) ||
+    if ((status = start_clustering(ctx, &own, &result)) ||
         (status = spectral_dendrogram_cut(ctx, dendrogram, result->count, result->labels)))
         return status;
     mute_begin(ctx);
@@ -207,7 +233,7 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
     mute_end(ctx);
     result->dendrogram = handle_hold(&result->handle, dendrogram);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
-        status = attach_model(ctx, &(model_source){own.rows, .by_cosine = own.by_cosine}, result);
+        status = attach_model(ctx, (model_source){own.rows, .by_cosine = own.by_cosine}, result);
     if (!status)
         *out = handle_retain(result);
     return status;

@@ -4,10 +4,11 @@
 #define CLUSTER_METHODS_H
 
 #include "cluster/clustering.h"
-#include "graph/shard.h"
+#include "features/features.h"
 
 typedef struct method_request {
     int32_t method;
+    const features *data; /* NULL for given distances */
     const spectral_matrix *rows;
     bool by_cosine;
     count_request counts;
@@ -23,12 +24,21 @@ cluster_method cluster_by_linkage; /* also of given distances */
 cluster_method cluster_by_kasp;
 cluster_method cluster_by_nystrom;
 
+/* Spectral clustering of rows that stand for the request's. */
+spectral_status cluster_stand_ins(spectral_context *ctx, const method_request *request,
+                                  const spectral_matrix *rows, const spectral_options *options,
+                                  spectral_clustering **out);
+
 /* Spectral clustering of the items of a matrix of distances. */
 cluster_method cluster_distances_spectrally;
 
-/* A clustering without labels yet, whose count is the caller's or else the spectrum's. */
-spectral_status start_clustering(spectral_context *ctx, const shard *own,
-                                 const method_request *request, bool given_distances,
+/* A clustering without labels yet, whose count is the caller's or else that of spectral clustering.
+ */
+spectral_status start_clustering(spectral_context *ctx, const method_request *request,
                                  spectral_clustering **out);
+
+/* Refuses early, if the labels will come from eigenvectors that cannot fit under a limit. */
+spectral_status require_vector_memory(spectral_context *ctx, const method_request *request,
+                                      int64_t points, bool documents);
 
 #endif

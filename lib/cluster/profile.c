@@ -1,6 +1,6 @@
 /* Describing clusters: centres, the columns that set each apart, and typical rows. */
 #include "cluster/clustering.h"
-#include "cluster/features.h"
+#include "features/features.h"
 #include "graph/graph.h"
 #include "metrics/labels.h"
 
@@ -161,7 +161,7 @@ static spectral_status profile_rows(spectral_context *ctx, profiling work, int64
     OWNED spectral_matrix *centers = NULL;
     const spectral_matrix *rows = work.rows;
     spectral_status status = profile_create(ctx, work.labels, rows->rows, count, options, &profile);
-    if (status || (status = measure_columns(&scratch, NULL, rows, &work.moments)) ||
+    if (status || (status = measure_columns(&scratch, rows, &work.moments)) ||
         (status = cluster_means(ctx, rows, work.labels, count, work.moments.mean, &centers)))
         return status;
     centers->names = handle_hold(&centers->handle, rows->names);

@@ -2,7 +2,7 @@
 #ifndef CLUSTER_RECORDS_H
 #define CLUSTER_RECORDS_H
 
-#include "cluster/model.h"
+#include "model/model.h"
 
 typedef struct records {
     handle handle;

@@ -1,147 +1,248 @@
-/* What becomes of the vertices that the solve left out. */
-#include "cluster/count.h"
-#include "cluster/features.h"
-#include "neighbors/neighbors.h"
+#include "cluster/strays.h"
 
-enum { ADOPTER_VALUES = 1 << 21, FEWEST_ADOPTERS = 2048, MOST_ADOPTERS = 32768 };
-/* Fewer vertices than this are outliers, wherever they lie. */
-enum { FEWEST_IN_CLUSTER = 5 };
+#include "core/disjoint_sets.h"
+#include "graph/rows.h"
+#include "metrics/labels.h"
 
-static spectral_status select_points(spectral_context *ctx, const subject *of,
-                                     const int32_t *vertices, int64_t count, spectral_matrix **out)
+/* A component of this many vertices can be a cluster, and a smaller one if it is heavy enough
+ * beside the heaviest. */
+enum { SURE_SIZE = 8, LEAST_SIZE = 3, USUAL_COUNT = 4 };
+static const double FEW_SHARE = 0.02;
+static const double LONE_SHARE = 0.5;
+/* While larger ones hold enough clusters, a component is a stray below this share of the heaviest
+ * one's mass over k. */
+static const double STRAY_SHARE = 0.35;
+
+enum { HOST_VALUES = 1 << 21, FEWEST_HOSTS = 2048, MOST_HOSTS = 32768 };
+
+typedef struct component {
+    double mass;
+    double size;
+    double clusters;
+    double small_clusters;
+    bool kept;
+} component;
+
+static int64_t find_components(const cell_graph *cells, int32_t *of_cell)
+{
+    for (int32_t index = 0; index < cells->count; index++)
+        of_cell[index] = index;
+    for (int32_t index = 0; index < cells->count; index++)
+        for (int64_t e = cells->links.start[index]; e < cells->links.start[index + 1]; e++)
+            sets_join(of_cell, index, cells->links.column[e]);
+    return number_sets(of_cell, cells->count);
+}
+
+/* Among points, a small piece of a large component has no better claim to be a cluster than a small
+ * component that lies apart. Uses up `group_mass`. */
+static void discount_small_groups(const grouping *found, const int32_t *of_cell, double *group_mass,
+                                  component *each)
+{
+    for (int64_t index = 0; index < found->cells->count; index++) {
+        component *own = &each[of_cell[index]];
+        double *mass = &group_mass[found->group[index]];
+        own->small_clusters += *mass < STRAY_SHARE * own->mass / own->clusters;
+        *mass = INFINITY;
+    }
+}
+
+/* How many of the heaviest components it takes to hold `fewest` clusters, if those stand out from
+ * the next; otherwise 0. */
+static int64_t count_needed(const component *each, const ranked *order, int64_t count,
+                            double fewest)
+{
+    for (int64_t rank = 0; rank < count && each[order[rank].index].size >= LEAST_SIZE; rank++) {
+        fewest -= each[order[rank].index].clusters;
+        if (fewest <= 0)
+            return rank + 1 == count || order[rank + 1].key > order[rank].key / 2 ? rank + 1 : 0;
+    }
+    return 0;
+}
+
+/* `order` has the heaviest first. Returns how many are kept. */
+static int64_t choose_components(component *each, const ranked *order, int64_t count, bool whole,
+                                 const count_request *counts)
+{
+    double heaviest = -order[0].key;
+    double k = counts->k != SPECTRAL_AUTO ? (double)counts->k : whole ? USUAL_COUNT : INFINITY;
+    double fewest = (double)count_request_fewest(counts);
+    double possible = 0;
+    for (int64_t c = 0; c < count; c++) {
+        double share = each[c].size >= SURE_SIZE    ? 0
+                       : each[c].size >= LEAST_SIZE ? FEW_SHARE
+                                                    : LONE_SHARE;
+        each[c].kept = each[c].mass >= share * heaviest;
+        possible += each[c].kept ? each[c].clusters - each[c].small_clusters : 0;
+    }
+    int64_t needed = count_needed(each, order, count, fewest);
+    double vertices = 0;
+    int64_t kept = 0;
+    for (int64_t rank = 0; rank < count; rank++) {
+        component *next = &each[order[rank].index];
+        bool large = next->mass >= STRAY_SHARE * heaviest / k;
+        next->kept =
+            (next->kept && (large || possible <= fewest)) || rank < needed || vertices < fewest;
+        vertices += next->kept ? next->size : 0;
+        kept += next->kept;
+    }
+    return kept;
+}
+
+/* `place` is each cell's number among the `count` that are kept, or -1. */
+static spectral_status keep_cells(spectral_context *ctx, const grouping *found,
+                                  const int32_t *place, int64_t count, grouping **out)
+{
+    OWNED cell_graph *cells = NULL;
+    OWNED grouping *made = NULL;
+    spectral_status status = contract_cells(ctx, found->cells, place, count, &cells);
+    if (!status)
+        status = grouping_of_cells(ctx, cells, found->cell, found->items, &made);
+    if (status)
+        return status;
+    labels_compose(made->cell, made->items, place);
+    for (int64_t index = 0; index < found->cells->count; index++)
+        if (place[index] >= 0)
+            made->group[place[index]] = found->group[index];
+    made->groups = found->groups;
+    status = labels_close_gaps(ctx, made->group, count, &made->groups);
+    if (!status)
+        *out = handle_retain(made);
+    return status;
+}
+
+spectral_status drop_strays(spectral_context *ctx, const grouping *found, bool whole,
+                            const count_request *counts, grouping **out, int64_t *components)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int32_t *rows = pool_array(&scratch, count, sizeof *rows);
+    const cell_graph *cells = found->cells;
+    int32_t *place = pool_array(&scratch, cells->count, sizeof *place);
+    if (!place)
+        return SPECTRAL_ERR_MEMORY;
+    int64_t count = find_components(cells, place);
+    component *each = pool_zeros(&scratch, count, sizeof *each);
+    ranked *order = pool_array(&scratch, count, sizeof *order);
+    double *group_mass = pool_zeros(&scratch, found->groups, sizeof *group_mass);
+    if (!each || !order || !group_mass)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t index = 0; index < cells->count; index++) {
+        cell_sums part = cell_at(cells, index);
+        component *own = &each[place[index]];
+        own->mass += part.mass;
+        own->size += part.size;
+        own->clusters += whole ? part.size : group_mass[found->group[index]] == 0;
+        group_mass[found->group[index]] += part.mass;
+        order[place[index]] = (ranked){-own->mass, place[index]};
+    }
+    if (!whole && cells->sample)
+        discount_small_groups(found, place, group_mass, each);
+    spectral_status status = parallel_sort_ranked(ctx, order, count);
+    if (status)
+        return status;
+    *components = choose_components(each, order, count, whole, counts);
+    if (*components == count) {
+        *out = handle_retain(found);
+        return SPECTRAL_OK;
+    }
+    int32_t kept = 0;
+    for (int64_t index = 0; index < cells->count; index++)
+        place[index] = each[place[index]].kept ? kept++ : -1;
+    return keep_cells(ctx, found, place, kept, out);
+}
+
+spectral_status graph_without_strays(pool *owner, const spectral_graph *graph, const grouping *kept,
+                                     int32_t **place, spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(owner->ctx);
+    *place = NULL;
+    double size = 0;
+    for (int64_t index = 0; index < kept->cells->count; index++)
+        size += cell_at(kept->cells, index).size;
+    if (size == (double)graph->n) {
+        *out = handle_retain(graph);
+        return SPECTRAL_OK;
+    }
+    int32_t *members = pool_array(&scratch, graph->n, sizeof *members);
+    *place = pool_array(owner, graph->n, sizeof **place);
+    if (!members || !*place)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t count = 0;
+    for (int32_t vertex = 0; vertex < graph->n; vertex++) {
+        members[count] = vertex;
+        (*place)[vertex] = kept->cell[vertex] >= 0 ? count++ : -1;
+    }
+    return graph_subgraph(owner->ctx, graph, members, count, out);
+}
+
+static spectral_status select_points(spectral_context *ctx, const spectral_matrix *points,
+                                     const int32_t *point, const int32_t *vertices, int64_t count,
+                                     spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *rows = pool_copy(&scratch, vertices, count, sizeof *rows);
     if (!rows)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < count; i++)
-        rows[i] = of->point ? of->point[vertices[i]] : vertices[i];
-    return matrix_select_rows(ctx, of->points, rows, count, of->points->type, out);
+    if (point)
+        labels_compose(rows, count, point);
+    return matrix_select_rows(ctx, points, rows, count, points->type, out);
 }
 
 /* Strays lie far from the rest, so a sample of the rest finds their nearest cluster. */
-static spectral_status adopt_by_distance(spectral_context *ctx, const subject *of,
-                                         int64_t stray_count, double all_labelled, int32_t *labels)
+static spectral_status host_by_distance(spectral_context *ctx, const spectral_matrix *points,
+                                        const int32_t *point, const int32_t *labels,
+                                        int64_t stray_count, int32_t *host)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t n = of->graph->n;
-    double length = of->points->start ? mean_row_length(of->points) : (double)of->points->columns;
-    int64_t affordable = (int64_t)(ADOPTER_VALUES / MAX(length, 1));
-    double wanted = (double)CLAMP(affordable, FEWEST_ADOPTERS, MOST_ADOPTERS);
-    int64_t count =
-        MIN(n - stray_count, (int64_t)ceil(wanted * (double)(n - stray_count) / all_labelled));
-    int32_t *adopters = spread_sample(&scratch, n - stray_count, count, 0);
+    int64_t n = points->rows;
+    int64_t affordable = (int64_t)(HOST_VALUES / MAX(mean_row_length(points), 1));
+    int64_t count = MIN(n - stray_count, CLAMP(affordable, FEWEST_HOSTS, MOST_HOSTS));
+    int32_t *hosts = spread_sample(&scratch, n - stray_count, count, 0);
     int32_t *strays = pool_array(&scratch, n, sizeof *strays);
-    if (!adopters || !strays)
+    if (!hosts || !strays)
         return SPECTRAL_ERR_MEMORY;
     int32_t *labelled = strays + stray_count;
     for (int32_t vertex = 0, found = 0; vertex < n; vertex++)
         *(labels[vertex] < 0 ? strays + found++ : labelled + vertex - found) = vertex;
-    for (int64_t i = 0; i < count; i++)
-        adopters[i] = labelled[adopters[i]];
+    labels_compose(hosts, count, labelled);
 
-    OWNED spectral_matrix *points = NULL;
+    OWNED spectral_matrix *offered = NULL;
     OWNED spectral_matrix *queries = NULL;
     OWNED spectral_neighbors *nearest = NULL;
-    spectral_status status = select_points(ctx, of, adopters, count, &points);
-    if (status || (status = select_points(ctx, of, strays, stray_count, &queries)) ||
-        (status = shard_join_rows(ctx, of->graph->shard, &points)))
-        return status;
-    for (int64_t i = 0; i < count; i++)
-        adopters[i] = labels[adopters[i]];
-    const int32_t *offered =
-        shard_join(&scratch, of->graph->shard, adopters, &count, sizeof *offered);
-    if (!offered)
-        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = select_points(ctx, points, point, hosts, count, &offered);
+    if (!status)
+        status = select_points(ctx, points, point, strays, stray_count, &queries);
     mute_begin(ctx);
-    status = neighbors_search(ctx, &(neighbor_request){points, queries, of->metric, .count = 1},
-                              NULL, &nearest);
+    if (!status)
+        status = neighbors_search(
+            ctx, &(neighbor_request){offered, queries, SPECTRAL_METRIC_EUCLIDEAN, .count = 1}, NULL,
+            &nearest);
     mute_end(ctx);
     for (int64_t i = 0; !status && i < stray_count; i++)
-        labels[strays[i]] = offered[nearest->index[i]];
+        host[strays[i]] = hosts[nearest->index[i]];
     return status;
 }
 
-spectral_status adopt_strays(spectral_context *ctx, const subject *of, int64_t count,
-                             int32_t *labels)
+spectral_status find_hosts(spectral_context *ctx, const spectral_graph *graph,
+                           const spectral_matrix *points, const int32_t *point,
+                           const int32_t *labels, int64_t k, int32_t *host)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t n = of->graph->n;
-    int64_t strays = 0;
-    for (int64_t vertex = 0; vertex < n; vertex++)
-        strays += labels[vertex] < 0;
-    double labelled = (double)(n - strays);
-    spectral_status status = shard_sum(of->graph->shard, &labelled, 1);
-    if (status || labelled == (double)graph_total(of->graph))
-        return status;
-    if (of->points && labelled > 0)
-        return adopt_by_distance(ctx, of, strays, labelled, labels);
-
-    double *mass = pool_zeros(&scratch, count, sizeof *mass);
+    double *mass = pool_zeros(&scratch, k, sizeof *mass);
     if (!mass)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t vertex = 0; vertex < n; vertex++)
-        if (labels[vertex] >= 0)
-            mass[labels[vertex]] += vertex_mass(of->graph, vertex);
-    if ((status = shard_sum(of->graph->shard, mass, count)))
-        return status;
-    int32_t largest = 0;
-    for (int32_t label = 1; label < count; label++)
-        largest = mass[label] > mass[largest] ? label : largest;
-    for (int64_t vertex = 0; vertex < n; vertex++)
-        labels[vertex] = labels[vertex] < 0 ? largest : labels[vertex];
-    return SPECTRAL_OK;
-}
-
-/* The groups that the strays form among themselves; none if they are too few for a cluster. */
-static spectral_status group_strays(pool *owner, const spectral_graph *graph, const uint8_t *strays,
-                                    part **parts, ranked **order, int64_t *count)
-{
-    OWNED spectral_graph *among = NULL;
-    int64_t size = 0;
-    for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        size += strays[vertex];
-    double total = (double)size;
-    spectral_status status = shard_sum(graph->shard, &total, 1);
-    if (status || total < FEWEST_IN_CLUSTER)
-        return status;
-    int32_t *members = pool_array(owner, size + 1, sizeof *members);
-    if (!members)
-        return SPECTRAL_ERR_MEMORY;
-    for (int32_t vertex = 0, found = 0; vertex < graph->n; found += strays[vertex++])
-        members[found] = vertex;
-    if ((status = graph_subgraph(owner->ctx, graph, members, size, &among)))
-        return status;
-    *count = among->component_count;
-    *parts = measure_parts(owner, among, among->component, *count);
-    return rank_parts(owner, *parts, *count, order);
-}
-
-spectral_status find_small_clusters(spectral_context *ctx, const solution *solved, int64_t k,
-                                    const int32_t *labels, const uint8_t *strays, double *sure_mass)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    part *parts = NULL;
-    ranked *order = NULL;
-    int64_t count = 0;
-    spectral_status status =
-        group_strays(&scratch, solved->of->graph, strays, &parts, &order, &count);
-    for (int64_t small = 1; !status && small <= MIN(count, k - separate_parts(solved)); small++) {
-        const part *last = parts + order[small - 1].index;
-        if (last->size < FEWEST_IN_CLUSTER)
-            break;
-        if (small < count && -order[small].key > last->mass / 2)
+    int64_t strays = 0;
+    int32_t heaviest = -1;
+    for (int32_t vertex = 0; vertex < graph->n; vertex++) {
+        host[vertex] = vertex;
+        strays += labels[vertex] < 0;
+        if (labels[vertex] < 0)
             continue;
-        bool fewer = k - small == separate_parts(solved);
-        bool as_many = false;
-        if (!fewer)
-            status = count_stands_out(ctx, solved, k - small, NULL, &fewer);
-        if (status || !fewer)
-            continue;
-        status = count_stands_out(ctx, solved, k, labels, &as_many);
-        /* A speck's mass is judged by its vector, which makes it seem less. */
-        *sure_mass = as_many ? 0 : 0.51 * last->mass;
-        break;
+        mass[labels[vertex]] += vertex_mass(graph, vertex);
+        heaviest =
+            heaviest < 0 || mass[labels[vertex]] > mass[labels[heaviest]] ? vertex : heaviest;
     }
-    return status;
+    if (strays && points)
+        return host_by_distance(ctx, points, point, labels, strays, host);
+    for (int64_t vertex = 0; vertex < graph->n; vertex++)
+        host[vertex] = labels[vertex] < 0 ? heaviest : host[vertex];
+    return SPECTRAL_OK;
 }

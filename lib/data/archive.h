@@ -25,6 +25,7 @@ typedef struct archive_writer {
 typedef struct archive_reader {
     spectral_context *ctx;
     spectral_status status;
+    uint32_t version; /* of the file's format; an older one lacks some fields */
     const char *bytes;
     int64_t position;
     int64_t end;

@@ -16,7 +16,7 @@ struct spectral_bytes {
 
 /* The high first byte and the line ends show a transfer in text mode. */
 #define ARCHIVE_MAGIC "\x89SPC\r\n\x1A\n"
-enum { ARCHIVE_VERSION = 1 };
+enum { ARCHIVE_VERSION = 2 };
 
 typedef struct archive_header {
     char magic[8];

@@ -217,7 +217,8 @@ spectral_status spectral_model_identify(spectral_context *ctx, const spectral_by
         return status;
     if (memcmp(&checksum, bytes->data + bytes->size - CHECKSUM_BYTES, sizeof checksum) != 0)
         return fail(ctx, SPECTRAL_ERR_FORMAT, "the model is damaged: its checksum does not match");
-    if (header.version != ARCHIVE_VERSION || header.kind < 1 || header.kind >= COUNT_OF(KIND_NAMES))
+    if (header.version < 1 || header.version > ARCHIVE_VERSION || header.kind < 1 ||
+        header.kind >= COUNT_OF(KIND_NAMES))
         return fail(ctx, SPECTRAL_ERR_FORMAT,
                     "the model (format version %u, kind %d) needs a newer library than %s",
                     header.version, header.kind, SPECTRAL_VERSION);
@@ -239,7 +240,10 @@ spectral_status archive_load(spectral_context *ctx, spectral_model_kind kind, ar
     OWNED void *model = handle_create(ctx, size);
     if (!model)
         return SPECTRAL_ERR_MEMORY;
+    archive_header header;
+    memcpy(&header, bytes->data, sizeof header);
     archive_reader from = {.ctx = ctx,
+                           .version = header.version,
                            .bytes = bytes->data,
                            .position = sizeof(archive_header),
                            .end = bytes->size - CHECKSUM_BYTES};

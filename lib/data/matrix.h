@@ -122,6 +122,10 @@ spectral_status matrix_select_rows(spectral_context *ctx, const spectral_matrix 
                                    const int32_t *rows, int64_t count, spectral_type type,
                                    spectral_matrix **out);
 
+/* The dense matrix whose row i is row `source[i]` of `matrix`, or zero where that is -1. */
+spectral_status matrix_spread_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                   const int32_t *source, int64_t rows, spectral_matrix **out);
+
 /* Dense stays dense, and sparse stays sparse. */
 spectral_status matrix_transpose(spectral_context *ctx, const spectral_matrix *matrix,
                                  spectral_matrix **out);

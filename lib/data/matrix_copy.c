@@ -270,3 +270,38 @@ spectral_status matrix_transpose(spectral_context *ctx, const spectral_matrix *m
     *out = handle_retain(turned);
     return SPECTRAL_OK;
 }
+
+typedef struct row_spread {
+    const spectral_matrix *from;
+    const int32_t *source;
+    spectral_matrix *to;
+} row_spread;
+
+static void spread_row_range(void *job, int64_t begin, int64_t end, int worker)
+{
+    const row_spread *spread = job;
+    size_t bytes = (size_t)(spread->to->columns * type_size(spread->to->type));
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        int64_t source = spread->source ? spread->source[row] : row;
+        if (source < 0)
+            memset(row_values(spread->to, row), 0, bytes);
+        else
+            memcpy(row_values(spread->to, row), row_values(spread->from, source), bytes);
+    }
+}
+
+spectral_status matrix_spread_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                   const int32_t *source, int64_t rows, spectral_matrix **out)
+{
+    OWNED spectral_matrix *made = NULL;
+    spectral_status status = matrix_allocate(ctx, rows, matrix->columns, matrix->type, &made);
+    if (!status)
+        status = parallel_for(ctx, rows, 10 + (double)matrix->columns, spread_row_range,
+                              &(row_spread){matrix, source, made});
+    if (!status)
+        status = matrix_inspect(ctx, made, false);
+    if (!status)
+        *out = handle_retain(made);
+    return status;
+}

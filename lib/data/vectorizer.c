@@ -29,6 +29,25 @@ term_rules term_rules_get(archive_reader *from, handle *owner)
     return rules;
 }
 
+/* Counts the terms that the option "min-documents", or else the scheme, keeps. */
+static spectral_status count_kept_terms(spectral_context *ctx, const spectral_texts *documents,
+                                        const spectral_vectorizer *fitted,
+                                        const spectral_options *options, spectral_matrix **out)
+{
+    int64_t least = option_int(ctx, options, SPECTRAL_OPT_MIN_DOCUMENTS);
+    if (least || fitted->weighting.scheme != SPECTRAL_WEIGHTING_INVERSE_ROOT ||
+        documents->count < MANY_DOCUMENTS)
+        return count_terms(ctx, documents, &fitted->rules, least, out);
+    OWNED spectral_matrix *all = NULL;
+    OWNED spectral_matrix *shared = NULL;
+    spectral_status status = count_terms(ctx, documents, &fitted->rules, 1, &all);
+    if (!status)
+        status = drop_rare_terms(ctx, all, 2, &shared);
+    if (!status)
+        *out = handle_retain(shared->columns ? shared : all);
+    return status;
+}
+
 spectral_status vectorizer_fit(spectral_context *ctx, const spectral_texts *documents,
                                const spectral_options *options, spectral_matrix **counts,
                                spectral_vectorizer **out)
@@ -42,10 +61,10 @@ spectral_status vectorizer_fit(spectral_context *ctx, const spectral_texts *docu
     fitted->documents = documents->count;
 
     OWNED spectral_matrix *counted = NULL;
-    int64_t least = option_int(ctx, options, SPECTRAL_OPT_MIN_DOCUMENTS);
-    spectral_status status = count_terms(ctx, documents, &fitted->rules, least, &counted);
-    if (status ||
-        (status = count_documents(&fitted->handle.pool, counted, &fitted->document_counts)))
+    spectral_status status = count_kept_terms(ctx, documents, fitted, options, &counted);
+    if (!status)
+        status = count_documents(&fitted->handle.pool, counted, &fitted->document_counts);
+    if (status)
         return status;
     fitted->terms = handle_hold(&fitted->handle, counted->names);
     status = dictionary_build(&fitted->handle.pool, fitted->terms, &fitted->index);
@@ -115,7 +134,7 @@ static void get_fields(archive_reader *from, void *model)
     handle *owner = &vectorizer->handle;
     vectorizer->rules = term_rules_get(from, owner);
     vectorizer->weighting.scheme =
-        (int32_t)archive_get_int(from, SPECTRAL_WEIGHTING_BINARY, SPECTRAL_WEIGHTING_SUBLINEAR);
+        (int32_t)archive_get_int(from, SPECTRAL_WEIGHTING_BINARY, SPECTRAL_WEIGHTING_INVERSE_ROOT);
     vectorizer->weighting.idf_power =
         archive_get_real(from, 0, spectral_option_most(SPECTRAL_OPT_IDF_POWER));
     vectorizer->weighting.unit_rows = archive_get_int(from, 0, 1);

@@ -40,6 +40,13 @@ typedef struct term_weighting {
     bool unit_rows;
 } term_weighting;
 
+/* The two factors of the scheme "inverse-root", for a term that `users` of the documents hold. */
+double sublinear_count(double count);
+double inverse_root_frequency(int64_t users, int64_t documents);
+/* A term of one document joins it to no other, and only lengthens its vector. With this many
+ * documents, that scheme leaves such terms out. */
+enum { MANY_DOCUMENTS = 100 };
+
 /* `scheme` is used unless the options name one. */
 term_weighting term_weighting_from_options(spectral_context *ctx, const spectral_options *options,
                                            int32_t scheme);

@@ -114,6 +114,23 @@ static bool uses_idf(int32_t scheme)
     return scheme == SPECTRAL_WEIGHTING_TFIDF || scheme == SPECTRAL_WEIGHTING_SUBLINEAR;
 }
 
+static bool uses_document_counts(int32_t scheme)
+{
+    return uses_idf(scheme) || scheme == SPECTRAL_WEIGHTING_INVERSE_ROOT;
+}
+
+double sublinear_count(double count)
+{
+    return count > 1 ? 1 + log(count) : count;
+}
+
+/* Under 1 / √df each term adds about as much to the graph's spectrum as any other. The 3 damps the
+ * rarest terms, and the first factor does the work of a stop list. */
+double inverse_root_frequency(int64_t users, int64_t documents)
+{
+    return MAX(1 - (double)users / (double)MAX(documents, 1), 0) / sqrt((double)users + 3);
+}
+
 term_weighting term_weighting_from_options(spectral_context *ctx, const spectral_options *options,
                                            int32_t scheme)
 {
@@ -143,11 +160,15 @@ static double weigh_count(int32_t scheme, double count)
 {
     if (scheme == SPECTRAL_WEIGHTING_BINARY)
         return count != 0;
-    return scheme == SPECTRAL_WEIGHTING_SUBLINEAR && count > 1 ? 1 + log(count) : count;
+    if (scheme == SPECTRAL_WEIGHTING_SUBLINEAR || scheme == SPECTRAL_WEIGHTING_INVERSE_ROOT)
+        return sublinear_count(count);
+    return count;
 }
 
 static double weigh_rarity(const weighing *job, int64_t users)
 {
+    if (job->weighting->scheme == SPECTRAL_WEIGHTING_INVERSE_ROOT)
+        return inverse_root_frequency(users, job->documents);
     double idf = log((double)(1 + job->documents) / (double)(1 + users));
     idf = job->weighting->scheme == SPECTRAL_WEIGHTING_TFIDF ? 1 + idf : MAX(idf, 0);
     return pow(idf, job->weighting->idf_power);
@@ -208,7 +229,7 @@ static spectral_status weigh(spectral_context *ctx, weighing *job, spectral_type
         job->tf_of[i] = weigh_count(job->weighting->scheme, i);
         job->idf_of[i] = weigh_rarity(job, i);
     }
-    if (uses_idf(job->weighting->scheme)) {
+    if (uses_document_counts(job->weighting->scheme)) {
         job->idf = pool_array(&scratch, counts->columns, sizeof *job->idf);
         status = job->idf ? parallel_for(ctx, counts->columns, 3, weigh_columns, job)
                           : SPECTRAL_ERR_MEMORY;
@@ -227,7 +248,7 @@ spectral_status weigh_counts(spectral_context *ctx, const spectral_matrix *count
 {
     SCOPED pool scratch = scratch_open(ctx);
     int32_t *document_counts = NULL;
-    spectral_status status = uses_idf(weighting->scheme)
+    spectral_status status = uses_document_counts(weighting->scheme)
                                  ? count_documents(&scratch, counts, &document_counts)
                                  : SPECTRAL_OK;
     weighing job = {.counts = counts,

@@ -11,19 +11,7 @@ enum { DEGREES_AN_ITERATION = 50 };
 /* Below this error a column may stand for its eigenvector while others are filtered. */
 static const double LOCKED_ERROR = 1e-4;
 
-/* A polynomial that stays within ±1 from `cut` to `upper`, and grows fastest outside. */
-typedef struct filter {
-    double cut;
-    double upper;
-    double lowest;  /* no eigenvalue is thought to be under it */
-    double highest; /* nor over this, if `upper` is only a guess */
-    int degree;
-    bool by_correction;
-    int64_t locked; /* the first columns, which a correction keeps clear of */
-} filter;
-
-/* The logarithm of the growth for each degree. */
-static double growth_rate(const filter *shape, double value)
+double growth_rate(const filter *shape, double value)
 {
     double position = fabs(2 * value - shape->cut - shape->upper) / (shape->upper - shape->cut);
     return acosh(MAX(position, 1));
@@ -67,7 +55,7 @@ static void set_blind_degree(filter *shape, const eigenproblem *problem, const s
 /* The last column is noise, so its Rayleigh quotient and residual are the spectrum's mean and
  * deviation. A well-mixed graph has its bulk within two deviations, as in the semicircle law. A
  * guess of the top that is too low costs one round, and is then put right. */
-static filter guess_filter(const eigenproblem *problem, const subspace *space, bool by_correction)
+filter guess_filter(const eigenproblem *problem, const subspace *space, bool by_correction)
 {
     double mean = space->values[space->x.width - 1];
     double deviation = space->residuals[space->x.width - 1];
@@ -102,7 +90,7 @@ static double most_degree(const filter *shape, const eigenproblem *problem, cons
                : fmin(most, most_degree_beside_nulls(shape, problem, space, rate));
 }
 
-static void refine_filter(filter *shape, const eigenproblem *problem, const subspace *space)
+void refine_filter(filter *shape, const eigenproblem *problem, const subspace *space)
 {
     int64_t last = space->required - 1;
     double slowest = space->values[last];
@@ -131,8 +119,7 @@ static void refine_filter(filter *shape, const eigenproblem *problem, const subs
     shape->degree = clamp_degree(fmin(needed, most));
 }
 
-/* Raises `upper` if the block shows eigenvalues above it, and returns the first such column. */
-static int64_t catch_escapes(filter *shape, const eigenproblem *problem, const subspace *space)
+int64_t catch_escapes(filter *shape, const eigenproblem *problem, const subspace *space)
 {
     int64_t first = space->x.width;
     if (shape->upper >= problem->upper_bound)

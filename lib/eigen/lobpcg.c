@@ -280,7 +280,7 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
         }
 
         /* Steps without that care leave rounding which holds the residuals just above the floor. */
-        state->careful |= !space->goal.for_labels && space->at_floor;
+        state->careful |= !space->goal.for_labels && space->near_floor;
         bool was_careful = state->careful;
         bool stuck = false;
         bool drifted = false;

@@ -2,6 +2,9 @@
 
 #include "eigen/small.h"
 
+/* A target within this factor of the floor is just as hard to reach. */
+static const double NEAR_FLOOR = 64;
+
 spectral_status subspace_open(pool *owner, const eigenproblem *problem, eigen_goal goal,
                               int64_t width, spectral_type type, subspace *space)
 {
@@ -187,6 +190,7 @@ void subspace_assess(subspace *space)
     space->excess = 0;
     space->settled = 0;
     space->at_floor = false;
+    space->near_floor = false;
     for (int64_t j = 0; j < space->required; j++) {
         double gap = space->goal.for_labels ? subspace_label_gap(space, j) : precise_gap(space, j);
         double target = space->goal.tolerance * gap;
@@ -194,6 +198,7 @@ void subspace_assess(subspace *space)
         if (space->goal.for_values)
             target = fmax(target, sqrt(subspace_epsilon(space) * space->norm * gap));
         space->at_floor |= target < floor;
+        space->near_floor |= target < NEAR_FLOOR * floor;
         if (space->residuals[j] != 0)
             space->excess = MAX(space->excess, space->residuals[j] / MAX(target, floor));
         space->settled = space->excess <= 1 ? MIN(j + 1, space->required - 1) : space->settled;

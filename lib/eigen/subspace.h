@@ -41,6 +41,7 @@ typedef struct subspace {
     int64_t settled;  /* the first columns, which have met their targets; one is always left */
     double excess;    /* the worst residual over its target: converged at 1 or less */
     bool at_floor;    /* rounding, and not the tolerance, set some target */
+    bool near_floor;  /* or some target is not far above it */
     int64_t iterations;
     int64_t products;
     pace pace;
@@ -81,7 +82,7 @@ static inline double subspace_top(const subspace *space)
 /* What a rough solve measures the error of column j against. */
 double subspace_label_gap(const subspace *space, int64_t j);
 
-/* Sets `required`, `excess` and `at_floor` from the values and the residuals. */
+/* Sets `required`, `excess`, `at_floor` and `near_floor` from the values and the residuals. */
 void subspace_assess(subspace *space);
 
 /* Counts iterations, and reports progress. */

@@ -96,8 +96,6 @@ static spectral_status join_rest(spectral_context *ctx, const spectral_graph *gr
 spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,
                                         double share, int32_t *component, int64_t *count)
 {
-    if (graph->shard)
-        return graph->shard->calls->strong_components(graph, share, component, count);
     for (int64_t i = 0; i < graph->n; i++)
         component[i] = (int32_t)i;
     spectral_status status = graph->form->join_some(ctx, graph, share, component);

@@ -59,20 +59,18 @@ static spectral_status cut_by_products(pool *scratch, const spectral_graph *grap
     return status;
 }
 
-static spectral_status sum_cuts(spectral_context *ctx, const spectral_graph *graph,
-                                const int32_t *labels, int64_t clusters, double *cut)
+spectral_status graph_sum_cuts(spectral_context *ctx, const spectral_graph *graph,
+                               const int32_t *labels, int64_t clusters, double *cut)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    cutting work = {.labels = shard_extend(&scratch, graph->shard, labels, sizeof *labels)};
-    if (!work.labels)
-        return SPECTRAL_ERR_MEMORY;
+    cutting work = {.labels = labels};
     double products = (double)divide_up(clusters * type_size(graph->type), 64);
     if (!graph->edges.start &&
         products * graph->product_nanos < (double)graph->n * graph->row_nanos)
         return cut_by_products(&scratch, graph, &work, clusters, cut);
     spectral_status status = row_reader_open(&scratch, graph, &work.reader);
     return status ? status
-                  : graph_sum(ctx, graph, graph->row_nanos, add_rows, &work, clusters, cut);
+                  : parallel_sum(ctx, graph->n, graph->row_nanos, add_rows, &work, clusters, cut);
 }
 
 static double share_of(double part, double whole)
@@ -80,25 +78,9 @@ static double share_of(double part, double whole)
     return whole > 0 ? part / whole : 0;
 }
 
-spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *graph,
-                                 const int32_t *labels, int64_t clusters, cut_scores *scores)
+void score_cuts(const spectral_graph *graph, const double *cut, const double *volume,
+                const double *size, int64_t clusters, cut_scores *scores)
 {
-    SCOPED pool scratch = scratch_open(ctx);
-    double *cut = pool_array(&scratch, round_up(clusters, CLUSTERS_AT_ONCE), sizeof *cut);
-    double *volume = pool_zeros(&scratch, clusters, sizeof *volume);
-    double *size = pool_zeros(&scratch, clusters, sizeof *size);
-    if (!cut || !volume || !size)
-        return SPECTRAL_ERR_MEMORY;
-    spectral_status status = sum_cuts(ctx, graph, labels, clusters, cut);
-    if (status)
-        return status;
-    for (int64_t i = 0; i < graph->n; i++) {
-        volume[labels[i]] += graph->degree[i];
-        size[labels[i]] += vertex_mass(graph, i);
-    }
-    if ((status = shard_sum(graph->shard, volume, clusters)) ||
-        (status = shard_sum(graph->shard, size, clusters)))
-        return status;
     *scores = (cut_scores){0};
     for (int64_t c = 0; c < clusters; c++) {
         double share = share_of(volume[c], graph->volume);
@@ -110,6 +92,25 @@ spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *gr
          * most, which is no more than their worst. So only each one's own volume matters. */
         scores->conductance = MAX(scores->conductance, share_of(cut[c], volume[c]));
     }
+}
+
+spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *graph,
+                                 const int32_t *labels, int64_t clusters, cut_scores *scores)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    double *cut = pool_array(&scratch, round_up(clusters, CLUSTERS_AT_ONCE), sizeof *cut);
+    double *volume = pool_zeros(&scratch, clusters, sizeof *volume);
+    double *size = pool_zeros(&scratch, clusters, sizeof *size);
+    if (!cut || !volume || !size)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = graph_sum_cuts(ctx, graph, labels, clusters, cut);
+    if (status)
+        return status;
+    for (int64_t i = 0; i < graph->n; i++) {
+        volume[labels[i]] += graph->degree[i];
+        size[labels[i]] += vertex_mass(graph, i);
+    }
+    score_cuts(graph, cut, volume, size, clusters, scores);
     return SPECTRAL_OK;
 }
 

@@ -1,8 +1,11 @@
 /* The factored form: S = X Xᵀ less its diagonal, for sparse X without negative values. X keeps only
  * the terms that two rows or more use, since the others add to the diagonal alone. */
 #include "core/disjoint_sets.h"
+#include "core/random.h"
+#include "data/uneven.h"
 #include "graph/row_products.h"
 #include "graph/rows.h"
+#include "metrics/geometry.h"
 
 typedef struct factors {
     const spectral_matrix *rows;
@@ -278,4 +281,61 @@ spectral_status graph_set_factored(spectral_context *ctx, spectral_graph *graph,
                                    const spectral_matrix *rows)
 {
     return factor(ctx, (factoring){.source = rows, .mass = graph->mass}, graph);
+}
+
+typedef struct shuffling {
+    const spectral_matrix *terms;
+    int32_t *column;
+    uint64_t seed;
+} shuffling;
+
+/* Each use of a term goes to a random row of its own stretch, so that no row gets it twice. */
+static void scatter_terms(void *job, int64_t begin, int64_t end, int worker)
+{
+    const shuffling *work = job;
+    const spectral_matrix *terms = work->terms;
+    (void)worker;
+    for (int64_t term = begin; term < end; term++) {
+        random_stream stream = random_open(work->seed, (uint64_t)term);
+        int64_t uses = row_length(terms, term);
+        for (int64_t use = 0; use < uses; use++) {
+            int64_t first = use * terms->columns / uses;
+            int64_t length = (use + 1) * terms->columns / uses - first;
+            work->column[terms->start[term] + use] =
+                (int32_t)(first + random_below(&stream, length));
+        }
+    }
+}
+
+spectral_status graph_shuffle_terms(spectral_context *ctx, const spectral_graph *graph,
+                                    uint64_t seed, spectral_graph **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *terms = NULL;
+    OWNED spectral_matrix *rows = NULL;
+    OWNED spectral_matrix *unit = NULL;
+    OWNED spectral_graph *made = NULL;
+    const factors *form = graph->storage;
+    shuffling work = {form->terms,
+                      pool_array(&scratch, spectral_matrix_entries(form->terms), sizeof(int32_t)),
+                      seed};
+    spectral_status status =
+        work.column ? matrix_alias(ctx, form->terms, &terms) : SPECTRAL_ERR_MEMORY;
+    if (!status)
+        status = parallel_uneven(ctx, terms->start, terms->rows, 2, scatter_terms, &work);
+    if (status)
+        return status;
+    terms->column = work.column;
+    status = matrix_transpose(ctx, terms, &rows);
+    if (!status)
+        status = matrix_unit_rows(ctx, rows, NULL, rows->rows, rows->type, &unit);
+    if (!status)
+        status = graph_create_like(ctx, graph, NULL, graph->n, &made);
+    if (!status)
+        status = graph_set_factored(ctx, made, unit);
+    if (!status)
+        status = graph_finish(ctx, made);
+    if (!status)
+        *out = handle_retain(made);
+    return status;
 }

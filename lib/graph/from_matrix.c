@@ -1,20 +1,39 @@
 /* Graphs from a square matrix of similarities or distances. */
+#include "graph/adaptive.h"
 #include "graph/similarity.h"
 #include "graph/sparsify.h"
 #include "graph/symmetry.h"
 
-static spectral_status weigh_distances(spectral_context *ctx, const spectral_graph *distances,
-                                       const spectral_options *options, spectral_graph **out)
+static spectral_status weigh_adaptively(spectral_context *ctx, const spectral_graph *distances,
+                                        const double *mass, const spectral_options *options,
+                                        spectral_graph **out)
 {
+    OWNED spectral_neighbors *lists = NULL;
+    spectral_options derived = options_derive(options);
+    option_force(&derived, SPECTRAL_OPT_NEIGHBORS,
+                 (double)adaptive_neighbors(ctx, distances->n, options));
+    pair_source pairs = pairs_in_graph(distances, &derived);
+    spectral_status status = pairs_nearest(ctx, &pairs, &lists);
+    return status ? status : adaptive_graph_of_lists(ctx, lists, mass, NULL, out);
+}
+
+static spectral_status weigh_distances(spectral_context *ctx, const spectral_graph *distances,
+                                       const double *mass, const spectral_options *options,
+                                       spectral_graph **out)
+{
+    if (!distances->edges.start && options_ask_adaptive(ctx, options))
+        return weigh_adaptively(ctx, distances, mass, options, out);
     OWNED spectral_graph *graph = NULL;
     spectral_status status = graph_create(ctx, distances->n, NULL, NULL, &graph);
+    if (!status)
+        status = read_similarity(ctx, options, SPECTRAL_SIMILARITY_LOCAL, graph);
     if (status)
         return status;
-    read_similarity(ctx, options, SPECTRAL_SIMILARITY_LOCAL, graph);
     if (!is_gaussian(graph->similarity.kind) &&
         graph->similarity.kind != SPECTRAL_SIMILARITY_CONSTANT)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "for distances, the option \"similarity\" is gaussian, local or constant");
+        return fail(
+            ctx, SPECTRAL_ERR_ARGUMENT,
+            "for distances, the option \"similarity\" is adaptive, gaussian, local or constant");
     graph->type = choose_similarity_type(ctx, options, distances->type, graph, 1);
     bool sparse = distances->edges.start != NULL;
     int32_t kind = read_graph_kind(ctx, options, sparse ? SPECTRAL_GRAPH_FULL : SPECTRAL_GRAPH_KNN);
@@ -50,7 +69,7 @@ spectral_status spectral_graph_from_matrix(spectral_context *ctx, const spectral
         (status = graph_of_matrix(ctx, matrix, policy, &source)))
         return status;
     status = policy.distances
-                 ? weigh_distances(ctx, source, options, out)
+                 ? weigh_distances(ctx, source, matrix->weights, options, out)
                  : graph_refine(ctx, source, read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL),
                                 options, out);
     if (!status)

@@ -1,4 +1,5 @@
 /* Graphs from points: which similarity, which pairs, and which form. */
+#include "graph/adaptive.h"
 #include "graph/correlation.h"
 #include "graph/row_products.h"
 #include "graph/rows.h"
@@ -206,6 +207,35 @@ static spectral_status from_rows(spectral_context *ctx, const spectral_matrix *p
     return (by_product ? from_products : from_distances)(ctx, &ask, graph, out);
 }
 
+static spectral_status as_described(spectral_context *ctx, const spectral_matrix *points,
+                                    const spectral_options *options, spectral_graph **out)
+{
+    OWNED spectral_graph *graph = NULL;
+    int32_t usual = points->start ? SPECTRAL_SIMILARITY_COSINE : SPECTRAL_SIMILARITY_LOCAL;
+    spectral_status status = graph_create(ctx, points->rows, points->weights, NULL, &graph);
+    if (!status)
+        status = read_similarity(ctx, options, usual, graph);
+    if (status)
+        return status;
+    return graph->similarity.kind == SPECTRAL_SIMILARITY_CORRELATION
+               ? from_correlations(ctx, points, graph->similarity.negatives, options, out)
+               : from_rows(ctx, points, options, graph, out);
+}
+
+/* The graph keeps its points, so they must not be the caller's. */
+static spectral_status adaptively(spectral_context *ctx, const spectral_matrix *points,
+                                  const spectral_options *options, spectral_graph **out)
+{
+    OWNED spectral_matrix *copy = NULL;
+    OWNED spectral_graph *graph = NULL;
+    spectral_status status = matrix_check_complete(ctx, points);
+    if (!status)
+        status = matrix_select_rows(ctx, points, NULL, points->rows, points->type, &copy);
+    if (!status)
+        status = adaptive_graph_of_points(ctx, copy, options, &graph);
+    return status ? status : graph_in_row_order(ctx, graph, out);
+}
+
 spectral_status spectral_graph_from_points(spectral_context *ctx, const spectral_matrix *points,
                                            const spectral_options *options, spectral_graph **out)
 {
@@ -216,15 +246,8 @@ spectral_status spectral_graph_from_points(spectral_context *ctx, const spectral
     stage_begin(ctx, "graph");
     if (points->rows == 0 || points->columns == 0)
         return matrix_check_complete(ctx, points);
-    OWNED spectral_graph *graph = NULL;
-    status = graph_create(ctx, points->rows, points->weights, NULL, &graph);
-    if (status)
-        return status;
-    read_similarity(ctx, options,
-                    points->start ? SPECTRAL_SIMILARITY_COSINE : SPECTRAL_SIMILARITY_LOCAL, graph);
-    status = graph->similarity.kind == SPECTRAL_SIMILARITY_CORRELATION
-                 ? from_correlations(ctx, points, graph->similarity.negatives, options, out)
-                 : from_rows(ctx, points, options, graph, out);
+    status = (points_ask_adaptive(ctx, points, options) ? adaptively : as_described)(ctx, points,
+                                                                                     options, out);
     if (!status)
         options_warn_unused(ctx, options, GRAPH_TOPICS);
     return status;

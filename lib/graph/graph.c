@@ -162,13 +162,6 @@ spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *grap
     return graph->form->multiply(ctx, graph, x, y);
 }
 
-spectral_status graph_sum(spectral_context *ctx, const spectral_graph *graph, double vertex_nanos,
-                          sum_task *task, void *job, int64_t width, double *total)
-{
-    spectral_status status = parallel_sum(ctx, graph->n, vertex_nanos, task, job, width, total);
-    return status ? status : shard_sum(graph->shard, total, width);
-}
-
 double graph_product_nanos(const spectral_graph *graph)
 {
     return graph->product_nanos;
@@ -177,8 +170,6 @@ double graph_product_nanos(const spectral_graph *graph)
 spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *graph,
                                const int32_t *vertices, int64_t count, spectral_graph **out)
 {
-    if (graph->shard)
-        return graph->shard->calls->subgraph(graph, vertices, count, out);
     OWNED spectral_graph *part = NULL;
     spectral_status status = graph_create_like(ctx, graph, vertices, count, &part);
     if (status || (status = graph->form->select(ctx, graph, vertices, part)) ||

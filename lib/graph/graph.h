@@ -3,7 +3,6 @@
 #define GRAPH_GRAPH_H
 
 #include "data/block.h"
-#include "graph/shard.h"
 #include "neighbors/neighbors.h"
 
 #include <spectral/graph.h>
@@ -39,14 +38,17 @@ typedef struct spectral_graph {
     double row_nanos;
     bool holds_distances; /* only while it is the source of another graph */
 
-    const shard *shard; /* NULL where this process holds the whole graph */
+    /* Only for the adaptive graph; see graph/adaptive.h. One of the two is set. */
+    const struct geometry *geometry;
+    const struct spectral_graph *reordered;
 } spectral_graph;
 
-/* The vertices of the whole graph. */
-static inline int64_t graph_total(const spectral_graph *graph)
-{
-    return shard_total(graph->shard, graph->n);
-}
+/* What a border between clusters looks like depends on the kind of graph. */
+typedef enum graph_kind {
+    KIND_MESH,     /* neighbours among points, or any graph whose neighbourhoods grow as slowly */
+    KIND_NETWORK,  /* a sparse graph that is well mixed */
+    KIND_DOCUMENTS /* the cosine of every pair */
+} graph_kind;
 
 static inline double vertex_mass(const spectral_graph *graph, int64_t vertex)
 {
@@ -98,11 +100,6 @@ typedef struct edge_list {
 spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, edge_list list,
                                   const spectral_options *options);
 
-/* As parallel_sum() over the vertices, those of every shard. */
-MUST_CHECK spectral_status graph_sum(spectral_context *ctx, const spectral_graph *graph,
-                                     double vertex_nanos, sum_task *task, void *job, int64_t width,
-                                     double *total);
-
 /* y = S x in any form, for blocks of one type and width. */
 spectral_status graph_multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,
                                const block *y);
@@ -127,14 +124,26 @@ spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *
 spectral_status graph_grows_slowly(spectral_context *ctx, const spectral_graph *graph,
                                    bool *slowly);
 
+/* Points with a geometry and graphs that are stored in full are meshes, and the factored form is
+ * that of documents. Any other is judged by graph_is_mesh_like(). */
+spectral_status graph_find_kind(spectral_context *ctx, const spectral_graph *graph,
+                                graph_kind *kind);
+
+/* The sparse graph with each weight divided by the geometric mean of its two ends' mean weights. */
+spectral_status graph_level_weights(spectral_context *ctx, const spectral_graph *graph,
+                                    spectral_graph **out);
+
+/* What that multiplies each of a vertex's weights by. */
+double graph_level_factor(const spectral_graph *graph, int64_t vertex);
+
+/* For the factored form: the cosine graph of rows that have the same terms at random. */
+spectral_status graph_shuffle_terms(spectral_context *ctx, const spectral_graph *graph,
+                                    uint64_t seed, spectral_graph **out);
+
 /* An edge is weak if its weight is below `share` times the lesser degree of its ends. These are the
  * n component numbers, and their count, if weak edges are ignored. */
 spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,
                                         double share, int32_t *component, int64_t *count);
-
-/* The graph without its weak edges. It is sparse. */
-spectral_status graph_without_weak_edges(spectral_context *ctx, const spectral_graph *graph,
-                                         double share, spectral_graph **out);
 
 typedef struct cut_scores {
     double weight;
@@ -147,5 +156,12 @@ typedef struct cut_scores {
 /* Every score of a partition whose labels are 0 to clusters - 1, in one pass. */
 spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *graph,
                                  const int32_t *labels, int64_t clusters, cut_scores *scores);
+
+/* Its two halves. The first gives the weight that leaves each cluster; unless the graph is sparse,
+ * `cut` needs room for a multiple of 32. */
+spectral_status graph_sum_cuts(spectral_context *ctx, const spectral_graph *graph,
+                               const int32_t *labels, int64_t clusters, double *cut);
+void score_cuts(const spectral_graph *graph, const double *cut, const double *volume,
+                const double *size, int64_t clusters, cut_scores *scores);
 
 #endif

@@ -1,8 +1,10 @@
 /* Telling meshes from well-mixed graphs, by how fast the ball around a vertex grows. */
+#include "graph/mesh.h"
+
 #include "core/random.h"
 #include "graph/rows.h"
 
-enum { SEEDS = 9, LARGEST_BALL = 8192, MOST_STEPS = 1 << 18, LEAST_BALL = 16, LEAPS_FROM = 64 };
+enum { MOST_STEPS = 1 << 18, LEAPS_FROM = 64, CLIQUE_SAMPLE = 256 };
 
 typedef struct ball {
     const sparse_rows *edges;
@@ -43,6 +45,21 @@ static bool leaps(const ball *around, int64_t hops)
     return false;
 }
 
+/* Any ball slows down as it fills its component, so look at a hop well before that. */
+static int64_t telling_hop(const int32_t *size, int64_t hops)
+{
+    int64_t hop = 1;
+    while (size[hop] < size[hops] / 3)
+        hop++;
+    return hop;
+}
+
+bool ball_grows_slowly(const int32_t *size, int64_t hops)
+{
+    int64_t hop = telling_hop(size, hops);
+    return size[hop] < 2 * size[hop - 1];
+}
+
 static spectral_status poll_balls(spectral_context *ctx, const spectral_graph *graph, bool may_leap,
                                   bool *mesh_like)
 {
@@ -50,7 +67,7 @@ static spectral_status poll_balls(spectral_context *ctx, const spectral_graph *g
     if (!graph->edges.start)
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t room = MIN(graph_total(graph), LARGEST_BALL) + 1;
+    int64_t room = MIN(graph->n, LARGEST_BALL) + 1;
     ball around = {&graph->edges, pool_zeros(&scratch, graph->n, 1),
                    pool_array(&scratch, room, sizeof(int32_t)),
                    pool_array(&scratch, room, sizeof(int32_t))};
@@ -61,23 +78,14 @@ static spectral_status poll_balls(spectral_context *ctx, const spectral_graph *g
     int voters = 0;
     int slow = 0;
     for (int attempt = 1; attempt <= 8 * SEEDS && voters < SEEDS; attempt++) {
-        int32_t seed = (int32_t)random_below(&stream, graph_total(graph));
-        int64_t hops = graph->shard ? 0 : grow_ball(&around, seed, (uint8_t)attempt);
-        spectral_status status =
-            graph->shard
-                ? graph->shard->calls->grow_ball(graph, seed, LARGEST_BALL, around.size, &hops)
-                : SPECTRAL_OK;
-        if (status)
-            return status;
+        int32_t seed = (int32_t)random_below(&stream, graph->n);
+        int64_t hops = grow_ball(&around, seed, (uint8_t)attempt);
         int32_t reached = around.size[hops];
         if (reached < LEAST_BALL)
             continue;
-        /* Any ball slows down as it fills its component, so look at a hop well before that. */
-        int64_t hop = 1;
-        while (around.size[hop] < reached / 3)
-            hop++;
+        int64_t hop = telling_hop(around.size, hops);
         voters++;
-        slow += around.size[hop] < 2 * around.size[hop - 1] && (may_leap || !leaps(&around, hop));
+        slow += ball_grows_slowly(around.size, hops) && (may_leap || !leaps(&around, hop));
     }
     *mesh_like = 2 * slow > voters;
     return SPECTRAL_OK;
@@ -92,4 +100,75 @@ spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *
 spectral_status graph_grows_slowly(spectral_context *ctx, const spectral_graph *graph, bool *slowly)
 {
     return poll_balls(ctx, graph, false, slowly);
+}
+
+/* Whether the number of edges at a vertex varies by under 45% of its mean. A sparse network, which
+ * is nearly a tree, grows as slowly as a mesh does, but has hubs and leaves. */
+static bool is_nearly_regular(const shape_sums *sums)
+{
+    return sums->squares * sums->linked < 1.2 * sums->edges * sums->edges;
+}
+
+static void sum_edge_counts(const spectral_graph *graph, shape_sums *sums)
+{
+    for (int64_t i = 0; i < graph->n; i++) {
+        double edges = (double)(graph->edges.start[i + 1] - graph->edges.start[i]);
+        sums->linked += edges > 0;
+        sums->edges += edges;
+        sums->squares += edges * edges;
+    }
+}
+
+/* Whether a sample of vertices has a clustering coefficient above the 3/4 that neighbours on a line
+ * reach. The graph is then made of cliques, however slowly its balls grow. */
+static bool is_made_of_cliques(const shape_sums *sums)
+{
+    return sums->joined > 0.78 * sums->pairs;
+}
+
+static void sum_triangles(const spectral_graph *graph, shape_sums *sums)
+{
+    random_stream stream = random_open(0, 1);
+    for (int draw = 0; graph->n > 0 && draw < CLIQUE_SAMPLE; draw++) {
+        graph_row own = sparse_row(&graph->edges, random_below(&stream, graph->n));
+        if (own.count < 2)
+            continue;
+        graph_row other = sparse_row(&graph->edges, own.column[random_below(&stream, own.count)]);
+        int64_t common = 0;
+        for (int64_t i = 0, j = 0; i < own.count && j < other.count;) {
+            int32_t a = own.column[i];
+            int32_t b = other.column[j];
+            common += a == b;
+            i += a <= b;
+            j += b <= a;
+        }
+        sums->joined += (double)common / (double)(own.count - 1);
+        sums->pairs += other.count > 0;
+    }
+}
+
+shape_sums measure_shape(const spectral_graph *graph)
+{
+    shape_sums sums = {0};
+    sum_edge_counts(graph, &sums);
+    sum_triangles(graph, &sums);
+    return sums;
+}
+
+bool may_be_mesh(shape_sums sums)
+{
+    return is_nearly_regular(&sums) && !is_made_of_cliques(&sums);
+}
+
+spectral_status graph_find_kind(spectral_context *ctx, const spectral_graph *graph,
+                                graph_kind *kind)
+{
+    bool mesh_like = graph->geometry || !graph->edges.start;
+    spectral_status status = SPECTRAL_OK;
+    if (!mesh_like && (graph->similarity.kind || may_be_mesh(measure_shape(graph))))
+        status = graph_is_mesh_like(ctx, graph, &mesh_like);
+    *kind = graph->form->id == SPECTRAL_FORM_FACTORED ? KIND_DOCUMENTS
+            : mesh_like                               ? KIND_MESH
+                                                      : KIND_NETWORK;
+    return status;
 }

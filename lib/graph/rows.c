@@ -124,25 +124,6 @@ spectral_status graph_densify(spectral_context *ctx, const spectral_graph *graph
     return SPECTRAL_OK;
 }
 
-static bool is_strong(const spectral_graph *graph, int64_t a, int64_t b, double weight,
-                      double share)
-{
-    return !is_weak(graph, a, b, weight, share);
-}
-
-spectral_status graph_without_weak_edges(spectral_context *ctx, const spectral_graph *graph,
-                                         double share, spectral_graph **out)
-{
-    if (graph->shard)
-        return graph->shard->calls->without_weak_edges(graph, share, out);
-    OWNED spectral_graph *strong = NULL;
-    spectral_status status = graph_filter(ctx, graph, is_strong, share, &strong);
-    if (status || (status = graph_finish(ctx, strong)))
-        return status;
-    *out = handle_retain(strong);
-    return SPECTRAL_OK;
-}
-
 static const float *make_ones(pool *owner, int64_t count)
 {
     float *ones = pool_array(owner, count, sizeof *ones);

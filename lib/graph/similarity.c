@@ -11,12 +11,16 @@ static const double COPY_SHARE = 1.0 / 16;
  * until the last neighbour weighs e to the minus this. */
 static const double OUTLIER_EXPONENT = 30;
 
-void read_similarity(spectral_context *ctx, const spectral_options *options, int32_t kind,
-                     spectral_graph *graph)
+spectral_status read_similarity(spectral_context *ctx, const spectral_options *options,
+                                int32_t kind, spectral_graph *graph)
 {
     similarity *rule = &graph->similarity;
     kind = option_is_set(options, SPECTRAL_OPT_SIGMA) ? SPECTRAL_SIMILARITY_GAUSSIAN : kind;
     rule->kind = choice_or(ctx, options, SPECTRAL_OPT_SIMILARITY, kind);
+    if (rule->kind == SPECTRAL_SIMILARITY_ADAPTIVE)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the adaptive similarity is for the sparse knn graph of distances, without the "
+                    "options \"sigma\", \"epsilon\", \"connect\" and \"graph-precision\"");
     note_text(ctx, "similarity", "%s", spectral_option_choice(SPECTRAL_OPT_SIMILARITY, rule->kind));
     if (rule->kind == SPECTRAL_SIMILARITY_GAUSSIAN && option_is_set(options, SPECTRAL_OPT_SIGMA)) {
         rule->sigma = option_real(ctx, options, SPECTRAL_OPT_SIGMA);
@@ -24,6 +28,7 @@ void read_similarity(spectral_context *ctx, const spectral_options *options, int
     }
     if (is_product(rule->kind) || rule->kind == SPECTRAL_SIMILARITY_CORRELATION)
         rule->negatives = choice_or(ctx, options, SPECTRAL_OPT_NEGATIVES, SPECTRAL_NEGATIVES_CLAMP);
+    return SPECTRAL_OK;
 }
 
 spectral_status median_reach(spectral_context *ctx, const spectral_neighbors *lists, bool positive,

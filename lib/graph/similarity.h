@@ -25,9 +25,10 @@ static inline double sigma_of(const similarity *rule, int64_t vertex)
     return rule->scale ? rule->scale[vertex] : rule->sigma;
 }
 
-/* Sets the graph's similarity from the options, with `kind` if they name none and set no sigma. */
-void read_similarity(spectral_context *ctx, const spectral_options *options, int32_t kind,
-                     spectral_graph *graph);
+/* Sets the graph's similarity from the options, with `kind` if they name none and set no sigma. The
+ * adaptive one is made elsewhere, and so is refused. */
+spectral_status read_similarity(spectral_context *ctx, const spectral_options *options,
+                                int32_t kind, spectral_graph *graph);
 
 /* Whether the similarity still lacks its sigma or its scales... */
 static inline bool needs_widths(const similarity *rule)

@@ -6,10 +6,7 @@
 static spectral_status multiply(spectral_context *ctx, const spectral_graph *graph, const block *x,
                                 const block *y)
 {
-    SCOPED pool scratch = scratch_open(ctx);
-    block reach = *x;
-    reach.values = shard_extend(&scratch, graph->shard, x->values, x->width * type_size(x->type));
-    return reach.values ? sparse_multiply(ctx, &graph->edges, &reach, y) : SPECTRAL_ERR_MEMORY;
+    return sparse_multiply(ctx, &graph->edges, x, y);
 }
 
 typedef struct sparse_pass {

@@ -129,28 +129,20 @@ spectral_status cluster_questions(const exam *paper, const likeness *among,
 {
     spectral_context *ctx = paper->ctx;
     OWNED spectral_graph *built = NULL;
-    OWNED spectral_clustering *clustering = NULL;
     spectral_options plain = options_derive(NULL);
     option_force(&plain, SPECTRAL_OPT_SEED, (double)option_int(ctx, options, SPECTRAL_OPT_SEED));
     /* Every question has many partners, so there is nothing for regularization to mend. */
     option_force(&plain, SPECTRAL_OPT_LAPLACIAN, SPECTRAL_LAPLACIAN_NORMALIZED);
-    bool several = least < MIN(most, count);
-    if (several) {
-        option_force(&plain, SPECTRAL_OPT_EACH_COUNT, 1);
-        option_force(&plain, SPECTRAL_OPT_MIN_CLUSTERS, (double)least);
-        option_force(&plain, SPECTRAL_OPT_MAX_CLUSTERS, (double)MIN(most, count));
-    }
     mute_begin(ctx);
     spectral_status status = build_graph(paper, among, questions, count, graph, &built);
-    if (!status)
-        status = spectral_cluster_graph(ctx, built, MIN(least, count), &plain, &clustering);
-    mute_end(ctx);
-    const int32_t *found = status ? NULL : spectral_clustering_labels(clustering);
+    /* Each count gets a fit of its own, as the chosen one will. Cuts of one fit are nested, and
+     * predict worse. */
     for (int64_t k = least; !status && k <= most; k++, labels += paper->questions) {
-        if (several && spectral_clustering_labels_for(clustering, k))
-            found = spectral_clustering_labels_for(clustering, k);
-        for (int64_t i = 0; i < count; i++)
-            labels[questions[i]] = found[i];
+        OWNED spectral_clustering *clustering = NULL;
+        status = spectral_cluster_graph(ctx, built, MIN(k, count), &plain, &clustering);
+        for (int64_t i = 0; !status && i < count; i++)
+            labels[questions[i]] = spectral_clustering_labels(clustering)[i];
     }
+    mute_end(ctx);
     return status;
 }

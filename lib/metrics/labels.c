@@ -17,6 +17,65 @@ int64_t labels_renumber(int32_t *labels, int64_t count, int32_t *renamed, int64_
     return distinct;
 }
 
+spectral_status labels_close_gaps(spectral_context *ctx, int32_t *labels, int64_t count,
+                                  int64_t *bound)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *renamed = pool_array(&scratch, *bound, sizeof *renamed);
+    if (!renamed)
+        return SPECTRAL_ERR_MEMORY;
+    *bound = labels_renumber(labels, count, renamed, *bound);
+    return SPECTRAL_OK;
+}
+
+spectral_status labels_fill_up(spectral_context *ctx, int32_t *labels, int64_t count,
+                               int64_t wanted)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    bool *seen = pool_zeros(&scratch, wanted, sizeof *seen);
+    int64_t distinct = wanted;
+    spectral_status status =
+        seen ? labels_close_gaps(ctx, labels, count, &distinct) : SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; !status && i < count && distinct < wanted; i++) {
+        if (labels[i] >= 0 && seen[labels[i]])
+            labels[i] = (int32_t)distinct++;
+        if (labels[i] >= 0)
+            seen[labels[i]] = true;
+    }
+    return status;
+}
+
+void labels_compose(int32_t *labels, int64_t count, const int32_t *next)
+{
+    for (int64_t i = 0; i < count; i++)
+        labels[i] = labels[i] < 0 ? -1 : next[labels[i]];
+}
+
+spectral_status labels_intersect(spectral_context *ctx, int32_t *labels, int64_t count,
+                                 int64_t *bound, const int32_t *others, int64_t other_bound)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t *starts = pool_array(&scratch, *bound + 1, sizeof *starts);
+    int32_t *members = pool_array(&scratch, count, sizeof *members);
+    int32_t *number = pool_array(&scratch, other_bound, sizeof *number);
+    if (!starts || !members || !number)
+        return SPECTRAL_ERR_MEMORY;
+    memset(number, -1, (size_t)other_bound * sizeof *number);
+    labels_group(labels, count, *bound, starts, members);
+    int32_t next = 0;
+    for (int64_t label = 0; label < *bound; label++) {
+        int32_t first = next;
+        for (int64_t m = starts[label]; m < starts[label + 1]; m++) {
+            int32_t other = others[members[m]];
+            if (other >= 0 && number[other] < first)
+                number[other] = next++;
+            labels[members[m]] = other < 0 ? -1 : number[other];
+        }
+    }
+    *bound = next;
+    return SPECTRAL_OK;
+}
+
 /* Open addressing; `rank` is the label's number plus 1, and 0 in a free slot. */
 typedef struct label_slot {
     int32_t label;
@@ -70,11 +129,13 @@ void labels_group(const int32_t *labels, int64_t count, int64_t bound, int64_t *
 {
     memset(starts, 0, (size_t)(bound + 1) * sizeof *starts);
     for (int64_t i = 0; i < count; i++)
-        starts[labels[i]]++;
+        if (labels[i] >= 0)
+            starts[labels[i]]++;
     for (int64_t label = 1; label <= bound; label++)
         starts[label] += starts[label - 1];
     for (int64_t i = count - 1; i >= 0; i--)
-        members[--starts[labels[i]]] = (int32_t)i;
+        if (labels[i] >= 0)
+            members[--starts[labels[i]]] = (int32_t)i;
 }
 
 /* Takes the items column by column, which leaves each row of the table sorted. `place` starts at

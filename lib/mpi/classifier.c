@@ -35,7 +35,9 @@ static spectral_status pool_recipes(const training *work, handle *owner, recipe 
         sums[WEIGHTS] = sums[GROUPS] * rules->typical_weight;
     }
     spectral_status status = team_match(work->all, &kind, "what their classes are made of");
-    if (status || (status = team_reduce(work->all, MPI_SUM, sums, SUMS)) || !groups)
+    if (!status)
+        status = team_reduce(work->all, MPI_SUM, sums, SUMS);
+    if (status || !groups)
         return status;
     double sigma = sqrt(sums[SQUARES] / sums[FREEDOM]);
     if (!option_is_set(work->options, SPECTRAL_OPT_SIGMA) && sigma > 0 && isfinite(sigma)) {
@@ -66,8 +68,9 @@ static spectral_status add_piece(const training *work, const spectral_classifier
     handle_copy_fields(&unclimbed, old, sizeof *old);
     unclimbed.methods &= ~METHOD(CALIBRATED);
     spectral_status status = name_classes(ctx, old, work->groups, classes, &names);
-    if (status ||
-        (status = classifier_extend(ctx, &unclimbed, work->source, classes, spectra, &model)))
+    if (!status)
+        status = classifier_extend(ctx, &unclimbed, work->source, classes, spectra, &model);
+    if (status)
         return status;
     model->methods = old->methods;
     model->names = handle_hold(&model->handle, names);
@@ -86,7 +89,9 @@ static spectral_status pass_model(const training *work, sample_list classes,
     OWNED spectral_bytes *saved = NULL;
     OWNED spectral_bytes *view = NULL;
     spectral_status status = SPECTRAL_OK;
-    if (piece && (status = add_piece(work, *model ? *model : &work->empty, classes, piece, &saved)))
+    if (piece)
+        status = add_piece(work, *model ? *model : &work->empty, classes, piece, &saved);
+    if (status)
         return status;
     int64_t size = saved ? spectral_bytes_size(saved) : 0;
     const void *bytes =
@@ -126,8 +131,10 @@ static spectral_status learn_together(const training *work, sample_list classes,
     spectral_classifier spectra_alone = work->empty;
     spectra_alone.methods &= SPECTRUM_METHODS;
     spectral_status status = SPECTRAL_OK;
-    if (classes.count && (status = classifier_extend(all->ctx, &spectra_alone, work->source,
-                                                     classes, known_spectra, &piece)))
+    if (classes.count)
+        status = classifier_extend(all->ctx, &spectra_alone, work->source, classes, known_spectra,
+                                   &piece);
+    if (status)
         return status;
     int64_t ranks = 1;
     int64_t *counts = team_join(&scratch, all, &classes.count, &ranks, sizeof *counts);
@@ -188,7 +195,9 @@ static spectral_status try_together(const training *work, sample_list classes, i
         status = learn_together(work, own.train, own.known_spectra, &own.first, &rehearsal);
     mute_end(ctx);
     own.rehearsal = rehearsal;
-    if (status || (classes.count && (status = trial_judge(ctx, &own, &records))))
+    if (!status && classes.count)
+        status = trial_judge(ctx, &own, &records);
+    if (status)
         return status;
     return pool_records(work->all, &records, &model->trials);
 }
@@ -207,7 +216,9 @@ static spectral_status open_classes(pool *owner, training *work, const recipe *r
     if (!any)
         return SPECTRAL_OK;
     spectral_status status = source_create(ctx, work->groups, rules, work->options, source);
-    if (status || (status = classifier_begin(ctx, *source, work->options, &work->empty)))
+    if (!status)
+        status = classifier_begin(ctx, *source, work->options, &work->empty);
+    if (status)
         return status;
     (*source)->sigma_given = option_is_set(work->options, SPECTRAL_OPT_SIGMA);
     work->source = *source;
@@ -228,16 +239,21 @@ static spectral_status train(team *all, void *job)
     if (!work->out)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the argument \"out\" is NULL");
     spectral_status status = keeper ? team_match_options(all, work->options) : SPECTRAL_ERR_MEMORY;
-    if (status || (status = pool_recipes(work, keeper, &rules)) ||
-        (status = open_classes(&scratch, work, &rules, &source, &classes)) ||
-        (status = learn_together(work, classes, NULL, &first, &work->model)))
+    if (!status)
+        status = pool_recipes(work, keeper, &rules);
+    if (!status)
+        status = open_classes(&scratch, work, &rules, &source, &classes);
+    if (!status)
+        status = learn_together(work, classes, NULL, &first, &work->model);
+    if (status)
         return status;
     note_number(ctx, "classes", (double)work->model->class_count);
     int64_t draws = option_is_set(work->options, SPECTRAL_OPT_DRAWS)
                         ? option_int(ctx, work->options, SPECTRAL_OPT_DRAWS)
                         : -1;
-    if (wants_trial(&(spectral_classifier){.methods = work->model->methods}, draws) &&
-        (status = try_together(work, classes, first, draws)))
+    if (wants_trial(&(spectral_classifier){.methods = work->model->methods}, draws))
+        status = try_together(work, classes, first, draws);
+    if (status)
         return status;
     return team_conclude(all, work->options, TOPIC(CLASSIFIER));
 }

@@ -1,8 +1,14 @@
 /* The public calls that cluster. */
-#include "cluster/features.h"
 #include "cluster/methods.h"
-#include "kmeans/kmeans.h"
-#include "mpi/subjects.h"
+#include "mpi/edges.h"
+#include "mpi/features.h"
+#include "mpi/kmeans.h"
+#include "mpi/points.h"
+#include "mpi/results.h"
+#include "mpi/samples.h"
+
+/* k-means has its count chosen on this many rows. */
+enum { COUNTING_ROWS = 20000 };
 
 typedef struct cluster_call {
     const spectral_matrix *points;
@@ -27,7 +33,10 @@ static bool is_served(spectral_option key, double value, bool of_points)
     case SPECTRAL_OPT_LAPLACIAN:
         return value != SPECTRAL_LAPLACIAN_KAMVAR;
     case SPECTRAL_OPT_SIMILARITY:
-        return of_points && value == SPECTRAL_SIMILARITY_COSINE;
+        return of_points &&
+               (value == SPECTRAL_SIMILARITY_COSINE || value == SPECTRAL_SIMILARITY_ADAPTIVE);
+    case SPECTRAL_OPT_KEEP_MODEL:
+        return of_points || value == 0;
     case SPECTRAL_OPT_NEIGHBORS:
         return of_points;
     case SPECTRAL_OPT_SEED:
@@ -51,6 +60,8 @@ static bool is_served(spectral_option key, double value, bool of_points)
     case SPECTRAL_OPT_MAX_CLUSTERS:
     case SPECTRAL_OPT_EACH_COUNT:
     case SPECTRAL_OPT_KEEP_EMBEDDING:
+    case SPECTRAL_OPT_KEEP_HIERARCHY:
+    case SPECTRAL_OPT_RESOLUTION:
     case SPECTRAL_OPT_SCORES:
         return true;
     default:
@@ -64,7 +75,9 @@ static spectral_status open_call(pool *owner, team *all, const cluster_call *cal
     spectral_context *ctx = all->ctx;
     const spectral_options *options = call->options;
     spectral_status status = team_match(all, &(double){(double)call->k}, "k");
-    if (status || (status = team_match_options(all, options)))
+    if (!status)
+        status = team_match_options(all, options);
+    if (status)
         return status;
     for (int i = 0; i < option_count; i++)
         if (option_is_set(options, option_rows[i].key) &&
@@ -76,20 +89,7 @@ static spectral_status open_call(pool *owner, team *all, const cluster_call *cal
         ctx, "method", "%s",
         spectral_option_choice(SPECTRAL_OPT_METHOD, option_int(ctx, options, SPECTRAL_OPT_METHOD)));
     status = halo_open(owner, all, call->own, rows);
-    return status ? status : count_request_read(ctx, call->k, rows->shard.total, options, counts);
-}
-
-spectral_status match_weights(team *all, spectral_matrix *points)
-{
-    double weighted = points->weights != NULL;
-    spectral_status status = team_reduce(all, MPI_MAX, &weighted, 1);
-    if (status || weighted == 0 || points->weights)
-        return status;
-    double *ones = pool_array(&points->handle.pool, points->rows, sizeof *ones);
-    for (int64_t row = 0; ones && row < points->rows; row++)
-        ones[row] = 1;
-    points->weights = ones;
-    return ones ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    return status ? status : count_request_read(ctx, call->k, rows->total, options, counts);
 }
 
 /* The rank's rows as all ranks will have them: of one type, with weights if any has some, and with
@@ -105,7 +105,9 @@ static spectral_status match_points(team *all, const spectral_matrix *points, sp
     double columns = any ? (double)points->columns : NAN;
     double most[] = {any ? points->type : 0, any ? points->largest : 0, any && points->has_gaps};
     spectral_status status = team_match(all, &columns, "their number of columns");
-    if (status || (status = team_reduce(all, MPI_MAX, most, COUNT_OF(most))))
+    if (!status)
+        status = team_reduce(all, MPI_MAX, most, COUNT_OF(most));
+    if (status)
         return status;
     spectral_type type = (spectral_type)most[0];
     status = !any ? matrix_allocate(ctx, 0, (int64_t)columns, type, out)
@@ -119,23 +121,51 @@ static spectral_status match_points(team *all, const spectral_matrix *points, sp
     return match_weights(all, *out);
 }
 
+/* Sets the request's count. `out` has the evidence for it. */
+static spectral_status count_on_sample(const halo *rows, const spectral_matrix *points,
+                                       const spectral_options *options, count_request *counts,
+                                       spectral_clustering **out)
+{
+    spectral_context *ctx = rows->all->ctx;
+    OWNED spectral_matrix *sample = NULL;
+    int64_t wanted = MAX(COUNTING_ROWS, 3 * MAX(counts->least, counts->most));
+    spectral_status status = join_sample(rows, points, wanted, option_seed(ctx, options), &sample);
+    if (status)
+        return status;
+    features data = {.rows = sample};
+    method_request request = {SPECTRAL_METHOD_KMEANS, &data, sample, false, *counts, options};
+    status = start_clustering(ctx, &request, out);
+    if (status)
+        return status;
+    int32_t chosen = (int32_t)(*out)->count;
+    status = team_follow(rows->all, &chosen, sizeof chosen);
+    counts->k = chosen;
+    return status;
+}
+
 static spectral_status cluster_shares_by_kmeans(const halo *rows, const spectral_matrix *points,
                                                 count_request counts,
                                                 const spectral_options *options,
                                                 spectral_clustering **out)
 {
     spectral_context *ctx = rows->all->ctx;
-    method_request counting = {SPECTRAL_METHOD_KMEANS, points, false, counts, options};
-    spectral_status status = start_clustering(ctx, &rows->shard, &counting, false, out);
+    OWNED spectral_clustering *counted = NULL;
+    spectral_status status = SPECTRAL_OK;
+    if (counts.k == SPECTRAL_AUTO)
+        status = count_on_sample(rows, points, options, &counts, &counted);
+    if (!status)
+        status = clustering_create(ctx, rows->own, &counts, out);
     if (status)
         return status;
     spectral_clustering *result = *out;
+    result->found = handle_hold(&result->handle, counted ? counted->found : NULL);
     stage_begin(ctx, "kmeans");
     for (int64_t layer = result->layers - 1; !status && layer >= 0; layer--) {
         OWNED spectral_kmeans *fit = NULL;
         kmeans_request request =
             kmeans_request_from(ctx, points, layer_count(result, layer), options);
-        if (!(status = shard_kmeans_fit(&rows->shard, &request, &fit)))
+        status = kmeans_across(rows->all, &request, &fit);
+        if (!status)
             memcpy(layer_labels(result, layer), fit->labels,
                    (size_t)points->rows * sizeof(int32_t));
     }
@@ -155,18 +185,25 @@ static spectral_status cluster_points(team *all, void *job)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the argument \"out\" is NULL");
     call->own = call->points ? call->points->rows : 0;
     spectral_status status = open_call(&scratch, all, call, &rows, &counts);
-    if (status || (status = match_points(all, call->points, &points)))
+    if (!status)
+        status = match_points(all, call->points, &points);
+    if (status)
         return status;
     spectral_options derived = options_derive(call->options);
     bool by_kmeans = option_int(ctx, &derived, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_KMEANS;
     if (by_kmeans)
         option_suggest(&derived, SPECTRAL_OPT_SCALING, SPECTRAL_SCALING_NONE);
-    if ((status = features_of_shard(ctx, &rows.shard, points, &derived, &data)))
+    status = features_across(&rows, points, &derived, &data);
+    if (status)
         return status;
     status = by_kmeans
                  ? cluster_shares_by_kmeans(&rows, data->rows, counts, &derived, &call->result)
-                 : cluster_point_shares(&rows, data->rows, &counts, &derived, &call->result);
-    return status ? status : clustering_finish_shares(&rows, call->options, call->result);
+                 : cluster_point_shares(&rows, data->points, &counts, &derived, &call->result);
+    if (!status)
+        status = clustering_number_shares(&rows, call->result);
+    if (!status && option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL))
+        status = attach_model_across(&rows, data, call->result);
+    return status ? status : clustering_conclude(all, call->options, call->result);
 }
 
 static spectral_status cluster_edges(team *all, void *job)
@@ -186,10 +223,11 @@ static spectral_status cluster_edges(team *all, void *job)
         return fail(ctx, call->own < 0 ? SPECTRAL_ERR_ARGUMENT : SPECTRAL_ERR_LIMIT,
                     "a rank has from 0 to %d vertices, not %" PRId64, INT32_MAX, call->own);
     spectral_status status = open_call(&scratch, all, call, &rows, &counts);
-    if (status ||
-        (status = cluster_edge_shares(&rows, edges, &counts, call->options, &call->result)))
-        return status;
-    return clustering_finish_shares(&rows, call->options, call->result);
+    if (!status)
+        status = cluster_edge_shares(&rows, edges, &counts, call->options, &call->result);
+    if (!status)
+        status = clustering_number_shares(&rows, call->result);
+    return status ? status : clustering_conclude(all, call->options, call->result);
 }
 
 static spectral_status run_call(spectral_context *ctx, MPI_Comm comm, team_work *work,

@@ -2,25 +2,20 @@
  * points to the least vertex that it knows to be in its component. In each round a set looks at its
  * neighbours, hooks what it points to under what it saw, and follows one pointer, as in the method
  * of Shiloach and Vishkin: so a long chain takes few rounds, however it is dealt out. */
+#include "mpi/components.h"
+
 #include "core/disjoint_sets.h"
 #include "graph/rows.h"
-#include "mpi/halo.h"
 
 typedef struct hooking {
     const spectral_graph *graph;
-    spectral_graph degrees; /* with the ghosts' */
-    double share;
+    const halo *around;
     int32_t *set; /* each own vertex's */
     int64_t sets;
     int32_t *least;   /* what each set points to */
     int32_t *seen;    /* the least that it or a neighbour points to */
     int32_t *pointer; /* each vertex's, the ghosts' too */
 } hooking;
-
-static bool is_strong(const hooking *work, int64_t vertex, const graph_row *row, int64_t edge)
-{
-    return !is_weak(&work->degrees, vertex, row->column[edge], edge_weight(row, edge), work->share);
-}
 
 static void join_own(void *job, int64_t begin, int64_t end, int worker)
 {
@@ -29,8 +24,7 @@ static void join_own(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t vertex = begin; vertex < end; vertex++) {
         graph_row row = sparse_row(&work->graph->edges, vertex);
         for (int64_t e = 0; e < row.count && row.column[e] < vertex; e++)
-            if (is_strong(work, vertex, &row, e))
-                sets_join(work->set, (int32_t)vertex, row.column[e]);
+            sets_join(work->set, (int32_t)vertex, row.column[e]);
     }
 }
 
@@ -45,19 +39,18 @@ static spectral_status look_around(const hooking *work)
     for (int64_t vertex = 0; vertex < graph->n; vertex++)
         work->pointer[vertex] = work->least[work->set[vertex]];
     memcpy(work->seen, work->least, (size_t)work->sets * sizeof *work->seen);
-    spectral_status status = halo_fill(halo_of(graph), work->pointer, sizeof *work->pointer);
+    spectral_status status = halo_fill(work->around, work->pointer, sizeof *work->pointer);
     for (int64_t vertex = 0; !status && vertex < graph->n; vertex++) {
         graph_row row = sparse_row(&graph->edges, vertex);
         for (int64_t e = row.count - 1; e >= 0 && row.column[e] >= graph->n; e--)
-            if (is_strong(work, vertex, &row, e))
-                lower(&work->seen[work->set[vertex]], work->pointer[row.column[e]]);
+            lower(&work->seen[work->set[vertex]], work->pointer[row.column[e]]);
     }
     return status;
 }
 
 static spectral_status hook_and_follow(const hooking *work)
 {
-    const halo *ranges = halo_of(work->graph);
+    const halo *ranges = work->around;
     SCOPED pool scratch = scratch_open(ranges->all->ctx);
     int64_t n = ranges->own;
     halo above;
@@ -66,10 +59,10 @@ static spectral_status hook_and_follow(const hooking *work)
         target ? halo_reach(&scratch, ranges, target, work->sets, &above) : SPECTRAL_ERR_MEMORY;
     if (status)
         return status;
-    int32_t *offer = pool_array(&scratch, n + above.shard.ghosts, sizeof *offer);
+    int32_t *offer = pool_array(&scratch, n + above.ghosts, sizeof *offer);
     if (!offer)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t vertex = 0; vertex < n + above.shard.ghosts; vertex++)
+    for (int64_t vertex = 0; vertex < n + above.ghosts; vertex++)
         offer[vertex] = INT32_MAX;
     for (int64_t set = 0; set < work->sets; set++)
         lower(&offer[target[set]], work->seen[set]);
@@ -90,15 +83,12 @@ static spectral_status hook_and_follow(const hooking *work)
     return status;
 }
 
-spectral_status shard_roots(const spectral_graph *graph, double share, int32_t *root)
+/* For each own vertex, the least number in its component. */
+static spectral_status find_roots(const halo *around, const spectral_graph *graph, int32_t *root)
 {
-    const halo *around = halo_of(graph);
     spectral_context *ctx = around->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    hooking work = {.graph = graph, .share = share, .set = root};
-    if (share > 0 && !(work.degrees.degree =
-                           shard_extend(&scratch, graph->shard, graph->degree, sizeof(double))))
-        return SPECTRAL_ERR_MEMORY;
+    hooking work = {.graph = graph, .around = around, .set = root};
     for (int32_t vertex = 0; vertex < graph->n; vertex++)
         root[vertex] = vertex;
     spectral_status status = parallel_for(ctx, graph->n, graph->row_nanos, join_own, &work);
@@ -107,44 +97,41 @@ spectral_status shard_roots(const spectral_graph *graph, double share, int32_t *
     work.sets = number_sets(work.set, graph->n);
     work.least = pool_array(&scratch, work.sets, sizeof(int32_t));
     work.seen = pool_array(&scratch, work.sets, sizeof(int32_t));
-    work.pointer = pool_array(&scratch, graph->n + around->shard.ghosts, sizeof(int32_t));
+    work.pointer = pool_array(&scratch, graph->n + around->ghosts, sizeof(int32_t));
     if (!work.least || !work.seen || !work.pointer)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t vertex = graph->n - 1; vertex >= 0; vertex--)
         work.least[work.set[vertex]] = halo_number(around, vertex);
 
-    while (!(status = look_around(&work))) {
-        double unsettled = memcmp(work.seen, work.least, (size_t)work.sets * sizeof(int32_t)) != 0;
-        if ((status = team_reduce(around->all, MPI_SUM, &unsettled, 1)) || unsettled == 0 ||
-            (status = hook_and_follow(&work)))
-            break;
+    for (double unsettled = 1; !status && unsettled > 0;) {
+        status = look_around(&work);
+        if (status)
+            return status;
+        unsettled = memcmp(work.seen, work.least, (size_t)work.sets * sizeof(int32_t)) != 0;
+        status = team_reduce(around->all, MPI_SUM, &unsettled, 1);
+        if (!status && unsettled > 0)
+            status = hook_and_follow(&work);
     }
     memcpy(root, work.pointer, (size_t)graph->n * sizeof *root);
     return status;
 }
 
-spectral_status shard_components(const spectral_graph *graph, double share, int32_t *component,
-                                 int64_t *count)
+spectral_status find_components_across(const halo *around, const spectral_graph *own,
+                                       int32_t *component, int64_t *count)
 {
-    const halo *ranges = halo_of(graph);
-    SCOPED pool scratch = scratch_open(ranges->all->ctx);
-    halo above;
+    SCOPED pool scratch = scratch_open(around->all->ctx);
+    int32_t *number = pool_array(&scratch, own->n, sizeof *number);
+    spectral_status status = number ? find_roots(around, own, component) : SPECTRAL_ERR_MEMORY;
+    if (status)
+        return status;
     int64_t roots = 0;
+    for (int64_t vertex = 0; vertex < own->n; vertex++)
+        roots += component[vertex] == around->first + vertex;
     int64_t next = 0;
-    spectral_status status = shard_roots(graph, share, component);
-    if (status || (status = halo_reach(&scratch, ranges, component, graph->n, &above)))
-        return status;
-    for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        roots += component[vertex] == vertex;
-    int32_t *number = pool_array(&scratch, graph->n + above.shard.ghosts, sizeof *number);
-    if (!number)
-        return SPECTRAL_ERR_MEMORY;
-    if ((status = team_place(ranges->all, roots, &next, count)))
-        return status;
-    for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        number[vertex] = component[vertex] == vertex ? (int32_t)next++ : -1;
-    status = halo_fill(&above, number, sizeof *number);
-    for (int64_t vertex = 0; !status && vertex < graph->n; vertex++)
-        component[vertex] = number[component[vertex]];
-    return status;
+    status = team_place(around->all, roots, &next, count);
+    for (int64_t vertex = 0; vertex < own->n; vertex++)
+        number[vertex] = component[vertex] == around->first + vertex ? (int32_t)next++ : -1;
+    if (!status)
+        status = halo_compose(around, component, own->n, number);
+    return status ? status : halo_fill(around, component, sizeof *component);
 }

@@ -1,11 +1,14 @@
 /* From edges on any ranks to a shard. Each edge goes to the owners of both ends. There the core's
  * constructor merges repeats among the own vertices and the ghosts, and the own rows are kept. */
-#include "mpi/subjects.h"
+#include "mpi/edges.h"
+
+#include "mpi/pipeline.h"
+#include "mpi/results.h"
 
 /* Ranges are cut at the borders of so many buckets for each rank. */
 enum { BUCKETS = 256 };
-/* What a vertex costs in the solve, in edge ends. */
-static const double VERTEX_COST = 16;
+/* What a vertex costs beside its edges, in edge ends. */
+static const double VERTEX_COST = 4;
 
 static int32_t end_of(const edge_list *edges, int64_t edge, int side)
 {
@@ -19,7 +22,7 @@ static spectral_status balance_ranges(pool *owner, const halo *rows, const edge_
 {
     team *all = rows->all;
     SCOPED pool scratch = scratch_open(all->ctx);
-    int64_t total = rows->shard.total;
+    int64_t total = rows->total;
     int shift = 0;
     while (total >> shift > (int64_t)BUCKETS * all->size)
         shift++;
@@ -51,60 +54,82 @@ typedef struct arrivals {
     double *weights;
 } arrivals;
 
+/* Puts each edge at `next` for the owners of its ends. Without arrays, this only counts. */
+static void deal_edges(const halo *ranges, const edge_list *edges, int64_t *next, arrivals to)
+{
+    for (int64_t edge = 0; edge < edges->count; edge++) {
+        int32_t ends[] = {end_of(edges, edge, 0), end_of(edges, edge, 1)};
+        int32_t first = owner_of(ranges->starts, ranges->all->size, ends[0]);
+        int32_t second = owner_of(ranges->starts, ranges->all->size, ends[1]);
+        int64_t places[] = {next[first], next[second]};
+        next[first] = places[0] + 1;
+        next[second] = places[1] + 1;
+        for (int side = 0; to.ends && side < 2; side++) {
+            memcpy(to.ends + 2 * places[side], ends, sizeof ends);
+            if (to.weights && edges->weights)
+                to.weights[places[side]] = edges->weights[edge];
+        }
+    }
+}
+
 static spectral_status trade_edges(pool *owner, const halo *ranges, const edge_list *edges,
                                    bool weighted, arrivals *out)
 {
     team *all = ranges->all;
     SCOPED pool scratch = scratch_open(all->ctx);
-    int32_t(*ends)[2] = pool_array(&scratch, edges->count, sizeof *ends);
-    int32_t *edge_of = pool_array(&scratch, 2 * edges->count, sizeof *edge_of);
-    int32_t *destination = pool_array(&scratch, 2 * edges->count, sizeof *destination);
-    if (!ends || !edge_of || !destination)
+    int64_t *starts = pool_zeros(&scratch, all->size + 1, sizeof *starts);
+    if (!starts)
         return SPECTRAL_ERR_MEMORY;
-    int64_t count = 0;
-    for (int32_t edge = 0; edge < edges->count; edge++)
-        for (int side = 0; side < 2; side++) {
-            ends[edge][side] = end_of(edges, edge, side);
-            edge_of[count] = edge;
-            destination[count] = owner_of(ranges->starts, all->size, ends[edge][side]);
-            count += side == 0 || destination[count] != destination[count - 1];
-        }
+    deal_edges(ranges, edges, starts, (arrivals){0});
+    int64_t count = counts_to_starts(starts, all->size);
     route way;
-    spectral_status status = route_open(&scratch, all, destination, count, &way);
+    spectral_status status = route_runs(&scratch, all, starts, &way);
     if (status)
         return status;
-    pool_drop(destination);
-    *out = (arrivals){way.received,
-                      route_send(owner, &way, ends, edge_of, sizeof *ends, sizeof *ends), NULL};
+    arrivals leaving = {count, pool_array(&scratch, 2 * count, sizeof(int32_t)),
+                        weighted ? pool_array(&scratch, count, sizeof(double)) : NULL};
+    if (!leaving.ends || (weighted && !leaving.weights))
+        return SPECTRAL_ERR_MEMORY;
+    deal_edges(ranges, edges, starts, leaving);
+    *out = (arrivals){way.received, route_send_runs(owner, &way, leaving.ends, 2 * sizeof(int32_t)),
+                      NULL};
     if (out->ends && weighted)
-        out->weights =
-            route_send(owner, &way, edges->weights, edge_of, sizeof(double), sizeof(double));
+        out->weights = route_send_runs(owner, &way, leaving.weights, sizeof(double));
     return out->ends && (out->weights || !weighted) ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
 static spectral_status shard_of_edges(const halo *ranges, const edge_list *edges, bool weighted,
-                                      const spectral_options *options, spectral_graph **out)
+                                      const spectral_options *options, shard **out)
 {
     spectral_context *ctx = ranges->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_graph *reach = NULL;
+    OWNED spectral_graph *holder = handle_create(ctx, sizeof *holder);
+    if (!holder)
+        return SPECTRAL_ERR_MEMORY;
     arrivals got;
     halo around;
     spectral_status status = trade_edges(&scratch, ranges, edges, weighted, &got);
-    if (status || (status = halo_reach(&scratch, ranges, got.ends, 2 * got.count, &around)))
+    if (!status)
+        status = halo_reach(&holder->handle.pool, ranges, got.ends, 2 * got.count, &around);
+    if (status)
         return status;
     spectral_options plain = options_derive(NULL);
     if (weighted && option_is_set(options, SPECTRAL_OPT_NEGATIVES))
         option_force(&plain, SPECTRAL_OPT_NEGATIVES,
                      option_real(ctx, options, SPECTRAL_OPT_NEGATIVES));
     mute_begin(ctx);
-    status = spectral_graph_from_edges(ctx, MAX(around.own + around.shard.ghosts, 1), got.count,
+    status = spectral_graph_from_edges(ctx, MAX(around.own + around.ghosts, 1), got.count,
                                        SPECTRAL_INT32, got.ends, got.ends + 1, 2, got.weights,
                                        &plain, &reach);
     mute_end(ctx);
     pool_drop(got.ends);
     pool_drop(got.weights);
-    return status ? status : shard_graph(&around, &reach->edges, NULL, out);
+    if (status)
+        return status;
+    holder->edges = reach->edges;
+    handle_hold(&holder->handle, reach);
+    return shard_create(&around, holder, NULL, out);
 }
 
 spectral_status cluster_edge_shares(const halo *rows, const edge_list *edges,
@@ -114,27 +139,28 @@ spectral_status cluster_edge_shares(const halo *rows, const edge_list *edges,
     team *all = rows->all;
     spectral_context *ctx = all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_graph *graph = NULL;
-    OWNED subject *of = NULL;
+    OWNED shard *part = NULL;
     OWNED spectral_clustering *inner = NULL;
     halo ranges;
     double weighted = edges->count > 0 ? (double)(edges->weights != NULL) : NAN;
     stage_begin(ctx, "graph");
-    spectral_status status = graph_check_edges(ctx, rows->shard.total, *edges, options);
-    if (status || (status = team_match(all, &weighted, "whether their edges have weights")) ||
-        (status = balance_ranges(&scratch, rows, edges, &ranges)) ||
-        (status = shard_of_edges(&ranges, edges, weighted == 1, options, &graph)) ||
-        (status = subject_of_graph(ctx, graph, SUBJECT_NETWORK, &of)) ||
-        (status = cluster_subject(ctx, of, counts, options, &inner)))
+    spectral_status status = graph_check_edges(ctx, rows->total, *edges, options);
+    if (!status)
+        status = team_match(all, &weighted, "whether their edges have weights");
+    if (!status)
+        status = balance_ranges(&scratch, rows, edges, &ranges);
+    if (!status)
+        status = shard_of_edges(&ranges, edges, weighted == 1, options, &part);
+    if (!status)
+        status = cluster_shard(part, counts, options, &inner);
+    if (status)
         return status;
 
     route way;
     int32_t *asked = NULL;
-    int32_t *numbers = pool_array(&scratch, rows->own, sizeof *numbers);
+    const int32_t *numbers = halo_numbers(&scratch, rows);
     if (!numbers)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t row = 0; row < rows->own; row++)
-        numbers[row] = halo_number(rows, row);
     status = route_to_owners(&scratch, all, ranges.starts, numbers, rows->own, &way, &asked);
     return status ? status : clustering_return(&way, inner, asked, out);
 }

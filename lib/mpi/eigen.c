@@ -1,7 +1,11 @@
-/* A shard's eigenvectors, by SLEPc's LOBPCG. The goal and its report are the core's. */
-#include "eigen/eigen.h"
+/* A shard's eigenvectors, by SLEPc's LOBPCG unless a filter finds them. The goal and its report are
+ * the core's. */
+#include "mpi/eigen.h"
+
 #include "core/random.h"
 #include "eigen/subspace.h"
+#include "mpi/filter.h"
+#include "mpi/kind.h"
 #include "mpi/petsc.h"
 
 enum {
@@ -26,12 +30,16 @@ static const double SMOOTH_SHARE = 0.01;
 typedef struct solving {
     petsc_session petsc;
     const spectral_laplacian *laplacian;
+    const shard *part;
     const halo *around;
     int64_t nulls;
     double *null_mass;
     double shift;
     bool mesh_like;
     bool direct;
+    bool optional; /* a breakdown is then no failure */
+    bool broke_down;
+    MPI_Comm comm; /* PETSc's own */
     bool stalled;
     int64_t columns; /* of the block */
     subspace space;  /* its values and residuals, without any vectors */
@@ -123,7 +131,8 @@ static PetscErrorCode make_vectors(const solving *work, entry_source *source, in
     VecDestroy(&model);
     for (int64_t j = 0; !code && j < count; j++) {
         PetscScalar *entries = NULL;
-        if ((code = VecGetArrayWrite((*vectors)[j], &entries)))
+        code = VecGetArrayWrite((*vectors)[j], &entries);
+        if (code)
             break;
         for (int64_t vertex = 0; vertex < work->around->own; vertex++)
             entries[vertex] = source(work, vertex, j);
@@ -148,7 +157,7 @@ static void set_multigrid(solving *work, PC preconditioner)
     Vec *smooth = NULL;
     MatNullSpace near_null = NULL;
     TRY(petsc, make_vectors(work, smooth_entry, 1, &smooth));
-    TRY(petsc, MatNullSpaceCreate(work->around->all->comm, PETSC_FALSE, 1, smooth, &near_null));
+    TRY(petsc, MatNullSpaceCreate(work->comm, PETSC_FALSE, 1, smooth, &near_null));
     TRY(petsc, MatSetNearNullSpace(work->matrix, near_null));
     MatNullSpaceDestroy(&near_null);
     if (smooth)
@@ -193,9 +202,9 @@ static void run_solver(solving *work)
 {
     petsc_session *petsc = &work->petsc;
     const split_rows *rows = &work->rows;
-    MPI_Comm comm = work->around->all->comm;
+    MPI_Comm comm = work->comm;
     PetscInt own = (PetscInt)work->around->own;
-    PetscInt total = (PetscInt)work->around->shard.total;
+    PetscInt total = (PetscInt)work->around->total;
     TRY(petsc, MatCreateMPIAIJWithSplitArrays(comm, own, own, total, total, rows->start[0],
                                               rows->column[0], rows->values[0], rows->start[1],
                                               rows->column[1], rows->values[1], &work->matrix));
@@ -242,22 +251,47 @@ static void read_pairs(solving *work, spectral_eigenpairs *pairs)
     VecDestroy(&vector);
 }
 
+/* LOBPCG's basis loses its rank where many eigenvalues are all but zero. */
+static spectral_status forgive_breakdown(solving *work)
+{
+    double broke_down = work->petsc.code == PETSC_ERR_LIB;
+    if (broke_down > 0)
+        work->petsc.code = 0;
+    spectral_status status = team_reduce(work->around->all, MPI_MAX, &broke_down, 1);
+    work->broke_down = broke_down > 0;
+    return status;
+}
+
 static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
 {
     team *all = work->around->all;
     petsc_open(all, &work->petsc);
     spectral_status status = team_vote(all, petsc_status(&work->petsc), step_of(STEP_SOLVE, 0));
     MPI_Comm meeting = MPI_COMM_NULL;
-    if (!status && !(status = team_check(all, MPI_Comm_dup(all->comm, &meeting)))) {
+    if (!status)
+        status = team_check(all, MPI_Comm_dup(all->comm, &meeting));
+    work->comm = MPI_COMM_NULL;
+    if (!status)
+        status = team_check(all, MPI_Comm_dup(all->comm, &work->comm));
+    if (!status) {
         run_solver(work);
-        if (!(status = work->status))
+        status = work->status;
+        if (!status)
             read_pairs(work, pairs);
         petsc_rejoin(&work->petsc, meeting);
-        MPI_Comm_free(&meeting);
     }
+    if (meeting != MPI_COMM_NULL)
+        MPI_Comm_free(&meeting);
+    if (!status && work->optional)
+        status = forgive_breakdown(work);
     status = team_vote(all, status ? status : petsc_status(&work->petsc), step_of(STEP_SOLVE, 1));
     EPSDestroy(&work->solver);
     MatDestroy(&work->matrix);
+    /* A solver that failed leaves objects behind, and PETSc then refuses to let go. */
+    if (work->comm != MPI_COMM_NULL) {
+        MPI_Comm_set_errhandler(work->comm, MPI_ERRORS_RETURN);
+        MPI_Comm_free(&work->comm);
+    }
     petsc_close(&work->petsc);
     return status;
 }
@@ -265,10 +299,10 @@ static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
 static spectral_status require_room(const solving *work)
 {
     const spectral_graph *graph = work->laplacian->graph;
-    double total = (double)graph_total(graph);
+    double total = (double)work->around->total;
     double vectors = VECTORS_A_COLUMN * (double)work->columns + 3 * (double)work->nulls;
     double bytes = work->direct ? 32 * total * total : 8 * vectors * (double)graph->n;
-    bytes += 8 * GHOST_VECTORS_A_COLUMN * (double)work->columns * (double)graph->shard->ghosts;
+    bytes += 8 * GHOST_VECTORS_A_COLUMN * (double)work->columns * (double)work->around->ghosts;
     if (work->mesh_like)
         bytes += MULTIGRID_BYTES * (double)graph->edges.start[graph->n];
     if (!work->direct && 3 * (double)work->columns * (double)graph->n > PETSC_MAX_INT)
@@ -283,12 +317,12 @@ static spectral_status attempt(solving *work, spectral_eigenpairs *pairs)
 {
     team *all = work->around->all;
     SCOPED pool scratch = scratch_open(all->ctx);
-    work->shift =
-        work->mesh_like ? SHIFT * work->space.norm / (double)work->around->shard.total : 0;
-    spectral_status status = split_laplacian(&scratch, work->laplacian, work->shift, &work->rows);
-    if (status || (status = require_room(work)))
-        return status;
-    return call_slepc(work, pairs);
+    work->shift = work->mesh_like ? SHIFT * work->space.norm / (double)work->around->total : 0;
+    spectral_status status =
+        split_laplacian(&scratch, work->around, work->laplacian, work->shift, &work->rows);
+    if (!status)
+        status = require_room(work);
+    return status ? status : call_slepc(work, pairs);
 }
 
 static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
@@ -296,8 +330,7 @@ static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
 {
     spectral_context *ctx = work->around->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    const spectral_graph *graph = work->laplacian->graph;
-    int64_t total = graph_total(graph);
+    int64_t total = work->around->total;
     subspace *space = &work->space;
     work->columns = wanted + MAX(spare, LEAST_GUARDS);
     work->direct = total - work->nulls < ROWS_A_COLUMN * work->columns;
@@ -311,14 +344,15 @@ static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
     if (!space->values || !space->residuals)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = team_reduce(work->around->all, MPI_MAX, &space->norm, 1);
-    if (status || (!work->direct && (status = graph_is_mesh_like(ctx, graph, &work->mesh_like))))
-        return status;
-    status = attempt(work, pairs);
-    if (!status && work->stalled) {
+    if (!status && !work->direct)
+        status = shard_is_mesh_like(work->part, &work->mesh_like);
+    if (!status)
+        status = attempt(work, pairs);
+    if (!status && work->stalled && !work->broke_down) {
         work->mesh_like = true;
         status = attempt(work, pairs);
     }
-    if (status)
+    if (status || work->broke_down)
         return status;
     pairs->converged = space->excess <= 1;
     if (!work->direct)
@@ -327,34 +361,39 @@ static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
                         options);
 }
 
-spectral_status shard_eigen_solve(const spectral_operator *op, int64_t count, int64_t spare,
+static spectral_status find_pairs(const shard *part, const spectral_laplacian *laplacian,
+                                  int64_t count, int64_t spare, bool optional,
                                   const spectral_options *options, spectral_eigenpairs **out)
 {
-    const spectral_laplacian *laplacian = op->laplacian;
     const spectral_graph *graph = laplacian->graph;
-    solving work = {.laplacian = laplacian, .around = halo_of(graph)};
+    solving work = {
+        .laplacian = laplacian, .part = part, .around = &part->around, .optional = optional};
     spectral_context *ctx = work.around->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "eigenvectors");
     work.nulls = laplacian->ground ? 0 : MIN(graph->component_count, count);
-    spare = work.nulls == count ? 0 : MIN(spare, graph_total(graph) - count);
+    spare = work.nulls == count ? 0 : MIN(spare, part->around.total - count);
 
     OWNED spectral_matrix *vectors = NULL;
     OWNED spectral_eigenpairs *pairs = handle_create(ctx, sizeof *pairs);
     /* Each null vector's mass, and then the whole graph's. */
     work.null_mass = pool_zeros(&scratch, work.nulls + 1, sizeof(double));
-    if (!pairs || !work.null_mass ||
-        !(pairs->values = pool_zeros(&pairs->handle.pool, count + spare, sizeof(double))) ||
-        !(pairs->residuals = pool_zeros(&pairs->handle.pool, count + spare, sizeof(double))))
+    if (!pairs || !work.null_mass)
+        return SPECTRAL_ERR_MEMORY;
+    pairs->values = pool_zeros(&pairs->handle.pool, count + spare, sizeof(double));
+    pairs->residuals = pool_zeros(&pairs->handle.pool, count + spare, sizeof(double));
+    if (!pairs->values || !pairs->residuals)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t vertex = 0; vertex < graph->n; vertex++) {
         if (graph->component[vertex] < work.nulls)
             work.null_mass[graph->component[vertex]] += laplacian->mass[vertex];
         work.null_mass[work.nulls] += laplacian->mass[vertex];
     }
-    spectral_status status = shard_sum(graph->shard, work.null_mass, work.nulls + 1);
-    spectral_type type = op->takes_float ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
-    if (status || (status = matrix_allocate(ctx, graph->n, count + spare, type, &vectors)))
+    spectral_status status = team_reduce(work.around->all, MPI_SUM, work.null_mass, work.nulls + 1);
+    spectral_type type = laplacian->op.takes_float ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
+    if (!status)
+        status = matrix_allocate(ctx, graph->n, count + spare, type, &vectors);
+    if (status)
         return status;
     pairs->count = count + spare;
     pairs->converged = true;
@@ -363,8 +402,33 @@ spectral_status shard_eigen_solve(const spectral_operator *op, int64_t count, in
         write_column(&work, vectors, j, NULL);
     if (work.nulls == count)
         note_text(ctx, "solver", "components");
-    else if ((status = solve(&work, count - work.nulls, spare, options, pairs)))
+    else
+        status = filter_across(part, laplacian, count, options, pairs);
+    if (!status && !pairs->converged)
+        status = solve(&work, count - work.nulls, spare, options, pairs);
+    if (!status && !work.broke_down)
+        *out = handle_retain(pairs);
+    return status;
+}
+
+spectral_status solve_across(const shard *part, const embedding_plan *plan, int64_t k,
+                             bool optional, solution **out)
+{
+    spectral_context *ctx = part->around.all->ctx;
+    OWNED spectral_laplacian *laplacian = NULL;
+    OWNED spectral_eigenpairs *pairs = NULL;
+    OWNED solution *made = handle_create(ctx, sizeof *made);
+    if (!made)
+        return SPECTRAL_ERR_MEMORY;
+    int64_t needed = MIN(needed_vectors(plan, k), part->around.total);
+    int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
+    spectral_status status = spectral_laplacian_create(ctx, part->own, &plan->options, &laplacian);
+    if (!status)
+        status = find_pairs(part, laplacian, needed, spare, optional, &plan->options, &pairs);
+    if (status || !pairs)
         return status;
-    *out = handle_retain(pairs);
+    made->laplacian = handle_hold(&made->handle, laplacian);
+    made->pairs = handle_hold(&made->handle, pairs);
+    *out = handle_retain(made);
     return SPECTRAL_OK;
 }

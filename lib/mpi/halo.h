@@ -1,66 +1,67 @@
-/* A rank's shard: its own range of vertices, and the ghosts that it needs from the others. */
+/* Items that are numbered across the ranks. A rank has a range of its own, and after it the ghosts:
+ * those of other ranks that it refers to. An array "with ghosts" has an entry for each of both. */
 #ifndef MPI_HALO_H
 #define MPI_HALO_H
 
-#include "graph/graph.h"
+#include "data/block.h"
 #include "mpi/route.h"
 
 typedef struct halo {
-    shard shard;
     team *all;
+    int64_t first;
     int64_t own;
+    int64_t ghosts;
+    int64_t total;
     const int64_t *starts; /* of each rank's range, and then the total */
     int32_t *ghost;        /* their numbers in the whole, rising */
     route way;             /* from each ghost to its owner */
-    int32_t *wanted;       /* the own vertex that each arrival stands for */
+    int32_t *wanted;       /* the own item that each arrival stands for */
 } halo;
 
-/* The ranges of ranks that have `own` vertices each, with no ghosts yet. */
+/* The ranges of ranks that have `own` items each, with no ghosts yet. */
 spectral_status halo_open(pool *owner, team *all, int64_t own, halo *out);
 
+/* The same for a few items, which rank 0 owns. */
+spectral_status halo_open_few(pool *owner, team *all, int64_t total, halo *out);
+
 /* The same ranges, with a ghost for each of `numbers` that another rank owns. They change from
- * numbers in the whole to this rank's own. */
+ * numbers in the whole to this rank's own. Negative ones stay. */
 spectral_status halo_reach(pool *owner, const halo *ranges, int32_t *numbers, int64_t count,
                            halo *out);
 
-static inline int32_t halo_number(const halo *around, int64_t vertex)
+static inline int64_t halo_size(const halo *around)
 {
-    return vertex < around->own ? (int32_t)(around->shard.first + vertex)
-                                : around->ghost[vertex - around->own];
+    return around->own + around->ghosts;
+}
+
+static inline int32_t halo_number(const halo *around, int64_t item)
+{
+    return item < around->own ? (int32_t)(around->first + item) : around->ghost[item - around->own];
 }
 
 static inline bool halo_owns(const halo *around, int32_t number)
 {
-    return (uint64_t)(number - around->shard.first) < (uint64_t)around->own;
+    return (uint64_t)(number - around->first) < (uint64_t)around->own;
 }
 
-static inline const halo *halo_of(const spectral_graph *graph)
-{
-    return (const halo *)graph->shard;
-}
+/* Every item's number in the whole, with ghosts. NULL is SPECTRAL_ERR_MEMORY. */
+int32_t *halo_numbers(pool *owner, const halo *around);
 
-/* Sets the ghosts' values, which come after the own ones, to their owners'. */
+/* Sets the ghosts' values to their owners'. */
 spectral_status halo_fill(const halo *around, void *values, int64_t size);
 
-/* Makes a finished shard of the first rows of `edges`, whose columns `around` numbers. */
-spectral_status shard_graph(const halo *around, const sparse_rows *edges, const double *mass,
-                            spectral_graph **out);
+/* A copy of the own values, with ghosts. NULL is SPECTRAL_ERR_MEMORY. */
+void *halo_extend(pool *owner, const halo *around, const void *values, int64_t size);
 
-/* The shard's calls. */
-spectral_status shard_components(const spectral_graph *graph, double share, int32_t *component,
-                                 int64_t *count);
-spectral_status shard_without_weak_edges(const spectral_graph *graph, double share,
-                                         spectral_graph **out);
-spectral_status shard_subgraph(const spectral_graph *graph, const int32_t *vertices, int64_t count,
-                               spectral_graph **out);
-spectral_status shard_grow_ball(const spectral_graph *graph, int64_t seed, int64_t largest,
-                                int32_t *size, int64_t *hops);
-spectral_status shard_eigen_solve(const spectral_operator *op, int64_t count, int64_t spare,
-                                  const spectral_options *options, spectral_eigenpairs **out);
-spectral_status shard_kmeans_fit(const shard *own, const struct kmeans_request *request,
-                                 spectral_kmeans **out);
+/* Gives every rank that has an item the sum of the values that they all have for it. */
+spectral_status halo_sum(const halo *around, double *values);
 
-/* For each own vertex, the least number in its component, if weak edges are ignored. */
-spectral_status shard_roots(const spectral_graph *graph, double share, int32_t *root);
+/* As labels_compose(), where `labels` are numbers in the whole and `next` has the own range. */
+spectral_status halo_compose(const halo *ranges, int32_t *labels, int64_t count,
+                             const int32_t *next);
+
+/* The own rows of all ranks, with columns that are numbers in the whole. */
+spectral_status halo_join_rows(pool *owner, const halo *around, const sparse_rows *own,
+                               sparse_rows *out);
 
 #endif

@@ -1,15 +1,15 @@
 /* k-means across ranks. The core's search runs on a weighted sample, and passes over all rows
  * finish the job, with one reduction each. */
-#include "kmeans/kmeans.h"
+#include "mpi/kmeans.h"
+
 #include "core/random.h"
-#include "mpi/halo.h"
+#include "mpi/samples.h"
 
 enum { LEAST_SAMPLE = 1 << 14, SAMPLE_A_CLUSTER = 64 };
 /* Passes end once one gains less than this share of the inertia. */
 static const double SETTLED_GAIN = 1e-5;
 
 typedef struct fitting {
-    const shard *own;
     team *all;
     const kmeans_request *request;
     int64_t first; /* among the rows of all ranks */
@@ -45,10 +45,12 @@ static spectral_status draw_sample(const fitting *work, const double *distance,
         weights[count] = row_weight(points, row) / MIN(odds, 1);
         count += random_uniform(&stream) < odds;
     }
-    if ((status = matrix_select_rows(ctx, points, rows, count, points->type, out)))
+    OWNED spectral_matrix *drawn = NULL;
+    status = matrix_select_rows(ctx, points, rows, count, points->type, &drawn);
+    if (status)
         return status;
-    (*out)->weights = weights;
-    return shard_join_rows(ctx, work->own, out);
+    drawn->weights = weights;
+    return join_points(work->all, drawn, NULL, count, out);
 }
 
 /* Rank 0 decides, since CPUs of different kinds may round differently. */
@@ -63,10 +65,12 @@ static spectral_status adopt_centers(const fitting *work, const spectral_matrix 
     if (status)
         return status;
     common->weights = NULL;
-    if ((status = shard_join_rows(ctx, work->own, &common)))
+    OWNED spectral_matrix *joined = NULL;
+    status = join_points(work->all, common, NULL, common->rows, &joined);
+    if (status)
         return status;
-    work->fit->centers = handle_hold(&work->fit->handle, common);
-    work->fit->count = common->rows;
+    work->fit->centers = handle_hold(&work->fit->handle, joined);
+    work->fit->count = joined->rows;
     return SPECTRAL_OK;
 }
 
@@ -112,7 +116,9 @@ static spectral_status make_pass(const fitting *work, double *totals)
     spectral_status status = points->rows ? kmeans_assign_and_sum(work->all->ctx, points,
                                                                   fit->centers, fit->labels, totals)
                                           : SPECTRAL_OK;
-    if (status || (status = team_reduce(work->all, MPI_SUM, totals, fit->count * (columns + 2))))
+    if (!status)
+        status = team_reduce(work->all, MPI_SUM, totals, fit->count * (columns + 2));
+    if (status)
         return status;
     fit->inertia = 0;
     for (int64_t c = 0; c < fit->count; c++, totals += columns + 2) {
@@ -125,27 +131,30 @@ static spectral_status make_pass(const fitting *work, double *totals)
     return matrix_inspect(work->all->ctx, fit->centers, false);
 }
 
-spectral_status shard_kmeans_fit(const shard *own, const kmeans_request *request,
-                                 spectral_kmeans **out)
+spectral_status kmeans_across(team *all, const kmeans_request *request, spectral_kmeans **out)
 {
-    team *all = ((const halo *)own)->all;
     spectral_context *ctx = all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_matrix *points = request->points;
     OWNED spectral_kmeans *fit = handle_create(ctx, sizeof *fit);
     double *totals = pool_array(&scratch, request->clusters, (points->columns + 2) * 8);
-    if (!fit || !totals ||
-        !(fit->labels = pool_array(&fit->handle.pool, points->rows, sizeof *fit->labels)) ||
-        !(fit->masses = pool_array(&fit->handle.pool, request->clusters, sizeof *fit->masses)))
+    if (!fit || !totals)
         return SPECTRAL_ERR_MEMORY;
-    fitting work = {own, all, request, .fit = fit};
+    fit->labels = pool_array(&fit->handle.pool, points->rows, sizeof *fit->labels);
+    fit->masses = pool_array(&fit->handle.pool, request->clusters, sizeof *fit->masses);
+    if (!fit->labels || !fit->masses)
+        return SPECTRAL_ERR_MEMORY;
+    fitting work = {all, request, .fit = fit};
     spectral_status status = team_place(all, points->rows, &work.first, &work.total);
-    if (status || (status = seed_centers(&work)))
+    if (!status)
+        status = seed_centers(&work);
+    if (status)
         return status;
     int64_t passes = 0;
     bool settled = false;
     for (double before = INFINITY; !settled && passes < request->passes; passes++) {
-        if ((status = make_pass(&work, totals)))
+        status = make_pass(&work, totals);
+        if (status)
             return status;
         settled = !(fit->inertia < before * (1 - SETTLED_GAIN));
         before = fit->inertia;
@@ -158,4 +167,15 @@ spectral_status shard_kmeans_fit(const shard *own, const kmeans_request *request
              fit->count, request->clusters);
     *out = handle_retain(fit);
     return SPECTRAL_OK;
+}
+
+spectral_status label_solution_across(team *all, const solution *solved, const embedding_plan *plan,
+                                      int64_t k, spectral_kmeans **out)
+{
+    OWNED spectral_matrix *embedding = NULL;
+    spectral_status status = embed_for_labels(all->ctx, solved, plan, k, &embedding);
+    if (status)
+        return status;
+    kmeans_request request = kmeans_request_from(all->ctx, embedding, k, &plan->options);
+    return kmeans_across(all, &request, out);
 }

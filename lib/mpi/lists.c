@@ -1,7 +1,11 @@
 /* From neighbour lists to a shard. The core weighs the lists. Each entry that names a ghost is then
  * sent to the ghost's owner, where it becomes an entry in a list of that rank's ghost. With those
  * lists, the core's constructor gives each own vertex its whole row. */
-#include "mpi/subjects.h"
+#include "mpi/lists.h"
+
+#include "graph/rows.h"
+#include "graph/weighing.h"
+#include "mpi/samples.h"
 
 typedef struct arc {
     int32_t tail;
@@ -9,20 +13,71 @@ typedef struct arc {
     float weight;
 } arc;
 
-static spectral_status weigh_shard(pool *owner, const halo *rows, const spectral_matrix *points,
-                                   spectral_neighbors *lists, int64_t k, float **weights)
+static spectral_status fit_kernel_across(const halo *rows, int64_t columns, weighing *work)
 {
-    SCOPED pool scratch = scratch_open(owner->ctx);
+    SCOPED pool scratch = scratch_open(rows->all->ctx);
+    const spectral_neighbors *lists = work->lists;
+    spectral_neighbors sample = {
+        .rows = MIN(KERNEL_SAMPLE, rows->total), .count = lists->count, .metric = lists->metric};
+    int64_t count = 0;
+    const int32_t *listed = sample_share(&scratch, rows, sample.rows, 0, &count);
+    if (!listed)
+        return SPECTRAL_ERR_MEMORY;
+    sample.distance = join_listed(&scratch, rows->all, lists->distance,
+                                  lists->count * (int64_t)sizeof(double), listed, count);
+    if (!sample.distance)
+        return SPECTRAL_ERR_MEMORY;
+    work->lists = &sample;
+    fit_kernel(work, rows->total, columns);
+    work->lists = lists;
+    return SPECTRAL_OK;
+}
+
+static spectral_status fetch_masses(pool *owner, const halo *around, const double *mass,
+                                    weighing *work)
+{
+    work->mass = halo_extend(owner, around, mass, sizeof *mass);
+    if (!work->mass)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t vertex = 0; vertex < around->own; vertex++)
+        work->mean_mass += mass[vertex] / (double)around->total;
+    return team_reduce(around->all, MPI_SUM, &work->mean_mass, 1);
+}
+
+static spectral_status run_passes(const halo *around, weighing *work)
+{
+    spectral_context *ctx = around->all->ctx;
+    double count = (double)work->lists->count;
+    spectral_status status = parallel_for(ctx, around->own, 5, find_second_nearest, work);
+    if (!status)
+        status = halo_fill(around, work->second, sizeof(float));
+    if (!status)
+        status = parallel_for(ctx, around->own, 10 + count, smooth_widths, work);
+    if (!status)
+        status = halo_fill(around, work->sharpness, sizeof(float));
+    if (!status)
+        status = halo_fill(around, work->pull, sizeof(float));
+    return status ? status : parallel_for(ctx, around->own, 20 + 5 * count, weigh_edges, work);
+}
+
+static spectral_status weigh_lists(const halo *rows, const spectral_matrix *points, weighing work)
+{
+    SCOPED pool scratch = scratch_open(rows->all->ctx);
+    const spectral_neighbors *lists = work.lists;
     int64_t entries = lists->rows * lists->count;
     halo around;
     spectral_status status = halo_reach(&scratch, rows, lists->index, entries, &around);
-    if (status || (status = weigh_neighbors(owner, &around.shard, points, lists, k, weights,
-                                            &(const double *){NULL})))
-        return status;
-    for (int64_t entry = 0; entry < entries; entry++)
+    if (!status)
+        status = weighing_allocate(&scratch, &work, halo_size(&around));
+    if (!status && points->weights)
+        status = fetch_masses(&scratch, &around, points->weights, &work);
+    if (!status)
+        status = fit_kernel_across(rows, points->columns, &work);
+    if (!status)
+        status = run_passes(&around, &work);
+    for (int64_t entry = 0; !status && entry < entries; entry++)
         lists->index[entry] = halo_number(&around, lists->index[entry]);
-
-    return SPECTRAL_OK;
+    return status;
 }
 
 static spectral_status trade_arcs(pool *owner, const halo *rows, const spectral_neighbors *lists,
@@ -53,7 +108,8 @@ static spectral_status trade_arcs(pool *owner, const halo *rows, const spectral_
     return *arrived ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
-/* The arcs come in the order of their tails, which is the order of the ghosts. */
+/* The arcs come in the order of their tails, which is the order of the ghosts. `around` goes
+ * into `owner`, and all else into the lists' pool. */
 static spectral_status add_ghost_lists(pool *owner, const halo *rows, spectral_neighbors *lists,
                                        float **weights, halo *around)
 {
@@ -61,49 +117,117 @@ static spectral_status add_ghost_lists(pool *owner, const halo *rows, spectral_n
     int64_t entries = lists->rows * lists->count;
     arc *arcs = NULL;
     int64_t count = 0;
-    spectral_status status = trade_arcs(owner, rows, lists, *weights, &arcs, &count);
+    spectral_status status = trade_arcs(keeper, rows, lists, *weights, &arcs, &count);
     if (status)
         return status;
-    if (!(lists->index = pool_resize(keeper, lists->index, entries + count, sizeof(int32_t))) ||
-        !(*weights = pool_resize(owner, *weights, entries + count, sizeof(float))))
+    lists->index = pool_resize(keeper, lists->index, entries + count, sizeof(int32_t));
+    *weights = pool_resize(keeper, *weights, entries + count, sizeof(float));
+    if (!lists->index || !*weights)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < count; i++)
         lists->index[entries + i] = arcs[i].tail;
-    if ((status = halo_reach(owner, rows, lists->index, entries + count, around)))
+    status = halo_reach(owner, rows, lists->index, entries + count, around);
+    if (status)
         return status;
-    lists->rows += around->shard.ghosts;
-    if (!(lists->start = pool_zeros(keeper, lists->rows + 1, sizeof *lists->start)))
+    lists->rows += around->ghosts;
+    lists->start = pool_zeros(keeper, lists->rows + 1, sizeof *lists->start);
+    if (!lists->start)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t row = 0; row < rows->own; row++)
         lists->start[row] = lists->count;
     for (int64_t i = 0; i < count; i++) {
         lists->start[lists->index[entries + i]]++;
-        lists->index[entries + i] = arcs[i].head - (int32_t)rows->shard.first;
+        lists->index[entries + i] = arcs[i].head - (int32_t)rows->first;
         (*weights)[entries + i] = arcs[i].weight;
     }
     counts_to_starts(lists->start, lists->rows);
     return SPECTRAL_OK;
 }
 
+/* Gives `graph` the rows of the own vertices and of the ghosts, and `shape` its measures. */
+static spectral_status join_weighed_lists(const halo *rows, const spectral_matrix *points,
+                                          spectral_neighbors *lists, geometry *shape, halo *around,
+                                          spectral_graph *graph)
+{
+    static const int64_t no_rows[2];
+    float *weights = pool_array(&lists->handle.pool, lists->rows * lists->count, sizeof *weights);
+    shape->around = pool_zeros(&shape->handle.pool, rows->own, sizeof *shape->around);
+    if (!weights || !shape->around)
+        return SPECTRAL_ERR_MEMORY;
+    weighing work = {lists, .shape = shape, .weights = weights};
+    spectral_status status = lists->count > 0 ? weigh_lists(rows, points, work) : SPECTRAL_OK;
+    pool_drop(lists->distance);
+    lists->distance = NULL;
+    if (!status)
+        status = add_ghost_lists(&graph->handle.pool, rows, lists, &weights, around);
+    if (status)
+        return status;
+    graph->n = lists->rows;
+    graph->type = SPECTRAL_FLOAT32;
+    /* An empty rank has weights too. */
+    graph->edges = (sparse_rows){0, no_rows, NULL, no_rows, SPECTRAL_FLOAT32};
+    if (graph->n == 0)
+        return SPECTRAL_OK;
+    status = join_lists(rows->all->ctx, lists, weights, SPECTRAL_ASYMMETRY_MEAN, graph);
+    pool_drop(lists->index);
+    pool_drop(lists->start);
+    pool_drop(weights);
+    return status;
+}
+
+static spectral_status draw_sample(shard *part, const geometry *shape)
+{
+    team *all = part->around.all;
+    SCOPED pool scratch = scratch_open(all->ctx);
+    OWNED spectral_matrix *points = NULL;
+    OWNED point_sample *sample = handle_create(all->ctx, sizeof *sample);
+    int64_t count = 0;
+    part->sampled = sample_share(&part->handle.pool, &part->around,
+                                 point_sample_size(part->points->columns), 0, &count);
+    part->sampled_count = count;
+    float *spacing = pool_array(&scratch, count, sizeof *spacing);
+    if (!sample || !part->sampled || !spacing)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; i < count; i++)
+        spacing[i] = shape->around[part->sampled[i]].near_spacing;
+    spectral_status status = join_points(all, part->points, part->sampled, count, &points);
+    if (status)
+        return status;
+    sample->points = handle_hold(&sample->handle, points);
+    sample->near_spacing = team_join(&sample->handle.pool, all, spacing, &count, sizeof *spacing);
+    part->sample = handle_hold(&part->handle, sample);
+    return sample->near_spacing ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
 spectral_status shard_of_lists(const halo *rows, const spectral_matrix *points,
-                               spectral_neighbors *lists, int64_t k, spectral_graph **out)
+                               spectral_neighbors *lists, shard **out)
 {
     spectral_context *ctx = rows->all->ctx;
-    SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_graph *reach = NULL;
-    float *weights = NULL;
+    OWNED shard *part = NULL;
+    OWNED spectral_graph *graph = handle_create(ctx, sizeof *graph);
+    OWNED geometry *shape = handle_create(ctx, sizeof *shape);
+    if (!graph || !shape)
+        return SPECTRAL_ERR_MEMORY;
+    stage_begin(ctx, "graph");
+    note_text(ctx, "graph", "knn");
+    note_text(ctx, "similarity", "adaptive");
+    note_number(ctx, "neighbors", (double)MAX(lists->count, 1));
+    shape->unit = shape->dimension = 1;
     halo around;
-    spectral_status status = weigh_shard(&scratch, rows, points, lists, k, &weights);
-    if (status || (status = add_ghost_lists(&scratch, rows, lists, &weights, &around)))
+    spectral_status status = join_weighed_lists(rows, points, lists, shape, &around, graph);
+    if (!status)
+        status = shard_create(&around, graph, points->weights, &part);
+    if (status)
         return status;
-    sparse_rows edges = {0, &(int64_t){0}, NULL, weights, SPECTRAL_FLOAT32};
-    if (rows->own > 0) {
-        mute_begin(ctx);
-        status = graph_from_weighted_lists(ctx, lists, weights, NULL, NEIGHBOR_ASYMMETRY, &reach);
-        mute_end(ctx);
-        if (status)
-            return status;
-        edges = reach->edges;
-    }
-    return shard_graph(&around, &edges, points->weights, out);
+    shape->around =
+        pool_resize(&shape->handle.pool, shape->around, halo_size(&around), sizeof *shape->around);
+    if (!shape->around)
+        return SPECTRAL_ERR_MEMORY;
+    memset(shape->around + around.own, 0, (size_t)around.ghosts * sizeof *shape->around);
+    part->reach->geometry = handle_hold(&part->reach->handle, shape);
+    part->points = handle_hold(&part->handle, points);
+    status = draw_sample(part, shape);
+    if (!status)
+        *out = handle_retain(part);
+    return status;
 }

@@ -119,6 +119,7 @@ spectral_status petsc_status(const petsc_session *session)
 enum { OWN, OTHERS };
 
 typedef struct splitting {
+    const halo *around;
     const spectral_laplacian *laplacian;
     const double *scale; /* with the ghosts' */
     double shift;
@@ -140,7 +141,7 @@ static void split_range(void *job, int64_t begin, int64_t end, int worker)
             int side = other < graph->n ? OWN : OTHERS;
             int64_t at = next[side]++ + (side == OWN && other > vertex);
             diagonal += other < vertex;
-            to->column[side][at] = side == OWN ? other : halo_number(halo_of(graph), other);
+            to->column[side][at] = side == OWN ? other : halo_number(work->around, other);
             to->values[side][at] =
                 -edge_weight(&row, e) * (work->scale[vertex] * work->scale[other]);
         }
@@ -149,8 +150,8 @@ static void split_range(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-spectral_status split_laplacian(pool *owner, const spectral_laplacian *laplacian, double shift,
-                                split_rows *out)
+spectral_status split_laplacian(pool *owner, const halo *around,
+                                const spectral_laplacian *laplacian, double shift, split_rows *out)
 {
     spectral_context *ctx = owner->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -161,9 +162,11 @@ spectral_status split_laplacian(pool *owner, const spectral_laplacian *laplacian
                     "%" PRId64 " entries on one rank are past the limit of a 32-bit PetscInt: use "
                     "more ranks",
                     entries);
-    for (int side = OWN; side <= OTHERS; side++)
-        if (!(out->start[side] = pool_zeros(owner, graph->n + 1, sizeof(PetscInt))))
+    for (int side = OWN; side <= OTHERS; side++) {
+        out->start[side] = pool_zeros(owner, graph->n + 1, sizeof(PetscInt));
+        if (!out->start[side])
             return SPECTRAL_ERR_MEMORY;
+    }
     for (int64_t vertex = 0; vertex < graph->n; vertex++) {
         graph_row row = sparse_row(&graph->edges, vertex);
         int64_t own = row.count;
@@ -172,15 +175,14 @@ spectral_status split_laplacian(pool *owner, const spectral_laplacian *laplacian
         out->start[OWN][vertex + 1] = out->start[OWN][vertex] + (PetscInt)own + 1;
         out->start[OTHERS][vertex + 1] = out->start[OTHERS][vertex] + (PetscInt)(row.count - own);
     }
-    for (int side = OWN; side <= OTHERS; side++)
-        if (!(out->column[side] =
-                  pool_array(owner, out->start[side][graph->n], sizeof(PetscInt))) ||
-            !(out->values[side] =
-                  pool_array(owner, out->start[side][graph->n], sizeof(PetscScalar))))
+    for (int side = OWN; side <= OTHERS; side++) {
+        out->column[side] = pool_array(owner, out->start[side][graph->n], sizeof(PetscInt));
+        out->values[side] = pool_array(owner, out->start[side][graph->n], sizeof(PetscScalar));
+        if (!out->column[side] || !out->values[side])
             return SPECTRAL_ERR_MEMORY;
-    splitting work = {laplacian,
-                      shard_extend(&scratch, graph->shard, laplacian->scale, sizeof(double)), shift,
-                      *out};
+    }
+    splitting work = {around, laplacian,
+                      halo_extend(&scratch, around, laplacian->scale, sizeof(double)), shift, *out};
     return work.scale ? parallel_for(ctx, graph->n, 2 * graph->row_nanos, split_range, &work)
                       : SPECTRAL_ERR_MEMORY;
 }

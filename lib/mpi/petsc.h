@@ -47,7 +47,7 @@ typedef struct split_rows {
 } split_rows;
 
 /* The symmetric form of a shard's Laplacian, plus `shift` on its diagonal. */
-spectral_status split_laplacian(pool *owner, const spectral_laplacian *laplacian, double shift,
-                                split_rows *out);
+spectral_status split_laplacian(pool *owner, const halo *around,
+                                const spectral_laplacian *laplacian, double shift, split_rows *out);
 
 #endif

@@ -1,7 +1,7 @@
 #include "mpi/regions.h"
 
-#include "cluster/features.h"
 #include "core/random.h"
+#include "mpi/samples.h"
 
 /* The sample has this many values, within these bounds on its rows for each rank. */
 enum { SAMPLE_VALUES = 1 << 21, FEWEST_ROWS = 64, MOST_ROWS = 4096 };
@@ -83,8 +83,7 @@ spectral_status regions_fit(pool *owner, const halo *rows, const spectral_matrix
     int32_t ranks = rows->all->size;
     OWNED spectral_matrix *sample = NULL;
     int64_t each = CLAMP(SAMPLE_VALUES / points->columns / ranks, FEWEST_ROWS, MOST_ROWS);
-    spectral_status status = sample_matrix(owner->ctx, &rows->shard, points,
-                                           MIN(each * ranks, rows->shard.total), seed, &sample);
+    spectral_status status = join_sample(rows, points, each * ranks, seed, &sample);
     if (status)
         return status;
     *out = (regions){ranks, pool_zeros(owner, ranks, sizeof(plane))};

@@ -4,6 +4,7 @@
 
 #include "core/sort.h"
 #include "mpi/halo.h"
+#include "neighbors/neighbors.h"
 
 /* A row goes to the lower ranks if its coordinate is less. On the plane, a hash of the row decides:
  * that shares out ties, and keeps equal rows together. */
@@ -29,10 +30,9 @@ int32_t regions_near(const regions *space, const spectral_matrix *points, int64_
                      double radius, int32_t *ranks);
 
 /* Each row's `count` nearest among the rows of all ranks, as numbers in the whole. `points` lie in
- * this rank's region. `order`, in `owner`, is each list's row, or NULL where they are the same. */
-spectral_status search_ranks(pool *owner, const halo *rows, const regions *space,
-                             const spectral_matrix *points, int64_t count,
-                             const spectral_options *options, int32_t **order,
+ * this rank's region. If the lists have an order, the points are replaced by a copy in that one. */
+spectral_status search_ranks(const halo *rows, const regions *space, spectral_matrix **points,
+                             int64_t count, const spectral_options *options,
                              spectral_neighbors **out);
 
 #endif

@@ -9,34 +9,74 @@ static spectral_status refuse_count(const team *all, int64_t count)
                 INT32_MAX);
 }
 
+static spectral_status learn_arrivals(route *way)
+{
+    team *all = way->all;
+    spectral_status status = team_vote(all, SPECTRAL_OK, STEP_ROUTE);
+    if (!status)
+        status = team_check(
+            all, MPI_Alltoall(way->out.counts, 1, MPI_INT, way->in.counts, 1, MPI_INT, all->comm));
+    if (status)
+        return status;
+    for (int64_t rank = 0; rank < all->size; rank++) {
+        way->in.places[rank] = (int)MIN(way->received, INT32_MAX);
+        way->received += way->in.counts[rank];
+    }
+    return way->received > INT32_MAX ? refuse_count(all, way->received) : SPECTRAL_OK;
+}
+
+static spectral_status allocate_route(pool *owner, team *all, int64_t count, route *way)
+{
+    if (count > INT32_MAX)
+        return refuse_count(all, count);
+    int64_t ranks = all->size;
+    int *table = pool_array(owner, 4 * ranks, sizeof *table);
+    if (!table)
+        return SPECTRAL_ERR_MEMORY;
+    *way = (route){
+        all, count, 0, NULL, {table, table + ranks}, {table + 2 * ranks, table + 3 * ranks}};
+    return SPECTRAL_OK;
+}
+
+spectral_status route_runs(pool *owner, team *all, const int64_t *starts, route *way)
+{
+    spectral_status status = allocate_route(owner, all, starts[all->size], way);
+    if (status)
+        return status;
+    for (int64_t rank = 0; rank < all->size; rank++) {
+        way->out.counts[rank] = (int)(starts[rank + 1] - starts[rank]);
+        way->out.places[rank] = (int)starts[rank];
+    }
+    return learn_arrivals(way);
+}
+
 spectral_status route_open(pool *owner, team *all, const int32_t *destination, int64_t count,
                            route *way)
 {
     if (count > INT32_MAX)
         return refuse_count(all, count);
     SCOPED pool scratch = scratch_open(all->ctx);
-    int64_t ranks = all->size;
-    int64_t *starts = pool_array(&scratch, ranks + 1, sizeof *starts);
-    int *table = pool_array(owner, 4 * ranks, sizeof *table);
+    int64_t *starts = pool_array(&scratch, all->size + 1, sizeof *starts);
     int32_t *order = pool_array(owner, count, sizeof *order);
-    if (!starts || !table || !order)
+    if (!starts || !order)
         return SPECTRAL_ERR_MEMORY;
-    *way = (route){
-        all, count, 0, order, {table, table + ranks}, {table + 2 * ranks, table + 3 * ranks}};
-    labels_group(destination, count, ranks, starts, order);
-    for (int64_t rank = 0; rank < ranks; rank++) {
-        way->out.counts[rank] = (int)(starts[rank + 1] - starts[rank]);
-        way->out.places[rank] = (int)starts[rank];
-    }
-    spectral_status status = team_vote(all, SPECTRAL_OK, STEP_ROUTE);
-    if (status || (status = team_check(all, MPI_Alltoall(way->out.counts, 1, MPI_INT,
-                                                         way->in.counts, 1, MPI_INT, all->comm))))
+    labels_group(destination, count, all->size, starts, order);
+    spectral_status status = route_runs(owner, all, starts, way);
+    way->order = order;
+    return status;
+}
+
+spectral_status route_entries(pool *owner, const route *rows, const int64_t *start, route *way)
+{
+    spectral_status status = allocate_route(owner, rows->all, start[rows->sent], way);
+    if (status)
         return status;
-    for (int64_t rank = 0; rank < ranks; rank++) {
-        way->in.places[rank] = (int)MIN(way->received, INT32_MAX);
-        way->received += way->in.counts[rank];
+    for (int64_t rank = 0; rank < rows->all->size; rank++) {
+        int64_t first = rows->out.counts[rank] ? rows->order[rows->out.places[rank]] : 0;
+        way->out.counts[rank] = (int)(start[first + rows->out.counts[rank]] - start[first]);
+        way->out.places[rank] = (int)start[first];
     }
-    return way->received > INT32_MAX ? refuse_count(all, way->received) : SPECTRAL_OK;
+    return learn_arrivals(way);
 }
 
 static spectral_status exchange(team *all, const void *from, traffic out, void *to, traffic in,
@@ -91,19 +131,29 @@ static spectral_status move_items(const route *way, int64_t count, move work)
     return parallel_for(way->all->ctx, count, 4 + 0.1 * (double)work.size, move_range, &work);
 }
 
+void *route_send_runs(pool *owner, const route *way, const void *items, int64_t size)
+{
+    char *arrived = pool_array(owner, way->received, size);
+    if (!arrived)
+        return NULL;
+    spectral_status status = exchange(way->all, items, way->out, arrived, way->in, size);
+    if (status)
+        team_vote(way->all, status, STEP_END); /* NULL would lose the cause */
+    return status ? NULL : arrived;
+}
+
 void *route_send(pool *owner, const route *way, const void *items, const int32_t *source,
                  int64_t stride, int64_t size)
 {
     SCOPED pool scratch = scratch_open(way->all->ctx);
     char *packed = pool_array(&scratch, way->sent, size);
-    char *arrived = pool_array(owner, way->received, size);
-    if (!packed || !arrived)
+    if (!packed)
         return NULL;
     spectral_status status =
         move_items(way, way->sent, (move){items, way->order, source, stride, packed, NULL, size});
-    if (status || (status = exchange(way->all, packed, way->out, arrived, way->in, size)))
-        team_vote(way->all, status, STEP_END); /* NULL would lose the cause */
-    return status ? NULL : arrived;
+    if (status)
+        team_vote(way->all, status, STEP_END);
+    return status ? NULL : route_send_runs(owner, way, packed, size);
 }
 
 spectral_status route_answer(const route *way, const void *answers, const int32_t *source,
@@ -116,7 +166,9 @@ spectral_status route_answer(const route *way, const void *answers, const int32_
         return SPECTRAL_ERR_MEMORY;
     spectral_status status =
         move_items(way, way->received, (move){answers, NULL, source, size, packed, NULL, size});
-    if (status || (status = exchange(way->all, packed, way->in, arrived, way->out, size)))
+    if (!status)
+        status = exchange(way->all, packed, way->in, arrived, way->out, size);
+    if (status)
         return status;
     return move_items(way, way->sent, (move){arrived, NULL, NULL, size, out, way->order, size});
 }
@@ -134,7 +186,8 @@ spectral_status route_to_owners(pool *owner, team *all, const int64_t *starts,
     spectral_status status = route_open(owner, all, destination, count, way);
     if (status)
         return status;
-    if (!(*arrived = route_send(owner, way, numbers, NULL, sizeof *numbers, sizeof *numbers)))
+    *arrived = route_send(owner, way, numbers, NULL, sizeof *numbers, sizeof *numbers);
+    if (!*arrived)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < way->received; i++)
         (*arrived)[i] -= (int32_t)starts[all->rank];

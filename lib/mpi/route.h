@@ -28,6 +28,15 @@ spectral_status route_open(pool *owner, team *all, const int32_t *destination, i
 void *route_send(pool *owner, const route *way, const void *items, const int32_t *source,
                  int64_t stride, int64_t size);
 
+/* A route for items that lie by rank already, from `starts`. It serves route_send_runs() alone. */
+spectral_status route_runs(pool *owner, team *all, const int64_t *starts, route *way);
+
+/* The same for the entries of rows that go along a route, where one rank's rows lie together. */
+spectral_status route_entries(pool *owner, const route *rows, const int64_t *start, route *way);
+
+/* As route_send() with no copy, for items that lie by rank already. */
+void *route_send_runs(pool *owner, const route *way, const void *items, int64_t size);
+
 /* The other way: each item that was sent gets the answer `source[j]`, or j, where j is its place
  * among those that arrived. A `source` of -1 is zeros. */
 spectral_status route_answer(const route *way, const void *answers, const int32_t *source,

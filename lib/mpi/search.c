@@ -30,12 +30,13 @@ static spectral_status search_own(const halo *rows, neighbor_request request,
     if (status)
         return status;
     for (int64_t entry = 0; entry < listed * found->count; entry++)
-        found->index[entry] += (int32_t)rows->shard.first;
+        found->index[entry] += (int32_t)rows->first;
     if (found->count == count) {
         *out = handle_retain(found);
         return SPECTRAL_OK;
     }
-    if ((status = lists_allocate(ctx, listed, count, out)))
+    status = lists_allocate(ctx, listed, count, out);
+    if (status)
         return status;
     spectral_neighbors *lists = *out;
     lists->metric = request.metric;
@@ -108,13 +109,14 @@ static spectral_status receive_visitors(const searching *work, const route *way,
                                  points->stride * size, points->columns * size);
     if (!queries->values)
         return SPECTRAL_ERR_MEMORY;
-    if ((status = matrix_inspect(ctx, queries, false)))
+    status = matrix_inspect(ctx, queries, false);
+    if (status)
         return status;
     mute_begin(ctx);
-    status = search_own(
-        work->rows,
-        (neighbor_request){points, queries, work->lists->metric, .count = work->lists->count},
-        work->options, out);
+    status = search_own(work->rows,
+                        (neighbor_request){points, queries, work->lists->metric,
+                                           .count = work->lists->count, .for_clustering = true},
+                        work->options, out);
     mute_end(ctx);
     return status;
 }
@@ -132,16 +134,19 @@ static spectral_status make_round(const searching *work, int32_t first, int32_t 
     OWNED spectral_neighbors *found = NULL;
     spectral_status status = route_open(&scratch, all, hosts,
                                         list_visits(work, first, end, NULL, visitors, hosts), &way);
-    if (status || (status = receive_visitors(work, &way, visitors, &found)))
+    if (!status)
+        status = receive_visitors(work, &way, visitors, &found);
+    if (status)
         return status;
     int32_t *offered = pool_array(&scratch, way.sent, count * (int64_t)sizeof *offered);
     double *lengths = pool_array(&scratch, way.sent, count * (int64_t)sizeof *lengths);
     if (!offered || !lengths)
         return SPECTRAL_ERR_MEMORY;
-    if ((status =
-             route_answer(&way, found->index, NULL, count * (int64_t)sizeof *offered, offered)) ||
-        (status =
-             route_answer(&way, found->distance, NULL, count * (int64_t)sizeof *lengths, lengths)))
+    status = route_answer(&way, found->index, NULL, count * (int64_t)sizeof *offered, offered);
+    if (!status)
+        status =
+            route_answer(&way, found->distance, NULL, count * (int64_t)sizeof *lengths, lengths);
+    if (status)
         return status;
     for (int64_t i = 0; i < way.sent; i++)
         merge_list(work->lists, visitors[i], offered + i * count, lengths + i * count);
@@ -159,7 +164,7 @@ static spectral_status make_rounds(const searching *work)
         return SPECTRAL_ERR_MEMORY;
     list_visits(work, 1, all->size, most, NULL, NULL);
     spectral_status status = team_reduce(all, MPI_MAX, most, all->size);
-    double budget = (double)MAX(work->rows->shard.total / all->size, LEAST_ROUND);
+    double budget = (double)MAX(work->rows->total / all->size, LEAST_ROUND);
     int rounds = 0;
     for (int32_t first = 1, end = 1; !status && first < all->size; first = end) {
         double room = most[end++];
@@ -173,32 +178,36 @@ static spectral_status make_rounds(const searching *work)
     return status;
 }
 
-spectral_status search_ranks(pool *owner, const halo *rows, const regions *space,
-                             const spectral_matrix *points, int64_t count,
-                             const spectral_options *options, int32_t **order,
+static spectral_status reorder_points(spectral_context *ctx, const int32_t *order,
+                                      spectral_matrix **points)
+{
+    OWNED spectral_matrix *ordered = NULL;
+    spectral_status status =
+        matrix_select_rows(ctx, *points, order, (*points)->rows, (*points)->type, &ordered);
+    if (!status)
+        SWAP(ordered, *points);
+    return status;
+}
+
+spectral_status search_ranks(const halo *rows, const regions *space, spectral_matrix **points,
+                             int64_t count, const spectral_options *options,
                              spectral_neighbors **out)
 {
-    spectral_context *ctx = owner->ctx;
+    spectral_context *ctx = rows->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_neighbors *lists = NULL;
-    OWNED spectral_matrix *ordered = NULL;
-    neighbor_request request = {.points = points,
+    neighbor_request request = {.points = *points,
                                 .metric = SPECTRAL_METRIC_EUCLIDEAN,
                                 .count = count,
-                                .may_renumber = true};
-    spectral_status status = search_own(rows, request, options, &lists);
-    if (status)
-        return status;
-    *order = lists->order ? pool_adopt(owner, lists->order) : NULL;
-    lists->order = NULL;
-    if (count > 0 && rows->all->size > 1) {
-        if ((status =
-                 matrix_select_rows(ctx, points, *order, points->rows, points->type, &ordered)))
-            return status;
-        searching work = {rows,    space, ordered,
-                          options, lists, pool_array(&scratch, rows->all->size, sizeof(int32_t))};
-        status = work.near ? make_rounds(&work) : SPECTRAL_ERR_MEMORY;
-    }
+                                .may_renumber = true,
+                                .for_clustering = true};
+    int32_t *near = pool_array(&scratch, rows->all->size, sizeof *near);
+    spectral_status status =
+        near ? search_own(rows, request, options, &lists) : SPECTRAL_ERR_MEMORY;
+    if (!status && lists->order)
+        status = reorder_points(ctx, lists->order, points);
+    if (!status && count > 0 && rows->all->size > 1)
+        status = make_rounds(&(searching){rows, space, *points, options, lists, near});
     if (!status)
         *out = handle_retain(lists);
     return status;

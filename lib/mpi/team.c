@@ -168,6 +168,16 @@ void *team_join(pool *owner, team *all, const void *items, int64_t *count, int64
     return team_check(all, code) ? NULL : joined;
 }
 
+spectral_status team_follow(team *all, void *values, int64_t bytes)
+{
+    spectral_status status = team_vote(all, SPECTRAL_OK, step_of(STEP_FOLLOW, bytes));
+    for (int64_t done = 0; !status && done < bytes; done += INT32_MAX)
+        status = team_check(all, MPI_Bcast((char *)values + done, (int)MIN(bytes - done, INT32_MAX),
+                                           MPI_BYTE, 0, all->comm));
+    all->bytes += all->rank > 0 ? (double)bytes : 0;
+    return status;
+}
+
 spectral_status team_match(team *all, double *value, const char *what)
 {
     double most[] = {isnan(*value) ? -INFINITY : *value, isnan(*value) ? -INFINITY : -*value};

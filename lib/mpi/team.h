@@ -30,6 +30,7 @@ typedef enum step_kind {
     STEP_REDUCE,
     STEP_COUNT,
     STEP_JOIN,
+    STEP_FOLLOW,
     STEP_ROUTE,
     STEP_EXCHANGE,
     STEP_SOLVE,
@@ -54,8 +55,12 @@ spectral_status team_reduce(team *all, MPI_Op operation, double *values, int64_t
 /* Where this rank's `count` items start among those of all ranks, and how many those are. */
 spectral_status team_place(team *all, int64_t count, int64_t *first, int64_t *total);
 
-/* As shard_join(). */
+/* The items of all ranks in order, on every rank; `count` becomes their number. NULL is
+ * SPECTRAL_ERR_MEMORY. */
 void *team_join(pool *owner, team *all, const void *items, int64_t *count, int64_t size);
+
+/* Takes rank 0's values. All ranks have worked them out, but CPUs may round differently. */
+spectral_status team_follow(team *all, void *values, int64_t bytes);
 
 /* Refuses a `value` that is not the same on all ranks. Those that pass NaN take the others'. */
 spectral_status team_match(team *all, double *value, const char *what);

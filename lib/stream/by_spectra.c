@@ -122,8 +122,8 @@ static spectral_status try_count(spectral_context *ctx, const stream_state *stat
     return status ? status : match_spectra(ctx, state, options, work);
 }
 
-/* If the chunk lacks a cluster, k of them split another. So where the chunk's own eigenvalues show
- * fewer, and those fit the known spectra clearly better, they are taken. */
+/* If the chunk lacks a cluster, k of them split another. So where the chunk's own count is
+ * lower, and those fit the known spectra clearly better, they are taken. */
 static spectral_status try_fewer(spectral_context *ctx, const stream_state *state,
                                  const records *chunk, const spectral_options *options,
                                  chunk_clusters **best)

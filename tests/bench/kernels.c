@@ -88,7 +88,7 @@ static double screen_neighbors(const operands *with)
 
 static double rank_centers(const operands *with)
 {
-    tile_kernels_for(with->ctx)->of_floats.rank(with->a, DIMENSIONS, with->b, SIDE, with->c);
+    tile_kernels_for(with->ctx)->of_floats.rank(with->a, DIMENSIONS, with->b, NULL, SIDE, with->c);
     return 2.0 * TILE_ROWS * DIMENSIONS * SIDE;
 }
 

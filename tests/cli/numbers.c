@@ -55,6 +55,17 @@ TEST(reals_look_as_people_expect)
     assert_string_equal(real_text(INFINITY), "inf");
 }
 
+TEST(shares_are_rounded_to_three_decimals)
+{
+    for (int i = 0; i <= 30000; i++) {
+        char text[NUMBER_ROOM];
+        double share = i / 30000.0;
+        *format_share(text, share) = '\0';
+        assert_true(strlen(text) <= strlen("0.123"));
+        assert_true(fabs(strtod(text, NULL) - share) <= 0.0005 + 1e-12);
+    }
+}
+
 static void check_int(int64_t value)
 {
     char ours[NUMBER_ROOM];
@@ -79,4 +90,4 @@ TEST(integers_match_printf)
 }
 
 SUITE(CASE(reals_read_back_from_their_fewest_digits), CASE(reals_look_as_people_expect),
-      CASE(integers_match_printf))
+      CASE(shares_are_rounded_to_three_decimals), CASE(integers_match_printf))

@@ -29,9 +29,61 @@ test_the_count_is_chosen_with_its_evidence() {
 test_several_counts_get_a_column_each() {
     ok generate blobs -n 200 -o in.csv
     ok cluster in.csv --ignore label -k 2,4-5
-    same "$(head -1 out)" id,cluster,stray,k2,k4,k5
-    same "$(column 4 | distinct) $(column 6 | distinct)" "2 5"
-    same "$(column 2)" "$(column 5)"
+    same "$(head -1 out)" id,cluster,stray,confidence,k2,k4,k5
+    same "$(column 5 | distinct) $(column 7 | distinct)" "2 5"
+    same "$(column 2)" "$(column 6)"
+}
+
+# Three pairs of squares: the pairs lie far apart, and the two of a pair near each other.
+make_pairs_of_squares() {
+    awk 'BEGIN {
+        srand(1); print "x,y,pair"
+        for (i = 0; i < 600; i++) {
+            square = int(i / 100); pair = int(square / 2)
+            print 200 * pair + 16 * (square % 2) + i % 10 + rand() / 2 "," \
+                int(i / 10) % 10 + rand() / 2 "," pair
+        }
+    }' >in.csv
+}
+
+test_each_level_gets_a_column_and_its_evidence() {
+    make_pairs_of_squares
+    ok cluster in.csv --ignore pair -o plain.csv
+    ok cluster in.csv --ignore pair --levels --report r.json
+    same "$(column 1-4)" "$(column 1-4 plain.csv)"
+    local level=0 name
+    for name in $(head -1 out | cut -d, -f5- | tr , ' '); do
+        same "k$(column $((level + 5)) | distinct)" "$name"
+        same "k$(json r.json levels $level clusters)" "$name"
+        [[ " $(fact levels)" == *" ${name#k} ("* ]]
+        [[ $name != k6 ]] || holds "$(json r.json levels $level evidence) > 1"
+        ((++level))
+    done
+    has out ,k3,k6
+    ok cluster in.csv --ignore pair --levels -k 3,6 --report r.html
+    same "$(head -1 out | tr , '\n' | sort | uniq -d)" ""
+    has r.html Levels
+    refuses 2 "--levels needs" cluster in.csv --levels --method kmeans
+}
+
+test_the_resolution_moves_the_count() {
+    make_pairs_of_squares
+    ok cluster in.csv --truth pair
+    same "$(fact clusters)" 6
+    ok cluster in.csv --truth pair --resolution 0.5
+    same "$(fact clusters) $(fact ari)" "3 1"
+    ok cluster in.csv --truth pair --resolution 3
+    holds "$(fact clusters) > 12"
+    ok cluster in.csv --truth pair --resolution 3 -k 3
+    has err "--resolution was set, but has no bearing"
+}
+
+test_the_confidence_is_lowest_at_a_border() {
+    printf '%s %s\n' a b b c c a c d d e e f f d >in.edges
+    ok cluster in.edges -k 2
+    same "$(head -1 out) $(column 4)" "id,cluster,stray,confidence 1 1 0.667 0.667 1 1"
+    ok cluster in.edges -k 2 -o labels.npy
+    has labels.npy "'shape': (6,)"
 }
 
 test_a_model_labels_new_rows_by_column_name() {
@@ -62,7 +114,7 @@ test_a_rerun_is_numbered_like_the_earlier_model() {
     ok cluster old.csv --ignore label -k 4 --save model
     (head -1 old.csv && tail -n +2 old.csv | sort -r) >new.csv
     ok cluster new.csv --ignore label --keep label -k 4 --like model --save model
-    same "$(column 2)" "$(column 4)"
+    same "$(column 2)" "$(column 5)"
     same "$(fact 'rows that moved')" 0
 }
 

@@ -65,6 +65,16 @@ test_purchases_are_implicit_feedback() {
     same "$(fact method) $(wc -l <out)" "implicit 121"
     same "$(tr -d uf <out | awk -F, 'NR > 1 && $1 % 2 != $2 % 2' | wc -l)" 0
     refuses 1 "every rating is 1" complete bought.csv --method neighbors
+
+    ok complete bought.csv --top 3 -o rated.csv
+    cut -d, -f1,2 bought.csv >pairs.csv
+    tail -n +2 pairs.csv >bare.csv
+    sed '1s/bought/timestamp/' bought.csv >timed.csv
+    for file in pairs.csv bare.csv timed.csv; do
+        ok complete $file --top 3
+        cmp out rated.csv
+    done
+    refuses 1 "no column of ratings" complete bought.csv --test pairs.csv
 }
 
 test_misuse_is_refused() {

@@ -71,7 +71,7 @@ test_cuts_fall_between_records() {
     for size in 1 7 300 999 5000; do
         ok cluster quoted.csv -k 2 --id name --keep note --text text --method chunked \
             --chunk-size $size --kept-rows 100
-        cmp out whole.csv
+        cut -d, -f1-3,5 whole.csv | cmp out -
     done
 }
 

@@ -60,7 +60,6 @@ TEST(overlapping_classes_are_counted_by_their_modes)
             points[i * COLUMNS + j] += 4;
     const spectral_clustering *result = cluster_array(ROWS, COLUMNS, points, SPECTRAL_AUTO);
     assert_int_equal(spectral_clustering_count(result), CLASSES);
-    assert_string_equal(noted("count_rule"), "valleys of density");
 }
 
 TEST(noise_in_more_dimensions_than_rows_has_one_mode)
@@ -152,7 +151,7 @@ TEST(many_vectors_are_counted_in_linear_memory)
     assert_cyclic(cluster_rows(points, SPECTRAL_AUTO), COUNT, 8);
 }
 
-TEST(counts_past_the_first_window_are_found)
+TEST(thirty_blobs_on_a_grid_are_counted)
 {
     for (int64_t gap = 7; gap < 100; gap *= 10) {
         double *xy = make_blobs(3000, 2, 1, 0);
@@ -175,7 +174,6 @@ TEST(many_separate_clusters_are_no_near_duplicates)
             points[2 * i + 1] += 100 * (double)place.rem;
         }
         assert_cyclic(cluster_array(rows, 2, points, SPECTRAL_AUTO), rows, k);
-        assert_string_equal(noted("merged_clumps"), "");
     }
     const double *centres = make_blobs(100, 10, 1, 0);
     double *scattered = make_blobs(4000, 10, 1, 0);
@@ -187,7 +185,12 @@ TEST(many_separate_clusters_are_no_near_duplicates)
     double *copies = test_array(3000, sizeof *copies);
     for (int64_t i = 0; i < 3000; i++)
         copies[i] = blobs[i % 120] + 1e-3 * normal();
-    assert_cyclic(cluster_array(1500, 2, copies, SPECTRAL_AUTO), 1500, 2);
+    set_options("keep-hierarchy=yes");
+    const spectral_clustering *clumps = cluster_array(1500, 2, copies, SPECTRAL_AUTO);
+    assert_cyclic(clumps, 1500, 60);
+    int32_t *coarse = test_array(1500, sizeof *coarse);
+    assert_ok(spectral_clustering_cut(ctx, clumps, 2, coarse));
+    assert_near(cyclic_agreement(coarse, 1500, 2), 1, 1e-12);
 }
 
 TEST(many_small_clusters_are_found_among_few_rows)
@@ -205,7 +208,7 @@ TEST(communities_are_counted_and_noise_is_one)
         const spectral_clustering *result = cluster_network(edges_to_graph(&edges), SPECTRAL_AUTO);
         assert_int_equal(spectral_clustering_count(result), k);
     }
-    assert_string_equal(noted("count_rule"), "eigenvalue gap");
+    assert_string_equal(noted("graph_kind"), "network");
 }
 
 TEST(the_evidence_can_be_read)
@@ -215,7 +218,7 @@ TEST(the_evidence_can_be_read)
     assert_int_equal(spectral_clustering_count(result), 3);
     assert_int_equal(spectral_clustering_candidate(result, 0), 3);
     assert_at_least(spectral_clustering_evidence(result, 0), 1);
-    assert_at_least((double)spectral_clustering_eigenvalue_count(result), 21);
+    assert_int_equal(spectral_clustering_eigenvalue_count(result), 4);
     int64_t rank = 1;
     for (; spectral_clustering_candidate(result, rank); rank++)
         assert_at_most(spectral_clustering_evidence(result, rank),
@@ -271,8 +274,7 @@ SUITE(CASE(one_to_eight_blobs_are_counted), CASE(chance_gaps_are_no_borders),
       CASE(rows_of_any_size_are_counted_by_their_proportions),
       CASE(a_hundred_communities_are_counted), CASE(a_league_of_small_groups_is_counted),
       CASE(few_directions_are_counted), CASE(many_vectors_are_counted_in_linear_memory),
-      CASE(counts_past_the_first_window_are_found),
-      CASE(many_separate_clusters_are_no_near_duplicates),
+      CASE(thirty_blobs_on_a_grid_are_counted), CASE(many_separate_clusters_are_no_near_duplicates),
       CASE(many_small_clusters_are_found_among_few_rows),
       CASE(communities_are_counted_and_noise_is_one), CASE(the_evidence_can_be_read),
       CASE(limits_hold), CASE(each_count_is_labelled_by_every_method))

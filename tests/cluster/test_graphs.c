@@ -53,13 +53,14 @@ TEST(dangling_chains_take_no_cluster)
     }
     const spectral_clustering *result = cluster_network(edges_to_graph(&edges), 2);
     assert_at_least(cyclic_agreement(spectral_clustering_labels(result), 2000, 2), 0.98);
-    assert_string_equal(noted("laplacian"), "regularized");
+    assert_string_equal(noted("graph_kind"), "network");
 }
 
 TEST(refinement_improves_noisy_communities)
 {
     edge_list edges = edges_of_communities(3000, 6, 9, 0.55);
     const spectral_graph *graph = edges_to_graph(&edges);
+    set_options("regularization=0.1");
     double refined =
         cyclic_agreement(spectral_clustering_labels(cluster_network(graph, 6)), 3000, 6);
     set_options("refine=no");
@@ -89,7 +90,7 @@ TEST(a_mesh_is_not_regularized)
     use_options("");
     const int32_t *labels = spectral_clustering_labels(cluster_network(graph, 2));
     assert_at_least(cyclic_agreement(labels, 5000, 2), 0.97);
-    assert_string_equal(noted("laplacian"), "normalized");
+    assert_string_equal(noted("graph_kind"), "mesh");
 }
 
 TEST(moons_are_found_in_a_list_of_their_neighbors)
@@ -146,7 +147,7 @@ TEST(clusters_go_to_the_components_that_have_them)
     assert_true(warned("arbitrary") && sizes[0] == 40 && sizes[1] == 60);
 }
 
-TEST(many_components_are_solved_one_by_one)
+TEST(many_components_need_little_memory)
 {
     enum { CLIQUES = 600 };
     edge_list edges = edges_open(6 * CLIQUES, 16 * CLIQUES);
@@ -162,7 +163,7 @@ TEST(many_components_are_solved_one_by_one)
         assert_int_equal(spectral_clustering_count(cluster_network(graph, k)), k);
 }
 
-TEST(solves_of_components_that_fall_short_give_one_warning)
+TEST(a_solve_that_falls_short_gives_one_warning)
 {
     enum { LINES = 40, LENGTH = 300 };
     edge_list edges = edges_open(LINES * LENGTH, LINES * LENGTH);
@@ -171,7 +172,6 @@ TEST(solves_of_components_that_fall_short_give_one_warning)
     const spectral_graph *graph = edges_to_graph(&edges);
     set_options("solver=filtered solver-iterations=1");
     const spectral_notes *notes = spectral_clustering_notes(cluster_network(graph, 2 * LINES));
-    assert_string_equal(noted("solver"), "one for each component");
     assert_true(warned("did not converge"));
     int warnings = 0;
     for (int64_t i = 0; i < spectral_notes_count(notes); i++)
@@ -245,7 +245,7 @@ TEST(a_neighbor_graph_of_documents_weighs_rare_words_less)
 {
     const char *strings[] = {"a b", "a c", "a b", "d e", "d e", "d f"};
     for (int sparse = 0; sparse < 2; sparse++) {
-        use_options(sparse ? "graph=knn keep-graph=yes" : "keep-graph=yes");
+        use_options(sparse ? "graph=knn keep-graph=yes" : "idf-power=2 keep-graph=yes");
         const spectral_clustering *result = cluster_documents(texts_of(6, strings), 2);
         const spectral_graph *graph = spectral_clustering_graph(result);
         double power = sparse ? 0.5 : 2;
@@ -314,9 +314,8 @@ SUITE(CASE(three_components_are_three_clusters), CASE(specks_are_strays),
       CASE(tight_communities_do_not_hide_the_large_ones), CASE(a_mesh_is_not_regularized),
       CASE(moons_are_found_in_a_list_of_their_neighbors),
       CASE(bipartite_copies_are_not_cut_into_sides), CASE(rings_on_threads_fall_apart),
-      CASE(clusters_go_to_the_components_that_have_them),
-      CASE(many_components_are_solved_one_by_one),
-      CASE(solves_of_components_that_fall_short_give_one_warning),
+      CASE(clusters_go_to_the_components_that_have_them), CASE(many_components_need_little_memory),
+      CASE(a_solve_that_falls_short_gives_one_warning),
       CASE(a_small_community_counts_where_the_rest_has_one_too_few),
       CASE(tiny_graphs_of_any_shape_get_k_clusters), CASE(scores_are_those_of_the_labels),
       CASE(topics_are_found_in_documents),

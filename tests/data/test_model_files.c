@@ -55,7 +55,7 @@ TEST(the_header_is_as_documented)
 {
     int64_t size = 0;
     unsigned char *model = small_model(&size);
-    assert_memory_equal(model, "\x89SPC\r\n\x1A\n\1\0\0\0\4\0\0\0", 16);
+    assert_memory_equal(model, "\x89SPC\r\n\x1A\n\2\0\0\0\4\0\0\0", 16);
     assert_memory_equal(model + 16, &size, 8);
     seal(model, size);
     spectral_model_kind kind = 0;
@@ -101,7 +101,7 @@ TEST(another_kind_or_version_is_named)
     model[12] = SPECTRAL_MODEL_CLASSIFIER;
     seal(model, size);
     assert_fails(load_and_use(model, size), SPECTRAL_ERR_FORMAT, "a classifier, not a vectorizer");
-    model[8] = 2;
+    model[8] = 3;
     seal(model, size);
     assert_fails(load_and_use(model, size), SPECTRAL_ERR_FORMAT, "needs a newer library");
 }

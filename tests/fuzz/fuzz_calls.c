@@ -64,13 +64,27 @@ static spectral_matrix *draw_matrix(spectral_context *ctx, int rows, int columns
     return matrix;
 }
 
+static void check_levels(spectral_context *ctx, const spectral_clustering *clustering)
+{
+    int32_t labels[MOST_ROWS];
+    for (int64_t level = 0; spectral_clustering_level(clustering, level); level++) {
+        int64_t count = spectral_clustering_level(clustering, level);
+        REQUIRE(!spectral_clustering_cut(ctx, clustering, count, labels));
+        for (int64_t i = 0; i < spectral_clustering_rows(clustering); i++)
+            REQUIRE(labels[i] >= 0 && labels[i] < count);
+    }
+}
+
 static void check_clustering(spectral_context *ctx, const spectral_clustering *clustering,
                              const spectral_matrix *points)
 {
     for (int64_t i = 0; i < spectral_clustering_rows(clustering); i++) {
         int32_t label = spectral_clustering_labels(clustering)[i];
         REQUIRE(label >= 0 && label < spectral_clustering_count(clustering));
+        const double *confidences = spectral_clustering_confidences(clustering);
+        REQUIRE(!confidences || (confidences[i] >= 0 && confidences[i] <= 1));
     }
+    check_levels(ctx, clustering);
     for (int64_t i = 0; i < spectral_clustering_eigenvalue_count(clustering); i++)
         REQUIRE(!isnan(spectral_clustering_eigenvalues(clustering)[i]));
     if (!spectral_clustering_model(clustering))
@@ -114,6 +128,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int rows = draw(MOST_ROWS + 1);
     bool square = kind == DISTANCES || kind == GRAPH;
     REQUIRE(!spectral_options_create(ctx, &options));
+    spectral_options_set_int(ctx, options, SPECTRAL_OPT_KEEP_HIERARCHY, rows % 2);
     draw_options(ctx, options);
     spectral_matrix *matrix =
         draw_matrix(ctx, rows, square ? rows : draw(MOST_COLUMNS + 1), square);

@@ -216,7 +216,7 @@ TEST(distances_give_the_graphs_of_their_points)
     memcpy(points, points + 3, 3 * sizeof *points);
     const spectral_matrix *distances =
         dense_matrix(N, N, pairwise_distances(N, 3, points, SPECTRAL_METRIC_EUCLIDEAN));
-    const char *const cases[] = {"",
+    const char *const cases[] = {"similarity=local",
                                  "graph=full",
                                  "graph=full sigma=2",
                                  "graph=mutual similarity=gaussian",
@@ -226,7 +226,7 @@ TEST(distances_give_the_graphs_of_their_points)
                                  "neighbors=2 connect=yes"};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char settings[128];
-        (void)snprintf(settings, sizeof settings, "distances=yes%s%s", i ? " " : "", cases[i]);
+        (void)snprintf(settings, sizeof settings, "distances=yes %s", cases[i]);
         assert_graph_is(graph_of_weights(distances, settings),
                         weights_of(graph_of_points(dense_matrix(N, 3, points), cases[i])), 1e-12);
     }

@@ -52,7 +52,7 @@ TEST(widths_come_from_the_neighbors)
     double local[25];
     for (int i = 0; i < 25; i++)
         local[i] = exp(-distances[i] * distances[i] / (2 * scale[i / 5] * scale[i % 5]));
-    assert_graph_is(graph_of_points(line, ""), local, 1e-15);
+    assert_graph_is(graph_of_points(line, "similarity=local"), local, 1e-15);
     assert_graph_is(graph_of_points(line, "graph=full"), local, 1e-15);
 
     /* The second neighbours are at 3, 2, 3, 4 and 7. */
@@ -72,13 +72,13 @@ TEST(local_scales_survive_copies_and_outliers)
             values[copy] = values[copy / 8 * 8 + copy % 2] + jitters[i] * normal();
         values[0] = 1e4;
         const spectral_matrix *points = dense_matrix(N, 2, values);
-        assert_int_equal(spectral_graph_component_count(graph_of_points(points, "neighbors=24")),
-                         1);
+        const spectral_graph *nearest = graph_of_points(points, "similarity=local neighbors=24");
+        assert_int_equal(spectral_graph_component_count(nearest), 1);
         assert_int_equal(spectral_graph_component_count(graph_of_points(points, "graph=full")), 1);
     }
     const double ones[] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
-    assert_graph_is(graph_of_points(dense_matrix(3, 3, ones), ""), ones, 0);
-    assert_graph_is(graph_of_points(dense_matrix(1, 3, ones), ""), ones, 0);
+    assert_graph_is(graph_of_points(dense_matrix(3, 3, ones), "similarity=local"), ones, 0);
+    assert_graph_is(graph_of_points(dense_matrix(1, 3, ones), "similarity=local"), ones, 0);
     assert_graph_is(graph_of_points(dense_matrix(1, 3, ones), "graph=full sigma=1"), ones, 0);
 }
 
@@ -86,10 +86,10 @@ TEST(scale_and_offset_change_nothing)
 {
     enum { N = 80 };
     const double *values = make_moons(N, 0.05);
-    const char *const cases[] = {"", "graph=full",
+    const char *const cases[] = {"", "similarity=local", "graph=full",
                                  "graph=full similarity=gaussian graph-precision=single"};
     const double factors[] = {1e-200, 1e-6, 1e200, 1};
-    for (int c = 0; c < 3; c++) {
+    for (int c = 0; c < 4; c++) {
         const double *wanted = weights_of(graph_of_points(dense_matrix(N, 2, values), cases[c]));
         for (int f = 0; f < 4; f++) {
             double *moved = test_array(2 * N, sizeof *moved);
@@ -281,7 +281,7 @@ TEST(lists_give_the_graph_of_their_points)
                                        SPECTRAL_METRIC_DOT};
     const spectral_graph *graph = NULL;
     for (int i = 0; i < 3; i++) {
-        assert_ok(try_lists(lists_of(points, NULL, metrics[i]), "", &graph));
+        assert_ok(try_lists(lists_of(points, NULL, metrics[i]), i ? "" : cases[i], &graph));
         assert_graph_is(graph, weights_of(graph_of_points(points, cases[i])), 1e-15);
     }
     const spectral_neighbors *lists = lists_of(points, NULL, SPECTRAL_METRIC_DOT);

@@ -35,7 +35,8 @@ void record_matrix(work *w, const spectral_matrix *matrix);
 
 /* steps_data.c */
 enum { EDGES_A_VERTEX = 8, RATINGS_A_USER = 12 };
-step plane, cloud, wide_cloud, term_rows, documents, edges, distances, similarities, stars;
+step plane, cloud, wide_cloud, ragged_table, gene_counts, term_counts;
+step term_rows, documents, edges, distances, similarities, stars;
 step copy_matrices, copy_texts, fit_vectorizer, save_vectorizer, load_vectorizer, vectorize;
 step through_a_file;
 
@@ -48,7 +49,8 @@ step eigenpairs, all_eigenvalues;
 step fit_kmeans, fit_many_means, assign_kmeans, link_rows, score_labels, silhouette;
 
 /* steps_cluster.c */
-step cluster_data, choose_count, cluster_distances, renumber, embed, profile;
+step make_features, cluster_data, choose_count, cluster_graph, cluster_distances;
+step cut_levels, cut_coarsely, renumber, embed, profile;
 step save_cluster_model, load_cluster_model, predict;
 
 /* steps_study.c */

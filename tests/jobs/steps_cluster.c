@@ -1,4 +1,4 @@
-/* The calls of spectral/cluster.h, each on whichever of texts, a matrix and a graph a run has. */
+/* The calls of spectral/features.h and cluster.h, each on the kind of data that a run has. */
 #include "jobs/steps.h"
 
 #define ON_DATA(w, type, verb, ...)                                                            \
@@ -14,11 +14,25 @@ static void take_clustering(work *w, const spectral_clustering *clustering)
     w->has.model = spectral_clustering_model(clustering);
     record_labels(w, spectral_clustering_labels(clustering), spectral_clustering_rows(clustering));
     record_flags(w, spectral_clustering_strays(clustering), spectral_clustering_rows(clustering));
+    if (spectral_clustering_confidences(clustering))
+        record_reals(w, spectral_clustering_confidences(clustering),
+                     spectral_clustering_rows(clustering));
     /* Eigenvalues past the count of clusters need not have converged, and depend on the solver. */
     int64_t found = spectral_clustering_eigenvalue_count(clustering);
     int64_t clusters = spectral_clustering_count(clustering);
     record_reals(w, spectral_clustering_eigenvalues(clustering),
                  found < clusters ? found : clusters);
+}
+
+void make_features(work *w)
+{
+    const spectral_features *found =
+        w->has.texts ? MAKE(w, features, spectral_features_from_texts, w->has.texts, w->options)
+                     : MAKE(w, features, spectral_features_from_points, w->has.matrix, w->options);
+    if (!found)
+        return;
+    record_matrix(w, spectral_features_points(found));
+    record_labels(w, spectral_features_row_points(found), w->has.rows);
 }
 
 void cluster_data(work *w)
@@ -31,10 +45,41 @@ void choose_count(work *w)
     take_clustering(w, ON_DATA(w, clustering, cluster, SPECTRAL_AUTO, w->options));
 }
 
+void cluster_graph(work *w)
+{
+    take_clustering(w,
+                    MAKE(w, clustering, spectral_cluster_graph, w->has.graph, GROUPS, w->options));
+}
+
 void cluster_distances(work *w)
 {
     take_clustering(
         w, MAKE(w, clustering, spectral_cluster_distances, w->has.matrix, GROUPS, w->options));
+}
+
+/* At each level, and at a count that needs single rows split off. */
+void cut_levels(work *w)
+{
+    const spectral_clustering *clustering = w->has.clustering;
+    int32_t *labels = work_array(w, w->has.rows, sizeof *labels);
+    if (!CALL(w, spectral_clustering_cut, clustering, w->has.rows / 2, labels))
+        return;
+    record_labels(w, labels, w->has.rows);
+    for (int64_t level = 0; spectral_clustering_level(clustering, level); level++) {
+        int64_t count = spectral_clustering_level(clustering, level);
+        if (!CALL(w, spectral_clustering_cut, clustering, count, labels))
+            return;
+        record_labels(w, labels, w->has.rows);
+        record(w, count > 1 ? spectral_clustering_level_evidence(clustering, level) : 0);
+    }
+}
+
+/* Finer cuts of generated texts divide pure noise, so rounding decides them. */
+void cut_coarsely(work *w)
+{
+    int32_t *labels = work_array(w, w->has.rows, sizeof *labels);
+    if (CALL(w, spectral_clustering_cut, w->has.clustering, GROUPS, labels))
+        record_labels(w, labels, w->has.rows);
 }
 
 void renumber(work *w)

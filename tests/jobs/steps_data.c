@@ -33,6 +33,51 @@ void wide_cloud(work *w)
         MAKE(w, matrix, spectral_matrix_create, w->has.rows, COLUMNS, SPECTRAL_FLOAT32, values);
 }
 
+/* In [0, 1), and the same in every run. */
+static double scatter(int64_t index)
+{
+    double large = fabs(sin((double)index + 1)) * 1e5;
+    return large - floor(large);
+}
+
+/* Columns in different units, one of them of few values, with gaps and with equal rows. */
+void ragged_table(work *w)
+{
+    enum { COLUMNS = 4 };
+    double *values = work_array(w, w->has.rows * COLUMNS, sizeof *values);
+    for (int64_t i = 0; i < w->has.rows; i++) {
+        int64_t first = (i % 20 == 19 ? i - GROUPS : i) * COLUMNS;
+        double *row = values + i * COLUMNS;
+        row[0] = 1000 * (4 * w->has.labels[i] + scatter(first));
+        row[1] = 8 * w->has.labels[i] + floor(3 * scatter(first + 1));
+        row[2] = i % 11 ? scatter(first + 2) - 4 * w->has.labels[i] : NAN;
+        row[3] = scatter(first + 3);
+    }
+    w->has.matrix = MAKE(w, matrix, spectral_matrix_create_with_gaps, w->has.rows, COLUMNS,
+                         SPECTRAL_FLOAT64, values);
+}
+
+/* Dense rows of whole numbers, in which `share` of the row's group's columns are not zero. */
+static void group_counts(work *w, int64_t columns, double share)
+{
+    float *values = work_array(w, w->has.rows * columns, sizeof *values);
+    for (int64_t i = 0; i < w->has.rows * columns; i++)
+        if (i % columns % GROUPS == w->has.labels[i / columns] && scatter(2 * i) < share)
+            values[i] = (float)floor(1 + 4 * scatter(2 * i + 1));
+    w->has.matrix =
+        MAKE(w, matrix, spectral_matrix_create, w->has.rows, columns, SPECTRAL_FLOAT32, values);
+}
+
+void gene_counts(work *w)
+{
+    group_counts(w, 18, 0.8);
+}
+
+void term_counts(work *w)
+{
+    group_counts(w, 150, 0.12);
+}
+
 void documents(work *w)
 {
     w->has.texts = MAKE(w, texts, spectral_generate_texts, w->has.rows, GROUPS, w->options);

@@ -24,6 +24,7 @@ static const int64_t tuned[] = ROWS(24, 200, 20000);
 #define MESH plane, graph_from_points
 #define FULL similarities, graph_from_matrix
 #define KEPT "keep-model=yes"
+#define LEVELS "keep-hierarchy=yes"
 
 /* clang-format off */
 const job jobs[] = {
@@ -31,6 +32,12 @@ const job jobs[] = {
     {"matrices", light, {cloud}, {copy_matrices}, ""},
     {"vectorize", heavy, {documents}, {copy_texts, fit_vectorizer, save_vectorizer}, "word-ngrams=2 min-documents=2"},
     {"file", heavy, {documents, fit_vectorizer, save_vectorizer}, {through_a_file}, "word-ngrams=2"},
+
+    {"features of a table", linear, {ragged_table}, {make_features}, ""},
+    {"features of counts", heavy, {gene_counts}, {make_features}, ""},
+    {"features of term counts", heavy, {term_counts}, {make_features}, ""},
+    {"features of directions", linear, {cloud}, {make_features}, "similarity=cosine"},
+    {"features of texts", heavy, {documents}, {make_features}, ""},
 
     {"neighbors tree", linear, {plane}, {list_neighbors, find_within, find_for_queries}, ""},
     {"neighbors tiles", quadratic, {wide_cloud}, {list_neighbors, find_within, find_for_queries}, "search=exact"},
@@ -42,6 +49,8 @@ const job jobs[] = {
     {"graph of a sparse matrix", linear, {NETWORK, export_graph}, {graph_from_matrix, sparsify}, ""},
     {"graph of a dense matrix", quadratic, {similarities}, {graph_from_matrix, inspect_graph, take_subgraph, sparsify}, ""},
     {"graph of distances", quadratic, {distances}, {graph_from_matrix}, "distances=yes"},
+    {"graph local", linear, {plane}, {graph_from_points}, "similarity=local"},
+    {"graph adaptive", linear, {plane}, {graph_from_points, inspect_graph, take_subgraph, export_graph}, ""},
     {"graph mutual", linear, {plane}, {graph_from_points}, "graph=mutual connect=yes"},
     {"graph epsilon", linear, {plane}, {graph_from_points}, "graph=epsilon"},
     {"graph dense", quadratic, {cloud}, {graph_from_points, export_graph}, "graph=full graph-form=dense"},
@@ -75,6 +84,12 @@ const job jobs[] = {
     {"cluster sparse", heavy, {term_rows}, {choose_count, profile}, ""},
     {"cluster texts", heavy, {documents}, {cluster_data, save_cluster_model, profile}, KEPT},
     {"cluster graph", linear, {NETWORK}, {choose_count, profile}, "scores=yes"},
+    {"cluster levels of points", linear, {plane}, {choose_count, cut_levels}, LEVELS " resolution=3"},
+    {"cluster levels of a graph", heavy, {NETWORK}, {cluster_data, cut_levels}, LEVELS},
+    {"cluster levels of texts", heavy, {documents}, {cluster_data, cut_coarsely}, LEVELS},
+    {"cluster by stages", heavy, {plane}, {graph_from_points, cluster_graph}, ""},
+    {"cluster a full graph", quadratic, {FULL}, {choose_count}, "tolerance=1e-8"},
+    {"cut a shared hierarchy", linear, {plane, cluster_data}, {cut_levels}, LEVELS},
     {"cluster distances", quadratic, {distances}, {cluster_distances}, ""},
     {"cluster preset", quadratic, {documents}, {cluster_data}, "preset=nsc.ursvd svd=8"},
     {"cluster kernel", heavy, {NETWORK}, {cluster_data}, "kernel=pagerank"},
@@ -113,6 +128,9 @@ const job jobs[] = {
     {"stored vectorizer", heavy, {documents, fit_vectorizer, save_vectorizer}, {load_vectorizer, vectorize}, ""},
     {"stored clustering of points", linear, {plane, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
     {"stored clustering of texts", heavy, {documents, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
+    {"stored clustering with gaps", heavy, {ragged_table, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
+    {"stored clustering of counts", heavy, {gene_counts, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
+    {"stored clustering of term counts", heavy, {term_counts, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
     {"stored clustering by k-means", linear, {cloud, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT " method=kmeans scaling=standard"},
     {"stored classifier of texts", cubic, {documents, group_rows, train, save_classifier}, {load_classifier, classify}, "draws=2 block-words=12"},
     {"stored classifier of points", cubic, {cloud, group_rows, train, save_classifier}, {load_classifier, classify}, "draws=2"},

@@ -100,6 +100,7 @@ TEST(one_rank_can_cancel_the_solve)
     edge_set edges = planted_edges(20000, 10, 100000, 0.3);
     spectral_clustering *result = NULL;
     bool solving = false;
+    set_options("regularization=0.25");
     spectral_context_set_progress(ctx, watch_for_the_solve, &solving);
     spectral_context_set_cancel(ctx, cancel_in_the_solve, &solving);
     assert_fails(try_edges(&edges, 10, &result), SPECTRAL_ERR_CANCELLED, "eigenvectors");
@@ -109,6 +110,7 @@ TEST(the_solve_is_refused_before_petsc_allocates)
 {
     edge_set edges = planted_edges(20000, 40, 100000, 0.3);
     spectral_clustering *result = NULL;
+    set_options("regularization=0.25");
     if (is_last())
         assert_ok(spectral_context_set_memory_limit(ctx, 20 << 20));
     assert_fails(try_edges(&edges, 40, &result), SPECTRAL_ERR_MEMORY, "SLEPc's solve");
@@ -127,6 +129,7 @@ TEST(so_it_is_where_the_system_has_no_room_for_it)
     edge_set edges = planted_edges(20000, 400, 100000, 0.3);
     spectral_clustering *result = NULL;
     struct rlimit usual;
+    set_options("regularization=0.25");
     assert_false(getrlimit(RLIMIT_AS, &usual));
     if (is_last())
         assert_false(
@@ -173,6 +176,7 @@ TEST(stranded)
     edge_set edges = planted_edges(20000, 10, 100000, 0.3);
     spectral_clustering *result = NULL;
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    set_options("regularization=0.25");
     MPI_Comm_create_errhandler(end_the_job, &handler);
     MPI_Comm_set_errhandler(comm, handler);
     if (is_last())

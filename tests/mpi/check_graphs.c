@@ -3,12 +3,38 @@
 TEST(a_planted_graph_agrees_with_the_core)
 {
     edge_set edges = planted_edges(6000, 5, 60000, 0.3);
-    const spectral_clustering *core = core_edges(&edges, 5);
-    const spectral_clustering *result = cluster_edges(&edges, 5);
-    assert_string_equal(noted("graph_shape"), "well-mixed");
-    assert_at_least(agreement(result, 6000, spectral_clustering_labels(core)), 0.99);
-    assert_at_least(agreement(result, 6000, cyclic_labels(6000, 5)), 0.98);
-    assert_true(ranks == 1 || number_noted(result, "solver_bytes") > 0);
+    for (int solves = 0; solves < 2; solves++) {
+        if (solves)
+            set_options("solver=lobpcg");
+        const spectral_clustering *core = core_edges(&edges, 5);
+        const spectral_clustering *result = cluster_edges(&edges, 5);
+        assert_string_equal(noted("graph_kind"), "network");
+        assert_at_least(agreement(result, 6000, spectral_clustering_labels(core)), 0.99);
+        assert_at_least(agreement(result, 6000, cyclic_labels(6000, 5)), 0.98);
+        assert_true(!solves || ranks == 1 || number_noted(result, "solver_bytes") > 0);
+    }
+}
+
+/* It has too many edges to be joined, so its cells have members on several ranks. */
+TEST(a_large_network_is_contracted_across_the_ranks)
+{
+    enum { VERTICES = 48000, GROUPS = 60 };
+    edge_set edges = planted_edges(VERTICES, GROUPS, 10 * VERTICES, 0.3);
+    edges.weights = test_array(edges.count, sizeof(double));
+    for (int64_t e = 0; e < edges.count; e++)
+        edges.weights[e] = 1 + uniform();
+    edges.vertices++;
+    first_is_idle = true;
+    set_options("keep-hierarchy=yes scores=yes");
+    const spectral_clustering *core = core_edges(&edges, SPECTRAL_AUTO);
+    const spectral_clustering *result = cluster_edges(&edges, SPECTRAL_AUTO);
+    assert_int_equal(spectral_clustering_count(result), GROUPS);
+    assert_at_least(agreement(result, VERTICES + 1, spectral_clustering_labels(core)), 0.99);
+    assert_near(number_noted(result, "modularity"), number_noted(core, "modularity"), 1e-3);
+    assert_near(number_noted(result, "strays"), 1, 0);
+    assert_memory_equal(all_cut(result, VERTICES + 1, GROUPS), all_labels(result, VERTICES + 1),
+                        (VERTICES + 1) * sizeof(int32_t));
+    first_is_idle = false;
 }
 
 TEST(the_count_of_communities_is_found_with_an_idle_rank)
@@ -71,6 +97,53 @@ TEST(long_rings_in_random_order_are_told_apart)
     assert_near(agreement(cluster_edges(&edges, RINGS), VERTICES, truth), 1, 0);
 }
 
+/* Local moving finds only groups of chance among so few edges a vertex. */
+TEST(a_large_sparse_network_gets_its_count_from_eigenvectors)
+{
+    enum { VERTICES = 90000 };
+    edge_set edges = planted_edges(VERTICES, 3, 3 * VERTICES, 0.3);
+    const spectral_clustering *core = core_edges(&edges, SPECTRAL_AUTO);
+    const int32_t *truth = cyclic_labels(VERTICES, 3);
+    double wanted = adjusted_rand(VERTICES, spectral_clustering_labels(core), truth);
+    const spectral_clustering *result = cluster_edges(&edges, SPECTRAL_AUTO);
+    assert_int_equal(spectral_clustering_count(result), 3);
+    assert_at_least(agreement(result, VERTICES, truth), wanted - 0.01);
+}
+
+TEST(a_large_network_is_filtered_to_the_cores_eigenvalues)
+{
+    enum { VERTICES = 30000 };
+    edge_set edges = planted_edges(VERTICES, 4, 10 * VERTICES, 0.4);
+    first_is_idle = true;
+    set_options("regularization=0.25");
+    const spectral_clustering *core = core_edges(&edges, 4);
+    const spectral_clustering *result = cluster_edges(&edges, 4);
+    assert_string_equal(noted("solver"), "filtered");
+    for (int j = 0; j < 4; j++)
+        assert_near(spectral_clustering_eigenvalues(result)[j],
+                    spectral_clustering_eigenvalues(core)[j], 1e-3);
+    assert_at_least(agreement(result, VERTICES, spectral_clustering_labels(core)), 0.99);
+    first_is_idle = false;
+}
+
+/* It has too many edges to be joined, and most of them cross between the ranks. */
+TEST(a_large_mesh_in_scattered_order_is_cut_at_its_neck)
+{
+    enum { SIDE = 270, HALF = SIDE * SIDE, VERTICES = 2 * HALF, STEP = 7919 };
+    edge_set edges = open_edges(VERTICES, 2 * VERTICES + 1, false);
+    int32_t *halves = test_array(VERTICES, sizeof *halves);
+    for (int64_t i = 0; i < VERTICES; i++) {
+        halves[i * STEP % VERTICES] = i >= HALF;
+        if ((i + 1) % SIDE)
+            add_edge(&edges, i * STEP % VERTICES, (i + 1) * STEP % VERTICES, 1);
+        if (i % HALF + SIDE < HALF)
+            add_edge(&edges, i * STEP % VERTICES, (i + SIDE) * STEP % VERTICES, 1);
+    }
+    add_edge(&edges, 0, (int64_t)HALF * STEP % VERTICES, 1);
+    assert_at_least(agreement(cluster_edges(&edges, SPECTRAL_AUTO), VERTICES, halves), 0.999);
+    assert_string_equal(noted("graph_kind"), "mesh");
+}
+
 TEST(a_torus_keeps_its_repeated_eigenvalues)
 {
     enum { SIDE = 40 };
@@ -79,6 +152,7 @@ TEST(a_torus_keeps_its_repeated_eigenvalues)
         add_edge(&edges, i, i - i % SIDE + (i + 1) % SIDE, 1);
         add_edge(&edges, i, (i + SIDE) % (SIDE * SIDE), 1);
     }
+    set_options("solver=lobpcg");
     const double *values = spectral_clustering_eigenvalues(cluster_edges(&edges, 9));
     assert_string_equal(noted("preconditioner"), "gamg");
     double first = (1 - cos(2 * M_PI / SIDE)) / 2;
@@ -156,6 +230,10 @@ TEST(a_solver_out_of_iterations_says_so)
 void check_graphs(void)
 {
     RUN_CASES(CASE(a_planted_graph_agrees_with_the_core),
+              CASE(a_large_sparse_network_gets_its_count_from_eigenvectors),
+              CASE(a_large_network_is_filtered_to_the_cores_eigenvalues),
+              CASE(a_large_network_is_contracted_across_the_ranks),
+              CASE(a_large_mesh_in_scattered_order_is_cut_at_its_neck),
               CASE(the_count_of_communities_is_found_with_an_idle_rank),
               CASE(repeats_on_different_ranks_make_the_cores_graph),
               CASE(specks_and_isolated_vertices_are_strays),

@@ -15,6 +15,7 @@ const char *spectral_version(void)
 static void cluster_a_graph(void)
 {
     edge_set edges = planted_edges(600, 2, 6000, 0.1);
+    set_options("solver=lobpcg");
     assert_near(agreement(cluster_edges(&edges, 2), 600, cyclic_labels(600, 2)), 1, 0);
     assert_string_equal(noted("solver"), "lobpcg");
 }

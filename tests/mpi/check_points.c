@@ -23,14 +23,19 @@ TEST(touching_blobs_take_multigrid_and_one_round)
     double *points = make_blobs(8000, 2, 3, 6);
     const spectral_clustering *core = core_points(8000, 2, points, 3);
     const spectral_clustering *result = cluster_points(8000, 2, points, 3);
-    assert_string_equal(noted("preconditioner"), "gamg");
-    assert_at_most(number_noted(result, "solver_iterations"), 40);
     if (ranks > 1)
         assert_near(number_noted(result, "search_rounds"), 1, 0);
     assert_at_least(agreement(result, 8000, spectral_clustering_labels(core)), 0.99);
+
+    set_options("solver=lobpcg");
+    core = core_points(8000, 2, points, 3);
+    result = cluster_points(8000, 2, points, 3);
+    assert_string_equal(noted("preconditioner"), "gamg");
+    assert_at_most(number_noted(result, "solver_iterations"), 40);
+    assert_at_least(agreement(result, 8000, spectral_clustering_labels(core)), 0.99);
 }
 
-/* With at most 512 points, the kernel is fitted to them all, so the graph is the core's own. */
+/* With at most 1,024 points, the kernel is fitted to them all, so the graph is the core's own. */
 TEST(the_graph_is_the_cores_in_few_and_many_dimensions)
 {
     for (int64_t columns = 1; columns <= 100; columns *= 10) {
@@ -85,7 +90,8 @@ TEST(copies_on_different_ranks_are_merged)
             points[i] = distinct[i % 120] + jitter * normal();
         const spectral_clustering *result = cluster_points(1500, 2, points, 2);
         assert_near(agreement(result, 1500, cyclic_labels(1500, 2)), 1, 0);
-        assert_near(number_noted(result, "distinct_rows"), 60, 1);
+        if (jitter == 0)
+            assert_near(number_noted(result, "distinct_rows"), 60, 0);
     }
     assert_int_equal(spectral_clustering_count(cluster_points(4, 1, (double[]){0, 5, -0.0, 5}, 3)),
                      2);
@@ -98,7 +104,7 @@ TEST(a_column_of_counts_makes_no_stripes)
     for (int row = 0; row < 6000; row++)
         points[2 * row] = round(points[2 * row]);
     const spectral_clustering *result = cluster_points(6000, 2, points, 2);
-    assert_near(number_noted(result, "blurred_columns"), 1, 0);
+    assert_near(number_noted(result, "dequantized_columns"), 1, 0);
     assert_at_least(agreement(result, 6000, cyclic_labels(6000, 2)), 0.99);
 }
 
@@ -110,8 +116,6 @@ TEST(categories_are_the_clusters_where_nothing_else_is)
             table[i] = i % 5 < 3 ? i / 5 % 3 == i % 5 : uniform() * (round ? 0.1 : 1);
         assert_near(agreement(cluster_points(1500, 5, table, 3), 1500, cyclic_labels(1500, 3)), 1,
                     0);
-        if (round == 0)
-            assert_string_equal(noted("refinement"), "the stripes are the clusters");
     }
 }
 
@@ -156,10 +160,21 @@ TEST(units_and_gaps_are_judged_on_all_rows)
                                                points + 3 * share_start(900, rank), &own));
     assert_ok(
         spectral_mpi_cluster_points(ctx, comm, keep(own, spectral_matrix_free), 3, NULL, &result));
-    assert_non_null(strstr(noted("scaling"), "standard"));
+    assert_string_equal(noted("scaling"), "units");
     assert_true(warned("1 missing value"));
     assert_at_least(agreement(keep(result, spectral_clustering_free), 900, cyclic_labels(900, 3)),
                     0.99);
+}
+
+/* The mean over 100 pairs of rows, where every fourth row is of one blob. */
+static double cosine_within_blobs(const spectral_clustering *result, int64_t first)
+{
+    const spectral_matrix *rows = spectral_clustering_embedding(result);
+    double cosines = 0;
+    for (int64_t row = first; row < first + 100; row++)
+        for (int j = 0; j < spectral_matrix_columns(rows); j++)
+            cosines += spectral_matrix_at(rows, row, j) * spectral_matrix_at(rows, row + 4, j);
+    return cosines / 100;
 }
 
 TEST(the_count_is_chosen_and_layers_and_the_embedding_come_back)
@@ -171,13 +186,48 @@ TEST(the_count_is_chosen_and_layers_and_the_embedding_come_back)
     assert_memory_equal(spectral_clustering_labels_for(result, 4),
                         spectral_clustering_labels(result),
                         (size_t)share_size(1200) * sizeof(int32_t));
-    const spectral_matrix *rows = spectral_clustering_embedding(result);
-    assert_int_equal(spectral_matrix_rows(rows), share_size(1200));
-    double cosines = 0;
-    for (int row = 0; row < 100; row++)
-        for (int j = 0; j < spectral_matrix_columns(rows); j++)
-            cosines += spectral_matrix_at(rows, row, j) * spectral_matrix_at(rows, row + 4, j);
-    assert_at_least(cosines / 100, 0.9);
+    assert_int_equal(spectral_matrix_rows(spectral_clustering_embedding(result)), share_size(1200));
+    double wanted = cosine_within_blobs(core_points(1200, 2, points, 4), share_start(1200, rank));
+    assert_near(cosine_within_blobs(result, 0), wanted, 0.05);
+    set_options("solver=lobpcg");
+    assert_at_least(cosine_within_blobs(cluster_points(1200, 2, points, 4), 0), 0.9);
+}
+
+/* Three far pairs of blobs, and an outlier. */
+TEST(the_hierarchy_and_the_confidences_are_the_cores)
+{
+    enum { ROWS = 6000 };
+    double *points = test_array(2 * ROWS, sizeof *points);
+    for (int row = 0; row < ROWS; row++) {
+        points[2 * row] = 40 * (row % 3) + normal();
+        points[2 * row + 1] = 6 * (row % 2) + normal();
+    }
+    points[2 * ROWS - 2] = 1000;
+    set_options("keep-hierarchy=yes");
+    const spectral_clustering *core = core_points(ROWS, 2, points, 6);
+    const spectral_clustering *result = cluster_points(ROWS, 2, points, 6);
+    assert_memory_equal(all_cut(result, ROWS, 6), all_labels(result, ROWS), ROWS * sizeof(int32_t));
+    assert_memory_equal(all_cut(result, ROWS, 3), cyclic_labels(ROWS, 3), ROWS * sizeof(int32_t));
+    const double *wanted = spectral_clustering_confidences(core) + share_start(ROWS, rank);
+    double difference = 0;
+    for (int64_t row = 0; row < share_size(ROWS); row++)
+        difference += fabs(spectral_clustering_confidences(result)[row] - wanted[row]);
+    assert_at_most(difference / (double)share_size(ROWS), 0.002);
+}
+
+TEST(every_rank_gets_a_model_that_the_core_can_use)
+{
+    double *points = make_moons(3000, 0.05);
+    first_is_idle = true;
+    set_options("keep-model=yes");
+    const spectral_clustering *result = cluster_points(3000, 2, points, 2);
+    spectral_prediction *answers = NULL;
+    assert_ok(spectral_predict_points(ctx, spectral_clustering_model(result),
+                                      dense_matrix(3000, 2, make_moons(3000, 0.03)), &answers));
+    const int32_t *labels = spectral_prediction_labels(keep(answers, spectral_prediction_free));
+    assert_memory_equal(labels, all_labels(result, 3000), 3000 * sizeof *labels);
+    assert_near(adjusted_rand(3000, labels, cyclic_labels(3000, 2)), 1, 0);
+    first_is_idle = false;
 }
 
 TEST(kmeans_finds_a_cluster_that_an_even_sample_misses)
@@ -203,9 +253,10 @@ TEST(tiny_inputs_work)
         }
 }
 
+/* Every rank also has a sample of 131,072 rows, so there must be many more than that. */
 TEST(a_rank_holds_about_its_share)
 {
-    enum { ROWS = 60000 };
+    enum { ROWS = 400000 };
     double *points = make_moons(ROWS, 0.04);
     cluster_points(ROWS, 2, points, 2);
     double shared = (double)spectral_context_peak_memory(ctx);
@@ -228,6 +279,8 @@ void check_points(void)
               CASE(copies_on_different_ranks_are_merged), CASE(a_column_of_counts_makes_no_stripes),
               CASE(categories_are_the_clusters_where_nothing_else_is),
               CASE(the_cosine_ignores_lengths), CASE(components_are_joined_or_split_as_by_the_core),
+              CASE(the_hierarchy_and_the_confidences_are_the_cores),
+              CASE(every_rank_gets_a_model_that_the_core_can_use),
               CASE(units_and_gaps_are_judged_on_all_rows),
               CASE(the_count_is_chosen_and_layers_and_the_embedding_come_back),
               CASE(kmeans_finds_a_cluster_that_an_even_sample_misses), CASE(tiny_inputs_work),

@@ -8,12 +8,16 @@ across() {
     [[ $status == "$2" ]] || fail "spectral-mpi ${*:3} on $1 ranks: status $status, not $2: $(<err)"
 }
 
+# The last digits of a confidence depend on a sample, so the library's suite compares those.
+without_confidences() { sed -E 's/(,[0-9]+,[01]),[0-9.e-]+(,[a-z]+)?$/\1\2/' "$1"; }
+
 # agrees RANKS ARGUMENT...: both commands write the same.
 agrees() {
     ok cluster "${@:2}"
     mv out wanted
     across "$1" 0 cluster "${@:2}"
-    cmp out wanted
+    has out ,cluster,stray,confidence
+    cmp <(without_confidences out) <(without_confidences wanted)
 }
 
 # Three blobs, with names, a category whose values come in another order in each share, and a label.
@@ -65,6 +69,16 @@ test_arrays_give_the_cores_file() {
     has report.json bytes_exchanged
 }
 
+test_levels_and_a_model_are_written() {
+    make_table
+    across 3 0 cluster table.csv -k 3 --truth label --ignore name --levels --save table.model
+    has out confidence,k2,k3,
+    same "$(awk -F, 'NR > 1 && $2 != $6' out)" ""
+    cut -d, -f2 out >wanted
+    ok predict table.model table.csv
+    cut -d, -f2 out | cmp - wanted
+}
+
 test_more_ranks_than_rows() {
     printf 'x,y\n0.5,0\n0,0.1\n9,9.5\n' >few.csv
     agrees 4 few.csv -k 2
@@ -85,6 +99,8 @@ test_what_cannot_be_done_is_refused() {
     same "$(grep -c 'did you mean --neighbors' err)" 1
     across 2 1 cluster table.csv --method ward
     has err "--method, as it is set, works on one machine only"
+    across 2 1 cluster table.csv --distances
+    has err "--distances works on one machine only"
     gzip table.csv
     across 2 1 cluster table.csv.gz
     has err "unpack it first"

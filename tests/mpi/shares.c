@@ -111,6 +111,14 @@ int32_t *all_labels(const spectral_clustering *result, int64_t rows)
     return labels;
 }
 
+int32_t *all_cut(const spectral_clustering *result, int64_t rows, int64_t k)
+{
+    int32_t *labels = test_array(rows, sizeof *labels);
+    assert_ok(spectral_clustering_cut(ctx, result, k, labels + share_start(rows, rank)));
+    MPI_Allreduce(MPI_IN_PLACE, labels, (int)rows, MPI_INT32_T, MPI_SUM, comm);
+    return labels;
+}
+
 double agreement(const spectral_clustering *result, int64_t rows, const int32_t *labels)
 {
     return adjusted_rand(rows, all_labels(result, rows), labels);

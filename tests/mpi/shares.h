@@ -39,6 +39,8 @@ const spectral_clustering *core_edges(const edge_set *edges, int64_t k);
 
 /* The labels of all ranks, after a check of their numbering and of the clusters' sizes. */
 int32_t *all_labels(const spectral_clustering *result, int64_t rows);
+/* The same for a cut of the hierarchy. */
+int32_t *all_cut(const spectral_clustering *result, int64_t rows, int64_t k);
 double agreement(const spectral_clustering *result, int64_t rows, const int32_t *labels);
 double number_noted(const spectral_clustering *result, const char *name);
 

@@ -52,9 +52,11 @@ static void assert_found(const sample *s, const spectral_matrix *points, const c
 }
 
 /* Each sample is clustered by the default method, and by one other in turn. Such graphs fall apart,
- * so a closer sample is also clustered with lists that reach far into the next group. */
+ * so a closer sample is also clustered with lists that reach far into the next group, once from its
+ * cells and once by eigenvectors. */
 static void check_each_sample(const spectral_matrix *(*present)(sample *))
 {
+    int connected = 0;
     int solved = 0;
     for (int seed = 0; seed < seed_count(); seed++) {
         sample s = draw_sample(seed, 40);
@@ -64,10 +66,17 @@ static void check_each_sample(const spectral_matrix *(*present)(sample *))
 
         char settings[64];
         s = draw_sample(seed, 10);
-        (void)snprintf(settings, sizeof settings, "neighbors=%d", (int)(3 * s.rows / s.groups / 2));
-        assert_found(&s, present(&s), settings);
+        const spectral_matrix *closer = present(&s);
+        int reach = (int)(3 * s.rows / s.groups / 2);
+        (void)snprintf(settings, sizeof settings, "neighbors=%d", reach);
+        assert_found(&s, closer, settings);
+        connected += strtol(noted("components"), NULL, 10) < s.groups;
+        (void)snprintf(settings, sizeof settings,
+                       "similarity=local laplacian=normalized neighbors=%d", reach);
+        assert_found(&s, closer, settings);
         solved += noted("solver_iterations")[0] || !strcmp(noted("solver"), "dense");
     }
+    assert_at_least(connected, seed_count() / 2.0);
     assert_at_least(solved, seed_count() / 2.0);
 }
 

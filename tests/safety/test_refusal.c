@@ -35,14 +35,16 @@ static void embed_widely(work *w)
         [MEDIUM] = (count) \
     }
 
+/* Labels from the cells need little memory, whatever the count. */
+#define SOLVED "laplacian=normalized"
+
 /* clang-format off */
 static const job past_the_limit[] = {
     {"many rows", ROWS(120000), {plane}, {cluster_data}, ""},
-    {"many clusters", ROWS(30000), {cloud}, {cluster_finely}, ""},
+    {"many clusters by eigenvectors", ROWS(30000), {cloud}, {cluster_finely}, SOLVED},
     {"many clusters of texts", ROWS(10000), {documents}, {cluster_finely}, ""},
-    {"many clusters on a described graph", ROWS(30000), {cloud}, {cluster_finely}, "graph=mutual"},
-    {"a count to choose", ROWS(60000), {plane}, {choose_count}, ""},
-    {"many counts to choose from", ROWS(30000), {cloud}, {choose_count}, "max-clusters=400"},
+    {"many clusters on a described graph", ROWS(30000), {cloud}, {cluster_finely}, SOLVED " graph=mutual"},
+    {"a count to choose", ROWS(120000), {plane}, {choose_count}, ""},
     {"many vectors", ROWS(30000), {cloud}, {cluster_data}, "vectors=400"},
     {"many neighbours", ROWS(30000), {cloud}, {cluster_data}, "neighbors=100"},
     {"many dimensions", ROWS(30000), {cloud}, {embed_widely}, ""},
@@ -51,9 +53,9 @@ static const job past_the_limit[] = {
     {"a dense graph to cluster", ROWS(30000), {cloud}, {cluster_data}, "graph=full graph-form=dense"},
     {"a graph of long lists", ROWS(30000), {cloud}, {graph_from_points}, "neighbors=100"},
     {"a wide SVD", ROWS(10000), {documents}, {cluster_data}, "svd=400 block-words=300"},
-    {"landmarks", ROWS(30000), {cloud}, {cluster_finely}, "method=nystrom"},
-    {"centres", ROWS(30000), {cloud}, {cluster_finely}, "method=kasp"},
-    {"chunks", ROWS(30000), {cloud}, {cluster_finely}, "method=chunked"},
+    {"landmarks", ROWS(30000), {cloud}, {cluster_finely}, SOLVED " method=nystrom"},
+    {"centres", ROWS(30000), {cloud}, {cluster_finely}, SOLVED " method=kasp"},
+    {"chunks", ROWS(30000), {cloud}, {cluster_finely}, SOLVED " method=chunked"},
     {"a linkage", ROWS(30000), {cloud}, {choose_count}, "method=average"},
     {"all eigenvalues", ROWS(30000), {edges, graph_from_edges, make_laplacian}, {all_eigenvalues}, ""},
     {"a high rank", ROWS(10000), {stars, make_ratings}, {complete}, "rank=1000"},

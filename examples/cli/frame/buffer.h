@@ -35,5 +35,7 @@ __attribute__((format(printf, 2, 0))) void put_arguments(buffer *text, const cha
 enum { NUMBER_ROOM = 48 };
 char *format_int(char *at, int64_t value);
 char *format_real(char *at, double value);
+/* A number from 0 to 1, to three decimals. */
+char *format_share(char *at, double value);
 
 #endif

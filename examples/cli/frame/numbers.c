@@ -38,6 +38,19 @@ char *format_int(char *at, int64_t value)
     return format_digits(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+char *format_share(char *at, double value)
+{
+    int thousandths = value <= 0 ? 0 : value >= 1 ? 1000 : (int)(value * 1000 + 0.5);
+    at[0] = (char)('0' + thousandths / 1000);
+    if (thousandths % 1000 == 0)
+        return at + 1;
+    at[1] = '.';
+    at[2] = (char)('0' + thousandths / 100);
+    at[3] = (char)('0' + thousandths / 10 % 10);
+    at[4] = (char)('0' + thousandths % 10);
+    return at + 5;
+}
+
 /* The shortest whole number that, over 10^places, reads back as `value`, from 1e-10 to 1e15.
  *
  * The value and the midpoints to its two neighbours are scaled to 17 digits, exactly, in 128 bits.

@@ -123,8 +123,8 @@ static void put_row(csv_writer *csv, const table *results, int64_t row)
             at = format_text(csv, buffer_room(&csv->text, 2 * length + numbers), text, length);
         } else if (!column->reals) {
             at = format_int(at, cell_int(column, row));
-        } else if (!isnan(column->reals[row * column->stride])) {
-            at = format_real(at, column->reals[row * column->stride]);
+        } else if (!isnan(cell_number(column, row))) {
+            at = (column->is_share ? format_share : format_real)(at, cell_number(column, row));
         }
         *at++ = csv->separator;
     }

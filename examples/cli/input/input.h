@@ -36,6 +36,7 @@ typedef struct input_options {
     const char *id, *text, *truth, *label, *group;
     const char *source, *target, *weight;
     const char *user, *item, *rating;
+    bool may_lack_ratings; /* two columns alone are users and items, and each rating is 1 */
     const char *columns, *ignore, *keep, *categories, *numbers; /* lists */
     const char *vertices, *row_names; /* files; truth, label and group may be their columns */
     const char *encoding;

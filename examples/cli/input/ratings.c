@@ -156,6 +156,26 @@ static void choose_columns(sheet *s, int count, sheet_column *chosen[ROLES])
                       fates[guessed], flags[guessed]);
 }
 
+/* Whether there are only columns of users and items, and perhaps of times. */
+static bool lacks_ratings(const sheet *s)
+{
+    int64_t count = 0;
+    for (const sheet_column *c = s->columns; c < s->columns + s->width; c++)
+        count += !c->fate && !column_is_called(s, c, TIME_HEADINGS "|when");
+    const input_options *options = s->r->options;
+    return options->may_lack_ratings && count == 2 && !options->rating &&
+           !sheet_find_free(s, RATING_HEADINGS);
+}
+
+/* Each listed pair has the rating 1, which makes implicit feedback. */
+static void rate_all_alike(const reader *r)
+{
+    double *values = reader_array(r, r->in->rows, sizeof *values);
+    for (int64_t row = 0; row < r->in->rows; row++)
+        values[row] = 1;
+    r->in->ratings.values = reader_keep(values);
+}
+
 void read_ratings(sheet *s)
 {
     input *in = s->r->in;
@@ -165,7 +185,7 @@ void read_ratings(sheet *s)
     }
     sheet_settle_empty_rows(s, false);
     sheet_column *chosen[ROLES] = {0};
-    choose_columns(s, in->kind == INPUT_RATINGS ? ROLES : RATING, chosen);
+    choose_columns(s, in->kind == INPUT_RATINGS && !lacks_ratings(s) ? ROLES : RATING, chosen);
     column_want_cells(s, chosen[USER]);
     column_want_cells(s, chosen[ITEM]);
     if (chosen[RATING])
@@ -177,5 +197,7 @@ void read_ratings(sheet *s)
     if (chosen[RATING]) {
         column_finish_numbers(s, chosen[RATING], "mend it, or name another column with --rating");
         drop_unrated(s->r, chosen[RATING]->numbers);
+    } else if (in->kind == INPUT_RATINGS) {
+        rate_all_alike(s->r);
     }
 }

@@ -3,7 +3,7 @@
 #include "verbs/dataset.h"
 #include "verbs/study.h"
 
-enum { MOST_COUNTS = 1000, SHOWN_CANDIDATES = 4, REPORTED_CANDIDATES = 10 };
+enum { MOST_COUNTS = 1000 };
 
 /* What -k asks for. */
 typedef struct counts {
@@ -65,7 +65,11 @@ static void ask_for_outputs(command *cmd)
                      flag_text(cmd, "method"));
     if (!flag_text(cmd, "within") != !flag_text(cmd, "part"))
         die_of_usage(cmd, "--within and --part go together");
+    if (flag_on(cmd, "levels") && (!embeds || flag_is(cmd, "method", "nystrom")))
+        die_of_usage(cmd, "--levels needs --method spectral or kasp");
 
+    if (flag_on(cmd, "levels"))
+        set_int(cmd, SPECTRAL_OPT_KEEP_HIERARCHY, 1);
     if (flag_text(cmd, "save"))
         set_int(cmd, SPECTRAL_OPT_KEEP_MODEL, 1);
     if (flag_text(cmd, "save-graph"))
@@ -115,28 +119,31 @@ static const spectral_clustering *renumber(command *cmd, const spectral_clusteri
     return renumbered;
 }
 
-static void report_candidates(command *cmd, const spectral_clustering *result)
+static bool is_listed(const counts *asked, int64_t count)
 {
-    table ranking = {0};
-    while (ranking.rows < REPORTED_CANDIDATES &&
-           spectral_clustering_candidate(result, ranking.rows))
-        ranking.rows++;
-    if (ranking.rows == 0)
-        return;
-    int64_t *candidates = allocate(ranking.rows, sizeof *candidates);
-    double *evidence = allocate(ranking.rows, sizeof *evidence);
-    const char *best = "";
-    for (int64_t rank = 0; rank < ranking.rows; rank++) {
-        candidates[rank] = spectral_clustering_candidate(result, rank);
-        evidence[rank] = spectral_clustering_evidence(result, rank);
-        if (rank < SHOWN_CANDIDATES)
-            best = text_of("%s%s%" PRId64 " (%.3g)", best, rank ? ", " : "", candidates[rank],
-                           evidence[rank]);
+    for (int64_t i = 0; i < asked->listed; i++)
+        if (asked->list[i] == count)
+            return true;
+    return false;
+}
+
+static table_column count_column(int64_t count, const int32_t *labels)
+{
+    return (table_column){text_of("k%" PRId64, count), .int32s = labels, .in_npy = true};
+}
+
+/* A level whose count -k lists has its column already. */
+static void add_levels(command *cmd, table *rows, const spectral_clustering *result,
+                       const counts *asked)
+{
+    for (int64_t level = 0; spectral_clustering_level(result, level); level++) {
+        int64_t count = spectral_clustering_level(result, level);
+        if (is_listed(asked, count))
+            continue;
+        int32_t *labels = allocate(rows->rows, sizeof *labels);
+        must(cmd, spectral_clustering_cut(cmd->ctx, result, count, labels));
+        table_add(rows, count_column(count, labels));
     }
-    report_fact(cmd, "best_counts", "%s", best);
-    table_add(&ranking, (table_column){"clusters", .int64s = candidates});
-    table_add(&ranking, (table_column){"evidence", .reals = evidence});
-    report_table(cmd, "Candidates", &ranking);
 }
 
 static void write_labels(command *cmd, const input *in, const spectral_clustering *result,
@@ -147,15 +154,18 @@ static void write_labels(command *cmd, const input *in, const spectral_clusterin
     table_add(&rows, (table_column){"cluster", .int32s = spectral_clustering_labels(result),
                                     .in_npy = true});
     table_add(&rows, (table_column){"stray", .switches = spectral_clustering_strays(result)});
+    if (spectral_clustering_confidences(result))
+        table_add(&rows, (table_column){"confidence", .is_share = true,
+                                        .reals = spectral_clustering_confidences(result)});
     for (int64_t i = 0; i < asked->listed; i++) {
         const int32_t *labels = spectral_clustering_labels_for(result, asked->list[i]);
         if (labels)
-            table_add(&rows, (table_column){text_of("k%" PRId64, asked->list[i]), .int32s = labels,
-                                            .in_npy = true});
+            table_add(&rows, count_column(asked->list[i], labels));
         else
             warn_user(cmd, "there is no column for k = %" PRId64 ": the data does not allow it",
                       asked->list[i]);
     }
+    add_levels(cmd, &rows, result, asked);
     table_add_kept(&rows, in);
     write_table(cmd, cmd->output, &rows);
 }
@@ -252,6 +262,7 @@ static void describe(command *cmd, const dataset *data, const spectral_clusterin
     report_truth(cmd, in, labels, clusters);
     report_profile(cmd, data, labels, clusters);
     report_candidates(cmd, result);
+    report_levels(cmd, result);
 }
 
 static void run_cluster(command *cmd)
@@ -288,13 +299,13 @@ const verb cluster_verb = {
     .summary = "Give each point, text or vertex a cluster",
     .description =
         "Clusters the rows of a table, the lines of a text or the vertices of a graph, and writes "
-        "id,cluster,stray. A stray is an outlier, or is hardly joined to the rest; a point gets "
-        "the "
-        "nearest cluster, and a text or a vertex the largest. What no flag sets is chosen from the "
-        "data, and named in the summary.",
+        "id,cluster,stray,confidence. A stray is an outlier, or is hardly joined to the rest; a "
+        "point gets the nearest cluster, and a text or a vertex the largest. The confidence is "
+        "from 0 to 1; k-means, the linkages and chunks have none. What no flag sets is chosen from "
+        "the data, and named in the summary.",
     .examples = "spectral cluster customers.csv --id name --profile segments.csv\n"
                 "spectral cluster titles.txt -k 20 --save titles.model --report titles.html\n"
-                "spectral cluster citations.tsv --as edges -k 2-10 -o communities.csv\n"
+                "spectral cluster citations.tsv --as edges --levels -o communities.csv\n"
                 "spectral cluster cells.npy -k 5 --method ward --save-dendrogram tree.npy",
     .flags =
         (const flag[]){
@@ -302,6 +313,8 @@ const verb cluster_verb = {
              "How many clusters; auto by default. Of a list such as 2-10 or 3,5,8 each count gets "
              "a column, and the cluster column has the best from the first to the last.",
              .letter = 'k'},
+            {"levels", .help = "Add a column for each level of the hierarchy, named by its count."},
+            {"resolution", .option = "resolution"},
             {"method", .option = "method"},
             {"preset", .option = "preset"},
             {"profile", "FILE",
@@ -310,7 +323,7 @@ const verb cluster_verb = {
             {"save", "MODEL", "Save a model, with which predict labels new rows.", .writes = true},
             {"like", "MODEL", .help = "Number the clusters to agree with an earlier model's."},
             {"save-graph", "FILE", "Save the graph as source,target,weight.", .writes = true},
-            {"save-embedding", "FILE", "Save the coordinates that were clustered.", .writes = true},
+            {"save-embedding", "FILE", "Save each row's spectral coordinates.", .writes = true},
             {"save-dendrogram", "FILE", "Save a linkage's merges, laid out as SciPy does.",
              .writes = true},
             {"within", "FILE",
@@ -320,5 +333,5 @@ const verb cluster_verb = {
             {0}},
     .topics = "text kmeans neighbors graph laplacian eigen linkage cluster",
     .input_kinds = READS_DATA,
-    .without = "label group each-count keep-model keep-embedding keep-graph",
+    .without = "label group each-count keep-model keep-embedding keep-graph keep-hierarchy",
     .run = run_cluster};

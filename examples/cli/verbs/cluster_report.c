@@ -124,6 +124,7 @@ static sample take_sample(const spectral_matrix *matrix, const int32_t *labels, 
     all.labels = allocate(all.rows, sizeof *all.labels);
     all.x = allocate(all.rows, sizeof *all.x);
     all.y = allocate(all.rows, sizeof *all.y);
+    double *known = allocate(clusters * all.columns, sizeof *known);
     for (int64_t i = 0; i < all.rows; i++) {
         int32_t label = all.labels[i] = labels[plot_sample(i, rows)];
         all.sizes[label]++;
@@ -131,9 +132,15 @@ static sample take_sample(const spectral_matrix *matrix, const int32_t *labels, 
             double value = spectral_matrix_at(matrix, plot_sample(i, rows), j);
             double *mean = &all.means[label * all.columns + j];
             all.values[i * all.columns + j] = value;
-            *mean += (value - *mean) / all.sizes[label];
+            if (!isnan(value))
+                *mean += (value - *mean) / ++known[label * all.columns + j];
         }
     }
+    /* A gap is drawn at its cluster's mean. */
+    for (int64_t i = 0; i < all.rows; i++)
+        for (int64_t j = 0; j < all.columns; j++)
+            if (isnan(all.values[i * all.columns + j]))
+                all.values[i * all.columns + j] = all.means[all.labels[i] * all.columns + j];
     return all;
 }
 

@@ -5,6 +5,7 @@ enum { DEFAULT_TOP = 10 };
 static const spectral_completion *fit_model(command *cmd, const char *path)
 {
     cmd->reading.kind = INPUT_RATINGS;
+    cmd->reading.may_lack_ratings = true;
     const input *in = read_input(cmd, path);
     const input_ratings *given = &in->ratings;
     spectral_ratings *ratings = NULL;
@@ -77,6 +78,7 @@ static void predict_pairs(command *cmd, const spectral_completion *model, const 
 {
     input_options reading = cmd->reading;
     reading.kind = kind;
+    reading.may_lack_ratings = false;
     reading.rating = kind == INPUT_RATINGS ? reading.rating : NULL;
     const input *in = read_input_as(cmd, path, &reading);
     const input_labels *users = &in->ratings.users;
@@ -224,8 +226,9 @@ const verb complete_verb = {
     .description =
         "Fits a model to rows of user, item and rating, with any ids, or to a grid of users by "
         "items with gaps. Writes user,item,rating: for the given pairs, or else for each user's "
-        "best items among those not yet rated. Ratings that are all equal, such as purchases, are "
-        "implicit feedback, and get preferences from 0 to 1. With --save alone it writes just the "
+        "best items among those not yet rated. Rows of just a user and an item, such as purchases, "
+        "are implicit feedback, as are ratings that are all equal. They get preferences from 0 to "
+        "1. With --save alone it writes just the "
         "model.",
     .examples = "spectral complete ratings.csv --pairs wanted.csv\n"
                 "spectral complete ratings.csv --save films.model\n"

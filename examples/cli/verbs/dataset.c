@@ -20,7 +20,7 @@ dataset read_dataset(command *cmd, bool keep_distances)
     bool distances = flag_on(cmd, "distances") || flag_is(cmd, "linkage-distance", "given");
     cmd->reading.distances = distances;
     bool correlation = flag_is(cmd, "similarity", "correlation");
-    cmd->reading.fill_gaps = !correlation;
+    cmd->reading.fill_gaps &= !correlation;
     dataset data = {.in = *read_input(cmd, cmd->operands[cmd->operand_count - 1])};
     input *in = &data.in;
 
@@ -66,8 +66,8 @@ static spectral_matrix *select_dense(command *cmd, const spectral_matrix *matrix
             values[i * columns + j] =
                 spectral_matrix_at(matrix, chosen.rows[i], square ? chosen.rows[j] : j);
     spectral_matrix *selected = NULL;
-    must(cmd, spectral_matrix_view(cmd->ctx, chosen.count, columns, SPECTRAL_FLOAT64, values,
-                                   columns, 1, &selected));
+    must(cmd, spectral_matrix_create_with_gaps(cmd->ctx, chosen.count, columns, SPECTRAL_FLOAT64,
+                                               values, &selected));
     return selected;
 }
 

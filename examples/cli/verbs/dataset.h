@@ -32,6 +32,10 @@ void report_truth(command *cmd, const input *in, const int32_t *labels, int64_t 
 void report_eigenvalues(command *cmd, int64_t count, const double *values, const double *residuals,
                         int64_t mark);
 
+/* The best counts, if the library chose one; and the hierarchy's counts, if it was kept. */
+void report_candidates(command *cmd, const spectral_clustering *result);
+void report_levels(command *cmd, const spectral_clustering *result);
+
 void report_sizes(command *cmd, const int32_t *labels, int64_t rows, int64_t clusters);
 void report_counted_sizes(command *cmd, const int64_t *sizes, int64_t clusters);
 

@@ -4,6 +4,7 @@
 static void run_spectrum(command *cmd)
 {
     int64_t count = flag_int(cmd, "count", 1, INT32_MAX, 0);
+    cmd->reading.fill_gaps = true; /* Points become a graph as they are, without features. */
     dataset data = read_dataset(cmd, false);
     const spectral_graph *graph = data.graph ? data.graph : graph_of(cmd, &data.in);
     spectral_laplacian *laplacian = NULL;

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from ._cluster import Clustering, ClusterModel, Prediction, Profile, cluster, embed, profile
 from ._errors import ConvergenceError, ModelFormatError, SpectralWarning
+from ._features import Features, features
 from ._graph import Eigenpairs, Graph
 from ._groups import GroupClassifier, Verdicts, evaluate
+from ._hierarchy import Hierarchy
 from ._items import ItemClustering, cluster_items
 from ._native import lib as _lib
 from ._options import Option, options
@@ -25,8 +27,10 @@ __all__ = [
     "Clustering",
     "ConvergenceError",
     "Eigenpairs",
+    "Features",
     "Graph",
     "GroupClassifier",
+    "Hierarchy",
     "ItemClustering",
     "KMeans",
     "ModelFormatError",
@@ -44,6 +48,7 @@ __all__ = [
     "cluster_items",
     "embed",
     "evaluate",
+    "features",
     "linkage",
     "nearest_neighbors",
     "options",

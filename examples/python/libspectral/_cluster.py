@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _inputs, _outputs
 from ._context import Context, Handle, Notes, count_or_auto, whole
 from ._graph import Eigenpairs, Graph, read_eigenpairs
+from ._hierarchy import Hierarchy
 from ._inputs import Data, address
 from ._model import Model
 from ._native import lib
@@ -77,6 +78,7 @@ class Clustering:
     strays: Flags
     """The rows that are outliers, or barely joined to the rest; they have the nearest label."""
     eigenvalues: Reals
+    """Those of the contracted graph if the note "eigenvalues_of" is "cells"."""
     candidates: dict[int, float]
     """If the library chose the count: the evidence for each, from the best down."""
     notes: Notes
@@ -93,6 +95,10 @@ class Clustering:
     """With `keep_graph=True`."""
     vertices: Labels | None
     """Each row's vertex in that graph; equal rows share one."""
+    confidences: Reals | None = None
+    """How sure each label is, from 0 to 1. None for k-means, the linkages and chunks."""
+    hierarchy: Hierarchy | None = None
+    """With `keep_hierarchy=True`."""
 
     @property
     def n_clusters(self) -> int:
@@ -121,6 +127,7 @@ def _read_clustering(ctx: Context, result: Handle, least: int) -> Clustering:
     values = lib.clustering_eigenvalues(result)
     model, graph = lib.clustering_model(result), lib.clustering_graph(result)
     vertices, dendrogram = lib.clustering_row_vertices(result), lib.clustering_dendrogram(result)
+    confidences = lib.clustering_confidences(result)
     return Clustering(
         notes=ctx.notes(),
         labels=_outputs.array(lib.clustering_labels(result), np.int32, rows),
@@ -134,6 +141,8 @@ def _read_clustering(ctx: Context, result: Handle, least: int) -> Clustering:
         embedding=_outputs.dense_or_none(ctx, lib.clustering_embedding(result)),
         graph=Graph(borrowed(graph)) if graph else None,
         vertices=_outputs.array(vertices, np.int32, rows) if vertices else None,
+        confidences=_outputs.array(confidences, np.float64, rows) if confidences else None,
+        hierarchy=Hierarchy(result) if lib.clustering_level(result, 0) else None,
     )
 
 
@@ -147,8 +156,8 @@ def cluster(
 ) -> Clustering:
     """Clusters points, texts or a graph's vertices; with `distances`, a square matrix of them.
 
-    A row of weight 3 counts as three equal rows. NaN is filled with its column's mean, with a
-    warning.
+    A row of weight 3 counts as three equal rows. NaN is filled from similar rows, with a warning.
+    Without a count, `resolution=2` asks for about twice as many clusters as stand out.
     """
     with Job(options) as job:
         kind, subject = _subject(job, data, weights)

@@ -46,20 +46,18 @@ class Graph:
         self._handle = handle
 
     @classmethod
-    def _of_matrix(cls, function: Any, data: Data, gaps: bool, options: dict[str, Any]) -> Self:
+    def from_points(cls, points: Data, *, weights: ArrayLike | None = None, **options: Any) -> Self:
+        """By default the adaptive neighbours of dense rows, or the cosine of sparse ones."""
         with Job(options) as job:
-            matrix = _inputs.matrix(job, data, gaps=gaps)
-            return cls(job.make("graph", function, matrix, job.options, keeps=matrix))
-
-    @classmethod
-    def from_points(cls, points: Data, **options: Any) -> Self:
-        """By default the locally scaled neighbours of dense rows, or the cosine of sparse ones."""
-        return cls._of_matrix(lib.graph_from_points, points, True, options)
+            rows = _inputs.matrix(job, points, weights, gaps=True)
+            return cls(job.make("graph", lib.graph_from_points, rows, job.options, keeps=rows))
 
     @classmethod
     def from_matrix(cls, matrix: Data, **options: Any) -> Self:
         """From a square matrix of similarities or, with `distances=True`, of distances."""
-        return cls._of_matrix(lib.graph_from_matrix, matrix, False, options)
+        with Job(options) as job:
+            square = _inputs.matrix(job, matrix)
+            return cls(job.make("graph", lib.graph_from_matrix, square, job.options, keeps=square))
 
     @classmethod
     def from_edges(
@@ -113,10 +111,8 @@ class Graph:
     def laplacian(self, **options: Any) -> Sparse | Reals:
         """The entries of the Laplacian, normalized by default; sparse if the graph is."""
         with Job(options) as job:
-            matrix = job.make("matrix", lib.laplacian_to_matrix, self._laplacian(job))
-            return (_outputs.sparse if lib.matrix_is_sparse(matrix) else _outputs.dense)(
-                job, matrix
-            )
+            entries = job.make("matrix", lib.laplacian_to_matrix, self._laplacian(job))
+            return _outputs.matrix(job, entries)
 
     def eigenvalues(self, count: int | None = None, **options: Any) -> Reals:
         """The Laplacian's `count` lowest eigenvalues, or all of them, ascending."""

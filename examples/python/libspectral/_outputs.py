@@ -37,7 +37,7 @@ def dense_or_none(ctx: Context, matrix: int | None) -> Reals | None:
     return dense(ctx, matrix) if matrix else None
 
 
-def sparse(ctx: Context, matrix: Handle) -> Sparse:
+def sparse(ctx: Context, matrix: Handle | int) -> Sparse:
     from scipy.sparse import csr_array
 
     rows, entries = lib.matrix_rows(matrix), lib.matrix_entries(matrix)
@@ -47,6 +47,10 @@ def sparse(ctx: Context, matrix: Handle) -> Sparse:
     if entries < 2**31:
         starts = starts.astype(np.int32)  # or SciPy widens the columns
     return csr_array((values, columns, starts), shape=(rows, lib.matrix_columns(matrix)))
+
+
+def matrix(ctx: Context, handle: Handle | int) -> Reals | Sparse:
+    return (sparse if lib.matrix_is_sparse(handle) else dense)(ctx, handle)
 
 
 def text(texts: int, index: int) -> str:

@@ -8,11 +8,13 @@ INT(SPECTRAL_OPT_MIN_CLUSTERS, "min-clusters", 1, INT32_MAX, 1,
     "The least number of clusters to choose or try.")
 INT(SPECTRAL_OPT_MAX_CLUSTERS, "max-clusters", 1, INT32_MAX, AUTO,
     "The greatest number of clusters to choose or try.")
+REAL(SPECTRAL_OPT_RESOLUTION, "resolution", 1e-6, 1e6, 1,
+     "Choose about this many times as many clusters as stand out.")
 FLAG(SPECTRAL_OPT_EACH_COUNT, "each-count", 0,
-     "Also label the rows for each count from min-clusters to max-clusters, on the same solve.")
+     "Also label the rows for each count from min-clusters to max-clusters, from the same fit.")
 CHOICE(SPECTRAL_OPT_SCALING, "scaling", AUTO,
-       "How columns are scaled: by default to standard units if they seem to be in different ones.",
-       "none", "standard")
+       "How rows become points; by default it follows from the kind of data.", "none", "standard",
+       "units", "counts", "directions", "documents")
 INT(SPECTRAL_OPT_SVD, "svd", 1, INT32_MAX, AUTO,
     "Replace the data by its truncated SVD of this rank first.")
 INT(SPECTRAL_OPT_VECTORS, "vectors", 1, INT32_MAX, AUTO,
@@ -21,7 +23,7 @@ FLAG(SPECTRAL_OPT_UNIT_ROWS, "unit-rows", AUTO, "Scale the embedding's rows to l
 CHOICE(SPECTRAL_OPT_ASSIGN, "assign", SPECTRAL_ASSIGN_KMEANS,
        "How the embedding becomes labels: by k-means, or by pivoted QR.", "kmeans", "qr")
 FLAG(SPECTRAL_OPT_REFINE, "refine", 1,
-     "Improve the embedding's labels on the graph or the documents themselves.")
+     "Improve the labels on the full graph, or by a Gaussian mixture where one fits.")
 CHOICE(SPECTRAL_OPT_KERNEL, "kernel", AUTO,
        "Embed by the regularized Laplacian kernel or by personalized PageRank.", "laplacian",
        "pagerank")
@@ -34,6 +36,8 @@ REAL(SPECTRAL_OPT_CUT_HEIGHT, "cut-height", 0, DBL_MAX, AUTO,
 FLAG(SPECTRAL_OPT_KEEP_MODEL, "keep-model", 0, "Build a model that labels new rows.")
 FLAG(SPECTRAL_OPT_KEEP_EMBEDDING, "keep-embedding", 0, "Keep the embedding in the result.")
 FLAG(SPECTRAL_OPT_KEEP_GRAPH, "keep-graph", 0, "Keep the graph in the result.")
+FLAG(SPECTRAL_OPT_KEEP_HIERARCHY, "keep-hierarchy", 0,
+     "Keep the hierarchy in the result, so that it can be cut at any count.")
 FLAG(SPECTRAL_OPT_SCORES, "scores", 0,
      "Note the clusters' NCut, modularity, conductance and silhouette.")
 INT(SPECTRAL_OPT_PROFILE_LENGTH, "profile-length", 1, INT32_MAX, 10,

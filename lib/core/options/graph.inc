@@ -1,10 +1,11 @@
 CHOICE(SPECTRAL_OPT_GRAPH, "graph", AUTO,
        "Which pairs become edges: all, nearest neighbours, mutual ones, or those within epsilon.",
        "full", "knn", "mutual", "epsilon")
-CHOICE(SPECTRAL_OPT_SIMILARITY, "similarity", AUTO,
-       "What an edge weighs: local for dense points and distances, or gaussian if sigma is set; "
-       "cosine for sparse points and text.",
-       "gaussian", "local", "cosine", "dot", "correlation", "constant")
+CHOICE(
+    SPECTRAL_OPT_SIMILARITY, "similarity", AUTO,
+    "What an edge weighs. For dense points and distances: adaptive on the default graph, gaussian "
+    "if sigma is set, and otherwise local. For sparse points and text: cosine.",
+    "gaussian", "local", "cosine", "dot", "correlation", "constant", "adaptive")
 REAL(SPECTRAL_OPT_SIGMA, "sigma", 1e-300, 1e300, AUTO,
      "The width of the Gaussian similarity; by default the median distance to the last neighbour.")
 REAL(SPECTRAL_OPT_EPSILON, "epsilon", 0, 1e300, AUTO,

@@ -1,5 +1,5 @@
 INT(SPECTRAL_OPT_NEIGHBORS, "neighbors", 1, 1e9, AUTO,
-    "How many nearest neighbours each row gets: 10, or for clustering a count that suits the data.")
+    "How many nearest neighbours each row gets: 14 in the adaptive graph, and otherwise 10.")
 CHOICE(SPECTRAL_OPT_SEARCH, "search", AUTO,
        "How neighbours are found. By default large inputs in many dimensions are searched "
        "approximately.",

@@ -1,10 +1,10 @@
 CHOICE(SPECTRAL_OPT_WEIGHTING, "weighting", AUTO,
-       "How a term's count in a document becomes its weight: sublinear, or tf for presets and "
-       "classifiers.",
-       "binary", "tf", "tfidf", "sublinear")
+       "How a term's count in a document becomes its weight: inverse-root for clustering on the "
+       "full graph, tf for presets and classifiers, and otherwise sublinear.",
+       "binary", "tf", "tfidf", "sublinear", "inverse-root")
 REAL(SPECTRAL_OPT_IDF_POWER, "idf-power", 0, 8, AUTO,
      "The power of the inverse document frequency: 1 for tfidf, and 1.5 for sublinear. Unless "
-     "the weighting is set, clustering takes 2, or 0.5 for a sparse graph.")
+     "the weighting is set, clustering on a sparse graph takes 0.5.")
 FLAG(SPECTRAL_OPT_UNIT_DOCUMENTS, "unit-documents", 1, "Scale each document's vector to length 1.")
 INT(SPECTRAL_OPT_MIN_DOCUMENTS, "min-documents", 1, INT32_MAX, AUTO,
     "Leave out the terms that fewer documents than this use.")

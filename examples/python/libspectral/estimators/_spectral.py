@@ -21,10 +21,11 @@ Affinity = str | Callable[..., Any]
 _OF_ROWS: dict[Affinity, dict[str, str]] = {
     "auto": {},
     "rbf": {"graph": "full", "similarity": "gaussian", "scaling": "none"},
-    "nearest_neighbors": {"graph": "knn", "similarity": "local", "scaling": "none"},
+    "nearest_neighbors": {"graph": "knn", "similarity": "adaptive", "scaling": "none"},
     "cosine": {"graph": "full", "similarity": "cosine", "scaling": "none"},
     "linear": {"graph": "full", "similarity": "dot", "scaling": "none"},
 }
+_OTHER_GRAPHS = {"graph", "graph_form", "graph_precision", "sigma", "epsilon", "connect", "preset"}
 _SIMILARITIES, _DISTANCES = "precomputed", "precomputed_nearest_neighbors"
 # These name libraries that scikit-learn calls; the library picks the like of each by itself.
 _FOREIGN_SOLVERS = ("arpack", "amg")
@@ -63,6 +64,14 @@ class _Spectral(Estimator):
             count = whole(self.n_neighbors, "n_neighbors")
             options["neighbors"] = count - 1 if count > 1 else count
         return options
+
+    def _keywords(self, **implied: Any) -> dict[str, Any]:
+        keywords = super()._keywords(**implied)
+        # The adaptive similarity is for the plain knn graph, and `options` may describe another.
+        given = super()._keywords()
+        if implied.get("similarity") == "adaptive" and given.keys() & _OTHER_GRAPHS:
+            keywords["similarity"] = given.get("similarity", "local")
+        return keywords
 
     def _solver_options(self) -> dict[str, Any]:
         return {
@@ -117,8 +126,12 @@ class SpectralClustering(
         The most threads; None allows all.
     verbose : bool
         Print the notes.
+    resolution : float
+        With n_clusters="auto", choose about this many times as many clusters as stand out.
+    keep_hierarchy : bool
+        Keep the hierarchy, for `levels_` and `cut`.
     options : dict
-        Any of libspectral.options().
+        Any of libspectral.options(), such as "scaling", "weighting" and "similarity".
 
     Attributes
     ----------
@@ -127,6 +140,10 @@ class SpectralClustering(
     eigenvalues_ : ndarray
     strays_ : ndarray of shape (n_samples,)
         True for outliers, and for rows that are barely joined to the rest.
+    confidences_ : ndarray of shape (n_samples,)
+        How sure each label is, from 0 to 1. None if the method has no confidences.
+    levels_ : dict
+        With `keep_hierarchy`, the most distinct counts and the evidence for each.
     notes_ : dict
     result_ : Clustering
         All that the library returned, with the model that `predict` uses.
@@ -150,6 +167,8 @@ class SpectralClustering(
         kernel_params: Mapping[str, Any] | None = None,
         n_jobs: int | None = None,
         verbose: bool = False,
+        resolution: float | None = None,
+        keep_hierarchy: bool = False,
         options: Mapping[str, Any] | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -167,6 +186,8 @@ class SpectralClustering(
         self.kernel_params = kernel_params
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.resolution = resolution
+        self.keep_hierarchy = keep_hierarchy
         self.options = options
 
     def __sklearn_tags__(self) -> Any:
@@ -199,6 +220,8 @@ class SpectralClustering(
             assign=assign,
             restarts=None if assign else self.n_init,
             keep_model=self._is_of_rows() or None,
+            resolution=self.resolution,
+            keep_hierarchy=self.keep_hierarchy or None,
         )
         if not self._is_of_rows() and self.affinity != _DISTANCES:
             self.affinity_matrix_ = X if self.affinity == _SIMILARITIES else self._kernel(X)
@@ -207,16 +230,25 @@ class SpectralClustering(
         self.result_ = result = cluster(X, self.n_clusters, **keywords)
         self.labels_, self.n_clusters_ = result.labels, result.n_clusters
         self.eigenvalues_, self.strays_ = result.eigenvalues, result.strays
-        self.notes_ = result.notes
+        self.confidences_, self.notes_ = result.confidences, result.notes
+        if result.hierarchy:
+            self.levels_ = result.hierarchy.levels
         if result.graph:
             self.affinity_matrix_ = result.graph.to_sparse()[result.vertices][:, result.vertices]
         if self.verbose:
             self._print_notes()
         return self
 
+    def cut(self, n_clusters: int) -> Labels:
+        """The training rows' labels among that many clusters, without another fit."""
+        self._check_fitted()
+        if self.result_.hierarchy is None:
+            raise ValueError("the fit kept no hierarchy: fit with keep_hierarchy=True")
+        return self.result_.hierarchy.cut(n_clusters)
+
     @property
     def _n_features_out(self) -> int:
-        return int(self.notes_.get("vectors", 0))
+        return int(self.notes_.get("embedding_columns", 0))
 
     def _place(self, X: Data) -> Prediction:
         X = self._new_input(X)

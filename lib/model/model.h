@@ -1,0 +1,85 @@
+/* Models. A new row is compared with references: either the training rows, whose nearest then
+ * vote, or the clusters' centres, of which the nearest wins. */
+#ifndef CLUSTER_MODEL_H
+#define CLUSTER_MODEL_H
+
+#include "features/features.h"
+#include "graph/graph.h"
+
+struct spectral_cluster_model {
+    handle handle;
+    const feature_map *map;
+    int64_t count;
+    bool by_cosine;
+    bool of_centers;
+    bool nearest_decides; /* the vote then gives the confidence alone */
+
+    const spectral_matrix *references; /* centres are dense */
+    int32_t *labels;
+    double *reach; /* a row farther than this from its nearest reference is an outlier */
+
+    /* NULL, or the references' rows of the embedding. With centres there is a row for each column
+     * instead: its sum over the training rows of value times coordinates, and last of the value. */
+    const spectral_matrix *coordinates;
+    double *gain; /* one for each dimension */
+    bool unit_rows;
+};
+
+struct spectral_prediction {
+    handle handle;
+    int64_t rows;
+    int32_t *labels;
+    double *confidences;
+    uint8_t *outliers;
+    spectral_matrix *embedding;
+};
+
+/* How many references vote, and how many of a reference's neighbours set its reach. */
+enum { VOTERS = 10 };
+
+static inline int64_t model_dimensions(const spectral_cluster_model *model)
+{
+    return model->coordinates ? model->coordinates->columns - model->of_centers : 0;
+}
+
+static inline spectral_metric model_metric(const spectral_cluster_model *model)
+{
+    return model->by_cosine ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN;
+}
+
+/* Rows, and what a clustering made of them. */
+typedef struct model_source {
+    const spectral_matrix *rows;
+    bool by_cosine;
+    int64_t count;
+    const int32_t *labels;
+    const uint8_t *strays;
+    /* Without these, sparse rows that are compared by cosine get their clusters' means. */
+    const spectral_matrix *centers;
+
+    /* NULL, or the rows' coordinates, and how they extend to a new row. */
+    const spectral_matrix *embedding;
+    const double *gain;
+    bool unit_rows;
+
+    /* If a graph has found the rows' neighbours, they are not searched again. */
+    const spectral_graph *graph;
+    const int32_t *vertex; /* each row's, or NULL where they are the same */
+} model_source;
+
+/* The model has no feature map yet. */
+spectral_status model_create(spectral_context *ctx, const model_source *source,
+                             spectral_cluster_model **out);
+
+/* A copy that has labels of its own. */
+spectral_status model_copy(spectral_context *ctx, const spectral_cluster_model *model,
+                           spectral_cluster_model **out);
+
+/* A label that is renamed to -1, as no row had it, becomes 0. */
+void model_renumber(spectral_cluster_model *model, const int32_t *renamed, int64_t count);
+
+/* For rows that the feature map has been applied to. */
+spectral_status predict_rows(spectral_context *ctx, const spectral_cluster_model *model,
+                             const spectral_matrix *rows, bool embed, spectral_prediction **out);
+
+#endif

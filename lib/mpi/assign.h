@@ -1,0 +1,15 @@
+/* As cluster/assign.h. The task's graph and the result have the own vertices, with ghosts; only
+ * the own ones' labels are final. */
+#ifndef MPI_ASSIGN_H
+#define MPI_ASSIGN_H
+
+#include "cluster/assign.h"
+#include "mpi/levels.h"
+
+spectral_status assign_by_cells_across(const shard *part, const shard_level *vertices,
+                                       const assignment *task, findings *found,
+                                       spectral_clustering *result);
+spectral_status assign_by_eigenvectors_across(const shard *part, const assignment *task,
+                                              findings *found, spectral_clustering *result);
+
+#endif

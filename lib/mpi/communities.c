@@ -1,0 +1,178 @@
+/* The Louvain method in the order of hierarchy/communities.c. Moves and contraction are spread over
+ * the ranks until a level is small, and the core takes over from there. */
+#include "mpi/communities.h"
+
+#include "hierarchy/communities.h"
+#include "hierarchy/louvain.h"
+#include "hierarchy/tree.h"
+#include "metrics/labels.h"
+#include "mpi/large_communities.h"
+#include "mpi/mesh.h"
+#include "mpi/moves.h"
+
+/* Cells with more links than this are not joined for a tree. */
+enum { TREE_LINKS = 1 << 20 };
+
+static spectral_status louvain_across(pool *owner, const shard_level *level,
+                                      const move_request *request, partition *out);
+
+static spectral_status louvain_joined(pool *owner, const shard_level *level,
+                                      const move_request *request, partition *out)
+{
+    SCOPED pool scratch = scratch_open(owner->ctx);
+    OWNED cell_graph *whole = NULL;
+    const halo *around = &level->around;
+    int32_t *group = pool_array(&scratch, around->total, sizeof *group);
+    out->label = halo_numbers(owner, around);
+    spectral_status status = group && out->label ? level_join(level, &whole) : SPECTRAL_ERR_MEMORY;
+    int64_t count = 0;
+    if (!status)
+        status = louvain(owner->ctx, whole, request, group, &count);
+    if (status)
+        return status;
+    labels_compose(out->label, halo_size(around), group);
+    return halo_open_few(owner, around->all, count, &out->ranges);
+}
+
+/* Joins the groups by the Louvain method on their graph, and lets the cells choose again. */
+static spectral_status join_groups_across(pool *owner, const shard_level *level,
+                                          const shard_level *coarser, const move_request *request,
+                                          partition *groups)
+{
+    SCOPED pool scratch = scratch_open(owner->ctx);
+    partition joined;
+    spectral_status status = louvain_across(&scratch, coarser, request, &joined);
+    if (!status)
+        status =
+            halo_compose(&groups->ranges, groups->label, halo_size(&level->around), joined.label);
+    if (status)
+        return status;
+    groups->ranges = joined.ranges;
+    status = move_across(level, request, groups);
+    return status ? status : close_gaps_across(owner, &level->around, groups);
+}
+
+static spectral_status louvain_across(pool *owner, const shard_level *level,
+                                      const move_request *request, partition *out)
+{
+    if (level->links <= JOINED_LINKS)
+        return louvain_joined(owner, level, request, out);
+    OWNED shard_level *coarser = NULL;
+    spectral_status status = gather_across(owner, level, request, out);
+    if (status || 20 * out->ranges.total > 19 * level->around.total)
+        return status;
+    status = level_contract(level, out, &coarser);
+    return status ? status : join_groups_across(owner, level, coarser, request, out);
+}
+
+/* Gives each vertex its community, and `out` their joined graph. */
+static spectral_status find_communities(const shard_level *vertices, const partition *fine,
+                                        const shard_level *cells, uint64_t seed, int32_t *community,
+                                        cell_graph **out)
+{
+    OWNED cell_graph *communities = NULL;
+    double resolution = 1;
+    for (int round = 0; !communities || refit_resolution(communities, round - 1, &resolution);
+         round++) {
+        SCOPED pool scratch = scratch_open(vertices->around.all->ctx);
+        OWNED cell_graph *found = NULL;
+        move_request request = at_resolution(vertices->cells, resolution, seed);
+        partition groups = {fine->ranges, community};
+        memcpy(community, fine->label, (size_t)vertices->cells->count * sizeof *community);
+        spectral_status status = join_groups_across(&scratch, vertices, cells, &request, &groups);
+        if (!status)
+            status = level_join_groups(vertices, &groups, &found);
+        if (status)
+            return status;
+        SWAP(communities, found);
+    }
+    *out = handle_retain(communities);
+    return SPECTRAL_OK;
+}
+
+/* Merges the communities whose border is not real. `out` is the graph of what is left. */
+static spectral_status merge_communities(const shard *part, cell_graph *communities, int32_t *group,
+                                         cell_graph **out)
+{
+    spectral_context *ctx = part->around.all->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *merged = pool_array(&scratch, communities->count, sizeof *merged);
+    int64_t count = 0;
+    spectral_status status = merged ? attach_sample(part, group, communities) : SPECTRAL_ERR_MEMORY;
+    if (!status)
+        status = merge_weak_borders(ctx, communities, merged, &count);
+    if (status)
+        return status;
+    labels_compose(group, halo_size(&part->around), merged);
+    return contract_cells(ctx, communities, merged, count, out);
+}
+
+/* The cells, cut along the groups' borders. */
+static spectral_status keep_cut_cells(const shard *part, const shard_level *vertices,
+                                      const int32_t *cell, const int32_t *group, int64_t groups,
+                                      grouping **out)
+{
+    const halo *around = &vertices->around;
+    SCOPED pool scratch = scratch_open(around->all->ctx);
+    OWNED cell_graph *cells = NULL;
+    OWNED grouping *made = NULL;
+    partition cut;
+    spectral_status status = intersect_across(&scratch, around, cell, group, groups, &cut);
+    if (!status)
+        status = level_join_groups(vertices, &cut, &cells);
+    if (!status)
+        status = attach_sample(part, cut.label, cells);
+    if (!status)
+        status = grouping_of_cells(scratch.ctx, cells, cut.label, halo_size(around), &made);
+    if (!status)
+        status = label_groups(around, &cut, group, made->group);
+    if (status)
+        return status;
+    made->groups = groups;
+    *out = handle_retain(made);
+    return SPECTRAL_OK;
+}
+
+/* Where the first cells of points are too many to join, those of a mesh take their place. */
+static spectral_status keep_mesh_cells(const shard *part, const shard_level *vertices,
+                                       int64_t fewest, uint64_t seed, const int32_t *group,
+                                       int64_t groups, grouping **out)
+{
+    SCOPED pool scratch = scratch_open(part->around.all->ctx);
+    OWNED shard_level *coarsest = NULL;
+    int32_t *cell = halo_numbers(&scratch, &part->around);
+    spectral_status status =
+        cell ? contract_mesh(vertices, fewest, seed, cell, &coarsest) : SPECTRAL_ERR_MEMORY;
+    return status ? status : keep_cut_cells(part, vertices, cell, group, groups, out);
+}
+
+spectral_status group_network_across(const shard *part, const shard_level *vertices, int64_t fewest,
+                                     uint64_t seed, grouping **out)
+{
+    spectral_context *ctx = part->around.all->ctx;
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED shard_level *cells = NULL;
+    OWNED cell_graph *communities = NULL;
+    OWNED cell_graph *groups = NULL;
+    int32_t *group = pool_array(&scratch, halo_size(&part->around), sizeof *group);
+    move_request request = network_cell_moves(vertices->cells, seed);
+    partition fine;
+    spectral_status status =
+        group ? gather_across(&scratch, vertices, &request, &fine) : SPECTRAL_ERR_MEMORY;
+    if (!status)
+        status = level_contract(vertices, &fine, &cells);
+    if (!status)
+        status = find_communities(vertices, &fine, cells, seed, group, &communities);
+    if (!status)
+        status = merge_communities(part, communities, group, &groups);
+    if (!status)
+        status = try_large_communities(part, vertices, seed, group, &groups);
+    if (status)
+        return status;
+    if (cells->links <= TREE_LINKS && cells->around.total >= fewest)
+        return keep_cut_cells(part, vertices, fine.label, group, groups->count, out);
+    if (groups->count >= fewest)
+        return grouping_of_cells(ctx, groups, group, halo_size(&part->around), out);
+    return part->points ? keep_mesh_cells(part, vertices, fewest, seed, group, groups->count, out)
+                        : SPECTRAL_OK;
+}
