@@ -139,24 +139,19 @@ static spectral_status label_vertices(spectral_context *ctx, const pipeline_plan
                                       const cell_graph *vertices, const outline *groups,
                                       findings *found, spectral_clustering *result)
 {
-    OWNED outline *components = NULL;
     int64_t k = result->count;
+    OWNED outline *sketch = needs_groups(plan, vertices, k) ? handle_retain(groups) : NULL;
     spectral_status status = SPECTRAL_OK;
-    if (!groups || !needs_groups(plan, vertices, k))
+    if (!sketch)
         status = outline_components(ctx, vertices, plan->textbook ? NULL : &(count_request){.k = k},
-                                    &components);
+                                    &sketch);
     if (status)
         return status;
-    assignment task = {components ? components : groups,
-                       vertices->graph,
-                       &plan->embedding,
-                       k,
-                       plan->refine,
-                       plan->keep_embedding,
-                       plan->seed};
-    warn_if_weak(ctx, plan, task.sketch, k);
-    status = needs_eigenvectors(task.sketch, k) ? assign_by_eigenvectors(ctx, &task, found, result)
-                                                : assign_by_cells(ctx, &task, found, result);
+    assignment task = {sketch,       vertices->graph,      &plan->embedding, k,
+                       plan->refine, plan->keep_embedding, plan->seed};
+    warn_if_weak(ctx, plan, sketch, k);
+    status = needs_eigenvectors(sketch, k) ? assign_by_eigenvectors(ctx, &task, found, result)
+                                           : assign_by_cells(ctx, &task, found, result);
     if (!status && tries_normalized_cut(&task, vertices->traits.kind))
         status = lower_normalized_cut(ctx, &task, result->labels);
     if (!status)
