@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -76,7 +77,7 @@ typedef struct trial_thread {
 static void *wait_at_gate(void *argument)
 {
     trial_thread *self = argument;
-    self->task = gettid();
+    self->task = (pid_t)syscall(SYS_gettid); /* glibc has gettid() only from 2.30 */
     pthread_mutex_lock(self->gate);
     pthread_mutex_unlock(self->gate);
     return NULL;
