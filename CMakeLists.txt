@@ -4,12 +4,19 @@ project(spectral VERSION 1.0.0 LANGUAGES C
 
 include(GNUInstallDirs)
 
-option(SPECTRAL_STATIC "Also build libspectral.a" OFF)
+option(SPECTRAL_STATIC "Build libspectral.a beside the shared library" OFF)
 option(SPECTRAL_OPENMP "Run parallel loops on OpenMP where it is found" ON)
 option(SPECTRAL_MPI "Also build libspectral-mpi, which needs MPI, PETSc and SLEPc" OFF)
 option(SPECTRAL_STRICT "Treat warnings as errors" OFF)
 option(SPECTRAL_EXAMPLES "Build the examples and the command" ${PROJECT_IS_TOP_LEVEL})
 option(SPECTRAL_TESTS "Build the tests where cmocka and zlib are found" ${PROJECT_IS_TOP_LEVEL})
+option(SPECTRAL_INSTALL "Add the rules that install libspectral" ${PROJECT_IS_TOP_LEVEL})
+
+# The default is shared. It is no option() here, since that would change the host's own libraries.
+set(SPECTRAL_SHARED ON)
+if(DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS)
+  set(SPECTRAL_SHARED OFF)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -30,6 +37,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 
 find_package(PkgConfig REQUIRED)
 if(SPECTRAL_MPI)
+  if(NOT SPECTRAL_SHARED)
+    message(FATAL_ERROR "SPECTRAL_MPI needs the shared library: leave BUILD_SHARED_LIBS on")
+  endif()
   find_package(MPI REQUIRED COMPONENTS C)
 endif()
 add_subdirectory(lib)
@@ -40,6 +50,6 @@ if(SPECTRAL_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND SPECTRAL_INSTALL)
   include(lib/packages.cmake)
 endif()

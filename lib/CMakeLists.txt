@@ -24,6 +24,7 @@ list(FILTER sources EXCLUDE REGEX "\\.simd\\.c$")
 
 add_library(spectral_objects OBJECT ${sources})
 target_link_libraries(spectral_objects PRIVATE spectral_internal)
+set(object_libraries spectral_objects)
 set(objects $<TARGET_OBJECTS:spectral_objects>)
 
 # Each *.simd.c file is compiled once a vector path; kernels/dispatch.h chooses at run time.
@@ -36,6 +37,7 @@ macro(add_vector_path path)
     # Watching the scopes of a kernel's vectors would force them out of registers.
     target_compile_options(spectral_${path} PRIVATE -fno-sanitize-address-use-after-scope)
   endif()
+  list(APPEND object_libraries spectral_${path})
   list(APPEND objects $<TARGET_OBJECTS:spectral_${path}>)
 endmacro()
 add_vector_path(portable)
@@ -46,28 +48,34 @@ endif()
 
 set(SPECTRAL_OBJECTS ${objects} PARENT_SCOPE)
 
-add_library(spectral SHARED ${objects})
-add_library(spectral::spectral ALIAS spectral)
-target_include_directories(spectral PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(spectral PRIVATE spectral_internal)
-target_link_options(spectral PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/spectral.map)
-# Unloading would take the code away from under OpenMP's idle threads.
-target_link_options(spectral PRIVATE LINKER:-z,nodelete)
-set_target_properties(spectral PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
-                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/spectral.map)
-
-if(SPECTRAL_STATIC)
-  # One object whose hidden names are made local, so that none can clash with the host's.
-  add_custom_command(OUTPUT spectral.o DEPENDS ${objects} spectral COMMAND_EXPAND_LISTS VERBATIM
-                     COMMAND ${CMAKE_LINKER} -r -o spectral.o ${objects}
-                     COMMAND ${CMAKE_OBJCOPY} --localize-hidden spectral.o)
-  add_library(spectral_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/spectral.o)
-  set_target_properties(spectral_static PROPERTIES OUTPUT_NAME spectral LINKER_LANGUAGE C)
+include(static.cmake)
+if(SPECTRAL_SHARED)
+  add_library(spectral SHARED ${objects})
+  target_link_libraries(spectral PRIVATE spectral_internal)
+  target_link_options(spectral PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/spectral.map)
+  # Unloading would take the code away from under OpenMP's idle threads.
+  target_link_options(spectral PRIVATE LINKER:-z,nodelete)
+  set_target_properties(spectral PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
+                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/spectral.map)
+  set(libraries spectral)
+  if(SPECTRAL_STATIC)
+    add_static_library(spectral_static)
+    list(APPEND libraries spectral_static)
+  endif()
+else()
+  add_static_library(spectral)
+  add_library(spectral_static INTERFACE)
+  target_link_libraries(spectral_static INTERFACE spectral)
+  set(libraries spectral spectral_static)
 endif()
+foreach(library ${libraries})
+  add_library(spectral::${library} ALIAS ${library})
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
 
 if(SPECTRAL_MPI)
   add_subdirectory(mpi)
 endif()
-
-include(install.cmake)
+if(SPECTRAL_INSTALL)
+  include(install.cmake)
+endif()

@@ -1,23 +1,42 @@
 include(CMakePackageConfigHelpers)
-
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spectral)
-install(TARGETS spectral EXPORT spectral
-        LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
-if(SPECTRAL_STATIC)
-  install(TARGETS spectral_static ARCHIVE COMPONENT development)
-endif()
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/spectral TYPE INCLUDE COMPONENT development
-        PATTERN mpi.h EXCLUDE)
-install(EXPORT spectral NAMESPACE spectral:: FILE spectral-config.cmake
-        DESTINATION ${package_dir} COMPONENT development)
 write_basic_package_version_file(spectral-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spectral-config-version.cmake
-        DESTINATION ${package_dir} COMPONENT development)
 
-# The .pc file finds everything from its own place, so an installed tree can be moved.
-file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-string(JOIN " " pc_private_libs ${LAPACK_LIBRARIES} ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT}
-       ${UTF8PROC_LDFLAGS} ${XXHASH_LDFLAGS} -lm)
-configure_file(spectral.pc.in spectral.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spectral.pc
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
+list(TRANSFORM static_folders PREPEND -L OUTPUT_VARIABLE folder_flags)
+string(JOIN " " dependency_flags ${folder_flags} ${static_libraries})
+# Without a shared library, every link is static.
+if(SPECTRAL_SHARED)
+  set(pc_private_libs " ${dependency_flags}")
+else()
+  set(pc_libs " ${dependency_flags}")
+endif()
+
+# Installs under `libdir`, as the components PREFIXruntime and PREFIXdevelopment. Further arguments
+# go to each rule.
+function(install_library libdir prefix)
+  set(development COMPONENT ${prefix}development ${ARGN})
+  install(TARGETS ${libraries} EXPORT ${prefix}spectral
+          RUNTIME COMPONENT ${prefix}runtime ${ARGN}
+          LIBRARY DESTINATION ${libdir} COMPONENT ${prefix}runtime
+                  NAMELINK_COMPONENT ${prefix}development ${ARGN}
+          ARCHIVE DESTINATION ${libdir} ${development}
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/spectral TYPE INCLUDE ${development}
+          PATTERN mpi.h EXCLUDE)
+  install(EXPORT ${prefix}spectral NAMESPACE spectral:: FILE spectral-config.cmake
+          DESTINATION ${libdir}/cmake/spectral ${development})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spectral-config-version.cmake
+          DESTINATION ${libdir}/cmake/spectral ${development})
+
+  # The .pc file finds everything from its own place, so an installed tree can be moved.
+  cmake_path(ABSOLUTE_PATH libdir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full_libdir)
+  file(RELATIVE_PATH pc_includedir ${full_libdir}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(spectral.pc.in ${prefix}spectral.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${prefix}spectral.pc RENAME spectral.pc
+          DESTINATION ${libdir}/pkgconfig ${development})
+endfunction()
+
+install_library(${CMAKE_INSTALL_LIBDIR} "")
+if(PROJECT_IS_TOP_LEVEL)
+  # For packages.cmake. Debian's packages use the multiarch folder, whatever the build's prefix.
+  install_library(lib/${CMAKE_LIBRARY_ARCHITECTURE} debian_ EXCLUDE_FROM_ALL)
+endif()

@@ -35,5 +35,7 @@ target_link_libraries(spectral_command PRIVATE spectral_command_parts)
 file(RELATIVE_PATH library_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(spectral_command PROPERTIES OUTPUT_NAME spectral
                       INSTALL_RPATH "$ORIGIN/${library_from_command}")
-install(TARGETS spectral_command COMPONENT tools)
+if(SPECTRAL_INSTALL)
+  install(TARGETS spectral_command COMPONENT tools)
+endif()
 include(manual.cmake)

@@ -11,5 +11,7 @@ if(TARGET spectral_command)
   get_target_property(library_path spectral_command INSTALL_RPATH)
   set_target_properties(spectral_mpi_command PROPERTIES OUTPUT_NAME spectral-mpi
                         INSTALL_RPATH ${library_path})
-  install(TARGETS spectral_mpi_command COMPONENT mpi)
+  if(SPECTRAL_INSTALL)
+    install(TARGETS spectral_mpi_command COMPONENT mpi)
+  endif()
 endif()

@@ -18,9 +18,11 @@ set_target_properties(spectral_mpi PROPERTIES OUTPUT_NAME spectral-mpi VERSION $
                       SOVERSION 1 LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-configure_file(spectral-mpi.pc.in spectral-mpi.pc @ONLY)
-install(TARGETS spectral_mpi COMPONENT mpi)
-install(FILES ${PROJECT_SOURCE_DIR}/include/spectral/mpi.h
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/spectral COMPONENT mpi)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spectral-mpi.pc
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT mpi)
+if(SPECTRAL_INSTALL)
+  configure_file(spectral-mpi.pc.in spectral-mpi.pc @ONLY)
+  install(TARGETS spectral_mpi COMPONENT mpi)
+  install(FILES ${PROJECT_SOURCE_DIR}/include/spectral/mpi.h
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/spectral COMPONENT mpi)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spectral-mpi.pc
+          DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT mpi)
+endif()
