@@ -55,10 +55,14 @@ enum {
 typedef int32_t spectral_type;
 /** Values of #spectral_type. */
 enum {
-    SPECTRAL_FLOAT32 = 1, /**< float */
-    SPECTRAL_FLOAT64 = 2, /**< double */
-    SPECTRAL_INT32 = 3,   /**< int32_t, for indices */
-    SPECTRAL_INT64 = 4    /**< int64_t, for indices */
+    SPECTRAL_FLOAT32 = 1,  /**< float */
+    SPECTRAL_FLOAT64 = 2,  /**< double */
+    SPECTRAL_INT32 = 3,    /**< int32_t, for indices */
+    SPECTRAL_INT64 = 4,    /**< int64_t, for indices */
+    SPECTRAL_FLOAT16 = 5,  /**< IEEE 754 binary16, in a uint16_t */
+    SPECTRAL_BFLOAT16 = 6, /**< The upper 16 bits of a float, in a uint16_t */
+    SPECTRAL_INT8 = 7,     /**< int8_t, for values */
+    SPECTRAL_UINT8 = 8     /**< uint8_t, for values */
 };
 
 /** The version of the library that is loaded, as "major.minor.patch". */
@@ -66,6 +70,12 @@ SPECTRAL_API const char *spectral_version(void);
 
 /** A few fixed words for a status, such as "out of memory". */
 SPECTRAL_API const char *spectral_status_text(spectral_status status);
+
+/** Adds a reference to a handle and returns it. Each reference is given up by the `_free` function
+ * of the handle's type. So a part that a getter returned, such as a clustering's model, can outlive
+ * its owner. It is safe on any thread, and NULL gives NULL. Contexts, options and notes have no
+ * references, and must not be passed. */
+SPECTRAL_API void *spectral_retain(const void *object);
 
 SPECTRAL_END_DECLS
 #endif

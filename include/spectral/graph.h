@@ -122,10 +122,19 @@ SPECTRAL_API spectral_status spectral_graph_from_matrix(spectral_context *ctx,
                                                         const spectral_options *options,
                                                         spectral_graph **out);
 
+/** For `vertices` in spectral_graph_from_edges(). */
+enum {
+    SPECTRAL_VERTICES_BY_ID = -1 /**< The edges name vertices by any ids. */
+};
+
 /** The graph whose edge e joins `sources[e * stride]` and `targets[e * stride]`, for fewer than 2³¹
  * edges. An array of pairs is passed as `pairs`, `pairs + 1` and a stride of 2. O(edges).
  *
- * `vertices` may be 0, for one more than the largest that is named. Without `weights` every edge
+ * `vertices` may be 0, for one more than the largest that is named. With #SPECTRAL_VERTICES_BY_ID,
+ * the edges hold any integers, such as keys or hashes. There is then a vertex for each distinct
+ * one, in rising order, and spectral_graph_vertex_ids() lists them.
+ *
+ * Without `weights` every edge
  * weighs 1, however often it is listed. With them, repeats in one direction are summed, and the
  * heavier direction counts. So listing each edge once or both ways gives the same graph. */
 SPECTRAL_API spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertices,
@@ -153,6 +162,10 @@ SPECTRAL_API void spectral_graph_free(spectral_graph *graph);
 
 /** The number of vertices. */
 SPECTRAL_API int64_t spectral_graph_vertices(const spectral_graph *graph);
+
+/** Each vertex's id, for a graph that was made with #SPECTRAL_VERTICES_BY_ID and for its subgraphs
+ * and sparser copies; otherwise NULL. */
+SPECTRAL_API const int64_t *spectral_graph_vertex_ids(const spectral_graph *graph);
 
 /** How the graph is stored: one of the `SPECTRAL_FORM_` constants. */
 SPECTRAL_API int32_t spectral_graph_form(const spectral_graph *graph);

@@ -36,6 +36,11 @@ enum {
 /** Makes a set in which no option is set. */
 SPECTRAL_API spectral_status spectral_options_create(spectral_context *ctx, spectral_options **out);
 
+/** Makes a set with the same values, which then changes on its own. NULL gives an empty set. */
+SPECTRAL_API spectral_status spectral_options_copy(spectral_context *ctx,
+                                                   const spectral_options *options,
+                                                   spectral_options **out);
+
 /** Frees options. No result keeps a pointer to them. */
 SPECTRAL_API void spectral_options_free(spectral_options *options);
 
@@ -66,6 +71,26 @@ SPECTRAL_API spectral_status spectral_options_set_texts(spectral_context *ctx,
 SPECTRAL_API spectral_status spectral_options_parse(spectral_context *ctx,
                                                     spectral_options *options, const char *name,
                                                     const char *value);
+
+/** 1 if the option has been set, and 0 if not or if the key is unknown. Here and in the getters
+ * below, `options` may be NULL. */
+SPECTRAL_API int32_t spectral_options_is_set(const spectral_options *options, spectral_option key);
+
+/** A whole number, flag or choice, or its default. 0 where the library chooses from the data, and
+ * for any other key. */
+SPECTRAL_API int64_t spectral_options_get_int(const spectral_options *options, spectral_option key);
+
+/** A number, whole number, flag or choice, or its default. NaN where the library chooses from the
+ * data, and for any other key. */
+SPECTRAL_API double spectral_options_get_real(const spectral_options *options, spectral_option key);
+
+/** The matrix that was set, or NULL. It lives until the option is set again or freed. */
+SPECTRAL_API const spectral_matrix *spectral_options_get_matrix(const spectral_options *options,
+                                                                spectral_option key);
+
+/** The texts that were set, or NULL. They live until the option is set again or freed. */
+SPECTRAL_API const spectral_texts *spectral_options_get_texts(const spectral_options *options,
+                                                              spectral_option key);
 
 /** The key of the `index`th option, from 0; 0 past the last. */
 SPECTRAL_API spectral_option spectral_option_at(int64_t index);

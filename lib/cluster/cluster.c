@@ -4,6 +4,7 @@
 #include "cluster/methods.h"
 #include "cluster/pipeline.h"
 #include "embed/plan.h"
+#include "features/counted.h"
 #include "model/model.h"
 
 #include <spectral/kmeans.h>
@@ -102,7 +103,10 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
                     SPECTRAL_METRIC_COSINE;
     status = note_silhouette(
         ctx, request, by_cosine ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_EUCLIDEAN, result);
-    return status ? status : conclude(ctx, result, options, out);
+    OWNED spectral_clustering *spread = NULL;
+    if (!status && data->stand_in)
+        status = clustering_spread(ctx, result, data->stand_in, data->given_rows, &spread);
+    return status ? status : conclude(ctx, spread ? spread : result, options, out);
 }
 
 spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_matrix *points,
@@ -121,13 +125,13 @@ spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_ma
     OWNED features *data = NULL;
     spectral_options derived;
     method_request request;
-    status = request_open(ctx, points->rows, k, options, &derived, &request);
+    status = request_open(ctx, counted_rows(points), k, options, &derived, &request);
     /* A graph may keep its points, which must then not be the caller's. */
     OWNED spectral_matrix *copy = NULL;
-    if (!status && option_is_set(options, SPECTRAL_OPT_KEEP_GRAPH))
-        status = matrix_select_rows(ctx, points, NULL, points->rows, points->type, &copy);
+    if (!status && option_is_set(options, SPECTRAL_OPT_KEEP_GRAPH) && !points->by_weight)
+        status = matrix_copy_rows(ctx, points, NULL, points->rows, &copy);
     if (!status)
-        status = features_of_points(ctx, copy ? copy : points, &derived, &data);
+        status = features_of_counted_rows(ctx, copy ? copy : points, &derived, &data);
     return status ? status : cluster_features(ctx, data, &request, options, out);
 }
 

@@ -2,6 +2,7 @@
 #include "cluster/graphs.h"
 #include "cluster/outline.h"
 #include "embed/coordinates.h"
+#include "features/counted.h"
 
 /* Each row's vertex in the graph without strays, or -1. NULL is SPECTRAL_ERR_MEMORY. */
 static int32_t *place_rows(pool *owner, int64_t rows, const int32_t *vertex, const int32_t *place)
@@ -104,8 +105,9 @@ static spectral_status embed_features(spectral_context *ctx, embedding_input inp
     OWNED features *data = NULL;
     OWNED spectral_graph *graph = NULL;
     const int32_t *vertex = NULL;
-    spectral_status status = input.points ? features_of_points(ctx, input.points, options, &data)
-                                          : features_of_texts(ctx, input.texts, options, &data);
+    spectral_status status = input.points
+                                 ? features_of_counted_rows(ctx, input.points, options, &data)
+                                 : features_of_texts(ctx, input.texts, options, &data);
     if (!status)
         status = require_solve_memory(ctx, data->points->rows, dimensions + 1, SPECTRAL_FLOAT64,
                                       options);
@@ -113,8 +115,11 @@ static spectral_status embed_features(spectral_context *ctx, embedding_input inp
         status = graph_of_features(ctx, data, options, &graph);
     if (!status)
         status = find_row_vertices(&scratch, graph, data->point, data->rows->rows, &vertex);
-    return status ? status
-                  : embed_rows(ctx, graph, vertex, data->rows->rows, dimensions, options, out);
+    if (status)
+        return status;
+    vertex = spread_to_given_rows(&scratch, data, vertex);
+    return vertex ? embed_rows(ctx, graph, vertex, given_rows(data), dimensions, options, out)
+                  : SPECTRAL_ERR_MEMORY;
 }
 
 static spectral_status embed(spectral_context *ctx, embedding_input input, int64_t dimensions,

@@ -74,7 +74,7 @@ static spectral_status join_points(spectral_context *ctx, const spectral_matrix 
                                    const spectral_matrix *second, spectral_matrix **out)
 {
     int64_t rows = first->rows + second->rows;
-    spectral_type type = first->type == second->type ? first->type : SPECTRAL_FLOAT64;
+    spectral_type type = second->type == SPECTRAL_FLOAT64 ? second->type : first->type;
     spectral_status status = (first->start ? matrix_allocate_sparse
                                            : matrix_allocate)(ctx, rows, first->columns, type, out);
     if (status)

@@ -21,6 +21,11 @@ void *handle_retain(const void *object)
     return counted;
 }
 
+void *spectral_retain(const void *object)
+{
+    return handle_retain(object);
+}
+
 void handle_release(const void *object)
 {
     handle *counted = (handle *)object;

@@ -31,6 +31,17 @@ static void store(spectral_options *options, spectral_option key, option_value v
     *slot = value;
 }
 
+spectral_status spectral_options_copy(spectral_context *ctx, const spectral_options *options,
+                                      spectral_options **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out);
+    if (!status)
+        status = spectral_options_create(ctx, out);
+    for (int i = 0; !status && options && i < option_count; i++)
+        store(*out, option_rows[i].key, options->value[i]);
+    return status;
+}
+
 static spectral_status refuse_choice(spectral_context *ctx, spectral_option key, const char *given)
 {
     set_error(ctx, "the option \"%s\" cannot be \"%.40s\"; it is one of: auto",
@@ -153,6 +164,45 @@ spectral_status spectral_options_parse(spectral_context *ctx, spectral_options *
     if (check_type(ctx, key, types))
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "%s, not \"%.40s\"", ctx->error, value);
     return set_number(ctx, options, key, types, number);
+}
+
+int32_t spectral_options_is_set(const spectral_options *options, spectral_option key)
+{
+    return spectral_option_type(key) && option_is_set(options, key);
+}
+
+double spectral_options_get_real(const spectral_options *options, spectral_option key)
+{
+    spectral_option_kind type = spectral_option_type(key);
+    if (!((WHOLE_TYPES | REAL_TYPE) >> type & 1))
+        return NAN;
+    return option_is_set(options, key) ? options->value[option_index(key)].number
+                                       : spectral_option_default(key);
+}
+
+int64_t spectral_options_get_int(const spectral_options *options, spectral_option key)
+{
+    double number = spectral_options_get_real(options, key);
+    return isnan(number) || spectral_option_type(key) == SPECTRAL_OPTION_REAL ? 0 : (int64_t)number;
+}
+
+static const void *get_object(const spectral_options *options, spectral_option key,
+                              spectral_option_kind type)
+{
+    return options && spectral_option_type(key) == type ? options->value[option_index(key)].object
+                                                        : NULL;
+}
+
+const spectral_matrix *spectral_options_get_matrix(const spectral_options *options,
+                                                   spectral_option key)
+{
+    return get_object(options, key, SPECTRAL_OPTION_MATRIX);
+}
+
+const spectral_texts *spectral_options_get_texts(const spectral_options *options,
+                                                 spectral_option key)
+{
+    return get_object(options, key, SPECTRAL_OPTION_TEXTS);
 }
 
 bool option_is_set(const spectral_options *options, spectral_option key)

@@ -40,16 +40,17 @@ typedef struct row_packing {
 static void pack_rows(void *job, int64_t begin, int64_t end, int worker)
 {
     const row_packing *pack = job;
-    int64_t size = pack->from->columns * type_size(pack->from->type);
+    spectral_type type = working_type(pack->from->type);
+    int64_t size = pack->from->columns * type_size(type);
     (void)worker;
     for (int64_t row = begin; row < end; row++)
-        memcpy(pack->to + row * size, row_values(pack->from, row), (size_t)size);
+        matrix_read_row(pack->from, row, type, pack->to + row * size);
 }
 
 static void put_values(archive_writer *to, const spectral_matrix *matrix)
 {
-    int64_t size = spectral_matrix_entries(matrix) * type_size(matrix->type);
-    if (matrix->start || matrix->stride == matrix->columns) {
+    int64_t size = spectral_matrix_entries(matrix) * type_size(working_type(matrix->type));
+    if (matrix->start || (matrix->stride == matrix->columns && !is_compact(matrix->type))) {
         put_bytes(to, matrix->values, size);
         return;
     }

@@ -50,7 +50,7 @@ static inline sparse_rows sparse_rows_of(const spectral_matrix *sparse)
 
 static inline double sparse_value(const sparse_rows *sparse, int64_t entry)
 {
-    return sparse->values ? real_at(sparse->values, sparse->type, entry) : 1;
+    return sparse->values ? float_or_double_at(sparse->values, sparse->type, entry) : 1;
 }
 
 /* y = A x, for blocks of one type and width; A may have either type. */

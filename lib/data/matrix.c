@@ -3,12 +3,26 @@
 
 #include "data/texts.h"
 
+static const double LEAST_WEIGHT = 1e-15;
+static const double GREATEST_WEIGHT = 1e15;
+
+spectral_status check_value_type(spectral_context *ctx, spectral_type type)
+{
+    if (type == SPECTRAL_FLOAT32 || type == SPECTRAL_FLOAT64 ||
+        (is_compact(type) && type < ELEMENT_TYPES))
+        return SPECTRAL_OK;
+    return fail(
+        ctx, SPECTRAL_ERR_ARGUMENT,
+        "values are SPECTRAL_FLOAT32, FLOAT64, FLOAT16, BFLOAT16, INT8 or UINT8, not the type %d",
+        type);
+}
+
 spectral_status matrix_shell(spectral_context *ctx, int64_t rows, int64_t columns,
                              spectral_type type, spectral_matrix **out)
 {
-    if (type != SPECTRAL_FLOAT32 && type != SPECTRAL_FLOAT64)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "values are SPECTRAL_FLOAT32 or SPECTRAL_FLOAT64, not the type %d", type);
+    spectral_status status = check_value_type(ctx, type);
+    if (status)
+        return status;
     if (rows < 0 || columns < 0)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "a matrix cannot be %" PRId64 " by %" PRId64, rows,
                     columns);
@@ -28,8 +42,8 @@ spectral_status matrix_shell(spectral_context *ctx, int64_t rows, int64_t column
     return SPECTRAL_OK;
 }
 
-spectral_status matrix_allocate(spectral_context *ctx, int64_t rows, int64_t columns,
-                                spectral_type type, spectral_matrix **out)
+spectral_status matrix_allocate_stored(spectral_context *ctx, int64_t rows, int64_t columns,
+                                       spectral_type type, spectral_matrix **out)
 {
     OWNED spectral_matrix *matrix = NULL;
     spectral_status status = matrix_shell(ctx, rows, columns, type, &matrix);
@@ -46,6 +60,12 @@ spectral_status matrix_allocate(spectral_context *ctx, int64_t rows, int64_t col
     return SPECTRAL_OK;
 }
 
+spectral_status matrix_allocate(spectral_context *ctx, int64_t rows, int64_t columns,
+                                spectral_type type, spectral_matrix **out)
+{
+    return matrix_allocate_stored(ctx, rows, columns, working_type(type), out);
+}
+
 spectral_status matrix_allocate_sparse(spectral_context *ctx, int64_t rows, int64_t columns,
                                        spectral_type type, spectral_matrix **out)
 {
@@ -53,6 +73,7 @@ spectral_status matrix_allocate_sparse(spectral_context *ctx, int64_t rows, int6
     spectral_status status = matrix_shell(ctx, rows, columns, type, &matrix);
     if (status)
         return status;
+    matrix->type = working_type(type);
     matrix->start = pool_zeros(&matrix->handle.pool, rows + 1, sizeof *matrix->start);
     if (!matrix->start)
         return SPECTRAL_ERR_MEMORY;
@@ -104,6 +125,36 @@ spectral_status spectral_matrix_with_column_names(spectral_context *ctx,
     return status;
 }
 
+static spectral_status count_positive_weights(spectral_context *ctx, const double *weights,
+                                              int64_t rows, int64_t *count)
+{
+    for (int64_t row = 0; row < rows; row++) {
+        if (weights[row] != 0 && !(weights[row] >= LEAST_WEIGHT && weights[row] <= GREATEST_WEIGHT))
+            return fail(ctx, SPECTRAL_ERR_DATA,
+                        "the weight of row %" PRId64
+                        " is %g, but weights are 0, or from 1e-15 to 1e15",
+                        row, weights[row]);
+        *count += weights[row] != 0;
+    }
+    if (*count == 0 && rows > 0)
+        return fail(ctx, SPECTRAL_ERR_DATA, "every weight is zero");
+    return SPECTRAL_OK;
+}
+
+static spectral_status set_zero_weights_aside(spectral_matrix *matrix, double *weights)
+{
+    int32_t *order = pool_array(&matrix->handle.pool, matrix->rows, sizeof *order);
+    if (!order)
+        return SPECTRAL_ERR_MEMORY;
+    int32_t *next[] = {order, order + matrix->counted};
+    for (int32_t row = 0; row < matrix->rows; row++) {
+        *next[weights[row] == 0]++ = row;
+        weights[row] = MAX(weights[row], LEAST_WEIGHT);
+    }
+    matrix->by_weight = order;
+    return SPECTRAL_OK;
+}
+
 spectral_status spectral_matrix_with_weights(spectral_context *ctx, const spectral_matrix *matrix,
                                              const double *weights, spectral_matrix **out)
 {
@@ -111,20 +162,22 @@ spectral_status spectral_matrix_with_weights(spectral_context *ctx, const spectr
     if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
-    for (int64_t row = 0; row < matrix->rows; row++)
-        if (!(weights[row] >= 1e-15 && weights[row] <= 1e15))
-            return fail(ctx, SPECTRAL_ERR_DATA,
-                        "the weight of row %" PRId64 " is %g, but weights are from 1e-15 to 1e15",
-                        row, weights[row]);
     OWNED spectral_matrix *alias = NULL;
-    status = matrix_alias(ctx, matrix, &alias);
+    int64_t counted = 0;
+    status = count_positive_weights(ctx, weights, matrix->rows, &counted);
+    if (!status)
+        status = matrix_alias(ctx, matrix, &alias);
     if (status)
         return status;
-    alias->weights = pool_array(&alias->handle.pool, matrix->rows, sizeof *weights);
-    if (!alias->weights)
+    double *copy = pool_array(&alias->handle.pool, matrix->rows, sizeof *weights);
+    if (!copy)
         return SPECTRAL_ERR_MEMORY;
-    status = parallel_copy(ctx, (double *)alias->weights, weights,
-                           matrix->rows * (int64_t)sizeof *weights);
+    alias->weights = copy;
+    alias->by_weight = NULL;
+    alias->counted = counted;
+    status = parallel_copy(ctx, copy, weights, matrix->rows * (int64_t)sizeof *weights);
+    if (!status && counted < matrix->rows)
+        status = set_zero_weights_aside(alias, copy);
     if (!status)
         *out = handle_retain(alias);
     return status;

@@ -2,13 +2,17 @@
 #define DATA_MATRIX_H
 
 #include "core/core.h"
+#include "kernels/elements.h"
 
 #include <spectral/matrix.h>
 
 /* Dense: entry (i, j) is values[i * stride + j]; `start` is NULL.
  * Sparse: row i is the entries start[i] to start[i + 1] - 1, in rising column order, no repeats.
  * The arrays may be the caller's: write only to a matrix that you have just allocated, and do not
- * count on alignment or on MEMORY_SLACK in any other. */
+ * count on alignment or on MEMORY_SLACK in any other.
+ *
+ * A dense matrix may have a compact type. Read it with real_at(), matrix_read_row() or the kernels
+ * for its type. A function that is asked to allocate such a type takes the working type. */
 struct spectral_matrix {
     handle handle;
     int64_t rows;
@@ -21,20 +25,27 @@ struct spectral_matrix {
 
     const double *weights;       /* one a row, or NULL for ones */
     const spectral_texts *names; /* one a column, or NULL */
+    /* If the caller gave weights of 0, which `weights` holds as the least that there may be: the
+     * `counted` rows of other weights, and then those. Otherwise NULL. */
+    const int32_t *by_weight;
+    int64_t counted;
     bool has_gaps;
     double largest; /* the largest magnitude; NaN until matrix_inspect() has run */
 };
 
-static inline int64_t type_size(spectral_type type)
+/* Not inlined, so that a loop around real_at() stays small enough to be compiled for each type. */
+static __attribute__((noinline, pure, unused)) float
+any_compact_at(const void *values, spectral_type type, int64_t index)
 {
-    return type == SPECTRAL_FLOAT32 || type == SPECTRAL_INT32 ? 4 : 8;
+    return compact_at(values, type, index);
 }
 
 /* For passes that are not hot. A hot loop belongs in a kernel for each type. */
 static inline double real_at(const void *values, spectral_type type, int64_t index)
 {
-    return type == SPECTRAL_FLOAT32 ? ((const float *)values)[index]
-                                    : ((const double *)values)[index];
+    return type == SPECTRAL_FLOAT32   ? ((const float *)values)[index]
+           : type == SPECTRAL_FLOAT64 ? ((const double *)values)[index]
+                                      : any_compact_at(values, type, index);
 }
 
 static inline void real_put(void *values, spectral_type type, int64_t index, double value)
@@ -85,10 +96,18 @@ static inline double row_weight(const spectral_matrix *matrix, int64_t row)
     return matrix->weights ? matrix->weights[row] : 1;
 }
 
+/* Those that do not weigh 0. */
+static inline int64_t counted_rows(const spectral_matrix *matrix)
+{
+    return matrix->by_weight ? matrix->counted : matrix->rows;
+}
+
 static inline double mean_row_length(const spectral_matrix *matrix)
 {
     return (double)spectral_matrix_entries(matrix) / (double)MAX(matrix->rows, 1);
 }
+
+spectral_status check_value_type(spectral_context *ctx, spectral_type type);
 
 /* A matrix with no arrays yet, after a check of its shape and type. */
 spectral_status matrix_shell(spectral_context *ctx, int64_t rows, int64_t columns,
@@ -97,6 +116,10 @@ spectral_status matrix_shell(spectral_context *ctx, int64_t rows, int64_t column
 /* A dense matrix whose stride is `columns` and whose values are not set. */
 spectral_status matrix_allocate(spectral_context *ctx, int64_t rows, int64_t columns,
                                 spectral_type type, spectral_matrix **out);
+
+/* The same, in just that type even if it is compact. */
+spectral_status matrix_allocate_stored(spectral_context *ctx, int64_t rows, int64_t columns,
+                                       spectral_type type, spectral_matrix **out);
 
 /* A sparse matrix in two steps: put each row's length into start[row], then allocate the entries,
  * which turns the lengths into starts. */
@@ -122,6 +145,14 @@ spectral_status matrix_select_rows(spectral_context *ctx, const spectral_matrix 
                                    const int32_t *rows, int64_t count, spectral_type type,
                                    spectral_matrix **out);
 
+/* The same in the matrix's own type, for a copy that is only read. */
+spectral_status matrix_copy_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                 const int32_t *rows, int64_t count, spectral_matrix **out);
+
+/* The matrix itself, or a float copy if it is compact. */
+spectral_status matrix_expand(spectral_context *ctx, const spectral_matrix *matrix,
+                              spectral_matrix **out);
+
 /* The dense matrix whose row i is row `source[i]` of `matrix`, or zero where that is -1. */
 spectral_status matrix_spread_rows(spectral_context *ctx, const spectral_matrix *matrix,
                                    const int32_t *source, int64_t rows, spectral_matrix **out);
@@ -130,6 +161,7 @@ spectral_status matrix_spread_rows(spectral_context *ctx, const spectral_matrix 
 spectral_status matrix_transpose(spectral_context *ctx, const spectral_matrix *matrix,
                                  spectral_matrix **out);
 
+/* `to_type` is float, double, or `from_type`. */
 void convert_reals(void *to, spectral_type to_type, const void *from, spectral_type from_type,
                    int64_t count);
 

@@ -2,11 +2,28 @@
 #include "data/matrix.h"
 #include "data/uneven.h"
 
+static inline __attribute__((always_inline)) void expand_values(void *to, spectral_type to_type,
+                                                                const void *from,
+                                                                spectral_type from_type,
+                                                                int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        real_put(to, to_type, i, compact_at(from, from_type, i));
+}
+
 void convert_reals(void *to, spectral_type to_type, const void *from, spectral_type from_type,
                    int64_t count)
 {
     if (to_type == from_type)
         memcpy(to, from, (size_t)(count * type_size(to_type)));
+    else if (from_type == SPECTRAL_FLOAT16)
+        expand_values(to, to_type, from, SPECTRAL_FLOAT16, count);
+    else if (from_type == SPECTRAL_BFLOAT16)
+        expand_values(to, to_type, from, SPECTRAL_BFLOAT16, count);
+    else if (from_type == SPECTRAL_INT8)
+        expand_values(to, to_type, from, SPECTRAL_INT8, count);
+    else if (from_type == SPECTRAL_UINT8)
+        expand_values(to, to_type, from, SPECTRAL_UINT8, count);
     else if (to_type == SPECTRAL_FLOAT32)
         for (int64_t i = 0; i < count; i++)
             ((float *)to)[i] = (float)((const double *)from)[i];
@@ -58,14 +75,14 @@ static spectral_status copy_into(spectral_context *ctx, const spectral_matrix *f
     return parallel_for(ctx, to->rows, 10 + 0.5 * mean_row_length(to), copy_rows, &copy);
 }
 
-spectral_status matrix_select_rows(spectral_context *ctx, const spectral_matrix *matrix,
-                                   const int32_t *rows, int64_t count, spectral_type type,
-                                   spectral_matrix **out)
+static spectral_status copy_as(spectral_context *ctx, const spectral_matrix *matrix,
+                               const int32_t *rows, int64_t count, spectral_type type,
+                               spectral_matrix **out)
 {
     OWNED spectral_matrix *copy = NULL;
     spectral_status status = matrix->start
                                  ? matrix_allocate_sparse(ctx, count, matrix->columns, type, &copy)
-                                 : matrix_allocate(ctx, count, matrix->columns, type, &copy);
+                                 : matrix_allocate_stored(ctx, count, matrix->columns, type, &copy);
     if (!status && matrix->start) {
         for (int64_t i = 0; i < count; i++)
             copy->start[i] = row_length(matrix, rows ? rows[i] : i);
@@ -89,6 +106,28 @@ spectral_status matrix_select_rows(spectral_context *ctx, const spectral_matrix 
     return SPECTRAL_OK;
 }
 
+spectral_status matrix_select_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                   const int32_t *rows, int64_t count, spectral_type type,
+                                   spectral_matrix **out)
+{
+    return copy_as(ctx, matrix, rows, count, working_type(type), out);
+}
+
+spectral_status matrix_copy_rows(spectral_context *ctx, const spectral_matrix *matrix,
+                                 const int32_t *rows, int64_t count, spectral_matrix **out)
+{
+    return copy_as(ctx, matrix, rows, count, matrix->type, out);
+}
+
+spectral_status matrix_expand(spectral_context *ctx, const spectral_matrix *matrix,
+                              spectral_matrix **out)
+{
+    if (is_compact(matrix->type))
+        return copy_as(ctx, matrix, NULL, matrix->rows, SPECTRAL_FLOAT32, out);
+    *out = handle_retain(matrix);
+    return SPECTRAL_OK;
+}
+
 spectral_status spectral_matrix_read(spectral_context *ctx, const spectral_matrix *matrix,
                                      spectral_type type, void *values)
 {
@@ -100,6 +139,11 @@ spectral_status spectral_matrix_read(spectral_context *ctx, const spectral_matri
     status = matrix_shell(ctx, matrix->rows, matrix->columns, type, &target);
     if (status)
         return status;
+    if (is_compact(type) && type != matrix->type)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "a matrix is read as SPECTRAL_FLOAT32, as SPECTRAL_FLOAT64 or in its own type, "
+                    "not as the type %d",
+                    type);
     target->values = values;
     return copy_into(ctx, matrix, NULL, target);
 }
@@ -197,7 +241,7 @@ static void scatter_columns(void *job, int64_t band, int64_t next, int worker)
         for (int64_t stop = MIN(end, from->start[row + 1]); e < stop; e++) {
             int64_t target = to->start[from->column[e]] + place[from->column[e]]++;
             to->column[target] = (int32_t)row;
-            real_put(to->values, to->type, target, real_at(from->values, from->type, e));
+            real_put(to->values, to->type, target, float_or_double_at(from->values, from->type, e));
         }
 }
 
@@ -243,7 +287,7 @@ static void transpose_tiles(void *job, int64_t begin, int64_t end, int worker)
         int64_t left = tile % across * TILE;
         for (int64_t j = left; j < MIN(left + TILE, from->columns); j++)
             for (int64_t i = top; i < MIN(top + TILE, from->rows); i++)
-                real_put(turn->to->values, from->type, j * from->rows + i,
+                real_put(turn->to->values, turn->to->type, j * from->rows + i,
                          real_at(from->values, from->type, i * from->stride + j));
     }
 }
@@ -287,7 +331,7 @@ static void spread_row_range(void *job, int64_t begin, int64_t end, int worker)
         if (source < 0)
             memset(row_values(spread->to, row), 0, bytes);
         else
-            memcpy(row_values(spread->to, row), row_values(spread->from, source), bytes);
+            matrix_read_row(spread->from, source, spread->to->type, row_values(spread->to, row));
     }
 }
 

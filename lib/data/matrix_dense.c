@@ -12,6 +12,22 @@ typedef struct layout {
 
 enum { ROWS_AT_ONCE = 64 };
 
+static inline __attribute__((always_inline)) void gather_elements(const layout *from, int64_t begin,
+                                                                  int64_t end, int64_t size)
+{
+    int64_t columns = from->to->columns;
+    int64_t row_stride = from->row_stride;
+    char *to = from->to->values;
+    for (int64_t top = begin; top < end; top += ROWS_AT_ONCE)
+        for (int64_t j = 0; j < columns; j++) {
+            const char *column = from->column_values
+                                     ? from->column_values[j]
+                                     : (const char *)from->values + j * from->column_stride * size;
+            for (int64_t i = top; i < MIN(top + ROWS_AT_ONCE, end); i++)
+                memcpy(to + (i * columns + j) * size, column + i * row_stride * size, (size_t)size);
+        }
+}
+
 static void gather_rows(void *job, int64_t begin, int64_t end, int worker)
 {
     const layout *from = job;
@@ -23,15 +39,14 @@ static void gather_rows(void *job, int64_t begin, int64_t end, int worker)
                (size_t)((end - begin) * to->columns * size));
         return;
     }
-    for (int64_t top = begin; top < end; top += ROWS_AT_ONCE)
-        for (int64_t j = 0; j < to->columns; j++) {
-            const void *column = from->column_values
-                                     ? from->column_values[j]
-                                     : (const char *)from->values + j * from->column_stride * size;
-            for (int64_t i = top; i < MIN(top + ROWS_AT_ONCE, end); i++)
-                real_put(to->values, to->type, i * to->columns + j,
-                         real_at(column, to->type, i * from->row_stride));
-        }
+    if (size == 8)
+        gather_elements(from, begin, end, 8);
+    else if (size == 4)
+        gather_elements(from, begin, end, 4);
+    else if (size == 2)
+        gather_elements(from, begin, end, 2);
+    else
+        gather_elements(from, begin, end, 1);
 }
 
 static spectral_status copy_dense(spectral_context *ctx, int64_t rows, int64_t columns,
@@ -40,7 +55,7 @@ static spectral_status copy_dense(spectral_context *ctx, int64_t rows, int64_t c
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *matrix = NULL;
-    spectral_status status = matrix_allocate(ctx, rows, columns, type, &matrix);
+    spectral_status status = matrix_allocate_stored(ctx, rows, columns, type, &matrix);
     if (status)
         return status;
     from.to = matrix;
@@ -84,25 +99,39 @@ spectral_status spectral_matrix_from_columns(spectral_context *ctx, int64_t rows
     return copy_dense(ctx, rows, columns, type, from, false, out);
 }
 
+static spectral_status view_dense(spectral_context *ctx, int64_t rows, int64_t columns,
+                                  spectral_type type, layout from, bool allow_gaps,
+                                  spectral_matrix **out)
+{
+    if (from.column_stride != 1 || from.row_stride < columns)
+        return copy_dense(ctx, rows, columns, type, from, allow_gaps, out);
+    OWNED spectral_matrix *matrix = NULL;
+    spectral_status status = matrix_shell(ctx, rows, columns, type, &matrix);
+    if (status)
+        return status;
+    matrix->values = (void *)from.values;
+    matrix->stride = from.row_stride;
+    status = matrix_inspect(ctx, matrix, allow_gaps);
+    if (!status)
+        *out = handle_retain(matrix);
+    return status;
+}
+
 spectral_status spectral_matrix_view(spectral_context *ctx, int64_t rows, int64_t columns,
                                      spectral_type type, const void *values, int64_t row_stride,
                                      int64_t column_stride, spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
-    if (status)
-        return status;
-    if (column_stride != 1 || row_stride < columns) {
-        layout from = {.values = values, .row_stride = row_stride, .column_stride = column_stride};
-        return copy_dense(ctx, rows, columns, type, from, false, out);
-    }
-    OWNED spectral_matrix *matrix = NULL;
-    status = matrix_shell(ctx, rows, columns, type, &matrix);
-    if (status)
-        return status;
-    matrix->values = (void *)values;
-    matrix->stride = row_stride;
-    status = matrix_inspect(ctx, matrix, false);
-    if (!status)
-        *out = handle_retain(matrix);
-    return status;
+    layout from = {.values = values, .row_stride = row_stride, .column_stride = column_stride};
+    return status ? status : view_dense(ctx, rows, columns, type, from, false, out);
+}
+
+spectral_status spectral_matrix_view_with_gaps(spectral_context *ctx, int64_t rows, int64_t columns,
+                                               spectral_type type, const void *values,
+                                               int64_t row_stride, int64_t column_stride,
+                                               spectral_matrix **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
+    layout from = {.values = values, .row_stride = row_stride, .column_stride = column_stride};
+    return status ? status : view_dense(ctx, rows, columns, type, from, true, out);
 }

@@ -24,9 +24,7 @@ static bool is_fault(double value, bool allow_gaps)
 static bool take_run(const inspection *look, int64_t row, int64_t count, findings *found)
 {
     const void *values = row_values(look->matrix, row);
-    double largest = look->matrix->type == SPECTRAL_FLOAT32
-                         ? look->kernels->largest_float(values, count)
-                         : look->kernels->largest_double(values, count);
+    double largest = look->kernels->largest[look->matrix->type](values, count);
     if (isfinite(largest))
         found->largest = MAX(found->largest, largest);
     return isfinite(largest);

@@ -1,4 +1,4 @@
-/* Sparse matrices from the caller's CSR arrays. */
+/* Sparse matrices from the caller's CSR arrays. CSC arrays are read as those of the transpose. */
 #include "core/sort.h"
 #include "data/matrix.h"
 #include "data/uneven.h"
@@ -10,8 +10,11 @@ typedef struct csr_input {
     spectral_type index_type;
     const void *starts;
     const void *columns;
-    const char *values;
+    spectral_type type;
+    const char *values; /* NULL for ones */
     bool borrow;
+    bool by_column;
+    int64_t first; /* where a slice starts; `columns` and `values` are moved there */
     spectral_matrix *to;
     atomic_bool unsorted;
     uint64_t *keys; /* each entry's column, over its place in its row */
@@ -19,22 +22,41 @@ typedef struct csr_input {
 
 static int64_t input_start(const csr_input *input, int64_t row)
 {
-    return index_at(input->starts, input->index_type, row);
+    return index_at(input->starts, input->index_type, row) - input->first;
+}
+
+/* What the caller calls a row of `to`, and a column of it. */
+static const char *line_name(const csr_input *input)
+{
+    return input->by_column ? "column" : "row";
+}
+
+static const char *place_name(const csr_input *input)
+{
+    return input->by_column ? "row" : "column";
 }
 
 /* The matrix has the input's starts until its entries are made. */
-static spectral_status take_starts(spectral_context *ctx, const csr_input *input)
+static spectral_status take_starts(spectral_context *ctx, csr_input *input)
 {
-    spectral_status status = SPECTRAL_OK;
-    for (int64_t row = 0; row <= input->to->rows && !(status = checkpoint_at(ctx, row)); row++) {
+    int64_t first = index_at(input->starts, input->index_type, 0);
+    for (int64_t row = 0, before = first; row <= input->to->rows; row++) {
         int64_t start = index_at(input->starts, input->index_type, row);
-        int64_t before = row ? input->to->start[row - 1] : 0;
-        if (start < before || (row == 0 && start != 0) || start - before > INT32_MAX)
+        if (start < 0 || start < before || start - before > INT32_MAX || start > PTRDIFF_MAX / 8)
             return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                        "row start %" PRId64 " is %" PRId64 ", but starts rise from 0", row, start);
-        input->to->start[row] = start;
+                        "%s start %" PRId64 " is %" PRId64 ", but starts rise from 0 or more",
+                        line_name(input), row, start);
+        input->to->start[row] = start - first;
+        before = start;
+        spectral_status status = checkpoint_at(ctx, row);
+        if (status)
+            return status;
     }
-    return status;
+    input->first = first;
+    input->columns = (const char *)input->columns + first * type_size(input->index_type);
+    if (input->values)
+        input->values += first * type_size(input->type);
+    return SPECTRAL_OK;
 }
 
 static int64_t input_column(const csr_input *input, int64_t entry)
@@ -94,7 +116,9 @@ static void merge_rows(void *job, int64_t begin, int64_t end, int worker)
         for (int64_t e = 0; e < length; e++) {
             bool is_last = e + 1 == length || keys[e + 1] >> 32 != keys[e] >> 32;
             if (to->column) {
-                sum += real_at(input->values, to->type, first + (uint32_t)keys[e]);
+                sum += input->values
+                           ? real_at(input->values, input->type, first + (uint32_t)keys[e])
+                           : 1;
                 to->column[to->start[row] + distinct] = (int32_t)(keys[e] >> 32);
                 real_put(to->values, to->type, to->start[row] + distinct, sum);
             }
@@ -129,40 +153,44 @@ static void copy_entries(void *job, int64_t begin, int64_t end, int worker)
 {
     const csr_input *input = job;
     const spectral_matrix *to = input->to;
-    int64_t size = type_size(to->type);
     (void)worker;
     if (to->column != input->columns)
         for (int64_t e = begin; e < end; e++)
             to->column[e] = (int32_t)input_column(input, e);
-    if (to->values != input->values)
-        memcpy((char *)to->values + begin * size, input->values + begin * size,
-               (size_t)((end - begin) * size));
+    if (!input->values)
+        for (int64_t e = begin; e < end; e++)
+            real_put(to->values, to->type, e, 1);
+    else if (to->values != input->values)
+        convert_reals((char *)to->values + begin * type_size(to->type), to->type,
+                      input->values + begin * type_size(input->type), input->type, end - begin);
 }
 
 static spectral_status take_sorted(spectral_context *ctx, csr_input *input)
 {
     spectral_matrix *to = input->to;
     int64_t entries = to->start[to->rows];
-    bool all_borrowed = input->borrow && input->index_type == SPECTRAL_INT32;
-    to->column = all_borrowed ? (int32_t *)input->columns
-                              : pool_array(&to->handle.pool, entries, sizeof *to->column);
-    to->values = input->borrow ? (void *)input->values
-                               : pool_array(&to->handle.pool, entries, type_size(to->type));
+    bool borrows_columns = input->borrow && input->index_type == SPECTRAL_INT32;
+    bool borrows_values = input->borrow && input->values && input->type == to->type;
+    to->column = borrows_columns ? (int32_t *)input->columns
+                                 : pool_array(&to->handle.pool, entries, sizeof *to->column);
+    to->values = borrows_values ? (void *)input->values
+                                : pool_array(&to->handle.pool, entries, type_size(to->type));
     if (!to->column || !to->values)
         return SPECTRAL_ERR_MEMORY;
-    return all_borrowed ? SPECTRAL_OK : parallel_for(ctx, entries, 1, copy_entries, input);
+    return borrows_columns && borrows_values ? SPECTRAL_OK
+                                             : parallel_for(ctx, entries, 1, copy_entries, input);
 }
 
-static spectral_status take_csr(spectral_context *ctx, int64_t rows, int64_t columns,
-                                spectral_type type, csr_input *input, spectral_matrix **out)
+/* The values are not yet inspected. */
+static spectral_status take_lines(spectral_context *ctx, int64_t rows, int64_t columns,
+                                  csr_input *input, spectral_matrix **out)
 {
-    SCOPED pool scratch = scratch_open(ctx);
     if (input->index_type != SPECTRAL_INT32 && input->index_type != SPECTRAL_INT64)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "indices are SPECTRAL_INT32 or SPECTRAL_INT64, not the type %d",
                     input->index_type);
     OWNED spectral_matrix *matrix = NULL;
-    spectral_status status = matrix_allocate_sparse(ctx, rows, columns, type, &matrix);
+    spectral_status status = matrix_allocate_sparse(ctx, rows, columns, input->type, &matrix);
     input->to = matrix;
     if (status || (status = take_starts(ctx, input)))
         return status;
@@ -173,15 +201,33 @@ static spectral_status take_csr(spectral_context *ctx, int64_t rows, int64_t col
         return status;
     if (faulty < matrix->start[rows])
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "row %" PRId64 " names column %" PRId64 ", but there are %" PRId64 " columns",
-                    item_holding(matrix->start, rows, faulty), input_column(input, faulty),
-                    columns);
+                    "%s %" PRId64 " names %s %" PRId64 ", but there are %" PRId64 " %ss",
+                    line_name(input), item_holding(matrix->start, rows, faulty), place_name(input),
+                    input_column(input, faulty), columns, place_name(input));
 
     status = input->unsorted ? take_unsorted(ctx, input) : take_sorted(ctx, input);
-    if (status || (status = matrix_inspect(ctx, matrix, false)))
-        return status;
-    *out = handle_retain(matrix);
-    return SPECTRAL_OK;
+    if (!status)
+        *out = handle_retain(matrix);
+    return status;
+}
+
+static spectral_status take_sparse(spectral_context *ctx, int64_t rows, int64_t columns,
+                                   csr_input *input, spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *lines = NULL;
+    OWNED spectral_matrix *turned = NULL;
+    bool by_column = input->by_column;
+    spectral_status status =
+        take_lines(ctx, by_column ? columns : rows, by_column ? rows : columns, input, &lines);
+    if (!status && by_column)
+        status = matrix_transpose(ctx, lines, &turned);
+    spectral_matrix *matrix = by_column ? turned : lines;
+    if (!status)
+        status = matrix_inspect(ctx, matrix, false);
+    if (!status)
+        *out = handle_retain(matrix);
+    return status;
 }
 
 spectral_status spectral_matrix_create_csr(spectral_context *ctx, int64_t rows, int64_t columns,
@@ -189,9 +235,9 @@ spectral_status spectral_matrix_create_csr(spectral_context *ctx, int64_t rows, 
                                            const void *column_indices, spectral_type type,
                                            const void *values, spectral_matrix **out)
 {
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, row_starts, column_indices, values);
-    csr_input input = {index_type, row_starts, column_indices, values, .borrow = false};
-    return status ? status : take_csr(ctx, rows, columns, type, &input, out);
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, row_starts, column_indices);
+    csr_input input = {index_type, row_starts, column_indices, type, values, .borrow = false};
+    return status ? status : take_sparse(ctx, rows, columns, &input, out);
 }
 
 spectral_status spectral_matrix_view_csr(spectral_context *ctx, int64_t rows, int64_t columns,
@@ -199,7 +245,18 @@ spectral_status spectral_matrix_view_csr(spectral_context *ctx, int64_t rows, in
                                          const void *column_indices, spectral_type type,
                                          const void *values, spectral_matrix **out)
 {
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, row_starts, column_indices, values);
-    csr_input input = {index_type, row_starts, column_indices, values, .borrow = true};
-    return status ? status : take_csr(ctx, rows, columns, type, &input, out);
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, row_starts, column_indices);
+    csr_input input = {index_type, row_starts, column_indices, type, values, .borrow = true};
+    return status ? status : take_sparse(ctx, rows, columns, &input, out);
+}
+
+spectral_status spectral_matrix_create_csc(spectral_context *ctx, int64_t rows, int64_t columns,
+                                           spectral_type index_type, const void *column_starts,
+                                           const void *row_indices, spectral_type type,
+                                           const void *values, spectral_matrix **out)
+{
+    spectral_status status = CHECK_ARGUMENTS(ctx, out, column_starts, row_indices);
+    csr_input input = {index_type, column_starts,  row_indices,      type,
+                       values,     .borrow = true, .by_column = true};
+    return status ? status : take_sparse(ctx, rows, columns, &input, out);
 }

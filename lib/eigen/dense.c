@@ -56,7 +56,7 @@ static void measure_rows(void *state, int64_t begin, int64_t end, int worker)
     (void)worker;
     for (int64_t i = begin; i < end; i++)
         job->diagonal[i] =
-            scan_kernels_for(job->ctx)->largest_double(job->a + i * job->stride, i + 1);
+            scan_kernels_for(job->ctx)->largest[SPECTRAL_FLOAT64](job->a + i * job->stride, i + 1);
 }
 
 /* A power of two scales without rounding. */

@@ -63,7 +63,7 @@ static spectral_status survey(lapack_job *job)
 {
     for (int64_t i = 0; i < job->n; i++) {
         const double *row = job->a + i * job->n;
-        double largest = scan_kernels_for(job->ctx)->largest_double(row + i, job->n - i);
+        double largest = scan_kernels_for(job->ctx)->largest[SPECTRAL_FLOAT64](row + i, job->n - i);
         if (!isfinite(largest))
             return fail(job->ctx, SPECTRAL_ERR_DATA,
                         "row %" PRId64 " of an eigenproblem is not finite", i);

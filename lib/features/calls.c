@@ -1,5 +1,5 @@
 /* The calls of spectral/features.h. */
-#include "features/features.h"
+#include "features/counted.h"
 
 /* The part of the features that a caller sees. `input` may be a view, and so must not be kept. */
 static spectral_status publish(spectral_context *ctx, const features *data,
@@ -13,15 +13,13 @@ static spectral_status publish(spectral_context *ctx, const features *data,
     int64_t rows = data->rows->rows;
     spectral_status status = SPECTRAL_OK;
     if (input && data->points == input)
-        status = matrix_select_rows(ctx, input, NULL, rows, input->type, &copy);
+        status = matrix_copy_rows(ctx, input, NULL, rows, &copy);
     if (status)
         return status;
     result->points = handle_hold(&result->handle, copy ? copy : data->points);
-    result->point = pool_array(&result->handle.pool, rows, sizeof *result->point);
+    result->point = spread_to_given_rows(&result->handle.pool, data, data->point);
     if (!result->point)
         return SPECTRAL_ERR_MEMORY;
-    for (int32_t row = 0; row < rows; row++)
-        result->point[row] = data->point ? data->point[row] : row;
     options_warn_unused(ctx, options, TOPIC(TEXT));
     result->notes = notes_keep(&result->handle.pool);
     if (!result->notes)
@@ -39,7 +37,7 @@ spectral_status spectral_features_from_points(spectral_context *ctx, const spect
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     OWNED features *data = NULL;
-    status = features_of_points(ctx, rows, options, &data);
+    status = features_of_counted_rows(ctx, rows, options, &data);
     return status ? status : publish(ctx, data, rows, options, out);
 }
 

@@ -38,8 +38,7 @@ static spectral_status merge_points(spectral_context *ctx, bool every_pair, feat
         return status;
     if (data->by_cosine && points->start && every_pair && copies.distinct >= FEW_DOCUMENTS)
         return SPECTRAL_OK;
-    status =
-        matrix_select_rows(ctx, points, copies.first, copies.distinct, points->type, &distinct);
+    status = matrix_copy_rows(ctx, points, copies.first, copies.distinct, &distinct);
     if (status)
         return status;
     note_number(ctx, "distinct_rows", (double)copies.distinct);

@@ -18,7 +18,9 @@ typedef struct spectral_features {
     const spectral_matrix *rows;
     /* The distinct rows, with weights, dequantized: what the graph is made of; may be `rows`. */
     const spectral_matrix *points;
-    int32_t *point; /* each row's point, or NULL where they are the same */
+    int32_t *point;    /* each row's point, or NULL where they are the same */
+    int32_t *stand_in; /* NULL, or for each of `given_rows` one of `rows`; see features/counted.h */
+    int64_t given_rows;
     const feature_map *map;
     /* Only a row's direction counts. Sparse points are then documents, and dense ones have length
      * 1, unless the method builds no graph of them. */

@@ -37,7 +37,8 @@ spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *product = NULL;
-    block x = block_allocate(&scratch, basis->rows, basis->columns, rows->type);
+    OWNED spectral_matrix *expanded = NULL;
+    block x = block_allocate(&scratch, basis->rows, basis->columns, working_type(rows->type));
     if (!x.values)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status =
@@ -45,7 +46,10 @@ spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
     if (!status)
         status = matrix_allocate(ctx, rows->rows, x.width, x.type, &product);
     if (!status)
-        status = multiply(ctx, rows, &x, &(block){product->values, rows->rows, x.width, x.type});
+        status = matrix_expand(ctx, rows, &expanded);
+    if (!status)
+        status =
+            multiply(ctx, expanded, &x, &(block){product->values, rows->rows, x.width, x.type});
     if (status)
         return status;
     product->columns = basis->columns;
@@ -183,15 +187,16 @@ spectral_status truncated_svd(spectral_context *ctx, const spectral_matrix *poin
                               uint64_t seed, spectral_matrix **basis)
 {
     SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *expanded = NULL;
     OWNED spectral_matrix *transposed = NULL;
     rank = MIN(rank, MIN(points->rows, points->columns));
     int64_t size = rank + MAX(rank / 8, LEAST_OVERSAMPLING);
     /* With few columns, their whole space is searched, which is exact. */
     bool whole = 2 * size >= points->columns;
-    spectral_status status = SPECTRAL_OK;
-    if (points->start && !whole)
+    spectral_status status = matrix_expand(ctx, points, &expanded);
+    if (!status && points->start && !whole)
         status = matrix_transpose(ctx, points, &transposed);
-    subspace space = {points, transposed, .size = whole ? points->columns : size};
+    subspace space = {expanded, transposed, .size = whole ? points->columns : size};
     if (!status)
         status = subspace_open(&scratch, &space, seed);
     if (!status)

@@ -36,6 +36,9 @@ spectral_status graph_create(spectral_context *ctx, int64_t n, const double *mas
 spectral_status graph_create_like(spectral_context *ctx, const spectral_graph *source,
                                   const int32_t *vertices, int64_t count, spectral_graph **out);
 
+/* Gives a graph the ids, if there are any, of the listed vertices or of all. */
+spectral_status graph_copy_ids(spectral_graph *graph, const int64_t *ids, const int32_t *vertices);
+
 /* Sets the totals that follow from the degrees and the masses. */
 void graph_summarize(spectral_graph *graph);
 

@@ -6,6 +6,7 @@
 #include "core/sort.h"
 #include "graph/rows.h"
 #include "graph/sparsify.h"
+#include "graph/vertex_ids.h"
 #include "kernels/adjacency.h"
 
 enum { MOST_BUCKETS = 256, MOST_CHUNKS = 256, LEAST_CHUNK = 1 << 15, LEAST_BUCKET = 1 << 14 };
@@ -66,7 +67,8 @@ static spectral_status refuse_edge(spectral_context *ctx, const edge_list *list,
     int64_t source = source_of(list, edge);
     int64_t target = target_of(list, edge);
     char place[MESSAGE_SIZE];
-    write_message(place, "edge %" PRId64 ", from %" PRId64 " to %" PRId64, edge, source, target);
+    write_message(place, "edge %" PRId64 ", from %" PRId64 " to %" PRId64, edge,
+                  list->ids ? list->ids[source] : source, list->ids ? list->ids[target] : target);
     if (MIN(source, target) < 0 || MAX(source, target) >= list->vertex_limit)
         return fail(ctx, SPECTRAL_ERR_DATA, "%s, names a vertex outside 0 to %" PRId64, place,
                     list->vertex_limit - 1);
@@ -351,6 +353,22 @@ spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, edge_
     return check_list(ctx, vertices, options, &list, &found);
 }
 
+/* Replaces the list's ids by the numbers of their vertices. */
+static spectral_status take_ids(pool *scratch, edge_list *list, int64_t *vertices)
+{
+    numbered_edges numbered;
+    spectral_status status = check_shape(scratch->ctx, 0, list);
+    if (!status)
+        status = number_vertices(scratch, list, &numbered);
+    if (status)
+        return status;
+    *list =
+        (edge_list){list->count, SPECTRAL_INT32,           numbered.ends,      numbered.ends + 1,
+                    2,           .weights = list->weights, .ids = numbered.ids};
+    *vertices = numbered.vertices;
+    return SPECTRAL_OK;
+}
+
 spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertices, int64_t edges,
                                           spectral_type index_type, const void *sources,
                                           const void *targets, int64_t stride,
@@ -366,9 +384,16 @@ spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertice
     edge_list list = {edges, index_type, sources, targets, stride, .weights = weights};
     extent found;
     OWNED spectral_graph *graph = NULL;
-    if ((status = check_list(ctx, vertices, options, &list, &found)) ||
-        (status =
-             graph_create(ctx, MAX(vertices, (int64_t)found.last_vertex + 1), NULL, NULL, &graph)))
+    if (vertices == SPECTRAL_VERTICES_BY_ID)
+        status = take_ids(&scratch, &list, &vertices);
+    if (!status)
+        status = check_list(ctx, vertices, options, &list, &found);
+    if (!status)
+        status =
+            graph_create(ctx, MAX(vertices, (int64_t)found.last_vertex + 1), NULL, NULL, &graph);
+    if (!status)
+        status = graph_copy_ids(graph, list.ids, NULL);
+    if (status)
         return status;
     if (weights)
         graph->type =

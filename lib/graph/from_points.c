@@ -230,7 +230,7 @@ static spectral_status adaptively(spectral_context *ctx, const spectral_matrix *
     OWNED spectral_graph *graph = NULL;
     spectral_status status = matrix_check_complete(ctx, points);
     if (!status)
-        status = matrix_select_rows(ctx, points, NULL, points->rows, points->type, &copy);
+        status = matrix_copy_rows(ctx, points, NULL, points->rows, &copy);
     if (!status)
         status = adaptive_graph_of_points(ctx, copy, options, &graph);
     return status ? status : graph_in_row_order(ctx, graph, out);

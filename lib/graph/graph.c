@@ -29,11 +29,24 @@ spectral_status graph_create(spectral_context *ctx, int64_t n, const double *mas
     return SPECTRAL_OK;
 }
 
+spectral_status graph_copy_ids(spectral_graph *graph, const int64_t *ids, const int32_t *vertices)
+{
+    if (!ids)
+        return SPECTRAL_OK;
+    int64_t *copy = pool_array(&graph->handle.pool, graph->n, sizeof *copy);
+    for (int64_t i = 0; copy && i < graph->n; i++)
+        copy[i] = ids[vertices ? vertices[i] : i];
+    graph->ids = copy;
+    return copy ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
 spectral_status graph_create_like(spectral_context *ctx, const spectral_graph *source,
                                   const int32_t *vertices, int64_t count, spectral_graph **out)
 {
     OWNED spectral_graph *graph = NULL;
     spectral_status status = graph_create(ctx, count, source->mass, vertices, &graph);
+    if (!status)
+        status = graph_copy_ids(graph, source->ids, vertices);
     if (status)
         return status;
     graph->type = source->type;
@@ -51,7 +64,7 @@ spectral_type choose_weight_type(spectral_context *ctx, const spectral_options *
                                  spectral_type source, double least, double greatest)
 {
     int32_t natural =
-        source == SPECTRAL_FLOAT32 ? SPECTRAL_PRECISION_SINGLE : SPECTRAL_PRECISION_DOUBLE;
+        source == SPECTRAL_FLOAT64 ? SPECTRAL_PRECISION_DOUBLE : SPECTRAL_PRECISION_SINGLE;
     int32_t precision = choice_or(ctx, options, SPECTRAL_OPT_GRAPH_PRECISION, natural);
     bool fits = least >= FLT_MIN && greatest <= FLOAT_WEIGHT_LIMIT;
     return precision == SPECTRAL_PRECISION_SINGLE && fits ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
@@ -213,6 +226,11 @@ void spectral_graph_free(spectral_graph *graph)
 int64_t spectral_graph_vertices(const spectral_graph *graph)
 {
     return graph->n;
+}
+
+const int64_t *spectral_graph_vertex_ids(const spectral_graph *graph)
+{
+    return graph->ids;
 }
 
 int32_t spectral_graph_form(const spectral_graph *graph)

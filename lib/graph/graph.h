@@ -22,6 +22,7 @@ typedef struct spectral_graph {
     sparse_rows edges; /* the sparse form, sorted, each edge both ways; `start` is NULL otherwise */
     const double *degree; /* exactly 0 for an isolated vertex */
     const double *mass;   /* how many rows each vertex stands for, or NULL for ones */
+    const int64_t *ids;   /* the caller's name for each vertex, or NULL */
     int64_t component_count;
     const int32_t *component; /* numbered by first appearance */
 
@@ -91,6 +92,7 @@ typedef struct edge_list {
     const void *targets;
     int64_t stride;
     const double *weights;
+    const int64_t *ids; /* for messages: what the caller calls each vertex, or NULL */
     /* The check of the list sets these in its own copy. */
     int32_t negatives;
     int64_t vertex_limit;

@@ -14,7 +14,7 @@ typedef struct graph_row {
 
 static inline double edge_weight(const graph_row *row, int64_t edge)
 {
-    return row->values ? real_at(row->values, row->type, edge) : 1;
+    return row->values ? float_or_double_at(row->values, row->type, edge) : 1;
 }
 
 static inline graph_row sparse_row(const sparse_rows *edges, int64_t row)

@@ -105,6 +105,8 @@ spectral_status graph_refine(spectral_context *ctx, const spectral_graph *source
         return graph_deliver(ctx, (spectral_graph *)source, options, out);
     OWNED spectral_graph *graph = NULL;
     spectral_status status = graph_create(ctx, source->n, source->mass, NULL, &graph);
+    if (!status)
+        status = graph_copy_ids(graph, source->ids, NULL);
     if (status)
         return status;
     graph->type = source->type;

@@ -234,9 +234,14 @@ spectral_status graph_of_matrix(spectral_context *ctx, const spectral_matrix *ma
                                 matrix_policy policy, spectral_graph **out)
 {
     OWNED spectral_graph *graph = NULL;
+    OWNED spectral_matrix *expanded = NULL;
+    spectral_status status = matrix_expand(ctx, matrix, &expanded);
+    if (status)
+        return status;
+    matrix = expanded;
     mending mend = {.matrix = matrix, .policy = policy};
     findings found = {0};
-    spectral_status status = graph_create(ctx, matrix->rows, NULL, NULL, &graph);
+    status = graph_create(ctx, matrix->rows, NULL, NULL, &graph);
     if (status || (status = survey_matrix(ctx, &mend, &found)))
         return status;
     graph->holds_distances = policy.distances;

@@ -1,6 +1,8 @@
 #include "kernels/scan.h"
 
-#define REAL_TEMPLATE "kernels/scan.inc"
-#include "kernels/each_real.h"
+#define ELEMENT_TEMPLATE "kernels/scan.inc"
+#include "kernels/each_element.h"
 
-KERNEL_TABLE(scan_kernels) = {largest_float, largest_double};
+#define LARGEST(stored, working) largest_##stored
+
+KERNEL_TABLE(scan_kernels) = {FOR_EACH_ELEMENT(LARGEST)};

@@ -4,6 +4,7 @@
 #define KERNELS_SCREEN_H
 
 #include "kernels/dispatch.h"
+#include "kernels/elements.h"
 
 /* Rows are packed, and scored, this many at a time. */
 enum { PANEL = 16 };
@@ -40,8 +41,7 @@ typedef struct row_functions {
 } row_functions;
 
 typedef struct screen_kernels {
-    row_functions of_float;
-    row_functions of_double;
+    row_functions of_type[ELEMENT_TYPES];
 
     /* Fills the panel at `slot` with `factor` times the rows, which must have MEMORY_SLACK. */
     void (*pack)(const panels *to, int64_t slot, const float *const rows[PANEL], float factor);

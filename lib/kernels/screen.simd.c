@@ -2,8 +2,8 @@
 
 #include "kernels/transpose.h"
 
-#define REAL_TEMPLATE "kernels/screen.inc"
-#include "kernels/each_real.h"
+#define ELEMENT_TEMPLATE "kernels/screen.inc"
+#include "kernels/each_element.h"
 
 /* Within a panel, each vector's worth of slots is contiguous, column after column. */
 static void pack(const panels *to, int64_t slot, const float *const rows[PANEL], float factor)
@@ -242,9 +242,13 @@ static int64_t next_at_most(const double *values, int64_t from, int64_t count, d
     return from;
 }
 
+#define ROW_FUNCTIONS(stored, working)                                               \
+    {                                                                                \
+        squared_distance_##stored, product_##stored, narrow_##stored, widen_##stored \
+    }
+
 KERNEL_TABLE(screen_kernels) = {
-    .of_float = {squared_distance_float, product_float, narrow_float, widen_float},
-    .of_double = {squared_distance_double, product_double, narrow_double, widen_double},
+    .of_type = FOR_EACH_ELEMENT(ROW_FUNCTIONS),
     .pack = pack,
     .score = score,
     .admit = admit,

@@ -1,12 +1,14 @@
 /* Squared Euclidean distances from a tile of rows to a list of targets.
  *
  * A tile holds TILE_ROWS rows column by column, so each lane serves one row, and no minimum or sum
- * crosses lanes. Distances come from differences, which cannot cancel far from the origin. Tiles
- * and targets have the type of the functions' table; targets follow each other without padding. */
+ * crosses lanes. Distances come from differences, which cannot cancel far from the origin. Rows
+ * have the type of the functions' table, and tiles and targets its working type. Targets follow
+ * each other without padding. */
 #ifndef KERNELS_TILE_H
 #define KERNELS_TILE_H
 
 #include "kernels/dispatch.h"
+#include "kernels/elements.h"
 
 enum { TILE_ROWS = 32, PANEL_GROUP = 8 };
 
@@ -49,8 +51,7 @@ typedef struct tile_functions {
 } tile_functions;
 
 typedef struct tile_kernels {
-    tile_functions of_floats;
-    tile_functions of_doubles;
+    tile_functions of_type[ELEMENT_TYPES];
     /* Replaces each value by its minimum with the limit, and returns their weighted sum. NULL
      * weights are ones; `count` is a multiple of TILE_ROWS. */
     double (*cap)(double *values, const double *limits, const double *weights, int64_t count);
@@ -60,8 +61,7 @@ KERNEL_FAMILY(tile_kernels)
 static inline const tile_functions *tile_functions_for(const spectral_context *ctx,
                                                        spectral_type type)
 {
-    const tile_kernels *kernels = tile_kernels_for(ctx);
-    return type == SPECTRAL_FLOAT32 ? &kernels->of_floats : &kernels->of_doubles;
+    return &tile_kernels_for(ctx)->of_type[type];
 }
 
 #endif

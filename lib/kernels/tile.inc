@@ -1,36 +1,5 @@
-#include "kernels/load_wide.inc"
-
 /* Integers as wide as the reals, with a lane for each. */
 typedef __typeof__(_Generic((real)0, float : (ints){0}, double : (longs){0})) TYPED(integers);
-
-/* Transposes LANES rows by LANES columns. */
-INLINE void TYPED(pack_square)(const void *const *rows, int64_t column, real scale, real *tile)
-{
-    reals square[LANES];
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        square[i] = VECTOR(load)((const real *)rows[i] + column) * scale;
-    VECTOR(transpose)(square);
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        VECTOR(store)(tile + (column + i) * TILE_ROWS, square[i]);
-}
-
-static void TYPED(pack)(const void *const rows[TILE_ROWS], int64_t columns, double scale,
-                        void *tile)
-{
-    real *to = tile;
-    if (columns < LANES) {
-        for (int64_t j = 0; j < columns; j++)
-            for (int i = 0; i < TILE_ROWS; i++)
-                to[j * TILE_ROWS + i] = ((const real *)rows[i])[j] * (real)scale;
-        return;
-    }
-    /* The last square overlaps the one before it, so nothing past a row is read. */
-    for (int i = 0; i < TILE_ROWS; i += LANES)
-        for (int64_t j = 0; j < columns; j += LANES)
-            TYPED(pack_square)(rows + i, MIN(j, columns - LANES), (real)scale, to + i);
-}
 
 /* Two vectors of rows against `group` targets from place `from` on, of the listed ones if any. */
 INLINE void TYPED(square_gaps)(const real *tile, int64_t columns, const real *targets,
@@ -128,76 +97,6 @@ static void TYPED(rank)(const void *tile, int64_t columns, const void *targets,
             TYPED(store_wide)(out->second + at, lead[half].second);
         }
     }
-}
-
-INLINE void TYPED(measure_block)(const real *const rows[ROW_GROUP], int64_t columns, real scale,
-                                 const real *targets, int group, double *out, int64_t stride)
-{
-    reals sums[ROW_TARGETS][ROW_GROUP] = {0};
-    int64_t whole = columns / LANES * LANES;
-    for (int64_t j = 0; j < whole; j += LANES) {
-        UNROLL
-        for (int r = 0; r < ROW_GROUP; r++) {
-            reals x = VECTOR(load)(rows[r] + j) * scale;
-            UNROLL
-            for (int t = 0; t < group; t++) {
-                reals gap = x - VECTOR(load)(targets + t * columns + j);
-                sums[t][r] += gap * gap;
-            }
-        }
-    }
-    UNROLL
-    for (int i = 0; i < group * ROW_GROUP; i++)
-        out[i / ROW_GROUP * stride + i % ROW_GROUP] =
-            VECTOR(sum)(sums[i / ROW_GROUP][i % ROW_GROUP]);
-    for (int64_t j = whole; j < columns; j++)
-        for (int i = 0; i < group * ROW_GROUP; i++) {
-            real gap = rows[i % ROW_GROUP][j] * scale - targets[i / ROW_GROUP * columns + j];
-            out[i / ROW_GROUP * stride + i % ROW_GROUP] += gap * gap;
-        }
-}
-
-static void TYPED(measure_rows)(const void *const *rows, int64_t row_count, int64_t columns,
-                                double scale, const void *targets, int64_t count, double *out,
-                                int64_t stride)
-{
-    for (int64_t r = 0; r < row_count; r += ROW_GROUP) {
-        const real *some[ROW_GROUP];
-        memcpy(some, rows + r, sizeof some);
-        int64_t t = 0;
-        UNROLL
-        for (int halvings = 0; halvings <= __builtin_ctz(ROW_TARGETS); halvings++)
-            for (int group = ROW_TARGETS >> halvings; t + group <= count; t += group) {
-                const real *first = (const real *)targets + t * columns;
-                TYPED(measure_block)
-                (some, columns, (real)scale, first, group, out + t * stride + r, stride);
-            }
-    }
-}
-
-static double TYPED(offset)(const void *row, int64_t columns, double scale, const double *center,
-                            double weight, double *sums)
-{
-    const real *values = row;
-    double square = 0;
-    int64_t j = 0;
-    if (columns >= DOUBLE_LANES) {
-        doubles squares = {0};
-        for (; j + DOUBLE_LANES <= columns; j += DOUBLE_LANES) {
-            doubles gap = TYPED(load_wide)(values + j) * scale - load_doubles(center + j);
-            squares += gap * gap;
-            if (sums)
-                store_doubles(sums + j, load_doubles(sums + j) + weight * gap);
-        }
-        square = sum_doubles(squares);
-    }
-    for (int left = 0; left < DOUBLE_LANES - 1 && j < columns; left++, j++) {
-        double gap = values[j] * scale - center[j];
-        square += gap * gap;
-        if (sums)
-            sums[j] += weight * gap;
-    }
-    return square;
 }
 
 INLINE double TYPED(dots_group)(sparse_entries row, double scale, const double *panel,

@@ -9,6 +9,9 @@ enum { PANEL_LOOKAHEAD = 24 };
 #define REAL_TEMPLATE "kernels/tile.inc"
 #include "kernels/each_real.h"
 
+#define ELEMENT_TEMPLATE "kernels/tile_rows.inc"
+#include "kernels/each_element.h"
+
 static double cap(double *values, const double *limits, const double *weights, int64_t count)
 {
     doubles sum = {0};
@@ -20,8 +23,10 @@ static double cap(double *values, const double *limits, const double *weights, i
     return sum_doubles(sum);
 }
 
-KERNEL_TABLE(tile_kernels) = {
-    {pack_float, measure_float, rank_float, measure_rows_float, offset_float, sparse_dots_float},
-    {pack_double, measure_double, rank_double, measure_rows_double, offset_double,
-     sparse_dots_double},
-    cap};
+#define TILE_FUNCTIONS(stored, working)                                                           \
+    {                                                                                             \
+        pack_##stored, measure_##working, rank_##working, measure_rows_##stored, offset_##stored, \
+            sparse_dots_##working                                                                 \
+    }
+
+KERNEL_TABLE(tile_kernels) = {FOR_EACH_ELEMENT(TILE_FUNCTIONS), cap};

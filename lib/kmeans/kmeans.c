@@ -248,6 +248,59 @@ spectral_status kmeans_fit(spectral_context *ctx, const kmeans_request *request,
     return SPECTRAL_OK;
 }
 
+/* Puts the centres and their masses into the order of new labels, whose array it takes. */
+static spectral_status adopt_labels(pool *scratch, int32_t *labels, int64_t rows,
+                                    spectral_kmeans *result)
+{
+    OWNED spectral_matrix *centers = NULL;
+    int32_t *renamed = pool_array(scratch, result->count, sizeof *renamed);
+    int32_t *former = pool_array(scratch, result->count, sizeof *former);
+    double *masses = pool_copy(scratch, result->masses, result->count, sizeof *masses);
+    if (!renamed || !former || !masses)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = number_clusters(scratch->ctx, labels, rows, renamed, result->count);
+    if (status)
+        return status;
+    for (int32_t c = 0; c < result->count; c++) {
+        former[renamed[c]] = c;
+        result->masses[renamed[c]] = masses[c];
+    }
+    result->labels = pool_adopt(&result->handle.pool, labels);
+    status = matrix_copy_rows(scratch->ctx, result->centers, former, result->count, &centers);
+    if (!status)
+        result->centers = handle_replace(&result->handle, result->centers, centers);
+    return status;
+}
+
+/* Rows of weight 0 take no part in the fit, and then go to their nearest centres. */
+static spectral_status fit_counted_rows(spectral_context *ctx, kmeans_request request,
+                                        spectral_kmeans **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *counted = NULL;
+    OWNED spectral_kmeans *result = NULL;
+    const spectral_matrix *points = request.points;
+    int32_t *labels = pool_array(&scratch, points->rows, sizeof *labels);
+    if (!labels)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = matrix_check_complete(ctx, points);
+    if (!status)
+        status = matrix_copy_rows(ctx, points, points->by_weight, points->counted, &counted);
+    request.points = counted;
+    if (!status)
+        status = kmeans_fit(ctx, &request, &result);
+    if (!status)
+        status = spectral_kmeans_assign(ctx, result, points, labels, NULL, NULL);
+    if (status)
+        return status;
+    for (int64_t i = 0; i < points->counted; i++)
+        labels[points->by_weight[i]] = result->labels[i];
+    status = adopt_labels(&scratch, labels, points->rows, result);
+    if (!status)
+        *out = handle_retain(result);
+    return status;
+}
+
 spectral_status spectral_kmeans_fit(spectral_context *ctx, const spectral_matrix *points, int64_t k,
                                     const spectral_options *options, spectral_kmeans **out)
 {
@@ -257,7 +310,9 @@ spectral_status spectral_kmeans_fit(spectral_context *ctx, const spectral_matrix
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "kmeans");
     kmeans_request request = kmeans_request_from(ctx, points, k, options);
-    if ((status = kmeans_fit(ctx, &request, out)))
+    status =
+        points->by_weight ? fit_counted_rows(ctx, request, out) : kmeans_fit(ctx, &request, out);
+    if (status)
         return status;
     options_warn_unused(ctx, options, TOPIC(KMEANS));
     return SPECTRAL_OK;

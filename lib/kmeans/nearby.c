@@ -47,7 +47,8 @@ static void measure_centers(const row_group *group)
 {
     const partition *part = group->part;
     int64_t columns = part->space->points->columns;
-    int64_t bytes = columns * type_size(part->space->points->type);
+    int64_t bytes = columns * type_size(part->space->type);
+    const tile_functions *kernels = tile_functions_for(part->space->ctx, part->space->type);
     const char *anchor = (const char *)part->anchors.prepared + group->anchor * bytes;
     for (int64_t first = 0; first < part->centers.count; first += TILE_ROWS) {
         int64_t count = MIN(TILE_ROWS, part->centers.count - first);
@@ -55,7 +56,7 @@ static void measure_centers(const row_group *group)
         double gaps[TILE_ROWS];
         for (int64_t i = 0; i < TILE_ROWS; i++)
             centers[i] = (const char *)part->centers.prepared + (first + MIN(i, count - 1)) * bytes;
-        part->space->kernels->measure_rows(centers, count, columns, 1, anchor, 1, gaps, TILE_ROWS);
+        kernels->measure_rows(centers, count, columns, 1, anchor, 1, gaps, TILE_ROWS);
         for (int64_t i = 0; i < count; i++)
             group->centers[first + i] = (ranked){gaps[i], first + i};
     }

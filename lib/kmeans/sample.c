@@ -106,8 +106,7 @@ static spectral_status copy_kept(pool *scratch, const sampling *sample, spectral
         rows[count] = 0;
         weights[count++] = 1;
     }
-    spectral_status status =
-        matrix_select_rows(scratch->ctx, points, rows, count, points->type, out);
+    spectral_status status = matrix_copy_rows(scratch->ctx, points, rows, count, out);
     if (!status)
         (*out)->weights = pool_adopt(&(*out)->handle.pool, weights);
     return status;

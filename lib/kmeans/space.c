@@ -58,14 +58,15 @@ spectral_status space_open(pool *owner, const spectral_matrix *points, double sc
 {
     spectral_context *ctx = owner->ctx;
     bool tiled = !points->start && points->columns < UNTILED_COLUMNS;
+    spectral_type type = working_type(points->type);
     *space = (row_space){.ctx = ctx,
                          .points = points,
+                         .type = type,
                          .scale = scale,
                          .spherical = spherical,
                          .kernels = tile_functions_for(ctx, points->type),
                          .tiles = divide_up(points->rows, TILE_ROWS),
-                         .tile_bytes =
-                             tiled ? TILE_ROWS * points->columns * type_size(points->type) : 0};
+                         .tile_bytes = tiled ? TILE_ROWS * points->columns * type_size(type) : 0};
     int64_t tasks = MIN(space->tiles, parallel_workers(ctx));
     space->gathered = pool_array(owner, tasks, space->tile_bytes);
     return space->gathered ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
@@ -73,7 +74,7 @@ spectral_status space_open(pool *owner, const spectral_matrix *points, double sc
 
 spectral_status space_pack(pool *owner, row_space *space)
 {
-    if (!space->tile_bytes)
+    if (!space->tile_bytes || is_compact(space->points->type))
         return SPECTRAL_OK;
     space->packed = pool_array(owner, space->tiles, space->tile_bytes);
     if (!space->packed)
@@ -95,7 +96,7 @@ double space_row_nanos(const row_space *space)
 double space_tile_nanos(const row_space *space, int64_t centers)
 {
     double pair_nanos = space->points->start ? 1 + 0.1 * mean_row_length(space->points)
-                                             : 0.003 * (double)type_size(space->points->type) *
+                                             : 0.003 * (double)type_size(space->type) *
                                                    (double)(space->points->columns + 2);
     return TILE_ROWS * (0.5 * space_row_nanos(space) + (double)centers * pair_nanos);
 }
@@ -110,7 +111,7 @@ spectral_status centers_allocate(pool *owner, const row_space *space, int64_t ca
     if (points->start)
         centers->prepared =
             pool_zeros(owner, round_up(capacity, PANEL_GROUP) * points->columns, sizeof(double));
-    else if (points->type == SPECTRAL_FLOAT32)
+    else if (space->type == SPECTRAL_FLOAT32)
         centers->prepared = pool_array(owner, capacity * points->columns, sizeof(float));
     else
         centers->prepared = centers->values;
@@ -149,7 +150,7 @@ void center_round(const row_space *space, double *center)
         for (int64_t j = 0; j < points->columns; j++)
             center[j] *= stretch;
     }
-    if (!points->start && points->type == SPECTRAL_FLOAT32)
+    if (!points->start && space->type == SPECTRAL_FLOAT32)
         for (int64_t j = 0; j < points->columns; j++)
             center[j] = (float)center[j];
 }
@@ -168,7 +169,7 @@ static void prepare_centers(void *job, int64_t begin, int64_t end, int worker)
     if (space->points->start)
         for (int64_t c = begin; c < end; c++)
             centers->norms[c] = center_norm(space, center_at(space, centers, c));
-    else if (space->points->type == SPECTRAL_FLOAT32)
+    else if (space->type == SPECTRAL_FLOAT32)
         convert_reals((float *)centers->prepared + begin * columns, SPECTRAL_FLOAT32,
                       center_at(space, centers, begin), SPECTRAL_FLOAT64, (end - begin) * columns);
 }
@@ -266,7 +267,7 @@ static double sparse_offset(const row_space *space, int64_t row, const double *c
     double lengths = norm->high;
     double dot = 0;
     for (int64_t e = 0; e < length; e++) {
-        double value = real_at(values, type, e) * scale;
+        double value = float_or_double_at(values, type, e) * scale;
         lengths += value * value;
         dot += value * center[column[e]];
         if (sums)
@@ -290,8 +291,8 @@ double space_dot(const row_space *space, int64_t row, const double *vector)
     const spectral_matrix *points = space->points;
     if (!points->start) {
         const screen_kernels *kernels = screen_kernels_for(space->ctx);
-        return (points->type == SPECTRAL_FLOAT32 ? &kernels->of_float : &kernels->of_double)
-            ->product(row_values(points, row), space->scale, vector, points->columns);
+        return kernels->of_type[points->type].product(row_values(points, row), space->scale, vector,
+                                                      points->columns);
     }
     double dot = 0;
     for (int64_t e = points->start[row]; e < points->start[row + 1]; e++)
@@ -330,7 +331,7 @@ static int64_t measure_untiled(const row_space *space, const center_set *centers
     find_rows(points, rows, addresses);
     const char *targets = centers->prepared;
     space->kernels->measure_rows(addresses, rows.count, points->columns, space->scale,
-                                 targets + first * points->columns * type_size(points->type), count,
+                                 targets + first * points->columns * type_size(space->type), count,
                                  out, stride);
     return count;
 }

@@ -9,6 +9,7 @@
 typedef struct row_space {
     spectral_context *ctx;
     const spectral_matrix *points;
+    spectral_type type; /* of tiles and prepared centres: the points' working type */
     double scale;
     bool spherical; /* centres are kept at the length `scale` */
     const tile_functions *kernels;
@@ -34,7 +35,8 @@ typedef struct center_set {
 spectral_status space_open(pool *owner, const spectral_matrix *points, double scale, bool spherical,
                            row_space *space);
 
-/* Keeps a copy of the rows in tiles, if they have any, for a space that is read many times. */
+/* Keeps a copy of the rows in tiles, if they have any, for a space that is read many times.
+ * Compact rows get none, as it would be larger than they are. */
 spectral_status space_pack(pool *owner, row_space *space);
 
 /* Room for `capacity` centres; there are none yet. */
@@ -61,7 +63,7 @@ static inline double *center_at(const row_space *space, const center_set *center
  * beside an outlier near FLT_MAX. The work is then done again in double. */
 static inline bool space_underflows(const row_space *space, double distance)
 {
-    return !space->points->start && space->points->type == SPECTRAL_FLOAT32 && distance < 1e-25;
+    return !space->points->start && space->type == SPECTRAL_FLOAT32 && distance < 1e-25;
 }
 
 long_sum center_norm(const row_space *space, const double *center);

@@ -11,7 +11,7 @@ static spectral_status check_symmetric(spectral_context *ctx, const spectral_mat
     int64_t place[2];
     spectral_status status = find_asymmetry(ctx, matrix, 0, 0, place);
     *exact = place[0] < 0;
-    double noise = (matrix->type == SPECTRAL_FLOAT32 ? 1e-5 : 1e-10) * matrix->largest;
+    double noise = (matrix->type == SPECTRAL_FLOAT64 ? 1e-10 : 1e-5) * matrix->largest;
     if (!status && !*exact)
         status = find_asymmetry(ctx, matrix, noise, 0, place);
     if (status || place[0] < 0)

@@ -18,7 +18,7 @@ double distance_scale(double largest, spectral_type type)
 {
     if (largest == 0)
         return 1;
-    bool narrow = type == SPECTRAL_FLOAT32;
+    bool narrow = type != SPECTRAL_FLOAT64;
     int exponent = (narrow ? 40 : 400) - ilogb(largest);
     return ldexp(1, MIN(exponent, narrow ? FLT_MAX_EXP - 2 : DBL_MAX_EXP - 2));
 }
@@ -42,18 +42,18 @@ static void normalize_rows(void *job, int64_t begin, int64_t end, int worker)
         int64_t length = row_length(matrix, row);
         double largest = 0;
         for (int64_t e = 0; e < length; e++)
-            largest = MAX(largest, fabs(real_at(values, type, e)));
+            largest = MAX(largest, fabs(float_or_double_at(values, type, e)));
         if (largest == 0)
             continue;
         /* Dividing by the largest value cannot overflow, and makes multiples of one row equal. */
         double square = 0;
         for (int64_t e = 0; e < length; e++) {
-            double value = real_at(values, type, e) / largest;
+            double value = float_or_double_at(values, type, e) / largest;
             square += value * value;
         }
         double stretch = 1 / sqrt(square);
         for (int64_t e = 0; e < length; e++)
-            real_put(values, type, e, real_at(values, type, e) / largest * stretch);
+            real_put(values, type, e, float_or_double_at(values, type, e) / largest * stretch);
     }
 }
 

@@ -22,7 +22,7 @@ static void add_survey(mirror_survey *to, mirror_survey more)
 static void survey_tile(const comparison *work, int64_t top, int64_t left, mirror_survey *to)
 {
     const spectral_matrix *matrix = work->matrix;
-    if (left > top && left + MIRROR_TILE <= matrix->rows) {
+    if (left > top && left + MIRROR_TILE <= matrix->rows && !is_compact(matrix->type)) {
         const void *tile = address_of(matrix, top, left);
         const void *image = address_of(matrix, left, top);
         if (matrix->type == SPECTRAL_FLOAT32)

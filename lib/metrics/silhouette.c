@@ -137,7 +137,7 @@ spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "silhouette");
     int64_t items = 0;
-    silhouette all = {.doubles = &screen_kernels_for(ctx)->of_double};
+    silhouette all = {.doubles = &screen_kernels_for(ctx)->of_type[SPECTRAL_FLOAT64]};
     if ((status = distances_check(ctx, points, metric, &items)) ||
         (status = choose_rows(&scratch, points, items, labels, option_seed(ctx, options), &all)))
         return status;

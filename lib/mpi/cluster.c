@@ -103,7 +103,8 @@ static spectral_status match_points(team *all, const spectral_matrix *points, sp
     if (any && points->columns == 0)
         return matrix_check_complete(ctx, points);
     double columns = any ? (double)points->columns : NAN;
-    double most[] = {any ? points->type : 0, any ? points->largest : 0, any && points->has_gaps};
+    double most[] = {any ? working_type(points->type) : 0, any ? points->largest : 0,
+                     any && points->has_gaps};
     spectral_status status = team_match(all, &columns, "their number of columns");
     if (!status)
         status = team_reduce(all, MPI_MAX, most, COUNT_OF(most));

@@ -23,17 +23,23 @@ static uint64_t hash_long_row(const spectral_matrix *matrix, int64_t row)
         float floats[CHUNK_BYTES / sizeof(float)];
         double doubles[CHUNK_BYTES / sizeof(double)];
     } chunk;
-    const void *values = row_values(matrix, row);
-    int64_t size = type_size(matrix->type);
+    const char *values = row_values(matrix, row);
+    spectral_type type = working_type(matrix->type);
+    int64_t size = type_size(type);
     uint64_t hash = 0;
     for (int64_t first = 0; first < matrix->columns; first += CHUNK_BYTES / size) {
         int64_t count = MIN(CHUNK_BYTES / size, matrix->columns - first);
-        if (matrix->type == SPECTRAL_FLOAT32)
+        const void *from = values + first * type_size(matrix->type);
+        if (type != matrix->type) {
+            convert_reals(&chunk, type, from, matrix->type, count);
+            from = &chunk;
+        }
+        if (type == SPECTRAL_FLOAT32)
             for (int64_t i = 0; i < count; i++)
-                chunk.floats[i] = ((const float *)values)[first + i] + 0.0F;
+                chunk.floats[i] = ((const float *)from)[i] + 0.0F;
         else
             for (int64_t i = 0; i < count; i++)
-                chunk.doubles[i] = ((const double *)values)[first + i] + 0.0;
+                chunk.doubles[i] = ((const double *)from)[i] + 0.0;
         hash = mix_bits(hash) + XXH3_64bits(&chunk, (size_t)(count * size));
     }
     return hash;

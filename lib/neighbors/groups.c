@@ -97,8 +97,7 @@ static spectral_status search_group(const collector *into, neighbor_request requ
     }
     OWNED spectral_matrix *rows = NULL;
     OWNED spectral_neighbors *found = NULL;
-    spectral_status status =
-        matrix_select_rows(ctx, request.points, members, size, request.points->type, &rows);
+    spectral_status status = matrix_copy_rows(ctx, request.points, members, size, &rows);
     if (status)
         return status;
     request.points = rows;

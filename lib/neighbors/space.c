@@ -63,8 +63,7 @@ static spectral_status find_factors(spectral_context *ctx, scaled_rows *rows, po
 
 static scaled_rows scaled_rows_of(const screen_kernels *kernels, const spectral_matrix *matrix)
 {
-    bool single = matrix->type == SPECTRAL_FLOAT32;
-    return (scaled_rows){matrix, single ? &kernels->of_float : &kernels->of_double, .scale = 1};
+    return (scaled_rows){matrix, &kernels->of_type[matrix->type], .scale = 1};
 }
 
 static spectral_status choose_scale(metric_space *space)

@@ -137,6 +137,63 @@ TEST(gaps_are_refused_by_name_where_they_cannot_be_used)
     spectral_matrix_free(named);
 }
 
+TEST(a_view_may_have_gaps_in_either_order)
+{
+    float values[] = {1, NAN, 3, 4, 5, 6};
+    spectral_matrix *by_row = NULL;
+    spectral_matrix *by_column = NULL;
+    assert_ok(spectral_matrix_view_with_gaps(ctx, 2, 3, SPECTRAL_FLOAT32, values, 3, 1, &by_row));
+    assert_ok(
+        spectral_matrix_view_with_gaps(ctx, 2, 3, SPECTRAL_FLOAT32, values, 1, 2, &by_column));
+    assert_true(isnan(spectral_matrix_at(by_row, 0, 1)) &&
+                isnan(spectral_matrix_at(by_column, 1, 0)));
+    values[5] = INFINITY;
+    assert_true(isinf(spectral_matrix_at(by_row, 1, 2)));
+    spectral_matrix_free(by_row);
+    spectral_matrix_free(by_column);
+    assert_fails(spectral_matrix_view_with_gaps(ctx, 2, 3, SPECTRAL_FLOAT32, values, 3, 1, &by_row),
+                 SPECTRAL_ERR_DATA, "row 1, column 2 is infinite");
+}
+
+TEST(slices_patterns_and_columns_are_taken)
+{
+    /* The last line is not sorted, and has a repeat. */
+    const int32_t starts[] = {0, 1, 3, 3, 6};
+    const int32_t places[] = {1, 0, 2, 2, 0, 2};
+    const int8_t bytes[] = {-1, 2, 3, 100, 5, 100};
+    const double values[] = {NAN, 2, 3, 4, 5, 6};
+    spectral_matrix *matrix = NULL;
+    assert_ok(spectral_matrix_view_csr(ctx, 2, 3, SPECTRAL_INT32, starts + 1, places,
+                                       SPECTRAL_FLOAT64, values, &matrix));
+    assert_int_equal(spectral_matrix_entries(matrix), 2);
+    assert_holds(matrix, 2, 3, (const double[]){2, 0, 3, 0, 0, 0});
+    assert_ok(spectral_matrix_create_csr(ctx, 2, 3, SPECTRAL_INT32, starts + 2, places,
+                                         SPECTRAL_INT8, bytes, &matrix));
+    assert_holds(matrix, 2, 3, (const double[]){0, 0, 0, 5, 0, 200});
+    assert_ok(spectral_matrix_view_csr(ctx, 2, 3, SPECTRAL_INT32, starts, places, SPECTRAL_INT8,
+                                       bytes, &matrix));
+    assert_holds(matrix, 2, 3, (const double[]){0, -1, 0, 2, 0, 3});
+    assert_ok(spectral_matrix_view_csr(ctx, 2, 3, SPECTRAL_INT32, starts, places, SPECTRAL_FLOAT32,
+                                       NULL, &matrix));
+    assert_holds(matrix, 2, 3, (const double[]){0, 1, 0, 1, 0, 1});
+    assert_ok(spectral_matrix_view_csr(ctx, 1, 3, SPECTRAL_INT32, starts + 3, places,
+                                       SPECTRAL_FLOAT64, NULL, &matrix));
+    assert_holds(matrix, 1, 3, (const double[]){1, 0, 2});
+    assert_ok(spectral_matrix_create_csc(ctx, 4, 3, SPECTRAL_INT32, starts + 1, places,
+                                         SPECTRAL_FLOAT64, values, &matrix));
+    assert_holds(matrix, 4, 3, (const double[]){2, 0, 5, 0, 0, 0, 3, 0, 10, 0, 0, 0});
+
+    assert_fails(spectral_matrix_create_csc(ctx, 3, 4, SPECTRAL_INT32, starts, places,
+                                            SPECTRAL_FLOAT64, values, &matrix),
+                 SPECTRAL_ERR_DATA, "row 1, column 0 is NaN");
+    assert_fails(spectral_matrix_create_csc(ctx, 2, 4, SPECTRAL_INT32, starts, places,
+                                            SPECTRAL_FLOAT64, NULL, &matrix),
+                 SPECTRAL_ERR_ARGUMENT, "column 1 names row 2, but there are 2 rows");
+    assert_fails(spectral_matrix_view_csr(ctx, 1, 3, SPECTRAL_INT32, (int32_t[]){-1, 1}, places,
+                                          SPECTRAL_FLOAT64, NULL, &matrix),
+                 SPECTRAL_ERR_ARGUMENT, "row start 0 is -1");
+}
+
 TEST(wrong_shapes_are_refused)
 {
     const double one[] = {1};
@@ -161,8 +218,9 @@ TEST(wrong_shapes_are_refused)
     assert_fails(spectral_matrix_create_csr(ctx, 1, 2, SPECTRAL_INT32, (int32_t[]){0, 1},
                                             (int32_t[]){2}, SPECTRAL_FLOAT64, one, &matrix),
                  SPECTRAL_ERR_ARGUMENT, "row 0 names column 2");
-    assert_fails(spectral_matrix_with_weights(ctx, dense_matrix(1, 1, one), (double[]){0}, &matrix),
-                 SPECTRAL_ERR_DATA, "weight of row 0");
+    assert_fails(
+        spectral_matrix_with_weights(ctx, dense_matrix(1, 1, one), (double[]){-1}, &matrix),
+        SPECTRAL_ERR_DATA, "weight of row 0");
     assert_fails(spectral_texts_create(ctx, 2, "ab", (int64_t[]){0, 2, 1}, &texts),
                  SPECTRAL_ERR_ARGUMENT, "offset 2");
     assert_fails(spectral_texts_from_strings(ctx, 2, (const char *[]){"a", NULL}, &texts),
@@ -196,7 +254,8 @@ TEST(a_single_fall_among_sorted_columns_is_found)
     }
 }
 
-SUITE(CASE(a_single_fall_among_sorted_columns_is_found),
+SUITE(CASE(a_view_may_have_gaps_in_either_order), CASE(slices_patterns_and_columns_are_taken),
+      CASE(a_single_fall_among_sorted_columns_is_found),
       CASE(every_dense_layout_gives_the_same_matrix), CASE(a_view_borrows_and_a_copy_does_not),
       CASE(unsorted_rows_are_sorted_and_repeats_summed), CASE(a_bad_value_is_named_wherever_it_is),
       CASE(gaps_are_refused_by_name_where_they_cannot_be_used), CASE(wrong_shapes_are_refused))

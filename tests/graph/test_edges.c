@@ -250,10 +250,57 @@ TEST(every_allocation_may_fail)
     fail_each_allocation(build_and_export, (void *)KITE_WEIGHTS);
 }
 
-SUITE(CASE(degrees_are_sums_of_weights), CASE(cuts_follow_their_formulas),
-      CASE(a_tiny_cut_keeps_its_digits), CASE(repeats_follow_the_rules),
-      CASE(random_lists_match_brute_force_on_every_path), CASE(threads_change_nothing),
-      CASE(few_edges_among_many_vertices), CASE(negative_weights_follow_the_policy),
-      CASE(extreme_weights_work_or_are_named), CASE(bad_input_is_named),
-      CASE(what_cannot_fit_is_refused_with_its_bytes), CASE(an_option_without_bearing_warns),
-      CASE(every_allocation_may_fail))
+static int compare_ids(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+TEST(vertices_may_have_any_ids)
+{
+    enum { N = 5000, EDGES = 2 * N };
+    int64_t *ids = test_array(N, sizeof *ids);
+    for (int64_t i = 0; i < N; i++)
+        ids[i] = i == 1   ? INT64_MIN
+                 : i == 2 ? INT64_MAX
+                          : (int64_t)((uint64_t)i * 0x9E3779B97F4A7C15U);
+    qsort(ids, N, sizeof *ids, compare_ids);
+    int32_t *numbers = test_array(2 * EDGES, sizeof *numbers);
+    int64_t *named = test_array(2 * EDGES, sizeof *named);
+    double *weights = test_array(EDGES, sizeof *weights);
+    for (int64_t i = 0; i < 2 * EDGES; i++) {
+        numbers[i] = (int32_t)(i % 4 ? uniform() * N : (double)(N - 1 - i / 4));
+        named[i] = ids[numbers[i]];
+        weights[i / 2] = uniform();
+    }
+    spectral_graph *plain = NULL;
+    spectral_graph *graph = NULL;
+    spectral_graph *part = NULL;
+    assert_ok(try_pairs(N, EDGES, numbers, weights, &plain));
+    assert_null(spectral_graph_vertex_ids(keep(plain, spectral_graph_free)));
+    assert_ok(spectral_graph_from_edges(ctx, SPECTRAL_VERTICES_BY_ID, EDGES, SPECTRAL_INT64, named,
+                                        named + 1, 2, weights, NULL, &graph));
+    assert_int_equal(spectral_graph_vertices(keep(graph, spectral_graph_free)), N);
+    assert_memory_equal(spectral_graph_vertex_ids(graph), ids, N * sizeof *ids);
+    assert_memory_equal(spectral_graph_degrees(graph), spectral_graph_degrees(plain),
+                        N * sizeof(double));
+    assert_ok(spectral_graph_subgraph(ctx, graph, 2, (int32_t[]){7, 3}, &part));
+    assert_int_equal(spectral_graph_vertex_ids(keep(part, spectral_graph_free))[1], ids[3]);
+    assert_ok(spectral_graph_sparsify(ctx, graph, NULL, &part));
+    assert_memory_equal(spectral_graph_vertex_ids(keep(part, spectral_graph_free)), ids,
+                        N * sizeof *ids);
+
+    assert_fails(
+        try_pairs(SPECTRAL_VERTICES_BY_ID, 1, (int32_t[]){70, -5}, (double[]){NAN}, &graph),
+        SPECTRAL_ERR_DATA, "edge 0, from 70 to -5, has a weight that is NaN");
+    assert_fails(try_pairs(SPECTRAL_VERTICES_BY_ID, 0, KITE, NULL, &graph), SPECTRAL_ERR_ARGUMENT,
+                 "0 edges");
+}
+
+SUITE(CASE(vertices_may_have_any_ids), CASE(degrees_are_sums_of_weights),
+      CASE(cuts_follow_their_formulas), CASE(a_tiny_cut_keeps_its_digits),
+      CASE(repeats_follow_the_rules), CASE(random_lists_match_brute_force_on_every_path),
+      CASE(threads_change_nothing), CASE(few_edges_among_many_vertices),
+      CASE(negative_weights_follow_the_policy), CASE(extreme_weights_work_or_are_named),
+      CASE(bad_input_is_named), CASE(what_cannot_fit_is_refused_with_its_bytes),
+      CASE(an_option_without_bearing_warns), CASE(every_allocation_may_fail))

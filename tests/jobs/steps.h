@@ -43,6 +43,7 @@ step through_a_file;
 /* steps_stages.c */
 step list_neighbors, find_for_queries, find_within, copy_neighbors;
 step graph_from_points, graph_from_neighbors, graph_from_matrix, graph_from_edges;
+step graph_from_ids, byte_cloud, weigh_some_zero;
 step sparsify, take_subgraph, inspect_graph, export_graph;
 step make_laplacian, apply_laplacian, export_laplacian, operator_of_matrix, own_operator;
 step eigenpairs, all_eigenvalues;

@@ -40,6 +40,26 @@ static double scatter(int64_t index)
     return large - floor(large);
 }
 
+void byte_cloud(work *w)
+{
+    enum { COLUMNS = 21 };
+    int8_t *values = work_array(w, w->has.rows * COLUMNS, sizeof *values);
+    for (int64_t i = 0; i < w->has.rows * COLUMNS; i++)
+        values[i] =
+            (int8_t)(40 * scatter(i) - 60 * (i % COLUMNS % GROUPS == w->has.labels[i / COLUMNS]));
+    w->has.matrix = MAKE(w, matrix, spectral_matrix_view, w->has.rows, COLUMNS, SPECTRAL_INT8,
+                         values, COLUMNS, 1);
+}
+
+/* A quarter of the rows weigh 0. */
+void weigh_some_zero(work *w)
+{
+    double *weights = work_array(w, w->has.rows, sizeof *weights);
+    for (int64_t i = 0; i < w->has.rows; i++)
+        weights[i] = (double)(i % 4);
+    w->has.matrix = MAKE(w, matrix, spectral_matrix_with_weights, w->has.matrix, weights);
+}
+
 /* Columns in different units, one of them of few values, with gaps and with equal rows. */
 void ragged_table(work *w)
 {
@@ -157,6 +177,8 @@ static void copy_dense(work *w, int64_t n, int64_t d, double *values)
     record_matrix(w, MAKE(w, matrix, spectral_matrix_create, n, d, SPECTRAL_FLOAT64, values));
     values[1] = NAN;
     record_matrix(
+        w, MAKE(w, matrix, spectral_matrix_view_with_gaps, n, d, SPECTRAL_FLOAT64, values, d, 1));
+    record_matrix(
         w, MAKE(w, matrix, spectral_matrix_create_with_gaps, n, d, SPECTRAL_FLOAT64, values));
 }
 
@@ -174,6 +196,8 @@ static void copy_sparse(work *w, int64_t n, int64_t d, const double *values)
         indices[i] = (int32_t)(d - 1 - i % d);
     const spectral_matrix *sorted = MAKE(w, matrix, spectral_matrix_create_csr, n, d,
                                          SPECTRAL_INT32, starts, indices, SPECTRAL_FLOAT64, values);
+    (void)MAKE(w, matrix, spectral_matrix_create_csc, d, n, SPECTRAL_INT32, starts, indices,
+               SPECTRAL_FLOAT32, NULL);
     int64_t *long_starts = work_array(w, n + 1, sizeof *long_starts);
     double *entries = work_array(w, n * d, sizeof *entries);
     if (CALL(w, spectral_matrix_read_csr, sorted, long_starts, indices, entries))

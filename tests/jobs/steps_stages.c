@@ -85,6 +85,16 @@ void graph_from_edges(work *w)
                        w->has.sources, w->has.targets, 2, NULL, w->options));
 }
 
+void graph_from_ids(work *w)
+{
+    int64_t count = EDGES_A_VERTEX * w->has.rows;
+    int64_t *ids = work_array(w, 2 * count, sizeof *ids);
+    for (int64_t i = 0; i < 2 * count; i++)
+        ids[i] = (w->has.sources[i] - 7) * INT64_C(100000000003);
+    take_graph(w, MAKE(w, graph, spectral_graph_from_edges, SPECTRAL_VERTICES_BY_ID, count,
+                       SPECTRAL_INT64, ids, ids + 1, 2, NULL, w->options));
+}
+
 void sparsify(work *w)
 {
     spectral_options *options = NULL;

@@ -34,6 +34,7 @@ const job jobs[] = {
     {"file", heavy, {documents, fit_vectorizer, save_vectorizer}, {through_a_file}, "word-ngrams=2"},
 
     {"features of a table", linear, {ragged_table}, {make_features}, ""},
+    {"features with weights of 0", heavy, {ragged_table, weigh_some_zero}, {make_features}, ""},
     {"features of counts", heavy, {gene_counts}, {make_features}, ""},
     {"features of term counts", heavy, {term_counts}, {make_features}, ""},
     {"features of directions", linear, {cloud}, {make_features}, "similarity=cosine"},
@@ -46,6 +47,7 @@ const job jobs[] = {
 
     {"graph of lists", linear, {plane, list_neighbors}, {copy_neighbors, graph_from_neighbors}, ""},
     {"graph of edges", linear, {edges}, {graph_from_edges, inspect_graph, export_graph, take_subgraph}, ""},
+    {"graph of ids", linear, {edges}, {graph_from_ids, take_subgraph}, ""},
     {"graph of a sparse matrix", linear, {NETWORK, export_graph}, {graph_from_matrix, sparsify}, ""},
     {"graph of a dense matrix", quadratic, {similarities}, {graph_from_matrix, inspect_graph, take_subgraph, sparsify}, ""},
     {"graph of distances", quadratic, {distances}, {graph_from_matrix}, "distances=yes"},
@@ -70,6 +72,7 @@ const job jobs[] = {
     {"eigenvalues", cubic, {NETWORK, make_laplacian}, {all_eigenvalues}, ""},
 
     {"k-means", linear, {cloud}, {fit_kmeans}, ""},
+    {"k-means of bytes with weights of 0", heavy, {byte_cloud}, {weigh_some_zero, fit_kmeans}, ""},
     {"k-means many", heavy, {wide_cloud}, {fit_many_means}, ""},
     {"k-means sparse", heavy, {term_rows}, {fit_kmeans, assign_kmeans}, "spherical=yes"},
     {"k-means assignment", light, {cloud, fit_kmeans}, {assign_kmeans}, ""},
