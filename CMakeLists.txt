@@ -34,6 +34,7 @@ set(CMAKE_C_EXTENSIONS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     -Wundef -Wvla -Wwrite-strings $<$<BOOL:${SPECTRAL_STRICT}>:-Werror>)
+include(lib/system.cmake)
 
 find_package(PkgConfig REQUIRED)
 if(SPECTRAL_MPI)

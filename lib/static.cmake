@@ -43,15 +43,23 @@ list(REMOVE_DUPLICATES static_folders)
 list(REMOVE_ITEM static_folders ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
 
 function(add_static_library name)
-  # One object whose hidden names are made local, so that none can clash with the host's.
+  # One object whose hidden names are made local, so that none can clash with the host's. COFF has
+  # no hidden names, and Apple's linker makes them local by itself.
+  set(localize COMMAND ${CMAKE_OBJCOPY} --localize-hidden spectral.o)
+  if(WIN32)
+    set(localize COMMAND ${CMAKE_OBJCOPY} --wildcard --localize-symbol=!spectral_*
+                         --localize-symbol=[a-zA-Z]* spectral.o)
+  elseif(APPLE)
+    set(localize "")
+  endif()
   add_custom_command(OUTPUT spectral.o DEPENDS ${objects} COMMAND_EXPAND_LISTS VERBATIM
-                     COMMAND ${CMAKE_LINKER} -r -o spectral.o ${objects}
-                     COMMAND ${CMAKE_OBJCOPY} --localize-hidden spectral.o)
+                     COMMAND ${CMAKE_LINKER} -r -o spectral.o ${objects} ${localize})
   add_library(${name} STATIC ${CMAKE_CURRENT_BINARY_DIR}/spectral.o)
   add_dependencies(${name} ${object_libraries})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME spectral LINKER_LANGUAGE C)
-  target_link_directories(${name} INTERFACE ${static_folders})
-  target_link_libraries(${name} INTERFACE ${static_libraries})
+  # As flags, since CMake exports no link directory that lies inside the source tree.
+  list(TRANSFORM static_folders PREPEND -L)
+  target_link_libraries(${name} INTERFACE ${static_folders} ${static_libraries})
 
   # That step needs machine code, which link-time optimization would put off.
   set_target_properties(${object_libraries} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)

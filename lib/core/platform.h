@@ -1,5 +1,5 @@
-/* Everything that depends on the operating system or the CPU, but for files (core/file.h) and
- * control groups (core/cgroup.h). */
+/* Everything that depends on the operating system or the CPU, but for files (core/file.h). Each
+ * system has its own files in core/system. */
 #ifndef CORE_PLATFORM_H
 #define CORE_PLATFORM_H
 
@@ -10,7 +10,7 @@
 
 spectral_vector_path platform_vector_path(void);
 
-/* The CPUs and the bytes that this process may use, within its cgroup's limits. `known` is the
+/* The CPUs and the bytes that this process may use, within its cgroup or job. `known` is the
  * CPUs' count before those limits, or 0 for this thread's affinity. */
 int platform_cpus(int known);
 int64_t platform_memory(void);

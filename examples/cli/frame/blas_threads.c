@@ -1,34 +1,17 @@
 /* OpenBLAS starts a thread for each core while it is loaded, before main(). Each spins on a CPU
  * that ours need, and maps 128 MiB; under `ulimit -v` it tries that for ever, and exit() waits for
- * it. So the command has it start with one thread, and gives it more only for --solver lapack. */
-#include <dlfcn.h>
+ * it. So on Linux the command has it start with one thread, and gives it more only for --solver
+ * lapack. */
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "frame/frame.h"
-
-static const char THREADS_VARIABLE[] = "OPENBLAS_NUM_THREADS";
-
-/* Takes the place of the C library's, since no code of a program runs early enough for setenv():
- * the C library sets up the environment after .preinit_array, and other libraries start before the
- * program's constructors. */
-char *getenv(const char *name)
-{
-    static char one[] = "1";
-    return strcmp(name, THREADS_VARIABLE) ? secure_getenv(name) : one;
-}
-
-static bool is_limited(int resource)
-{
-    struct rlimit limit;
-    return getrlimit(resource, &limit) || limit.rlim_cur != RLIM_INFINITY;
-}
+#include "system/system.h"
 
 static int threads_for_lapack(const command *cmd)
 {
-    if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
+    if (system_limits_address_space())
         return 1;
-    const char *setting = secure_getenv(THREADS_VARIABLE);
+    const char *setting = system_blas_threads_setting();
     long asked = setting ? strtol(setting, NULL, 10) : 0;
     int allowed = spectral_context_threads(cmd->ctx);
     return asked > 0 && asked < allowed ? (int)asked : allowed;
@@ -38,8 +21,8 @@ static int threads_for_lapack(const command *cmd)
  * with too many. */
 void set_blas_threads(const command *cmd)
 {
-    void (*set_threads)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
-    int (*get_threads)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "openblas_get_num_threads");
+    void (*set_threads)(int) = (void (*)(int))system_function(NULL, "openblas_set_num_threads");
+    int (*get_threads)(void) = (int (*)(void))system_function(NULL, "openblas_get_num_threads");
     if (!set_threads || !get_threads)
         return;
     if (flag_is(cmd, "solver", "lapack"))

@@ -1,13 +1,11 @@
 /* Outputs are checked before the work, and written after it. */
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "frame/frame.h"
+#include "system/system.h"
 
 typedef struct output {
     struct output *next;
@@ -39,42 +37,44 @@ void write_bytes(command *cmd, const char *path, const void *bytes, int64_t size
 void write_model(command *cmd, const char *path, spectral_bytes *model)
 {
     OWN(model, spectral_bytes_free);
-    if (is_standard(path) && isatty(STDOUT_FILENO))
+    if (is_standard(path) && system_is_terminal(STDOUT_FILENO))
         die_of_usage(cmd, "a model is not for a terminal: name a file for it");
     write_bytes(cmd, path, spectral_bytes_data(model), spectral_bytes_size(model));
 }
 
-static const char *folder_of(const char *path)
+/* The last part of a path. */
+static const char *name_of(const char *path)
 {
-    return dirname(text_of("%s", path));
+    const char *name = path + strlen(path);
+    while (name > path && !strchr(system_folder_separators, name[-1]))
+        name--;
+    return name;
 }
 
-static bool same_node(const struct stat *a, const struct stat *b)
+/* The path of `name` in the folder that holds `path`. */
+static const char *beside(const char *path, const char *name)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+    return text_of("%.*s%s", (int)(name_of(path) - path), path, name);
 }
 
 /* Whether writing `path` would replace `other`, which need not exist yet. */
 static bool would_replace(const char *path, const char *other)
 {
-    struct stat mine;
-    struct stat theirs;
-    if (!stat(path, &mine))
-        return S_ISREG(mine.st_mode) &&
-               !(is_standard(other) ? fstat(STDIN_FILENO, &theirs) : stat(other, &theirs)) &&
-               same_node(&mine, &theirs);
-    return !stat(folder_of(path), &mine) && !stat(folder_of(other), &theirs) &&
-           same_node(&mine, &theirs) &&
-           !strcmp(basename(text_of("%s", path)), basename(text_of("%s", other)));
+    path_kind kind = system_path_kind(path);
+    if (kind != PATH_UNREACHABLE)
+        return kind == PATH_FILE && system_same_file(path, is_standard(other) ? NULL : other);
+    return system_same_file(beside(path, "."), beside(other, ".")) &&
+           !(system_ignores_case ? strcasecmp : strcmp)(name_of(path), name_of(other));
 }
 
 static void check_writable(const char *path)
 {
-    struct stat facts;
-    bool exists = !stat(path, &facts);
-    if (exists && S_ISDIR(facts.st_mode))
+    path_kind kind = system_path_kind(path);
+    if (kind == PATH_FOLDER)
         die("cannot write \"%s\": it is a folder", path);
-    if ((!exists && (errno != ENOENT || !*path)) || access(exists ? path : folder_of(path), W_OK))
+    bool exists = kind != PATH_UNREACHABLE;
+    if ((!exists && (errno != ENOENT || !*path)) ||
+        !system_may_write(exists ? path : beside(path, ".")))
         die("cannot write \"%s\": %s", path, strerror(errno));
 }
 
@@ -127,22 +127,21 @@ void check_outputs(const command *cmd)
 /* NULL unless `path` leads to a regular file. */
 static const char *regular_file_at(const char *path)
 {
-    struct stat facts;
-    char *real = allocate(PATH_MAX, 1);
-    return realpath(path, real) && !stat(real, &facts) && S_ISREG(facts.st_mode) ? real : NULL;
+    char *real = allocate(SYSTEM_PATH_SIZE, 1);
+    return system_real_path(path, real) && system_path_kind(real) == PATH_FILE ? real : NULL;
 }
 
 /* Gives the file that an output replaces a second name, by which it can be put back. Where the file
  * system has no hard links, that is its only name until the new file is there. */
 static void keep_old_file(output *entry, int number)
 {
-    entry->is_new = access(entry->path, F_OK) != 0;
+    entry->is_new = system_path_kind(entry->path) == PATH_UNREACHABLE;
     entry->real_path = regular_file_at(entry->path);
     if (!entry->real_path)
         return;
     const char *kept =
-        text_of("%s/.spectral-%d-%d.tmp", folder_of(entry->real_path), (int)getpid(), number);
-    if (!link(entry->real_path, kept) || !rename(entry->real_path, kept))
+        beside(entry->real_path, text_of(".spectral-%d-%d.tmp", (int)getpid(), number));
+    if (system_link(entry->real_path, kept) || system_rename(entry->real_path, kept))
         entry->kept = kept;
 }
 
@@ -154,8 +153,8 @@ static void settle_file(const output *entry, bool undo)
     if (!entry->kept)
         return;
     /* A path such as /dev/stdout is written in place, so no new file takes the old one's name. */
-    bool restore = undo || access(entry->real_path, F_OK) != 0;
-    if (!restore || !rename(entry->kept, entry->real_path))
+    bool restore = undo || system_path_kind(entry->real_path) == PATH_UNREACHABLE;
+    if (!restore || system_rename(entry->kept, entry->real_path))
         unlink(entry->kept);
 }
 
@@ -186,8 +185,8 @@ static const char *write_standard_output(const command *cmd)
         for (int64_t done = 0; !entry->path && done < entry->size;) {
             if (signal_is_pending())
                 return "interrupted";
-            ssize_t count = write(STDOUT_FILENO, (const char *)entry->bytes + done,
-                                  (size_t)(entry->size - done));
+            int64_t count =
+                system_write(STDOUT_FILENO, (const char *)entry->bytes + done, entry->size - done);
             if (count >= 0)
                 done += count;
             else if (errno == EPIPE)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "frame/frame.h"
+#include "system/system.h"
 
 static const char CLEAR_LINE[] = "\r\033[K";
 static volatile sig_atomic_t progress_shown, deferring, pending_signal;
@@ -44,28 +45,19 @@ static void show_progress(void *user, const char *stage, double fraction)
     (void)fprintf(stderr, "%s%-14.14s [%s] %.0f s", CLEAR_LINE, stage, bar, seconds);
 }
 
-/* Until the outputs are written there is nothing to undo, so the process ends at once. It ends by
- * the signal itself, which tells a shell to stop its script too. */
+/* Until the outputs are written there is nothing to undo, so the process ends at once. */
 static void on_signal(int number)
 {
     pending_signal = number;
     if (deferring)
         return;
     clear_progress();
-    (void)signal(number, SIG_DFL);
-    (void)raise(number);
+    system_end_by_stop(number);
 }
 
 void watch_signals(void)
 {
-    static const int stops[] = {SIGINT, SIGTERM, SIGHUP};
-    for (int i = 0; i < COUNT_OF(stops); i++) {
-        struct sigaction action;
-        if (!sigaction(stops[i], NULL, &action) && action.sa_handler != SIG_IGN)
-            sigaction(stops[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
-    }
-    /* A limit on file size then fails the write, instead of killing in the midst of it. */
-    (void)signal(SIGXFSZ, SIG_IGN);
+    system_catch_stops(on_signal);
 }
 
 bool signal_is_pending(void)
@@ -84,8 +76,7 @@ void defer_signals(command *cmd)
     if (cmd->ctx)
         spectral_context_set_cancel(cmd->ctx, is_signalled, NULL);
     deferring = 1;
-    /* A closed pipe then fails the write, instead of killing before files are put back. */
-    (void)signal(SIGPIPE, SIG_IGN);
+    system_survive_closed_pipes(); /* so that files can be put back */
 }
 
 void deliver_signals(void)
@@ -127,7 +118,7 @@ void configure_context(command *cmd)
     spectral_context_set_warning(cmd->ctx, on_warning, cmd);
 
     const char *terminal = getenv("TERM");
-    if (isatty(STDERR_FILENO) && !flag_on(cmd, "quiet") &&
+    if (system_is_terminal(STDERR_FILENO) && !flag_on(cmd, "quiet") &&
         !(terminal && !strcmp(terminal, "dumb"))) {
         progress_clock *clock = allocate(1, sizeof *clock);
         *clock = (progress_clock){seconds_now(), 0.3}; /* a short run shows no bar at all */

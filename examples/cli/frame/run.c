@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "frame/frame.h"
+#include "system/system.h"
 
 static const verb *find_verb(const char *name)
 {
@@ -39,6 +40,7 @@ static buffer help_on(const char *subject)
 
 void run_program(int argc, char **argv)
 {
+    system_start();
     if (argc < 2) {
         (void)fputs(overview_help().bytes, stderr);
         finish(EXIT_BAD_USAGE);

@@ -1,7 +1,5 @@
 #include "gzip.h"
 
-#include <sys/param.h>
-
 bool is_gzip(span bytes)
 {
     return span_starts(bytes, "\x1f\x8b");

@@ -2,7 +2,6 @@
 #ifndef CLI_INPUT_NUMERAL_H
 #define CLI_INPUT_NUMERAL_H
 
-#include <endian.h>
 #include <stddef.h>
 
 #include "span.h"

@@ -1,15 +1,14 @@
 #include "pieces.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "gzip.h"
 #include "kinds.h"
+#include "system/system.h"
 
 enum {
     STEP = 1 << 16,
@@ -111,8 +110,7 @@ static void cut_out(input_pieces *file, int64_t begin, int64_t end)
 {
     memmove(file->text + begin, file->text + end, (size_t)(file->size - end + 1));
     file->size -= end - begin;
-    madvise((void *)file->mapped.at, (size_t)(file->content.rest.at - file->mapped.at),
-            MADV_DONTNEED);
+    system_forget_pages(file->mapped.at, file->content.rest.at - file->mapped.at);
 }
 
 static bool pass_lead(input_pieces *file, input_error *error)
@@ -216,7 +214,7 @@ const input *pieces_next(input_pieces *file, input_error *error)
 static bool copy_to_standard_input(int from)
 {
     char bytes[STEP];
-    FILE *copy = tmpfile();
+    FILE *copy = system_temporary_file();
     ssize_t count = -1;
     while (copy && (count = read(from, bytes, sizeof bytes)) > 0 &&
            fwrite(bytes, 1, (size_t)count, copy) == (size_t)count)
@@ -230,11 +228,9 @@ static bool copy_to_standard_input(int from)
 
 static bool open_to_reread(input_pieces *file)
 {
-    int descriptor =
-        strcmp(file->path, "-") ? open(file->path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    int descriptor = strcmp(file->path, "-") ? system_open(file->path) : dup(STDIN_FILENO);
     struct stat facts;
-    if (descriptor >= 0 &&
-        (fstat(descriptor, &facts) || !S_ISREG(facts.st_mode) || lseek(descriptor, 0, SEEK_CUR))) {
+    if (descriptor >= 0 && !system_is_whole_file(descriptor)) {
         bool copied = copy_to_standard_input(descriptor);
         close(descriptor);
         descriptor = copied ? dup(STDIN_FILENO) : -1;
@@ -243,8 +239,8 @@ static bool open_to_reread(input_pieces *file)
     if (descriptor < 0)
         return false;
     int64_t size = fstat(descriptor, &facts) ? 0 : facts.st_size;
-    const char *at = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    file->mapped = at == MAP_FAILED ? span_of("") : (span){at, size};
+    const char *at = system_map(descriptor, size);
+    file->mapped = at ? (span){at, size} : span_of("");
     close(descriptor);
     return true;
 }
@@ -317,7 +313,7 @@ void pieces_close(input_pieces *file)
     input_free(file->current);
     input_free(file->sample);
     if (file->mapped.length)
-        munmap((void *)file->mapped.at, (size_t)file->mapped.length);
+        system_unmap(file->mapped.at, file->mapped.length);
     free(file->text);
     free(file);
 }

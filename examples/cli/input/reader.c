@@ -3,7 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+
+#include "system/system.h"
 
 /* Stands before each allocation. */
 typedef struct holding {
@@ -14,7 +15,7 @@ typedef struct holding {
     bool kept;
 } holding;
 
-enum { HUGE_PAGE = 2 << 20, QUOTED_BYTES = 48 };
+enum { QUOTED_BYTES = 48 };
 
 void reader_refuse(const reader *r, const char *format, ...)
 {
@@ -98,17 +99,6 @@ static void link_holding(reading *all, holding *held)
         held->older->newer = held;
 }
 
-/* Large pages spare most of the faults of a first write. */
-static void prefer_huge_pages(void *memory, int64_t bytes)
-{
-#ifdef MADV_HUGEPAGE
-    int64_t lead = (int64_t)(-(uintptr_t)memory % HUGE_PAGE);
-    if (bytes >= lead + HUGE_PAGE)
-        madvise((char *)memory + lead, (size_t)(bytes - lead) / HUGE_PAGE * HUGE_PAGE,
-                MADV_HUGEPAGE);
-#endif
-}
-
 static _Noreturn void refuse_memory(const reader *r, double bytes)
 {
     reader_refuse(r, "reading it needs %.0f more bytes, past the memory that is free or allowed",
@@ -129,7 +119,7 @@ void *reader_array(const reader *r, int64_t count, size_t size)
     holding *held = calloc(1, sizeof *held + (size_t)bytes);
     if (!held)
         refuse_memory(r, (double)bytes);
-    prefer_huge_pages(held, bytes);
+    system_prefer_huge_pages(held, bytes);
     *held = (holding){.older = r->reading->newest, .bytes = bytes};
     link_holding(r->reading, held);
     r->reading->bytes_left -= bytes;

@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <setjmp.h>
-#include <sys/param.h>
 
 #include "input.h"
 #include "span.h"

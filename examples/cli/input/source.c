@@ -1,19 +1,13 @@
 #include "source.h"
 
-#include <endian.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <iconv.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "gzip.h"
-
-#ifndef MAP_POPULATE
-#define MAP_POPULATE 0
-#endif
+#include "system/system.h"
 
 enum { STEP = 1 << 20, FORECAST_BYTES = 80 << 20, BLOCK = 4096 };
 
@@ -133,30 +127,19 @@ static source unpack(const reader *r, source packed)
     return (source){{s.bytes, s.length}, s.bytes};
 }
 
-typedef struct mapping {
-    void *address;
-    size_t size;
-} mapping;
-
 static void unmap(void *object)
 {
-    const mapping *map = object;
-    if (map->address != MAP_FAILED)
-        munmap(map->address, map->size);
+    const span *map = object;
+    if (map->at)
+        system_unmap(map->at, map->length + 1);
 }
 
-/* The file lies over zeroed pages that reach past its end, and these give the closing NUL. */
 static source map_file(const reader *r, int descriptor, int64_t size)
 {
-    mapping *map = reader_resource(r, sizeof *map, unmap);
-    map->size = (size_t)size + 1;
-    map->address = mmap(NULL, map->size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    span *map = reader_resource(r, sizeof *map, unmap);
     bool all_at_once = size < r->reading->bytes_left && !r->options->piece;
-    int flags = MAP_PRIVATE | MAP_FIXED | (all_at_once ? MAP_POPULATE : 0);
-    if (map->address == MAP_FAILED ||
-        mmap(map->address, (size_t)size, PROT_READ, flags, descriptor, 0) == MAP_FAILED)
-        return read_stream(r, descriptor);
-    return (source){{map->address, size}, map};
+    *map = (span){system_map_text(descriptor, size, all_at_once), size};
+    return map->at ? (source){*map, map} : read_stream(r, descriptor);
 }
 
 static void close_file(void *descriptor)
@@ -168,11 +151,11 @@ static void close_file(void *descriptor)
 source source_open(const reader *r, const char *path)
 {
     int *descriptor = reader_resource(r, sizeof *descriptor, close_file);
-    *descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    *descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : system_open(path);
     struct stat facts;
     if (*descriptor < 0 || fstat(*descriptor, &facts))
         reader_refuse(r, "%s", strerror(errno));
-    bool whole = S_ISREG(facts.st_mode) && facts.st_size && !lseek(*descriptor, 0, SEEK_CUR);
+    bool whole = facts.st_size && system_is_whole_file(*descriptor);
     return unpack(r, whole ? map_file(r, *descriptor, facts.st_size) : read_stream(r, *descriptor));
 }
 

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
-#include <strings.h>
+
+#include "system/libc.h"
 
 typedef struct span {
     const char *at;

@@ -1,10 +1,10 @@
 /* Gathering facts, and the summary. */
 #include <ctype.h>
 #include <search.h>
-#include <sys/param.h>
 #include <utf8proc.h>
 
 #include "report/state.h"
+#include "system/libc.h"
 
 enum { SUMMARY_COLUMNS = 12, NAME_WIDTH = 22 };
 
@@ -13,14 +13,17 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const fact *)a)->name, ((const fact *)b)->name);
 }
 
-static void leave_fact(void *entry)
+static int match_any(const void *a, const void *b)
 {
-    (void)entry;
+    (void)a, (void)b;
+    return 0;
 }
 
+/* The facts have been freed by now. */
 static void free_index(fact_list *list)
 {
-    tdestroy(list->index, leave_fact);
+    while (list->index)
+        tdelete(list, &list->index, match_any);
 }
 
 /* The entry of that name, which is added at the end if there is none. */

@@ -1,8 +1,9 @@
 #include "verbs/boosted.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "system/system.h"
 
 /* XGBoost is loaded on demand: linking it and the C++ runtime would slow the start of every verb.
  * These functions of its C API are the same from version 1.5 to 3, so the build needs no header. */
@@ -22,10 +23,6 @@ typedef struct xgboost {
                                  const float **scores);
     int (*XGBoosterFree)(BoosterHandle model);
 } xgboost;
-
-/* The newest first. Debian's version 1 has the soname 0. */
-static const char *const LIBRARY_NAMES[] = {"libxgboost.so.3", "libxgboost.so.2", "libxgboost.so.1",
-                                            "libxgboost.so.0", "libxgboost.so"};
 
 /* More students than this hardly change the importances. */
 enum { MOST_STUDENTS = 3000, ROUNDS = 25 };
@@ -155,21 +152,23 @@ static int32_t boosted_similarity(void *user, int64_t count, const int32_t *stud
 
 static void load_function(void *library, const char *name, void *pointer)
 {
-    void *function = dlsym(library, name);
+    void *function = system_function(library, name);
     if (!function)
         die("this XGBoost has no %s; --similarity boosted needs version 1.5 or later", name);
     memcpy(pointer, &function, sizeof function);
 }
 
+/* The newest first, and last one with no version. Debian's version 1 has the soname 0. */
 static void *open_library(void)
 {
-    for (int i = 0; i < COUNT_OF(LIBRARY_NAMES); i++) {
-        void *library = dlopen(LIBRARY_NAMES[i], RTLD_NOW);
+    enum { NEWEST_VERSION = 3 };
+    for (int version = NEWEST_VERSION; version >= -1; version--) {
+        void *library = system_open_library("xgboost", version);
         if (library)
             return library;
     }
-    die("--similarity boosted needs XGBoost: install it, or add its folder to LD_LIBRARY_PATH (%s)",
-        dlerror());
+    die("--similarity boosted needs XGBoost: install it, or add its folder to %s (%s)",
+        system_library_variable, system_library_error());
 }
 
 static void load_api(xgboost *api)

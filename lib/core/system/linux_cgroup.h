@@ -1,6 +1,6 @@
 /* The limits that Linux's control groups, of version 1 or 2, put on this process. */
-#ifndef CORE_CGROUP_H
-#define CORE_CGROUP_H
+#ifndef CORE_SYSTEM_LINUX_CGROUP_H
+#define CORE_SYSTEM_LINUX_CGROUP_H
 
 #include <stdint.h>
 

@@ -1,76 +1,20 @@
+/* core/file.h on Linux and macOS. */
 #include "core/file.h"
-
-#include "core/core.h"
-#include "core/platform.h"
-#include "core/random.h"
+#include "core/system/descriptor.h"
+#include "core/system/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-/* Transfers are cut into pieces, between which a call can be cancelled. */
-enum { PIECE = 8 << 20, FIRST_READ = 1 << 16, MOST_LINKS = 40, MOST_TRIES = 100 };
-
-/* `errno` says why. */
-static spectral_status refuse(spectral_context *ctx, const char *action, const char *path)
-{
-    return fail(ctx, SPECTRAL_ERR_IO, "cannot %s \"%.250s\": %s", action, path,
-                platform_error_text(errno));
-}
-
-static void close_descriptor(const int *descriptor)
-{
-    if (*descriptor >= 0)
-        close(*descriptor);
-}
-#define CLOSED __attribute__((cleanup(close_descriptor)))
+enum { MOST_LINKS = 40 };
 
 spectral_status file_read(pool *owner, const char *path, char **bytes, int64_t *size)
 {
-    spectral_context *ctx = owner->ctx;
     CLOSED int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    struct stat facts;
-    if (file < 0 || fstat(file, &facts))
-        return refuse(ctx, "read", path);
-    *bytes = NULL;
-    *size = 0;
-    for (int64_t room = 0;;) {
-        if (*size == room) {
-            room = room ? 2 * room : MAX(facts.st_size + 1, FIRST_READ);
-            *bytes = pool_resize(owner, *bytes, room, 1);
-        }
-        spectral_status status = *bytes ? checkpoint(ctx) : SPECTRAL_ERR_MEMORY;
-        if (status)
-            return status;
-        ssize_t got = read(file, *bytes + *size, (size_t)MIN(room - *size, PIECE));
-        if (got == 0)
-            return SPECTRAL_OK;
-        if (got < 0 && errno != EINTR)
-            return refuse(ctx, "read", path);
-        *size += MAX(got, 0);
-    }
-}
-
-typedef struct file_contents {
-    const char *path; /* as the caller spelled it */
-    const char *bytes;
-    int64_t size;
-} file_contents;
-
-static spectral_status write_all(spectral_context *ctx, int file, const file_contents *contents)
-{
-    spectral_status status = SPECTRAL_OK;
-    for (int64_t done = 0; done < contents->size && !(status = checkpoint(ctx));) {
-        ssize_t put =
-            write(file, contents->bytes + done, (size_t)MIN(contents->size - done, PIECE));
-        if (put < 0 && errno != EINTR)
-            return refuse(ctx, "write", contents->path);
-        done += MAX(put, 0);
-    }
-    return status;
+    return descriptor_read(owner, file, path, bytes, size);
 }
 
 /* The bytes of a path up to and with its last slash. */
@@ -128,12 +72,11 @@ static bool follow_links(const char *path, char target[PATH_MAX])
 /* Unlike mkstemp(), this lets the umask and the folder's default ACL apply to a new file. */
 static int open_beside(const char *target, mode_t mode, char temporary[PATH_MAX])
 {
-    random_stream names = random_open((uint64_t)getpid(), (uint64_t)(platform_seconds() * 1e9));
     size_t folder = folder_length(target);
     memcpy(temporary, target, folder);
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
+    for (int tries = 0; tries < MOST_TEMPORARY_NAMES; tries++) {
         char name[MESSAGE_SIZE];
-        write_message(name, ".spectral-%016" PRIx64 ".tmp", random_bits(&names));
+        temporary_name(tries, name);
         if (!set_name(temporary, folder, name, strlen(name)))
             return -1;
         int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -156,17 +99,17 @@ static spectral_status replace(spectral_context *ctx, const char *target, const 
                                const file_contents *contents)
 {
     if (old && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS))
-        return refuse(ctx, "write", contents->path);
+        return refuse_file(ctx, "write", contents->path);
     char temporary[PATH_MAX];
     CLOSED int file = open_beside(target, old ? 0600 : 0666, temporary);
     if (file < 0)
-        return refuse(ctx, "write", contents->path);
+        return refuse_file(ctx, "write", contents->path);
     if (old)
         copy_permissions(file, old);
-    spectral_status status = write_all(ctx, file, contents);
+    spectral_status status = descriptor_write(ctx, file, contents);
     /* EINVAL: the file system has no such thing as syncing. */
-    if (!status && ((fsync(file) && errno != EINVAL) || rename(temporary, target)))
-        status = refuse(ctx, "write", contents->path);
+    if (!status && ((system_sync(file) && errno != EINVAL) || rename(temporary, target)))
+        status = refuse_file(ctx, "write", contents->path);
     if (status)
         unlink(temporary);
     return status;
@@ -177,14 +120,15 @@ spectral_status file_write(spectral_context *ctx, const char *path, const char *
     file_contents contents = {path, bytes, size};
     char target[PATH_MAX];
     if (!follow_links(path, target))
-        return refuse(ctx, "write", path);
+        return refuse_file(ctx, "write", path);
     if (named_descriptor(target) >= 0)
-        return write_all(ctx, named_descriptor(target), &contents);
+        return descriptor_write(ctx, named_descriptor(target), &contents);
     struct stat old;
     if (stat(path, &old))
-        return errno == ENOENT ? replace(ctx, target, NULL, &contents) : refuse(ctx, "write", path);
+        return errno == ENOENT ? replace(ctx, target, NULL, &contents)
+                               : refuse_file(ctx, "write", path);
     if (S_ISREG(old.st_mode))
         return replace(ctx, target, &old, &contents);
     CLOSED int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    return file < 0 ? refuse(ctx, "write", path) : write_all(ctx, file, &contents);
+    return file < 0 ? refuse_file(ctx, "write", path) : descriptor_write(ctx, file, &contents);
 }

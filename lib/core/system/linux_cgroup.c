@@ -1,6 +1,6 @@
 /* /proc/self/cgroup names the process's group in each hierarchy, and /proc/self/mountinfo says
  * where each hierarchy is mounted. See cgroups(7) and proc(5). */
-#include "core/cgroup.h"
+#include "core/system/linux_cgroup.h"
 
 #include <fcntl.h>
 #include <limits.h>
