@@ -1,3 +1,6 @@
+if(WIN32)
+  add_compile_options("SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/system/windows_libc.h\"")
+endif()
 add_subdirectory(bench)
 add_subdirectory(jobs)
 
@@ -10,7 +13,9 @@ endif()
 find_package(LAPACK REQUIRED)
 find_package(Threads REQUIRED)
 
-file(GLOB support CONFIGURE_DEPENDS support/*.c)
+file(GLOB support CONFIGURE_DEPENDS support/*.c system/*.c)
+list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+keep_sources_of_system(support ${SPECTRAL_NATIVE_SYSTEM})
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
@@ -18,6 +23,11 @@ target_link_libraries(test_support PUBLIC test_jobs PkgConfig::CMOCKA LAPACK::LA
 
 # FOLDER/test_NAME.c becomes the suite FOLDER_NAME.
 file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.c)
+keep_sources_of_system(suites ${SPECTRAL_SYSTEM})
+if(APPLE)
+  # These replace the library's clock and use unnamed semaphores. macOS allows neither.
+  list(FILTER suites EXCLUDE REGEX "^safety/test_(cancellation|host|memory|refusal|sizes|threads)")
+endif()
 foreach(source ${suites})
   string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1_\\2" name ${source})
   add_executable(${name} ${source})

@@ -1,15 +1,7 @@
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "support/folder.h"
+#include "support/text_files.h"
 
 static spectral_bytes *view(const void *data, int64_t size)
 {
@@ -106,40 +98,13 @@ TEST(another_kind_or_version_is_named)
     assert_fails(load_and_use(model, size), SPECTRAL_ERR_FORMAT, "needs a newer library");
 }
 
-static spectral_status write_text(const char *path, const char *text)
-{
-    return spectral_bytes_write(ctx, view(text, (int64_t)strlen(text)), path);
-}
-
-static void assert_holds(const char *path, const char *text)
-{
-    spectral_bytes *bytes = NULL;
-    assert_ok(spectral_bytes_read(ctx, path, &bytes));
-    assert_int_equal(spectral_bytes_size(keep(bytes, spectral_bytes_free)), strlen(text));
-    assert_memory_equal(spectral_bytes_data(bytes), text, strlen(text));
-}
-
-static int mode_of(const char *path)
-{
-    struct stat facts;
-    assert_int_equal(lstat(path, &facts), 0);
-    return (int)facts.st_mode;
-}
-
-TEST(a_replaced_file_keeps_its_mode_and_its_links)
+TEST(a_file_is_replaced_with_every_byte_as_it_is)
 {
     enter_empty_folder();
-    umask(022);
-    assert_int_equal(mkdir("deep", 0777), 0);
-    assert_int_equal(symlink("../file", "deep/link"), 0);
-    assert_ok(write_text("deep/link", "first"));
-    assert_int_equal(mode_of("file"), S_IFREG | 0644);
-    assert_int_equal(chmod("file", 0640), 0);
-    assert_ok(write_text("deep/link", ""));
-    assert_holds("file", "");
-    assert_int_equal(mode_of("file"), S_IFREG | 0640);
-    assert_true(S_ISLNK(mode_of("deep/link")));
-    assert_int_equal(files_in_folder(), 2);
+    assert_ok(write_text("file", "a longer text"));
+    assert_ok(write_text("file", "\n\r\n\x1a."));
+    assert_file_holds("file", "\n\r\n\x1a.");
+    assert_int_equal(files_in_folder(), 1);
 }
 
 TEST(faults_of_files_are_named)
@@ -152,60 +117,8 @@ TEST(faults_of_files_are_named)
     assert_fails(write_text(".", "x"), SPECTRAL_ERR_IO, "directory");
     assert_fails(write_text(memset(test_array(5000, 1), 'a', 5000), "x"), SPECTRAL_ERR_IO,
                  "too long");
-    assert_int_equal(symlink("loop", "loop"), 0);
-    assert_fails(write_text("loop", "x"), SPECTRAL_ERR_IO, "symbolic links");
     assert_fails(spectral_bytes_view(ctx, "", -1, &none), SPECTRAL_ERR_ARGUMENT, "negative");
-    assert_int_equal(files_in_folder(), 1);
-}
-
-/* A limit on file size stands for a full disk; unless its signal is ignored, for a kill. */
-static int write_past_the_limit(bool killed)
-{
-    const spectral_bytes *large = view(test_array(100000, 1), 100000);
-    pid_t child = fork();
-    if (child == 0) {
-        (void)signal(SIGXFSZ, killed ? SIG_DFL : SIG_IGN);
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        setrlimit(RLIMIT_FSIZE, &(struct rlimit){5000, 5000});
-        _exit(spectral_bytes_write(ctx, large, "file"));
-    }
-    int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    return status;
-}
-
-TEST(a_full_disk_or_a_kill_leaves_the_old_file)
-{
-    enter_empty_folder();
-    assert_ok(write_text("file", "old"));
-    int status = write_past_the_limit(false);
-    assert_int_equal(WEXITSTATUS(status), SPECTRAL_ERR_IO);
-    assert_holds("file", "old");
-    assert_int_equal(files_in_folder(), 1);
-    status = write_past_the_limit(true);
-    assert_true(WIFSIGNALED(status));
-    assert_holds("file", "old");
-}
-
-TEST(pipes_and_descriptors_are_written_in_place)
-{
-    enter_empty_folder();
-    char path[32];
-    int log = open("log", O_WRONLY | O_CREAT | O_APPEND, 0600);
-    (void)snprintf(path, sizeof path, "/dev/fd/%d", log);
-    assert_ok(write_text(path, "one "));
-    assert_ok(write_text(path, "two"));
-    close(log);
-    assert_holds("log", "one two");
-
-    assert_int_equal(mkfifo("pipe", 0600), 0);
-    char *text = memset(test_array(200000, 1), 'x', 200000);
-    pid_t child = fork();
-    if (child == 0)
-        _exit(write_text("pipe", text));
-    assert_holds("pipe", text);
-    assert_int_equal(waitpid(child, NULL, 0), child);
-    assert_true(S_ISFIFO(mode_of("pipe")));
+    assert_int_equal(files_in_folder(), 0);
 }
 
 static spectral_status read_file(void *path)
@@ -223,6 +136,5 @@ TEST(each_allocation_may_fail)
 
 SUITE(CASE(the_header_is_as_documented), CASE(a_cut_or_flipped_model_is_refused),
       CASE(a_right_checksum_does_not_vouch_for_the_contents),
-      CASE(another_kind_or_version_is_named), CASE(a_replaced_file_keeps_its_mode_and_its_links),
-      CASE(faults_of_files_are_named), CASE(a_full_disk_or_a_kill_leaves_the_old_file),
-      CASE(pipes_and_descriptors_are_written_in_place), CASE(each_allocation_may_fail))
+      CASE(another_kind_or_version_is_named), CASE(a_file_is_replaced_with_every_byte_as_it_is),
+      CASE(faults_of_files_are_named), CASE(each_allocation_may_fail))

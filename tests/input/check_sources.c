@@ -71,7 +71,7 @@ TEST(a_dash_is_standard_input)
 
 TEST(a_file_may_end_with_its_page)
 {
-    size_t size = (size_t)sysconf(_SC_PAGESIZE);
+    size_t size = 1 << 16; /* a whole number of pages everywhere */
     char *text = memset(test_array((int64_t)size, 1), ' ', size);
     text[size - 1] = '7';
     assert_string_equal(read_path(temporary_file(text, size)), "7");

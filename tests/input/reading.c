@@ -94,9 +94,8 @@ static const char *spell(input *in, const input_error *error)
     if (!in)
         return printed("refused: %s", error->text);
     keep(in, input_free);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = fopen(temporary_file("", 0), "w+b");
+    assert_non_null(out);
     for (int64_t row = 0; row < in->rows && row < MOST_SPELLED; row++) {
         fputs(row ? "; " : "", out);
         spell_row(out, in, row);
@@ -104,8 +103,12 @@ static const char *spell(input *in, const input_error *error)
     fputs(in->edges.count ? " |" : "", out);
     for (int64_t edge = 0; edge < in->edges.count && edge < MOST_SPELLED; edge++)
         spell_edge(out, in, edge);
+    long size = ftell(out);
+    char *text = test_array(size, 1);
+    rewind(out);
+    assert_int_equal(fread(text, 1, (size_t)size, out), size);
     fclose(out);
-    return keep(text, free);
+    return text;
 }
 
 const char *read_bytes(const char *command, const void *bytes, size_t size)

@@ -1,4 +1,4 @@
-if(SPECTRAL_OPENMP)
+if(SPECTRAL_OPENMP AND TARGET safety_host)
   find_package(OpenMP COMPONENTS C)
   if(OpenMP_C_FOUND)
     target_link_libraries(safety_host PRIVATE OpenMP::OpenMP_C)

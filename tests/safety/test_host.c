@@ -1,25 +1,14 @@
 /* What a host process may do around the library: fork, use OpenMP itself, count its threads, set a
  * locale. */
-#include <dirent.h>
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/wait.h>
+#endif
 
-#include "support/folder.h"
 #include "support/hardship.h"
-
-static int threads_in_process(void)
-{
-    DIR *tasks = opendir("/proc/self/task");
-    assert_non_null(tasks);
-    int count = 0;
-    for (const struct dirent *entry; (entry = readdir(tasks));)
-        count += entry->d_name[0] != '.';
-    closedir(tasks);
-    return count;
-}
 
 TEST(small_jobs_start_no_thread)
 {
@@ -63,6 +52,7 @@ TEST(the_limit_on_threads_holds)
     try_each_job(MEDIUM, count_threads);
 }
 
+#ifdef __GLIBC__
 /* No system has room for a stack of 2⁶⁰ bytes. */
 static void *run_where_no_thread_starts(void *t)
 {
@@ -88,12 +78,18 @@ static void refuse_threads(const trial *t)
     assert_false(pthread_create(&caller, NULL, run_where_no_thread_starts, (void *)t) ||
                  pthread_join(caller, NULL));
 }
+#endif
 
 TEST(a_system_that_refuses_threads_ends_nothing)
 {
+#ifdef __GLIBC__
     try_jobs_named("cluster plane", MEDIUM, refuse_threads);
+#else
+    skip(); /* no other C library takes such a default */
+#endif
 }
 
+#ifndef _WIN32
 /* The parent's OpenMP has threads by now, which the child has not. */
 static void run_in_a_child_on(const trial *t, spectral_executor_fn *executor)
 {
@@ -123,11 +119,16 @@ static void share_out_in_a_child(const trial *t)
 {
     run_in_a_child_on(t, execute_backwards);
 }
+#endif
 
 TEST(a_forked_child_gets_the_same_answers)
 {
+#ifndef _WIN32
     try_each_job(MEDIUM, run_in_a_child);
     try_jobs_named("cluster plane", MEDIUM, share_out_in_a_child);
+#else
+    skip();
+#endif
 }
 
 #ifdef _OPENMP
@@ -156,27 +157,24 @@ TEST(calls_work_inside_the_hosts_openmp_region)
 
 static void leave_the_settings(const trial *t)
 {
-    locale_t locale = uselocale(NULL);
     expect_answer(t, ctx);
     volatile double tiny = 0x1p-1022;
-    if (fegetround() != FE_TONEAREST || tiny / 4 == 0 || uselocale(NULL) != locale)
+    if (fegetround() != FE_TONEAREST || tiny / 4 == 0 || *localeconv()->decimal_point != ',')
         complain(t, "a setting of the thread was changed");
 }
 
-/* German has a decimal comma. localedef compiles it from Debian's package "locales". */
 TEST(a_decimal_comma_changes_nothing)
 {
-    char folder[4096];
-    enter_empty_folder();
-    assert_int_equal(system("localedef -i de_DE -f ISO-8859-1 ./comma"), 0);
-    assert_false(setenv("LOCPATH", getcwd(folder, sizeof folder), 1));
-    assert_non_null(setlocale(LC_ALL, "comma"));
+    if (!use_decimal_comma())
+        skip();
     assert_string_equal(localeconv()->decimal_point, ",");
 
     assert_ok(spectral_options_parse(ctx, options, "sigma", "0.25"));
     assert_fails(spectral_options_parse(ctx, options, "sigma", "0,25"), SPECTRAL_ERR_ARGUMENT, "");
     assert_fails(spectral_options_set_real(ctx, options, SPECTRAL_OPT_RECALL, 1.5),
                  SPECTRAL_ERR_ARGUMENT, "1.5");
+    assert_fails(spectral_options_parse(ctx, options, "sigma", "1.5,2"), SPECTRAL_ERR_ARGUMENT,
+                 "1.5,2");
     spectral_bytes *bytes = NULL;
     assert_fails(spectral_bytes_read(ctx, "none", &bytes), SPECTRAL_ERR_IO, "No such file");
     spectral_graph *graph = NULL;

@@ -126,16 +126,6 @@ TEST(the_limit_holds_and_a_refusal_gives_the_bytes)
     try_each_job(thorough() ? MEDIUM : SMALL, tighten_the_limit);
 }
 
-static double resident_bytes(void)
-{
-    char line[256] = "";
-    FILE *file = fopen("/proc/self/statm", "r");
-    assert_non_null(file);
-    assert_non_null(fgets(line, sizeof line, file));
-    assert_false(fclose(file));
-    return strtod(line + strcspn(line, " "), NULL) * (double)sysconf(_SC_PAGESIZE);
-}
-
 /* Each matrix is a little over half a huge page. A sanitizer's shadow adds an eighth. */
 TEST(the_default_allocator_takes_no_more_than_is_counted)
 {

@@ -1,6 +1,5 @@
 /* The models of tests/models load and give their recorded answers, and damaged ones are refused.
  * `safety_models FOLDER` records those that are missing there; see docs/abi.md. */
-#include <glob.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -51,30 +50,38 @@ static answer read_answer(const char *path)
     }
 }
 
+/* NULL past the newest format. */
+static const char *folder_of_format(int version)
+{
+    char *path = test_array(PATH_SIZE, 1);
+    (void)snprintf(path, PATH_SIZE, "%s/models/format-%d", TESTS_DIR, version);
+    return access(path, F_OK) ? NULL : path;
+}
+
 /* Every version's folder has each kind; a job that came later may be missing from older ones. */
 static void compare_with_the_record(const trial *t)
 {
-    glob_t found;
     if (!is_stored(t))
         return;
-    assert_int_equal(glob(TESTS_DIR "/models/format-*", 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *path = path_of(t, found.gl_pathv[i], ".model");
-        if (i + 1 < found.gl_pathc && access(path, F_OK))
+    assert_non_null(folder_of_format(1));
+    for (int version = 1; folder_of_format(version); version++) {
+        const char *folder = folder_of_format(version);
+        bool newest = !folder_of_format(version + 1);
+        const char *path = path_of(t, folder, ".model");
+        if (!newest && access(path, F_OK))
             continue;
         const spectral_bytes *bytes = read_file(path);
         work run = run_on_bytes(t, bytes);
-        answer recorded = read_answer(path_of(t, found.gl_pathv[i], ".txt"));
+        answer recorded = read_answer(path_of(t, folder, ".txt"));
         if (run.status || answers_agreement(run.answer, recorded, 1e-4) < 1)
             complain(t, "%s gives other answers. %s", path,
                      run.status ? spectral_context_error(ctx) : "");
         free(run.answer.numbers);
         /* The magic number, the version and the kind. */
-        if (i + 1 == found.gl_pathc &&
+        if (newest &&
             memcmp(spectral_bytes_data(bytes), spectral_bytes_data(t->inputs.has.bytes), 16) != 0)
             complain(t, "no model is stored in the format that is written now");
     }
-    globfree(&found);
 }
 
 TEST(stored_models_give_their_recorded_answers)

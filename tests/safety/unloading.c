@@ -1,10 +1,22 @@
 /* A plug-in host: loads the library, has it start threads, and unloads it while they still spin. */
-#include <dlfcn.h>
 #include <spectral/spectral.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define LOADED(function) ((__typeof__(function) *)dlvsym(library, #function, "SPECTRAL_1"))
+#ifdef _WIN32
+#include <windows.h>
+#define dlopen(path, flags) LoadLibraryA(path)
+#define dlclose(library) !FreeLibrary(library)
+#define FIND(name) (void *)GetProcAddress(library, name)
+#else
+#include <dlfcn.h>
+#ifdef __GLIBC__
+#define FIND(name) dlvsym(library, name, "SPECTRAL_1")
+#else
+#define FIND(name) dlsym(library, name)
+#endif
+#endif
+#define LOADED(function) ((__typeof__(function) *)FIND(#function))
 
 static int use_once(const char *path)
 {

@@ -10,8 +10,8 @@ static char earlier_folder[PATH_MAX];
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
 {
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
+    (void)facts, (void)place;
+    return kind == FTW_DP ? rmdir(path) : unlink(path);
 }
 
 static void leave_folder(void *path)
@@ -24,7 +24,7 @@ void enter_empty_folder(void)
 {
     const char *parent = getenv("TMPDIR");
     char *path = test_array(PATH_MAX, 1);
-    (void)snprintf(path, PATH_MAX, "%s/spectral-test-XXXXXX", parent ? parent : "/tmp");
+    (void)snprintf(path, PATH_MAX, "%s/spectral-test-XXXXXX", parent ? parent : P_tmpdir);
     assert_non_null(getcwd(earlier_folder, sizeof earlier_folder));
     assert_non_null(mkdtemp(path));
     assert_int_equal(chdir(keep(path, leave_folder)), 0);

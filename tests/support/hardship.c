@@ -1,11 +1,8 @@
 #include "support/hardship.h"
 
-#include <execinfo.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
+#include <unwind.h>
 
 static atomic_int complaints;
 
@@ -94,12 +91,17 @@ bool thorough(void)
     return getenv("SPECTRAL_TEST_THOROUGH");
 }
 
+static _Unwind_Reason_Code hash_caller(struct _Unwind_Context *frame, void *result)
+{
+    uint64_t *hash = result;
+    *hash = (*hash ^ _Unwind_GetIP(frame)) * 0x9E3779B97F4A7C15U;
+    return _URC_NO_REASON;
+}
+
 void events_add(events *seen)
 {
-    void *callers[64];
     uint64_t hash = 0;
-    for (int i = backtrace(callers, 64); i-- > 0;)
-        hash = (hash ^ (uintptr_t)callers[i]) * 0x9E3779B97F4A7C15U;
+    _Unwind_Backtrace(hash_caller, &hash);
     seen->count++;
     for (int i = 0; i < seen->chains; i++)
         if (seen->hashes[i] == hash)
@@ -116,23 +118,5 @@ int64_t events_next(const events *seen, int64_t last, int64_t short_run)
     for (int i = 0; i < seen->chains; i++)
         if (seen->firsts[i] > last)
             return seen->firsts[i];
-    return 0;
-}
-
-static atomic_bool leaping;
-static atomic_long leaps;
-
-void leap_clock(bool on)
-{
-    atomic_store_explicit(&leaping, on, memory_order_relaxed);
-}
-
-/* Takes the place of the C library's, for libspectral too. */
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): those names are reserved */
-int clock_gettime(clockid_t clock, struct timespec *time)
-{
-    if (!atomic_load_explicit(&leaping, memory_order_relaxed))
-        return (int)syscall(SYS_clock_gettime, clock, time);
-    *time = (struct timespec){1 + atomic_fetch_add_explicit(&leaps, 1, memory_order_relaxed), 0};
     return 0;
 }

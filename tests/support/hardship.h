@@ -4,6 +4,7 @@
 
 #include "jobs/jobs.h"
 #include "support/support.h"
+#include "system/system.h"
 
 /* A job with its inputs, and the answer that one undisturbed thread gets. */
 typedef struct trial {
@@ -50,9 +51,5 @@ typedef struct events {
 void events_add(events *seen);
 /* The next event to strike, or 0. A run of up to `short_run` events has each one struck. */
 int64_t events_next(const events *seen, int64_t last, int64_t short_run);
-
-/* While this is on, each reading of the clock is a second later than the last. The library then
- * polls at every chance, and hands an executor's tasks one range each. */
-void leap_clock(bool on);
 
 #endif
