@@ -1,0 +1,10 @@
+# For the toolchain files: all libraries come from the folder that `prepare` fills for `platform`.
+get_filename_component(roots ${CMAKE_CURRENT_LIST_DIR}/../../build/roots ABSOLUTE)
+set(root ${roots}/${platform})
+set(CMAKE_FIND_ROOT_PATH ${root})
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+set(CMAKE_PREFIX_PATH ${root} ${CMAKE_PREFIX_PATH})
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${root}/include)
+set(ENV{PKG_CONFIG_LIBDIR} ${root}/lib/pkgconfig)
