@@ -1,17 +1,31 @@
-# Run by pip: puts the shared object into the wheel.
+# Run by pip: puts the shared object and the command into the wheel.
 cmake_minimum_required(VERSION 3.21)
 project(libspectral_wheel LANGUAGES NONE)
 
-set(SPECTRAL_LIBRARY "" CACHE FILEPATH "A libspectral.so to pack, instead of building one")
-if(SPECTRAL_LIBRARY)
-  file(REAL_PATH ${SPECTRAL_LIBRARY} shared_object)
+set(SPECTRAL_BUILD "" CACHE PATH "A finished build to pack, instead of building anew")
+set(SPECTRAL_LICENSES "" CACHE PATH "The licences of other libraries that the wheel will carry")
+
+if(SPECTRAL_BUILD)
+  file(REAL_PATH ${SPECTRAL_BUILD}/lib/libspectral.so shared_object)
+  set(command ${SPECTRAL_BUILD}/bin/spectral)
 else()
   enable_language(C)
+  set(BUILD_SHARED_LIBS ON)
+  set(SPECTRAL_EXAMPLES ON)
   add_subdirectory(../.. spectral EXCLUDE_FROM_ALL)
   add_custom_target(wheel ALL)
   add_dependencies(wheel spectral)
   set(shared_object $<TARGET_FILE:spectral>)
+  if(TARGET spectral_command)
+    add_dependencies(wheel spectral_command)
+    set_target_properties(spectral_command PROPERTIES INSTALL_RPATH $ORIGIN
+                          BUILD_WITH_INSTALL_RPATH ON)
+    set(command $<TARGET_FILE:spectral_command>)
+  endif()
 endif()
 
 install(PROGRAMS ${shared_object} DESTINATION libspectral RENAME libspectral.so.1)
-install(FILES ../../LICENSE DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+install(PROGRAMS ${command} DESTINATION libspectral)
+if(SPECTRAL_LICENSES)
+  install(DIRECTORY ${SPECTRAL_LICENSES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+endif()
