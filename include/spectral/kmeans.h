@@ -16,7 +16,16 @@ enum {
     SPECTRAL_OPT_RESTARTS = 200,      /**< How many seedings are tried. */
     SPECTRAL_OPT_KMEANS_PASSES = 201, /**< The most passes of the final run. */
     SPECTRAL_OPT_START_CENTERS = 202, /**< k rows to start from, instead of seeding. */
-    SPECTRAL_OPT_SPHERICAL = 203      /**< Cluster the rows' directions, by cosine. */
+    SPECTRAL_OPT_SPHERICAL = 203,     /**< Cluster the rows' directions, by cosine. */
+    SPECTRAL_OPT_SEEDING = 204,       /**< Run the textbook method from this seeding. Since 1.1. */
+    SPECTRAL_OPT_CENTER_SHIFT = 205,  /**< Stop once the centres move this little. Since 1.1. */
+    SPECTRAL_OPT_START_ORDER = 206    /**< Number clusters as the given centres. Since 1.1. */
+};
+
+/** The choices of #SPECTRAL_OPT_SEEDING. */
+enum {
+    SPECTRAL_SEEDING_GREEDY = 1, /**< Greedy k-means++. */
+    SPECTRAL_SEEDING_RANDOM = 2  /**< Rows drawn by their weight. */
 };
 
 /** Groups the rows into `k` clusters of low inertia, Σ wᵢ‖xᵢ - c(i)‖², where w are the matrix's row
@@ -24,8 +33,9 @@ enum {
  * length; a zero row joins the heaviest cluster.
  *
  * `k` is from 1 to the number of rows. Where fewer than `k` rows differ there are fewer clusters,
- * and a warning. No cluster is empty, and clusters are numbered by first appearance. A pass takes
- * at most O(k × entries) time. Sparse rows stay sparse; the centres are dense. */
+ * and a warning. No cluster is empty, and clusters are numbered by first appearance, unless
+ * #SPECTRAL_OPT_START_ORDER is set. A pass takes at most O(k × entries) time. Sparse rows stay
+ * sparse; the centres are dense. */
 SPECTRAL_API spectral_status spectral_kmeans_fit(spectral_context *ctx,
                                                  const spectral_matrix *points, int64_t k,
                                                  const spectral_options *options,

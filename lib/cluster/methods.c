@@ -176,6 +176,8 @@ spectral_status cluster_by_kmeans(spectral_context *ctx, const method_request *r
     spectral_options derived = options_derive(request->options);
     method_request own = *request;
     const spectral_matrix *start = option_object(ctx, &derived, SPECTRAL_OPT_START_CENTERS);
+    /* A clustering is always numbered by first appearance. */
+    option_unset(&derived, SPECTRAL_OPT_START_ORDER);
     if (start && own.counts.k == SPECTRAL_AUTO)
         own.counts.k = CLAMP(start->rows, 1, own.rows->rows);
     spectral_status status = start_clustering(ctx, &own, &result);

@@ -94,14 +94,36 @@ static void renumber_rows(void *job, int64_t begin, int64_t end, int worker)
         work.labels[row] = work.renamed[work.labels[row]];
 }
 
-/* By first appearance. No cluster is empty, and most appear early. */
-static spectral_status number_clusters(spectral_context *ctx, int32_t *labels, int64_t rows,
-                                       int32_t *renamed, int64_t count)
+/* No cluster is empty, and most appear early. */
+static void number_by_appearance(const int32_t *labels, int64_t rows, int64_t count,
+                                 int32_t *renamed)
 {
     memset(renamed, -1, (size_t)count * sizeof *renamed);
     for (int32_t row = 0, seen = 0; row < rows && seen < count; row++)
         if (renamed[labels[row]] < 0)
             renamed[labels[row]] = seen++;
+}
+
+/* Where few rows differ, the start rows after `count` have no cluster, and later ones move up. */
+static void number_by_start(const int32_t *start_rows, int64_t count, int64_t wanted,
+                            int32_t *renamed)
+{
+    for (int64_t c = 0; c < count; c++) {
+        renamed[c] = start_rows[c];
+        for (int64_t unused = count; unused < wanted; unused++)
+            renamed[c] -= start_rows[unused] < start_rows[c];
+    }
+}
+
+/* By the start rows of `part`, if it is not NULL and has any, and otherwise by first appearance. */
+static spectral_status number_clusters(spectral_context *ctx, const partition *part,
+                                       int32_t *labels, int64_t rows, int32_t *renamed,
+                                       int64_t count)
+{
+    if (part && part->start_rows)
+        number_by_start(part->start_rows, count, part->start_count, renamed);
+    else
+        number_by_appearance(labels, rows, count, renamed);
     return parallel_for(ctx, rows, 0.5, renumber_rows, &(renumbering){labels, renamed});
 }
 
@@ -125,7 +147,8 @@ static spectral_status keep_result(pool *scratch, const spectral_matrix *points,
         masses[c] = partition_totals(part, c)[TOTAL_MASS];
     result->inertia = part->inertia / space->scale / space->scale;
     if ((status = label_rows(points, part, listed, masses, result)) ||
-        (status = number_clusters(scratch->ctx, result->labels, points->rows, renamed, count)))
+        (status =
+             number_clusters(scratch->ctx, part, result->labels, points->rows, renamed, count)))
         return status;
 
     result->count = count;
@@ -151,6 +174,32 @@ static double total_mass(const partition *part)
     return mass;
 }
 
+static spectral_status find_partition(pool *owner, const kmeans_request *request, partition *part)
+{
+    if (request->keeps_start_order) {
+        part->start_rows = pool_array(owner, request->clusters, sizeof *part->start_rows);
+        if (!part->start_rows)
+            return SPECTRAL_ERR_MEMORY;
+        part->start_count = request->clusters;
+        for (int32_t c = 0; c < request->clusters; c++)
+            part->start_rows[c] = c;
+    }
+    return request->seeding ? restart_textbook(owner, request, part)
+                            : search_partition(request, part);
+}
+
+static void note_final_run(const kmeans_request *request, const partition *part)
+{
+    spectral_context *ctx = part->space->ctx;
+    note_number(ctx, "kmeans_passes", (double)part->passes);
+    note_text(ctx, "kmeans_converged", part->converged ? "yes" : "no");
+    if (!request->ends_on_shift)
+        return;
+    const char *rest = part->shift_is_small ? "center-shift" : "fixed point";
+    note_text(ctx, "kmeans_stop", "%s", part->converged ? rest : "kmeans-passes");
+    note_number(ctx, "kmeans_moves", (double)part->moves);
+}
+
 /* `request` speaks of the `listed` rows of `points`, or of them all. */
 static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *request,
                                   const spectral_matrix *points, const int32_t *listed,
@@ -164,7 +213,7 @@ static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *r
     if (status ||
         (status = space_open(&scratch, request->points, scale, request->spherical, &space)) ||
         (status = partition_allocate(&scratch, &space, request->clusters, &part)) ||
-        (status = search_partition(request, &part)))
+        (status = find_partition(&scratch, request, &part)))
         return status;
     if (part.inertia > 0 && space_underflows(&space, part.inertia / total_mass(&part))) {
         OWNED spectral_matrix *wide = NULL;
@@ -174,8 +223,7 @@ static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *r
         again.points = wide;
         return status ? status : fit_listed(ctx, &again, points, listed, result);
     }
-    note_number(ctx, "kmeans_passes", (double)part.passes);
-    note_text(ctx, "kmeans_converged", part.converged ? "yes" : "no");
+    note_final_run(request, &part);
     return keep_result(&scratch, points, &part, listed, result);
 }
 
@@ -258,7 +306,8 @@ static spectral_status adopt_labels(pool *scratch, int32_t *labels, int64_t rows
     double *masses = pool_copy(scratch, result->masses, result->count, sizeof *masses);
     if (!renamed || !former || !masses)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = number_clusters(scratch->ctx, labels, rows, renamed, result->count);
+    spectral_status status =
+        number_clusters(scratch->ctx, NULL, labels, rows, renamed, result->count);
     if (status)
         return status;
     for (int32_t c = 0; c < result->count; c++) {
@@ -295,10 +344,26 @@ static spectral_status fit_counted_rows(spectral_context *ctx, kmeans_request re
         return status;
     for (int64_t i = 0; i < points->counted; i++)
         labels[points->by_weight[i]] = result->labels[i];
-    status = adopt_labels(&scratch, labels, points->rows, result);
+    if (request.keeps_start_order)
+        result->labels = pool_adopt(&result->handle.pool, labels);
+    else
+        status = adopt_labels(&scratch, labels, points->rows, result);
     if (!status)
         *out = handle_retain(result);
     return status;
+}
+
+/* These options do not reach the k-means inside other methods. */
+static void read_own_options(spectral_context *ctx, const spectral_options *options,
+                             kmeans_request *request)
+{
+    if (request->start_centers)
+        request->keeps_start_order = option_int(ctx, options, SPECTRAL_OPT_START_ORDER);
+    else
+        request->seeding = option_int(ctx, options, SPECTRAL_OPT_SEEDING);
+    request->ends_on_shift = option_is_set(options, SPECTRAL_OPT_CENTER_SHIFT);
+    if (request->ends_on_shift)
+        request->shift_tolerance = option_real(ctx, options, SPECTRAL_OPT_CENTER_SHIFT);
 }
 
 spectral_status spectral_kmeans_fit(spectral_context *ctx, const spectral_matrix *points, int64_t k,
@@ -310,6 +375,7 @@ spectral_status spectral_kmeans_fit(spectral_context *ctx, const spectral_matrix
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "kmeans");
     kmeans_request request = kmeans_request_from(ctx, points, k, options);
+    read_own_options(ctx, options, &request);
     status =
         points->by_weight ? fit_counted_rows(ctx, request, out) : kmeans_fit(ctx, &request, out);
     if (status)

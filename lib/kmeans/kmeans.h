@@ -21,6 +21,12 @@ typedef struct kmeans_request {
     /* Either of these replaces seeding and restarts. A negative label is no cluster's. */
     const spectral_matrix *start_centers;
     const int32_t *start_labels;
+    bool keeps_start_order; /* clusters are numbered as the start's centres */
+    int64_t seeding;        /* a SPECTRAL_SEEDING_ choice selects the textbook method */
+    int64_t run;            /* which of that method's restarts this is */
+    /* The final run ends on this shift of the centres, and not on a small gain. */
+    bool ends_on_shift;
+    double shift_tolerance;
 } kmeans_request;
 
 struct spectral_kmeans {

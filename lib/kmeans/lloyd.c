@@ -339,11 +339,19 @@ static bool drop_empty_centers(partition *part)
     const row_space *space = part->space;
     int64_t count = part->centers.count;
     part->centers.count = 0;
-    for (int64_t c = 0; c < count; c++)
-        if (partition_totals(part, c)[TOTAL_SIZE] > 0)
-            memmove(center_at(space, &part->centers, part->centers.count++),
-                    center_at(space, &part->centers, c),
-                    (size_t)space->points->columns * sizeof(double));
+    for (int64_t c = 0; c < count; c++) {
+        if (partition_totals(part, c)[TOTAL_SIZE] == 0)
+            continue;
+        int64_t place = part->centers.count++;
+        memmove(center_at(space, &part->centers, place), center_at(space, &part->centers, c),
+                (size_t)space->points->columns * sizeof(double));
+        /* The centres that are seeded anew inherit the rows of those dropped. */
+        if (part->start_rows) {
+            int32_t row = part->start_rows[c];
+            part->start_rows[c] = part->start_rows[place];
+            part->start_rows[place] = row;
+        }
+    }
     return part->centers.count < count;
 }
 
@@ -375,6 +383,38 @@ static bool totals_are_worn(const partition *part, double *peaks)
     return worn;
 }
 
+/* The columns' mean variance, from the totals: the rows' squared distances to the mean row are
+ * Σ inertia + 2 residual·(c - mean) + mass ‖c - mean‖² over the clusters. */
+static double mean_variance(const partition *part)
+{
+    const row_space *space = part->space;
+    double mass = 0;
+    for (int64_t c = 0; c < part->centers.count; c++)
+        mass += partition_totals(part, c)[TOTAL_MASS];
+    double squares = part->inertia;
+    for (int64_t j = 0; j < space->points->columns; j++) {
+        double mean = 0;
+        for (int64_t c = 0; c < part->centers.count; c++)
+            mean += partition_residual(part, c, j) +
+                    partition_totals(part, c)[TOTAL_MASS] * center_at(space, &part->centers, c)[j];
+        mean /= mass;
+        for (int64_t c = 0; c < part->centers.count; c++) {
+            double offset = center_at(space, &part->centers, c)[j] - mean;
+            squares += offset * (2 * partition_residual(part, c, j) +
+                                 partition_totals(part, c)[TOTAL_MASS] * offset);
+        }
+    }
+    return squares / mass / (double)space->points->columns;
+}
+
+static double squared_shifts(const partition *part)
+{
+    double sum = 0;
+    for (int64_t c = 0; c < part->centers.count; c++)
+        sum += part->shifts[c] * part->shifts[c];
+    return sum;
+}
+
 /* Moves the centres and then the rows. `share` carries how many of the rows had to be measured. */
 static spectral_status step(partition *part, double tolerance, double *peaks, double *share)
 {
@@ -383,6 +423,7 @@ static spectral_status step(partition *part, double tolerance, double *peaks, do
     spectral_status status = move_centers(part);
     if (status)
         return status;
+    part->moves++;
     add_drifts(part);
     pass work = {.part = part};
     if ((status = run_pass(&work, MAX(*share, 0.1))))
@@ -416,8 +457,13 @@ spectral_status partition_iterate(partition *part, int64_t *passes, double toler
     part->assigned = false;
     double share = 1;
     part->converged = false;
-    for (; !status && !part->converged && *passes > 0 && !has_empty_cluster(part); --*passes)
+    bool watches_shifts = !status && part->shift_tolerance > 0;
+    double small_shift = watches_shifts ? part->shift_tolerance * mean_variance(part) : 0;
+    for (; !status && !part->converged && *passes > 0 && !has_empty_cluster(part); --*passes) {
         status = step(part, tolerance, peaks, &share);
+        part->shift_is_small = !status && watches_shifts && squared_shifts(part) <= small_shift;
+        part->converged |= part->shift_is_small;
+    }
     while (!status && drop_empty_centers(part))
         if (!(status = centers_prepare(part->space, &part->centers)))
             status = partition_assign(part);

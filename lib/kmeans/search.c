@@ -338,7 +338,8 @@ static spectral_status start_from_centers(const spectral_matrix *centers, partit
 spectral_status search_partition(const kmeans_request *request, partition *part)
 {
     SCOPED pool scratch = scratch_open(part->space->ctx);
-    search plan = {request, random_open(request->seed, 0), .trial_tolerance = TRIAL_TOLERANCE};
+    search plan = {request, random_open(request->seed, (uint64_t)request->run),
+                   .trial_tolerance = TRIAL_TOLERANCE};
     /* Few rows are cheap to take to a fixed point. */
     double tolerance = part->space->points->rows > LEAST_SAMPLE ? FINAL_TOLERANCE : 0;
     int64_t passes = request->passes;
@@ -352,6 +353,10 @@ spectral_status search_partition(const kmeans_request *request, partition *part)
 
     if (part->centers.count > 0) {
         passes -= request->start_labels != NULL;
+    } else if (request->seeding == SPECTRAL_SEEDING_RANDOM) {
+        status = draw_centers(part->space, request->clusters, &plan.random, &part->centers);
+    } else if (request->seeding == SPECTRAL_SEEDING_GREEDY) {
+        status = seed_centers(part->space, request->clusters, true, &plan.random, &part->centers);
     } else if (request->rough) {
         pilot run = {MAX(LEAST_SAMPLE / 4, ROUGH_SHARE * request->clusters), request->clusters,
                      .passes = MIN(passes, ROUGH_PASSES)};
@@ -363,5 +368,7 @@ spectral_status search_partition(const kmeans_request *request, partition *part)
     } else {
         status = find_start(&plan, part);
     }
-    return status ? status : settle(&plan, part, passes, tolerance);
+    part->moves = 0;
+    part->shift_tolerance = request->shift_tolerance;
+    return status ? status : settle(&plan, part, passes, request->ends_on_shift ? 0 : tolerance);
 }

@@ -227,3 +227,40 @@ spectral_status seed_centers(const row_space *space, int64_t wanted, bool greedy
     }
     return centers_prepare(space, centers);
 }
+
+/* The first row whose running sum of weights exceeds `share` of the total. */
+static int64_t row_at_share(const double *sums, int64_t rows, double share)
+{
+    double target = share * sums[rows - 1];
+    int64_t low = 0;
+    int64_t high = rows - 1;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (sums[middle] > target)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+spectral_status draw_centers(const row_space *space, int64_t wanted, random_stream *random,
+                             center_set *centers)
+{
+    SCOPED pool scratch = scratch_open(space->ctx);
+    const spectral_matrix *points = space->points;
+    double *sums = NULL;
+    if (points->weights) {
+        sums = pool_copy(&scratch, points->weights, points->rows, sizeof *sums);
+        if (!sums)
+            return SPECTRAL_ERR_MEMORY;
+        for (int64_t row = 1; row < points->rows; row++)
+            sums[row] += sums[row - 1];
+    }
+    for (centers->count = 0; centers->count < wanted; centers->count++) {
+        int64_t row = sums ? row_at_share(sums, points->rows, random_uniform(random))
+                           : random_below(random, points->rows);
+        space_read_row(space, row, center_at(space, centers, centers->count));
+    }
+    return centers_prepare(space, centers);
+}

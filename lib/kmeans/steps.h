@@ -27,6 +27,16 @@ typedef struct partition {
     bool converged;
     bool assigned; /* the next iteration may go on from the labels and totals as they are */
 
+    /* If positive, iteration also ends once the centres' squared shifts add up to at most this
+     * share of the columns' mean variance. */
+    double shift_tolerance;
+    bool shift_is_small;
+    int64_t moves; /* of the centres */
+
+    /* If not NULL, the row of the given centres whose place each cluster has. */
+    int32_t *start_rows;
+    int64_t start_count;
+
     /* A cluster's drift is the most that moves of the centres can have taken from a row's lead of
      * its own centre over the next. A row keeps its label until the drift reaches its margin. */
     double *margins;
@@ -79,6 +89,10 @@ spectral_status assign_nearby(partition *part, bool fresh, int64_t *moved);
 spectral_status seed_centers(const row_space *space, int64_t wanted, bool greedy,
                              random_stream *random, center_set *centers);
 
+/* Makes `wanted` rows the centres, each drawn by its weight. A row may come twice. */
+spectral_status draw_centers(const row_space *space, int64_t wanted, random_stream *random,
+                             center_set *centers);
+
 /* exchange.c */
 
 /* Splits one cluster and merges two, wherever that lowers the inertia, and counts how often.
@@ -97,6 +111,11 @@ spectral_status sample_rows(const row_space *space, const center_set *pilot, int
 
 /* Fills a partition that has room for the request's clusters. The request's points are not read. */
 spectral_status search_partition(const kmeans_request *request, partition *part);
+
+/* textbook.c */
+
+/* As search_partition(), for a request with a seeding. `owner` holds the arrays of `best`. */
+spectral_status restart_textbook(pool *owner, const kmeans_request *request, partition *best);
 
 /* columns.c */
 

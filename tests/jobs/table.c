@@ -74,6 +74,7 @@ const job jobs[] = {
     {"k-means", linear, {cloud}, {fit_kmeans}, ""},
     {"k-means of bytes with weights of 0", heavy, {byte_cloud}, {weigh_some_zero, fit_kmeans}, ""},
     {"k-means many", heavy, {wide_cloud}, {fit_many_means}, ""},
+    {"k-means textbook", linear, {cloud}, {fit_kmeans}, "seeding=random restarts=2 center-shift=1e-4"},
     {"k-means sparse", heavy, {term_rows}, {fit_kmeans, assign_kmeans}, "spherical=yes"},
     {"k-means assignment", light, {cloud, fit_kmeans}, {assign_kmeans}, ""},
     {"linkage", quadratic, {wide_cloud}, {link_rows}, ""},

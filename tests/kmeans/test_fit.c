@@ -298,6 +298,76 @@ TEST(given_centers_are_the_start)
     assert_near(spectral_kmeans_inertia(fit(points, 3)), 1.5, 1e-12);
 }
 
+TEST(clusters_can_keep_the_order_of_their_start)
+{
+    const spectral_matrix *points = dense_matrix(6, 1, (double[]){0, 1, 10, 11, 20, 21});
+    set_options("start-order=yes");
+    start_from(3, (double[]){19, 2, 9});
+    spectral_kmeans *kmeans = fit(points, 3);
+    assert_memory_equal(spectral_kmeans_labels(kmeans), ((int32_t[]){1, 1, 2, 2, 0, 0}), 24);
+    assert_near(spectral_matrix_at(spectral_kmeans_centers(kmeans), 0, 0), 20.5, 1e-14);
+
+    /* The first centre has no rows, and is seeded anew. */
+    start_from(3, (double[]){-1000, 10.5, 0.5});
+    assert_memory_equal(spectral_kmeans_labels(fit(points, 3)), ((int32_t[]){2, 2, 1, 1, 0, 0}),
+                        24);
+
+    start_from(3, (double[]){7, 7, 5});
+    kmeans = fit(dense_matrix(4, 1, (double[]){5, 5, 7, 7}), 3);
+    assert_true(warned("2 clusters instead of 3"));
+    assert_memory_equal(spectral_kmeans_labels(kmeans), ((int32_t[]){1, 1, 0, 0}), 16);
+}
+
+/* The variance is 35/12. The first move takes the centres from 0 and 1 to 0 and 3, and the second
+ * to 0.5 and 3.5: squared shifts of 4 and 0.5, or 1.371 and 0.171 variances. */
+TEST(a_small_shift_of_the_centres_ends_the_run)
+{
+    double values[] = {0, 1, 2, 3, 4, 5};
+    const spectral_matrix *forms[] = {dense_matrix(6, 1, values), sparse_matrix(6, 1, values)};
+    start_from(2, (double[]){0, 1});
+    for (int form = 0; form < 2; form++) {
+        set_options("center-shift=1.372");
+        assert_near(spectral_matrix_at(spectral_kmeans_centers(fit(forms[form], 2)), 1, 0), 3, 0);
+        assert_string_equal(noted("kmeans_stop"), "center-shift");
+        set_options("center-shift=1.371");
+        assert_near(spectral_matrix_at(spectral_kmeans_centers(fit(forms[form], 2)), 1, 0), 3.5, 0);
+        set_options("center-shift=0");
+        assert_centers_are_means(forms[form], fit(forms[form], 2));
+        assert_string_equal(noted("kmeans_stop"), "fixed point");
+    }
+}
+
+TEST(textbook_runs_gain_from_passes_and_restarts)
+{
+    const spectral_matrix *points = dense_matrix(300, 2, random_values(600, 0));
+    for (int seeding = SPECTRAL_SEEDING_GREEDY; seeding <= SPECTRAL_SEEDING_RANDOM; seeding++) {
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SEEDING, seeding));
+        set_options("restarts=1 kmeans-passes=1");
+        double first = spectral_kmeans_inertia(fit(points, 9));
+        set_options("restarts=1 kmeans-passes=300");
+        double settled = spectral_kmeans_inertia(fit(points, 9));
+        set_options("restarts=20 kmeans-passes=300");
+        const spectral_kmeans *best = fit(points, 9);
+        assert_true(settled < first && spectral_kmeans_inertia(best) < settled);
+        assert_assigned(points, best);
+        assert_centers_are_means(points, best);
+    }
+}
+
+/* From the two heavy rows, one pass leaves a centre on each. */
+TEST(random_rows_are_drawn_by_weight)
+{
+    double weights[200];
+    for (int64_t i = 0; i < 200; i++)
+        weights[i] = i == 17 || i == 199 ? 1e15 : 1e-15;
+    const spectral_matrix *points = dense_matrix(200, 2, random_values(400, 0));
+    set_options("seeding=random restarts=1 kmeans-passes=1");
+    for (int seed = 0; seed < 10; seed++) {
+        assert_ok(spectral_options_set_int(ctx, options, SPECTRAL_OPT_SEED, seed));
+        assert_at_most(spectral_kmeans_inertia(fit(weighted_rows(points, weights), 2)), 1e-9);
+    }
+}
+
 TEST(passes_can_be_limited)
 {
     const spectral_matrix *points = dense_matrix(6, 1, (double[]){0, 1, 2, 3, 4, 5});
@@ -483,6 +553,9 @@ SUITE(CASE(worked_example), CASE(every_form_and_path_ends_at_a_fixed_point),
       CASE(an_outlier_at_the_end_of_the_range_hides_nothing),
       CASE(padding_between_rows_is_not_read), CASE(weights_count_as_repeats),
       CASE(heavy_rows_are_not_lost_in_a_sample), CASE(given_centers_are_the_start),
+      CASE(clusters_can_keep_the_order_of_their_start),
+      CASE(a_small_shift_of_the_centres_ends_the_run),
+      CASE(textbook_runs_gain_from_passes_and_restarts), CASE(random_rows_are_drawn_by_weight),
       CASE(passes_can_be_limited), CASE(more_passes_never_give_a_worse_inertia),
       CASE(more_passes_never_give_a_worse_inertia_from_poor_centers),
       CASE(few_distinct_points_give_fewer_clusters), CASE(every_tiny_size),
