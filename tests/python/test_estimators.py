@@ -90,8 +90,9 @@ def test_weights_count_as_repeats(blobs):
     X, weights = blobs[0], np.arange(300) % 4
     weighted = KMeans(3).fit(X, sample_weight=weights)
     repeated = KMeans(3).fit(X.repeat(weights, axis=0))
-    assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_)
-    assert_array_equal(weighted.labels_, repeated.predict(X))
+    assert_allclose(
+        weighted.cluster_centers_[weighted.labels_], repeated.cluster_centers_[repeated.predict(X)]
+    )
     assert weighted.score(X, sample_weight=weights) == pytest.approx(-repeated.inertia_)
     assert weighted.score(X, sample_weight=2) == pytest.approx(2 * weighted.score(X))
 

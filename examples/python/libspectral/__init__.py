@@ -49,16 +49,27 @@ __all__ = [
     "embed",
     "evaluate",
     "features",
+    "k_means",
     "linkage",
     "nearest_neighbors",
     "options",
     "profile",
     "score",
     "silhouette",
+    "spectral_clustering",
+    "spectral_embedding",
 ]
 
 if TYPE_CHECKING:
-    from .estimators import KMeans, SpectralClustering, SpectralEmbedding, SpectrumClassifier
+    from .estimators import (
+        KMeans,
+        SpectralClustering,
+        SpectralEmbedding,
+        SpectrumClassifier,
+        k_means,
+        spectral_clustering,
+        spectral_embedding,
+    )
 else:
 
     def __getattr__(name: str) -> Any:

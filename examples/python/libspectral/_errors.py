@@ -32,11 +32,11 @@ EXCEPTIONS: dict[int, type[Exception]] = {
 }
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[Warning] = SpectralWarning) -> None:
     """Warns in the name of the nearest line outside this package."""
     package = os.path.dirname(__file__) + os.sep
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, SpectralWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)

@@ -8,5 +8,5 @@ def main() -> None:
     packages = os.path.dirname(os.path.dirname(__file__))
     program = os.path.join(packages, "libspectral", "spectral")
     if not os.path.exists(program):
-        sys.exit("spectral: the package was built without the command, which needs libcsv and ISA-L")
+        sys.exit("spectral: this build lacks the command, which needs libcsv and ISA-L")
     os.execv(program, ["spectral", *sys.argv[1:]])

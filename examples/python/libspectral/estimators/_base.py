@@ -17,7 +17,7 @@ from .._inputs import Data
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
-def _seed(random_state: RandomState) -> Any:
+def seed_of(random_state: RandomState) -> Any:
     if random_state is None or isinstance(random_state, numbers.Integral):
         return random_state
     if isinstance(random_state, np.random.Generator):
@@ -36,6 +36,13 @@ def translated(name: str, value: Any, meanings: Mapping[Any, Any]) -> Any:
         choices = ", ".join(map(repr, meanings))
         raise ValueError(f"{name} cannot be {value!r}; it is one of: {choices}")
     return meanings[value]
+
+
+def precision_of(X: Data) -> type[np.floating[Any]]:
+    """The type of the results for X: float32 if all its columns are, and otherwise float64."""
+    types = getattr(X, "dtypes", None) if hasattr(X, "columns") else [getattr(X, "dtype", None)]
+    is_single = types is not None and all(str(kind).lower() == "float32" for kind in types)
+    return np.float32 if is_single else np.float64
 
 
 def _is_ready(X: Data, least_rows: int) -> bool:
@@ -66,7 +73,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _keywords(self, **implied: Any) -> dict[str, Any]:
         """The options that the parameters imply, and over them the parameter `options`."""
-        common = {"seed": _seed(self.random_state), "threads": threads_of(self.n_jobs)}
+        common = {"seed": seed_of(self.random_state), "threads": threads_of(self.n_jobs)}
         given = {name.replace("-", "_"): value for name, value in (self.options or {}).items()}
         return common | implied | given
 

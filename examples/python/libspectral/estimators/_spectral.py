@@ -1,19 +1,22 @@
 """SpectralClustering and SpectralEmbedding, with scikit-learn's parameters."""
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
+import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils.metaestimators import available_if
 
 from .. import _inputs
 from .._cluster import Prediction, cluster, embed
 from .._context import whole
+from .._errors import warn
 from .._graph import Graph
 from .._inputs import Data
-from .._options import topic_of
 from .._outputs import Labels, Reals
-from ._base import Estimator, RandomState, threads_of, translated
+from ._affinity import affinities, graph_keywords, kernel_affinities
+from ._base import Estimator, RandomState, precision_of, threads_of, translated
 
 Affinity = str | Callable[..., Any]
 
@@ -29,6 +32,29 @@ _OTHER_GRAPHS = {"graph", "graph_form", "graph_precision", "sigma", "epsilon", "
 _SIMILARITIES, _DISTANCES = "precomputed", "precomputed_nearest_neighbors"
 # These name libraries that scikit-learn calls; the library picks the like of each by itself.
 _FOREIGN_SOLVERS = ("arpack", "amg")
+_KERNELS = ("rbf", "cosine", "linear")
+_EMBEDDING_METHODS = (None, "auto", "spectral", "kasp", "nystrom", "chunked")
+
+
+def solver_options(solver: str | None, tolerance: float | Literal["auto"]) -> dict[str, Any]:
+    return {
+        "solver": None if solver in _FOREIGN_SOLVERS else solver,
+        "tolerance": None if tolerance in ("auto", 0) else tolerance,
+    }
+
+
+def warn_if_disconnected(components: int) -> None:
+    if components > 1:
+        warn(
+            f"Graph is not fully connected: it has {components} components, and its lowest "
+            "eigenvectors only tell them apart"
+        )
+
+
+def as_coordinates(vectors: Reals, X: Data) -> Reals:
+    """In the precision of X, and with each column's largest entry positive, as in scikit-learn."""
+    largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
+    return np.where(largest < 0, -vectors, vectors).astype(precision_of(X), copy=False)
 
 
 class _Spectral(Estimator):
@@ -73,18 +99,39 @@ class _Spectral(Estimator):
             keywords["similarity"] = given.get("similarity", "local")
         return keywords
 
-    def _solver_options(self) -> dict[str, Any]:
-        return {
-            "solver": None if self.eigen_solver in _FOREIGN_SOLVERS else self.eigen_solver,
-            "tolerance": None if self.eigen_tol in ("auto", 0) else self.eigen_tol,
-        }
-
     def _graph_of(self, matrix: Data, keywords: dict[str, Any]) -> Graph:
         """Takes the options that concern the graph out of `keywords`."""
-        names = [name for name in keywords if topic_of(name) in ("graph", "neighbors")]
-        ours = {name: keywords.pop(name) for name in names}
+        ours = {name: keywords.pop(name) for name in graph_keywords(keywords)}
         limits = {name: keywords.get(name) for name in ("threads", "memory_limit")}
         return Graph.from_matrix(matrix, **{"asymmetry": "mean"} | limits | ours)
+
+    def _forget(self) -> None:
+        super()._forget()
+        self.__dict__.pop("_affinities", None)
+
+    def _defer_affinities(self, X: Data, keywords: dict[str, Any]) -> None:
+        """Notes how to get `affinity_matrix_`, which may be far larger than the fit."""
+        kernel = "rbf" if "sigma" in keywords else self.affinity
+        is_plain = not graph_keywords(dict(self.options or {})) and not _inputs.is_texts(X)
+        is_kernel = kernel in _KERNELS and is_plain and keywords.get("scaling") == "none"
+        self._affinities = functools.partial(
+            affinities, X, keywords, kernel if is_kernel else None, self._gamma()
+        )
+
+    def _gamma(self) -> float | None:
+        sigma = self.notes_.get("sigma")
+        return self.gamma if self.gamma is not None or not sigma else 0.5 / sigma**2
+
+    @functools.cached_property
+    def affinity_matrix_(self) -> Any:
+        if "_affinities" not in vars(self):
+            raise AttributeError("affinity_matrix_ needs a fit, and is pickled only once read")
+        return self._affinities()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the training rows."""
+        state = super().__getstate__()
+        return {name: value for name, value in state.items() if name != "_affinities"}
 
 
 class SpectralClustering(
@@ -142,6 +189,8 @@ class SpectralClustering(
         True for outliers, and for rows that are barely joined to the rest.
     confidences_ : ndarray of shape (n_samples,)
         How sure each label is, from 0 to 1. None if the method has no confidences.
+    affinity_matrix_ : ndarray or sparse array of shape (n_samples, n_samples)
+        Computed when it is first read, from X, which must not have changed.
     levels_ : dict
         With `keep_hierarchy`, the most distinct counts and the evidence for each.
     notes_ : dict
@@ -193,20 +242,22 @@ class SpectralClustering(
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        if not self._has_embedding():
+            tags.transformer_tags = None
         return tags
 
     def _kernel(self, X: Data) -> Reals:
-        from sklearn.metrics.pairwise import pairwise_kernels
-
         parameters = dict(self.kernel_params or {})
         if not callable(self.affinity):
             gamma = 1.0 if self.gamma is None else self.gamma
             parameters |= {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}
-        kernel: Reals = pairwise_kernels(X, metric=self.affinity, filter_params=True, **parameters)
-        return kernel
+        return kernel_affinities(X, self.affinity, **parameters)
 
     def _has_model(self) -> bool:
         return self._is_of_rows() and bool((self.options or {}).get("keep_model", True))
+
+    def _has_embedding(self) -> bool:
+        return self._has_model() and (self.options or {}).get("method") in _EMBEDDING_METHODS
 
     def fit(self, X: Data, y: object = None) -> Self:
         """Clusters the rows of X, which may also be a list of texts. y is ignored."""
@@ -215,7 +266,7 @@ class SpectralClustering(
         assign = translated("assign_labels", self.assign_labels, assignments)
         keywords = self._keywords(
             **self._graph_options(is_gamma_rbf=True),
-            **self._solver_options(),
+            **solver_options(self.eigen_solver, self.eigen_tol),
             vectors=self.n_components,
             assign=assign,
             restarts=None if assign else self.n_init,
@@ -235,6 +286,10 @@ class SpectralClustering(
             self.levels_ = result.hierarchy.levels
         if result.graph:
             self.affinity_matrix_ = result.graph.to_sparse()[result.vertices][:, result.vertices]
+        elif not isinstance(X, Graph):
+            self._defer_affinities(X, keywords)
+        if self.affinity == "nearest_neighbors":
+            warn_if_disconnected(self.notes_.get("components", 1))
         if self.verbose:
             self._print_notes()
         return self
@@ -261,14 +316,18 @@ class SpectralClustering(
         """The cluster of each new row. `result_.model.predict` also gives confidences."""
         return self._place(X).labels
 
-    @available_if(_has_model)  # type: ignore[untyped-decorator]
     def transform(self, X: Data) -> Reals:
         """New rows in the embedding that was clustered."""
         embedding = self._place(X).embedding
         if embedding is None:
             raise ValueError(f"the method {self.notes_['method']} has no embedding")
-        is_single = getattr(X, "dtype", None) == "float32"
-        return embedding.astype("float32" if is_single else "float64", copy=False)
+        return embedding.astype(precision_of(X), copy=False)
+
+
+# set_output wraps `transform` while the class is made, which would undo a decorator there.
+for _name in ("transform", "fit_transform", "get_feature_names_out", "set_output"):
+    _method = getattr(SpectralClustering, _name)
+    setattr(SpectralClustering, _name, available_if(SpectralClustering._has_embedding)(_method))
 
 
 class SpectralEmbedding(_Spectral):
@@ -280,7 +339,14 @@ class SpectralEmbedding(_Spectral):
     Attributes
     ----------
     embedding_ : ndarray of shape (n_samples, n_components)
+        float32 if X is.
     eigenvalues_ : ndarray of shape (n_components,)
+    affinity_matrix_ : ndarray or sparse array of shape (n_samples, n_samples)
+        Computed when it is first read, from X, which must not have changed.
+    n_neighbors_ : int
+        For a graph of neighbours: the most that a point has, with itself.
+    gamma_ : float
+        For affinity="rbf".
     notes_ : dict
     """
 
@@ -311,21 +377,35 @@ class SpectralEmbedding(_Spectral):
         """Embeds the rows of X, which may also be a list of texts. y is ignored."""
         X = self._fit_input(X, least_rows=2)
         keywords = self._keywords(
-            **self._graph_options(is_gamma_rbf=False), **self._solver_options()
+            **self._graph_options(is_gamma_rbf=False),
+            **solver_options(self.eigen_solver, self.eigen_tol),
         )
         # The eigenmap is the random walk's. Documents keep the library's regularization.
         if not _inputs.is_texts(X) and not keywords.keys() & {"regularization", "kernel", "preset"}:
             keywords.setdefault("laplacian", "random-walk")
-        if callable(self.affinity) or self.affinity == _SIMILARITIES:
+        subject, of_solver = X, dict(keywords)
+        is_given = callable(self.affinity) or self.affinity == _SIMILARITIES
+        if is_given:
             self.affinity_matrix_ = self.affinity(X) if callable(self.affinity) else X
-            X = self._graph_of(self.affinity_matrix_, keywords)
+            subject = self._graph_of(self.affinity_matrix_, of_solver)
         elif self.affinity == _DISTANCES:
-            X = self._graph_of(X, keywords)
+            subject = self._graph_of(X, of_solver)
         else:
             translated("affinity", self.affinity, _OF_ROWS | {_SIMILARITIES: {}, _DISTANCES: {}})
 
-        pairs = embed(X, self.n_components, **keywords)
-        self.embedding_, self.eigenvalues_, self.notes_ = pairs.vectors, pairs.values, pairs.notes
+        pairs = embed(subject, self.n_components, **of_solver)
+        self.embedding_ = as_coordinates(pairs.vectors, X)
+        self.eigenvalues_, self.notes_ = pairs.values, pairs.notes
+        if not is_given:
+            self._defer_affinities(X, keywords)
+        if self.affinity == "rbf":
+            self.gamma_ = self._gamma()
+        elif neighbors := self.notes_.get("neighbors", keywords.get("neighbors")):
+            self.n_neighbors_ = neighbors + 1
+        if self.affinity != "auto":
+            is_graph = isinstance(subject, Graph)
+            components = subject.components.max() + 1 if is_graph else self.notes_["components"]
+            warn_if_disconnected(int(components))
         return self
 
     def fit_transform(self, X: Data, y: object = None) -> Reals:
