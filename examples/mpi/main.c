@@ -151,7 +151,7 @@ static const verb shared_cluster_verb = {
     .topics = "kmeans neighbors graph laplacian eigen cluster",
     .input_kinds = 1 << INPUT_POINTS | 1 << INPUT_EDGES,
     .without = "label group vertices row-names transpose each-count keep-model keep-embedding "
-               "keep-graph keep-hierarchy",
+               "keep-graph keep-hierarchy keep-layout layout-rows stability refits",
     .run = run_cluster};
 
 const verb *const verbs[] = {&shared_cluster_verb, NULL};

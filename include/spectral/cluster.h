@@ -52,7 +52,11 @@ enum {
     SPECTRAL_OPT_SCORES = 919,          /**< Put scores that need no truth into the notes. */
     SPECTRAL_OPT_PROFILE_LENGTH = 920,  /**< How many columns and rows a profile lists. */
     SPECTRAL_OPT_RESOLUTION = 921,      /**< Make the automatic count coarser or finer. */
-    SPECTRAL_OPT_KEEP_HIERARCHY = 922   /**< Keep the hierarchy, so that it can be cut. */
+    SPECTRAL_OPT_KEEP_HIERARCHY = 922,  /**< Keep the hierarchy, so that it can be cut. */
+    SPECTRAL_OPT_KEEP_LAYOUT = 940,     /**< Keep a picture of the rows in the result. */
+    SPECTRAL_OPT_LAYOUT_ROWS = 941,     /**< The most rows in that picture. */
+    SPECTRAL_OPT_STABILITY = 942,       /**< Refit on subsamples, to see which clusters recur. */
+    SPECTRAL_OPT_REFITS = 943           /**< How many subsamples. */
 };
 
 /** Values of #SPECTRAL_OPT_METHOD. All but the first need rows with features, though a linkage
@@ -229,6 +233,28 @@ SPECTRAL_API const int32_t *spectral_clustering_labels_for(const spectral_cluste
 SPECTRAL_API const spectral_matrix *
 spectral_clustering_embedding(const spectral_clustering *clustering);
 
+/** Under #SPECTRAL_OPT_KEEP_LAYOUT, two coordinates for each row, as in layout.h; under
+ * #SPECTRAL_OPT_LAYOUT_ROWS, for a sample of the rows. Otherwise NULL. It shows the features that
+ * were clustered, and the labels have no part in it. A sample of a graph with over 100 edges for
+ * each sampled vertex is laid out by its spectral coordinates, and the note "layout_of" is then
+ * "embedding". Since 1.1. */
+SPECTRAL_API const spectral_matrix *
+spectral_clustering_layout(const spectral_clustering *clustering);
+
+/** With that layout, the row of the data that each of its rows stands for, ascending. Otherwise
+ * NULL. Since 1.1. */
+SPECTRAL_API const int32_t *spectral_clustering_layout_rows(const spectral_clustering *clustering);
+
+/** Under #SPECTRAL_OPT_STABILITY, how well each cluster is found again, from 0 to 1. Otherwise
+ * NULL. The method is run again on #SPECTRAL_OPT_REFITS random subsamples of four fifths of the
+ * rows. In each, a cluster scores its greatest Jaccard index with a cluster of the refit, and this
+ * is the mean (Hennig 2007). NaN for a cluster that no subsample held. Since 1.1. */
+SPECTRAL_API const double *spectral_clustering_stabilities(const spectral_clustering *clustering);
+
+/** With those, the share of the refits in which each cluster recurs: its Jaccard index is at least
+ * 0.75. Otherwise NULL. Since 1.1. */
+SPECTRAL_API const double *spectral_clustering_recurrences(const spectral_clustering *clustering);
+
 /** For a linkage, its dendrogram. Otherwise NULL. */
 SPECTRAL_API const spectral_dendrogram *
 spectral_clustering_dendrogram(const spectral_clustering *clustering);
@@ -348,7 +374,8 @@ SPECTRAL_API spectral_status spectral_profile_points(spectral_context *ctx,
                                                      const spectral_options *options,
                                                      spectral_profile **out);
 
-/** Describes clusters of documents. The columns are terms. */
+/** Describes clusters of documents. The columns are terms. Single characters never tell, nor
+ * do words that are common in most other clusters too, as function words are. */
 SPECTRAL_API spectral_status spectral_profile_texts(spectral_context *ctx,
                                                     const spectral_texts *texts,
                                                     const int32_t *labels, int64_t count,
@@ -370,8 +397,12 @@ SPECTRAL_API void spectral_profile_free(spectral_profile *profile);
 SPECTRAL_API int64_t spectral_profile_size(const spectral_profile *profile, int64_t cluster);
 
 /** Each cluster's mean in the data's own units, one row a cluster, with the columns' names if they
- * have any. NULL for a graph. */
+ * have any. Gaps are left out, and without any value it is the overall mean. NULL for a graph. */
 SPECTRAL_API const spectral_matrix *spectral_profile_centers(const spectral_profile *profile);
+
+/** A column's mean over all rows, to compare those with. NaN if there is no such column. Since
+ * 1.1. */
+SPECTRAL_API double spectral_profile_overall(const spectral_profile *profile, int64_t column);
 
 /** The column that tells a cluster from the rest `rank`th best, from 0; -1 past the last. */
 SPECTRAL_API int64_t spectral_profile_column(const spectral_profile *profile, int64_t cluster,

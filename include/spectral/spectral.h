@@ -17,6 +17,7 @@
 #include <spectral/items.h>
 #include <spectral/kmeans.h>
 #include <spectral/laplacian.h>
+#include <spectral/layout.h>
 #include <spectral/linkage.h>
 #include <spectral/matrix.h>
 #include <spectral/metrics.h>

@@ -2,7 +2,9 @@
 #include "cluster/chunked.h"
 #include "cluster/graphs.h"
 #include "cluster/methods.h"
+#include "cluster/picture.h"
 #include "cluster/pipeline.h"
+#include "cluster/stability.h"
 #include "embed/plan.h"
 #include "features/counted.h"
 #include "model/model.h"
@@ -71,22 +73,31 @@ static spectral_status note_silhouette(spectral_context *ctx, const method_reque
     return status;
 }
 
-static spectral_status conclude(spectral_context *ctx, spectral_clustering *result,
-                                const spectral_options *options, spectral_clustering **out)
+static spectral_status conclude(spectral_context *ctx, const subject *whole,
+                                spectral_clustering *result, const spectral_options *options,
+                                spectral_clustering **out)
 {
-    /* A model may have needed the embedding. */
+    spectral_status status = clustering_finish(ctx, result);
+    if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_LAYOUT))
+        status = keep_layout(ctx, whole, result);
+    if (!status && option_int(ctx, options, SPECTRAL_OPT_STABILITY))
+        status = measure_stability(ctx, whole, result);
+    if (status)
+        return status;
+    /* A model or the layout may have needed the embedding. */
     if (result->embedding && !option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING))
         result->embedding = NULL;
     options_warn_unused(ctx, options, EVERY_TOPIC);
-    spectral_status status = clustering_finish(ctx, result);
-    if (!status)
-        *out = handle_retain(result);
-    return status;
+    result->notes = notes_keep(&result->handle.pool);
+    if (!result->notes)
+        return SPECTRAL_ERR_MEMORY;
+    *out = handle_retain(result);
+    return SPECTRAL_OK;
 }
 
 static spectral_status cluster_features(spectral_context *ctx, const features *data,
-                                        method_request *request, const spectral_options *options,
-                                        spectral_clustering **out)
+                                        const int32_t *counted, method_request *request,
+                                        const spectral_options *options, spectral_clustering **out)
 {
     OWNED spectral_clustering *result = NULL;
     request->data = data;
@@ -106,7 +117,9 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
     OWNED spectral_clustering *spread = NULL;
     if (!status && data->stand_in)
         status = clustering_spread(ctx, result, data->stand_in, data->given_rows, &spread);
-    return status ? status : conclude(ctx, spread ? spread : result, options, out);
+    subject whole = {.method = methods[request->method], .request = *request, .counted = counted};
+    whole.request.by_cosine = by_cosine;
+    return status ? status : conclude(ctx, &whole, spread ? spread : result, options, out);
 }
 
 spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_matrix *points,
@@ -132,7 +145,7 @@ spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_ma
         status = matrix_copy_rows(ctx, points, NULL, points->rows, &copy);
     if (!status)
         status = features_of_counted_rows(ctx, copy ? copy : points, &derived, &data);
-    return status ? status : cluster_features(ctx, data, &request, options, out);
+    return status ? status : cluster_features(ctx, data, points->by_weight, &request, options, out);
 }
 
 spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_texts *texts,
@@ -157,7 +170,7 @@ spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_tex
     if (methods[request.method] == cluster_by_linkage &&
         option_int(ctx, &derived, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_METRIC_GIVEN)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "texts are not given distances");
-    return cluster_features(ctx, data, &request, options, out);
+    return cluster_features(ctx, data, NULL, &request, options, out);
 }
 
 spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_graph *graph,
@@ -181,12 +194,15 @@ spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_gra
         warn(ctx, "a graph has no data matrix, so the preset's SVD is left out");
     const spectral_graph *ordered = graph->reordered ? graph->reordered : graph;
     const int32_t *vertex = NULL;
+    if (layout_needs_embedding(ctx, graph, options))
+        option_force(&derived, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
     status = cluster_vertices(ctx, ordered, NULL, &request.counts, &derived, &inner);
     if (!status)
         status = find_row_vertices(&scratch, ordered, NULL, graph->n, &vertex);
     if (!status && (vertex || inner->graph))
         status = clustering_spread(ctx, inner, vertex, graph->n, &result);
-    return status ? status : conclude(ctx, result ? result : inner, options, out);
+    subject whole = {graph, .request = request};
+    return status ? status : conclude(ctx, &whole, result ? result : inner, options, out);
 }
 
 spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral_matrix *distances,
@@ -210,13 +226,13 @@ spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral
     request.rows = distances;
     option_int(ctx, options, SPECTRAL_OPT_DISTANCES); /* It is implied, so it is not unused. */
     option_force(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_METRIC_GIVEN);
+    subject whole = {.method = methods[request.method], .request = request};
     if (request.method == SPECTRAL_METHOD_SPECTRAL)
-        status = cluster_distances_spectrally(ctx, &request, &result);
-    else if (methods[request.method] == cluster_by_linkage)
-        status = cluster_by_linkage(ctx, &request, &result);
-    else
+        whole.method = cluster_distances_spectrally;
+    else if (whole.method != cluster_by_linkage)
         return refuse_method(ctx, request.method, "distances");
+    status = whole.method(ctx, &request, &result);
     if (!status && !distances->start)
         status = note_silhouette(ctx, &request, SPECTRAL_METRIC_GIVEN, result);
-    return status ? status : conclude(ctx, result, options, out);
+    return status ? status : conclude(ctx, &whole, result, options, out);
 }

@@ -141,6 +141,36 @@ static spectral_status match_numbers(spectral_context *ctx, const spectral_clust
     return SPECTRAL_OK;
 }
 
+/* A number that no cluster has gets NaN. NULL is SPECTRAL_ERR_MEMORY. */
+static double *renumber_scores(const double *scores, int64_t count, const int32_t *renamed,
+                               spectral_clustering *to)
+{
+    double *moved = pool_array(&to->handle.pool, to->count, sizeof *moved);
+    for (int64_t cluster = 0; moved && cluster < to->count; cluster++)
+        moved[cluster] = NAN;
+    for (int64_t cluster = 0; moved && cluster < count; cluster++)
+        if (renamed[cluster] >= 0)
+            moved[renamed[cluster]] = scores[cluster];
+    return moved;
+}
+
+static spectral_status carry_layout_and_stability(const spectral_clustering *from,
+                                                  const int32_t *renamed, spectral_clustering *to)
+{
+    if (from->layout) {
+        to->layout = handle_hold(&to->handle, from->layout);
+        to->layout_rows =
+            pool_copy(&to->handle.pool, from->layout_rows, from->layout->rows, sizeof(int32_t));
+        if (!to->layout || !to->layout_rows)
+            return SPECTRAL_ERR_MEMORY;
+    }
+    if (!from->stabilities)
+        return SPECTRAL_OK;
+    to->stabilities = renumber_scores(from->stabilities, from->count, renamed, to);
+    to->recurrences = renumber_scores(from->recurrences, from->count, renamed, to);
+    return to->stabilities && to->recurrences ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+}
+
 spectral_status spectral_clustering_renumber(spectral_context *ctx,
                                              const spectral_clustering *clustering,
                                              const int32_t *earlier, int64_t earlier_count,
@@ -169,7 +199,7 @@ spectral_status spectral_clustering_renumber(spectral_context *ctx,
         model_renumber(model, renamed, count);
     copy->model = handle_hold(&copy->handle, model);
     copy->notes = notes_copy(&copy->handle.pool, clustering->notes);
-    if (!copy->notes || count_sizes(copy))
+    if (!copy->notes || count_sizes(copy) || carry_layout_and_stability(clustering, renamed, copy))
         return SPECTRAL_ERR_MEMORY;
     *out = handle_retain(copy);
     return SPECTRAL_OK;

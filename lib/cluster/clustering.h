@@ -43,6 +43,12 @@ struct spectral_clustering {
     bool is_part;      /* of the rows that were clustered; cuts then keep the hierarchy's numbers */
     spectral_cluster_model *model;
     const spectral_notes *notes;
+
+    /* These come after clustering_finish(), and may be NULL. */
+    const spectral_matrix *layout;
+    int32_t *layout_rows;
+    double *stabilities;
+    double *recurrences;
 };
 
 static inline int32_t *layer_labels(const spectral_clustering *clustering, int64_t layer)

@@ -76,6 +76,26 @@ const spectral_matrix *spectral_clustering_embedding(const spectral_clustering *
     return clustering->embedding;
 }
 
+const spectral_matrix *spectral_clustering_layout(const spectral_clustering *clustering)
+{
+    return clustering->layout;
+}
+
+const int32_t *spectral_clustering_layout_rows(const spectral_clustering *clustering)
+{
+    return clustering->layout_rows;
+}
+
+const double *spectral_clustering_stabilities(const spectral_clustering *clustering)
+{
+    return clustering->stabilities;
+}
+
+const double *spectral_clustering_recurrences(const spectral_clustering *clustering)
+{
+    return clustering->recurrences;
+}
+
 const spectral_dendrogram *spectral_clustering_dendrogram(const spectral_clustering *clustering)
 {
     return clustering->dendrogram;

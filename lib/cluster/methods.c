@@ -85,22 +85,16 @@ spectral_status cluster_stand_ins(spectral_context *ctx, const method_request *r
     return status ? status : cluster_spectrally(ctx, &own, out);
 }
 
-/* The distances among the first item of each group of copies. */
-static spectral_status select_distinct(spectral_context *ctx, const spectral_matrix *distances,
-                                       const duplicate_rows *copies, spectral_matrix **out)
+spectral_status select_distances(spectral_context *ctx, const spectral_matrix *distances,
+                                 const int32_t *items, int64_t count, spectral_matrix **out)
 {
     OWNED spectral_matrix *rows = NULL;
     OWNED spectral_matrix *columns = NULL;
     spectral_status status =
-        matrix_select_rows(ctx, distances, copies->first, copies->distinct, distances->type, &rows);
+        matrix_select_rows(ctx, distances, items, count, distances->type, &rows);
     if (!status)
         status = matrix_transpose(ctx, rows, &columns);
-    if (!status)
-        status =
-            matrix_select_rows(ctx, columns, copies->first, copies->distinct, columns->type, out);
-    if (!status)
-        (*out)->weights = copies->weight;
-    return status;
+    return status ? status : matrix_select_rows(ctx, columns, items, count, columns->type, out);
 }
 
 spectral_status cluster_distances_spectrally(spectral_context *ctx, const method_request *request,
@@ -125,9 +119,11 @@ spectral_status cluster_distances_spectrally(spectral_context *ctx, const method
         handle_release(graph);
         graph = NULL;
         note_number(ctx, "distinct_rows", (double)copies.distinct);
-        status = select_distinct(ctx, distances, &copies, &distinct);
-        if (!status)
-            status = spectral_graph_from_matrix(ctx, distinct, &derived, &graph);
+        status = select_distances(ctx, distances, copies.first, copies.distinct, &distinct);
+        if (status)
+            return status;
+        distinct->weights = copies.weight;
+        status = spectral_graph_from_matrix(ctx, distinct, &derived, &graph);
     }
     if (!status)
         status = cluster_vertices(ctx, graph, NULL, &request->counts, &derived, &inner);

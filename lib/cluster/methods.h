@@ -29,6 +29,10 @@ spectral_status cluster_stand_ins(spectral_context *ctx, const method_request *r
                                   const spectral_matrix *rows, const spectral_options *options,
                                   spectral_clustering **out);
 
+/* The distances among the listed items. */
+spectral_status select_distances(spectral_context *ctx, const spectral_matrix *distances,
+                                 const int32_t *items, int64_t count, spectral_matrix **out);
+
 /* Spectral clustering of the items of a matrix of distances. */
 cluster_method cluster_distances_spectrally;
 

@@ -1,5 +1,6 @@
 /* Describing clusters: centres, the columns that set each apart, and typical rows. */
 #include "cluster/clustering.h"
+#include "cluster/telling_terms.h"
 #include "features/features.h"
 #include "graph/graph.h"
 #include "metrics/labels.h"
@@ -13,12 +14,13 @@ struct spectral_profile {
     ranked *columns; /* the key is the contrast; an index of -1 ends a list */
     ranked *rows;
     const spectral_matrix *centers;
+    double *overall; /* each column's mean */
 };
 
 typedef struct profiling {
     const spectral_matrix *rows;
     const int32_t *labels;
-    bool documents;
+    const term_filter *terms; /* set for documents alone */
     column_moments moments;
     spectral_profile *profile;
     double *badness; /* of each row as an example of its cluster */
@@ -75,11 +77,12 @@ static spectral_status rank_rows(spectral_context *ctx, const int32_t *labels, i
 static double standard_unit(const profiling *work, int64_t column)
 {
     double deviation = work->moments.deviation[column];
-    return work->documents ? 1 : deviation > 0 ? 1 / deviation : 0;
+    return work->terms ? 1 : deviation > 0 ? 1 / deviation : 0;
 }
 
 typedef struct contrasting {
     const profiling *work;
+    int64_t cluster;
     const double *center;
     ranked *order;
 } contrasting;
@@ -93,7 +96,9 @@ static void contrast_range(void *job, int64_t begin, int64_t end, int worker)
     /* A term tells by its presence alone. */
     for (int64_t j = begin; j < end; j++) {
         double contrast = (pass->center[j] - work->moments.mean[j]) * standard_unit(work, j);
-        pass->order[j] = (ranked){work->documents ? -contrast : -fabs(contrast), j};
+        if (work->terms && !term_may_tell(work->terms, j, pass->cluster))
+            contrast = 0;
+        pass->order[j] = (ranked){work->terms ? -contrast : -fabs(contrast), j};
     }
     sort_first(pass->order + begin, end - begin, work->profile->column_length);
 }
@@ -112,7 +117,7 @@ static spectral_status rank_columns(spectral_context *ctx, const profiling *work
     for (int64_t cluster = 0; cluster < profile->count; cluster++) {
         const double *center = row_values(profile->centers, cluster);
         spectral_status status = parallel_ranges(ctx, columns, GRAIN, 10, contrast_range,
-                                                 &(contrasting){work, center, order});
+                                                 &(contrasting){work, cluster, center, order});
         if (status)
             return status;
         int64_t finalists = 0;
@@ -147,10 +152,40 @@ static void measure_badness(void *job, int64_t begin, int64_t end, int worker)
             double unit = standard_unit(work, j);
             double miss = isnan(value) ? 1 : (value - center[j]) * unit;
             double absent = rows->start ? center[j] * unit : 0;
-            sum += work->documents ? -value * center[j] : miss * miss - absent * absent;
+            sum += work->terms ? -value * center[j] : miss * miss - absent * absent;
         }
         work->badness[row] = sum;
     }
+}
+
+/* Columns are ranked with the overall mean in each gap, so that a few known values cannot stand
+ * out. This takes that filling out of the centres again. */
+static spectral_status leave_out_gaps(spectral_context *ctx, const profiling *work,
+                                      spectral_matrix *centers)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_matrix *rows = work->rows;
+    double *total = pool_zeros(&scratch, centers->rows, sizeof *total);
+    double *missing = pool_zeros(&scratch, centers->rows * rows->columns, sizeof *missing);
+    if (!total || !missing)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t row = 0; !status && row < rows->rows; status = checkpoint_at(ctx, row++)) {
+        total[work->labels[row]] += row_weight(rows, row);
+        for (int64_t i = 0; i < row_length(rows, row); i++)
+            if (isnan(real_at(row_values(rows, row), rows->type, i)))
+                missing[work->labels[row] * rows->columns + entry_column(rows, row, i)] +=
+                    row_weight(rows, row);
+    }
+    for (int64_t cluster = 0; cluster < centers->rows; cluster++) {
+        double *center = row_values(centers, cluster);
+        for (int64_t j = 0; j < rows->columns; j++) {
+            double known = total[cluster] - missing[cluster * rows->columns + j];
+            if (known > 0)
+                center[j] += (center[j] - work->moments.mean[j]) * (total[cluster] / known - 1);
+        }
+    }
+    return status ? status : matrix_inspect(ctx, centers, false);
 }
 
 static spectral_status profile_rows(spectral_context *ctx, profiling work, int64_t count,
@@ -161,21 +196,29 @@ static spectral_status profile_rows(spectral_context *ctx, profiling work, int64
     OWNED spectral_matrix *centers = NULL;
     const spectral_matrix *rows = work.rows;
     spectral_status status = profile_create(ctx, work.labels, rows->rows, count, options, &profile);
-    if (status || (status = measure_columns(&scratch, rows, &work.moments)) ||
-        (status = cluster_means(ctx, rows, work.labels, count, work.moments.mean, &centers)))
+    if (!status)
+        status = measure_columns(&scratch, rows, &work.moments);
+    if (!status)
+        status = cluster_means(ctx, rows, work.labels, count, work.moments.mean, &centers);
+    if (status)
         return status;
     centers->names = handle_hold(&centers->handle, rows->names);
     profile->centers = handle_hold(&profile->handle, centers);
+    profile->overall = pool_adopt(&profile->handle.pool, work.moments.mean);
     work.profile = profile;
-    if (!(work.badness = pool_array(&scratch, rows->rows, sizeof(double))))
+    work.badness = pool_array(&scratch, rows->rows, sizeof(double));
+    if (!work.badness)
         return SPECTRAL_ERR_MEMORY;
-    if ((status =
-             parallel_for(ctx, rows->rows, 4 * mean_row_length(rows), measure_badness, &work)) ||
-        (status = rank_rows(ctx, work.labels, rows->rows, work.badness, profile)) ||
-        (status = rank_columns(ctx, &work)))
-        return status;
-    *out = handle_retain(profile);
-    return SPECTRAL_OK;
+    status = parallel_for(ctx, rows->rows, 4 * mean_row_length(rows), measure_badness, &work);
+    if (!status)
+        status = rank_rows(ctx, work.labels, rows->rows, work.badness, profile);
+    if (!status)
+        status = rank_columns(ctx, &work);
+    if (!status && rows->has_gaps)
+        status = leave_out_gaps(ctx, &work, centers);
+    if (!status)
+        *out = handle_retain(profile);
+    return status;
 }
 
 spectral_status spectral_profile_points(spectral_context *ctx, const spectral_matrix *points,
@@ -184,8 +227,7 @@ spectral_status spectral_profile_points(spectral_context *ctx, const spectral_ma
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, points, labels);
     return status ? status
-                  : profile_rows(ctx, (profiling){points, labels, .documents = false}, count,
-                                 options, out);
+                  : profile_rows(ctx, (profiling){points, .labels = labels}, count, options, out);
 }
 
 spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_texts *texts,
@@ -196,15 +238,27 @@ spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_tex
     if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
-    OWNED features *data = NULL;
+    OWNED spectral_matrix *counts = NULL;
+    OWNED spectral_matrix *weights = NULL;
+    OWNED spectral_vectorizer *vectorizer = NULL;
     spectral_options derived = options_derive(options);
-    option_unset(&derived, SPECTRAL_OPT_SVD);
     /* Here a term must be common in its cluster, so rarity counts for less than in clustering. */
     option_suggest(&derived, SPECTRAL_OPT_WEIGHTING, SPECTRAL_WEIGHTING_TFIDF);
-    if ((status = features_of_texts(ctx, texts, &derived, &data)))
+    stage_begin(ctx, "profile");
+    status = check_labels(ctx, labels, texts->count, count);
+    if (!status)
+        status = vectorizer_fit(ctx, texts, &derived, &counts, &vectorizer);
+    if (status)
         return status;
-    return profile_rows(ctx, (profiling){data->rows, labels, .documents = true}, count, options,
-                        out);
+    if (counts->columns == 0)
+        return fail(ctx, SPECTRAL_ERR_DATA, "no document has a term");
+    term_filter terms;
+    status = term_filter_create(&scratch, vectorizer, counts, labels, count, &terms);
+    if (!status)
+        status = vectorizer_weigh(ctx, vectorizer, counts, SPECTRAL_FLOAT32, &weights);
+    if (status)
+        return status;
+    return profile_rows(ctx, (profiling){weights, labels, .terms = &terms}, count, options, out);
 }
 
 /* A vertex is typical by its weight to its own cluster. */
@@ -290,6 +344,12 @@ int64_t spectral_profile_size(const spectral_profile *profile, int64_t cluster)
 const spectral_matrix *spectral_profile_centers(const spectral_profile *profile)
 {
     return profile->centers;
+}
+
+double spectral_profile_overall(const spectral_profile *profile, int64_t column)
+{
+    bool exists = profile->centers && column >= 0 && column < profile->centers->columns;
+    return exists ? profile->overall[column] : NAN;
 }
 
 static ranked telling_column(const spectral_profile *profile, int64_t cluster, int64_t rank)

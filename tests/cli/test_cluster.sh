@@ -200,6 +200,16 @@ test_the_spectrum_of_a_path() {
     refuses 1 "only 3 eigenvalues" spectrum in.edges --count 4
 }
 
+test_a_layout_keeps_a_path_in_order() {
+    seq 0 18 | awk '{ print "v" $1, "v" $1 + 1 }' >in.edges
+    ok embed in.edges --layout --report r.html
+    same "$(head -1 out) $(wc -l <out)" "id,e1,e2 21"
+    same "$(awk -F, 'NR == 2 { x = $2; y = $3 } NR > 2 { d = ($2 - x) ^ 2 + ($3 - y) ^ 2
+        closer += d < last; last = d } END { print closer }' out)" 0
+    has r.html "<h2>Layout</h2>"
+    refuses 2 "--layout has two dimensions" embed in.edges --layout --dimensions 3
+}
+
 test_the_embedding_of_a_path() {
     printf 'a b\nb c\n' >in.edges
     ok embed in.edges --dimensions 1 --laplacian combinatorial --report r.html

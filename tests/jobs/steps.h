@@ -51,7 +51,7 @@ step fit_kmeans, fit_many_means, assign_kmeans, link_rows, score_labels, silhoue
 
 /* steps_cluster.c */
 step make_features, cluster_data, choose_count, cluster_graph, cluster_distances;
-step cut_levels, cut_coarsely, renumber, embed, profile;
+step cut_levels, cut_coarsely, renumber, embed, lay_out, profile;
 step save_cluster_model, load_cluster_model, predict;
 
 /* steps_study.c */

@@ -17,6 +17,9 @@ static void take_clustering(work *w, const spectral_clustering *clustering)
     if (spectral_clustering_confidences(clustering))
         record_reals(w, spectral_clustering_confidences(clustering),
                      spectral_clustering_rows(clustering));
+    if (spectral_clustering_stabilities(clustering))
+        record_reals(w, spectral_clustering_stabilities(clustering),
+                     spectral_clustering_count(clustering));
     /* Eigenvalues past the count of clusters need not have converged, and depend on the solver. */
     int64_t found = spectral_clustering_eigenvalue_count(clustering);
     int64_t clusters = spectral_clustering_count(clustering);
@@ -93,6 +96,14 @@ void embed(work *w)
     const spectral_eigenpairs *pairs = ON_DATA(w, eigenpairs, embed, GROUPS - 1, w->options);
     if (pairs)
         record_matrix(w, spectral_eigenpairs_vectors(pairs));
+}
+
+/* Rounding moves the places, so they differ between vector paths. */
+void lay_out(work *w)
+{
+    const spectral_matrix *places = ON_DATA(w, matrix, layout, w->options);
+    if (places)
+        record(w, (double)spectral_matrix_rows(places));
 }
 
 void profile(work *w)

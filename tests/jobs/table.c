@@ -24,6 +24,7 @@ static const int64_t tuned[] = ROWS(24, 200, 20000);
 #define MESH plane, graph_from_points
 #define FULL similarities, graph_from_matrix
 #define KEPT "keep-model=yes"
+#define REFITTED "stability=yes refits=1 keep-layout=yes layout-rows=50"
 #define LEVELS "keep-hierarchy=yes"
 
 /* clang-format off */
@@ -109,6 +110,12 @@ const job jobs[] = {
     {"embed points", heavy, {plane}, {embed}, ""},
     {"embed texts", heavy, {documents}, {embed}, ""},
     {"embed graph", heavy, {NETWORK}, {embed}, ""},
+    {"layout of points", heavy, {ragged_table}, {lay_out, profile}, ""},
+    {"layout of texts", quadratic, {documents}, {lay_out}, ""},
+    {"layout of a graph", heavy, {NETWORK}, {lay_out}, ""},
+    {"stability and layout of points", heavy, {cloud}, {cluster_data, renumber}, REFITTED},
+    {"stability and layout of a graph", heavy, {NETWORK}, {cluster_data}, REFITTED},
+    {"stability and layout of distances", cubic, {distances}, {cluster_distances}, REFITTED},
     {"predict with a shared model", heavy, {cloud, cluster_data}, {predict}, KEPT},
 
     {"curves exact", cubic, {documents}, {group_rows, compare_curves}, "curves=exact"},

@@ -333,5 +333,6 @@ const verb cluster_verb = {
             {0}},
     .topics = "text kmeans neighbors graph laplacian eigen linkage cluster",
     .input_kinds = READS_DATA,
-    .without = "label group each-count keep-model keep-embedding keep-graph keep-hierarchy",
+    .without = "label group each-count keep-model keep-embedding keep-graph keep-hierarchy "
+               "keep-layout layout-rows",
     .run = run_cluster};

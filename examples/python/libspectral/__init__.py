@@ -7,7 +7,7 @@ and `memory_limit`, in bytes. The estimators follow scikit-learn, which is loade
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ._cluster import Clustering, ClusterModel, Prediction, Profile, cluster, embed, profile
+from ._cluster import Clustering, ClusterModel, Prediction, Profile, cluster, embed, layout, profile
 from ._errors import ConvergenceError, ModelFormatError, SpectralWarning
 from ._features import Features, features
 from ._graph import Eigenpairs, Graph
@@ -50,6 +50,7 @@ __all__ = [
     "evaluate",
     "features",
     "k_means",
+    "layout",
     "linkage",
     "nearest_neighbors",
     "options",

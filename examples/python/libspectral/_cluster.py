@@ -3,7 +3,7 @@
 import ctypes
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -99,6 +99,14 @@ class Clustering:
     """How sure each label is, from 0 to 1. None for k-means, the linkages and chunks."""
     hierarchy: Hierarchy | None = None
     """With `keep_hierarchy=True`."""
+    layout: Reals | None = None
+    """With `keep_layout=True`, two coordinates for a plot of each of `layout_rows`."""
+    layout_rows: Labels | None = None
+    """All rows, or a sample of as many as the option `layout_rows` allows."""
+    stabilities: Reals | None = None
+    """With `stability=True`, each cluster's mean Jaccard index with its match in a refit."""
+    recurrences: Reals | None = None
+    """The share of those refits in which that index is at least 0.75."""
 
     @property
     def n_clusters(self) -> int:
@@ -123,7 +131,12 @@ def _read_clustering(ctx: Context, result: Handle, least: int) -> Clustering:
     def borrowed(pointer: int) -> Handle:
         return Handle(ctypes.c_void_p(pointer), None, keeps=result)
 
+    def by_cluster(pointer: int | None) -> Reals | None:
+        count = lib.clustering_count(result)
+        return _outputs.array(pointer, np.float64, count) if pointer else None
+
     rows = lib.clustering_rows(result)
+    places, placed = lib.clustering_layout(result), lib.clustering_layout_rows(result)
     values = lib.clustering_eigenvalues(result)
     model, graph = lib.clustering_model(result), lib.clustering_graph(result)
     vertices, dendrogram = lib.clustering_row_vertices(result), lib.clustering_dendrogram(result)
@@ -143,6 +156,10 @@ def _read_clustering(ctx: Context, result: Handle, least: int) -> Clustering:
         vertices=_outputs.array(vertices, np.int32, rows) if vertices else None,
         confidences=_outputs.array(confidences, np.float64, rows) if confidences else None,
         hierarchy=Hierarchy(result) if lib.clustering_level(result, 0) else None,
+        layout=_outputs.dense_or_none(ctx, places),
+        layout_rows=_outputs.array(placed, np.int32, lib.matrix_rows(places)) if places else None,
+        stabilities=by_cluster(lib.clustering_stabilities(result)),
+        recurrences=by_cluster(lib.clustering_recurrences(result)),
     )
 
 
@@ -182,6 +199,17 @@ def embed(data: Data | Graph, dimensions: int = 2, **options: Any) -> Eigenpairs
         )
 
 
+def layout(data: Data | Graph, **options: Any) -> Reals:
+    """Two coordinates for each row, for a plot in which similar rows lie together.
+
+    It serves as t-SNE and UMAP do: long distances and the axes mean little.
+    """
+    with Job(options) as job:
+        kind, subject = _subject(job, data)
+        places = job.make("matrix", getattr(lib, f"layout_{kind}"), subject, job.options)
+        return _outputs.dense(job, places)
+
+
 @dataclass(frozen=True)
 class Profile:
     """A cluster, described for people."""
@@ -191,6 +219,8 @@ class Profile:
     """The terms or columns that set it apart, best first, and how far it is above the mean."""
     typical: list[int]
     """Its most typical rows."""
+    means: dict[str | int, tuple[float, float]] = field(default_factory=dict)
+    """For each telling column, in its own units: the cluster's mean, and that of all rows."""
 
 
 def _read_profile(found: Handle, index: int) -> Profile:
@@ -200,11 +230,13 @@ def _read_profile(found: Handle, index: int) -> Profile:
 
     centers = lib.profile_centers(found)
     names = centers and lib.matrix_column_names(centers)
-    telling = {
-        _outputs.text(names, column) if names else column: lib.profile_contrast(found, index, rank)
-        for rank, column in enumerate(ranked(lib.profile_column))
-    }
-    return Profile(lib.profile_size(found, index), telling, ranked(lib.profile_row))
+    telling: dict[str | int, float] = {}
+    means: dict[str | int, tuple[float, float]] = {}
+    for rank, column in enumerate(ranked(lib.profile_column)):
+        name = _outputs.text(names, column) if names else column
+        telling[name] = lib.profile_contrast(found, index, rank)
+        means[name] = lib.matrix_at(centers, index, column), lib.profile_overall(found, column)
+    return Profile(lib.profile_size(found, index), telling, ranked(lib.profile_row), means)
 
 
 def profile(data: Data | Graph, labels: ArrayLike, **options: Any) -> dict[Any, Profile]:

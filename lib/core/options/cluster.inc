@@ -38,6 +38,13 @@ FLAG(SPECTRAL_OPT_KEEP_EMBEDDING, "keep-embedding", 0, "Keep the embedding in th
 FLAG(SPECTRAL_OPT_KEEP_GRAPH, "keep-graph", 0, "Keep the graph in the result.")
 FLAG(SPECTRAL_OPT_KEEP_HIERARCHY, "keep-hierarchy", 0,
      "Keep the hierarchy in the result, so that it can be cut at any count.")
+FLAG(SPECTRAL_OPT_KEEP_LAYOUT, "keep-layout", 0,
+     "Keep two coordinates for each row in the result, for a plot.")
+INT(SPECTRAL_OPT_LAYOUT_ROWS, "layout-rows", 1, INT32_MAX, AUTO,
+    "Plot an even sample of at most this many rows.")
+FLAG(SPECTRAL_OPT_STABILITY, "stability", 0,
+     "Cluster again on subsamples of the rows, and measure which clusters recur.")
+INT(SPECTRAL_OPT_REFITS, "refits", 1, 10000, 20, "How many subsamples the stability comes from.")
 FLAG(SPECTRAL_OPT_SCORES, "scores", 0,
      "Note the clusters' NCut, modularity, conductance and silhouette.")
 INT(SPECTRAL_OPT_PROFILE_LENGTH, "profile-length", 1, INT32_MAX, 10,

@@ -1,0 +1,12 @@
+/* Where a layout starts. */
+#ifndef LAYOUT_START_H
+#define LAYOUT_START_H
+
+#include "graph/graph.h"
+#include "kernels/forces.h"
+
+/* Places a sparse graph's vertices by the eigenvectors of its cells. */
+spectral_status layout_start(spectral_context *ctx, const spectral_graph *graph, uint64_t seed,
+                             planar *place);
+
+#endif
