@@ -64,8 +64,23 @@ SPECTRAL_API spectral_status spectral_chunked_feed_texts(spectral_context *ctx,
 SPECTRAL_API spectral_status spectral_chunked_flush(spectral_context *ctx,
                                                     spectral_chunked *stream);
 
+/** Saves all that a stream knows, with its count and options. The bytes hold the rows that the
+ * stream keeps, so treat them as the data itself. Since 1.1. */
+SPECTRAL_API spectral_status spectral_chunked_save(spectral_context *ctx,
+                                                   const spectral_chunked *stream,
+                                                   spectral_bytes **out);
+
+/** Resumes what spectral_chunked_save() made: further chunks get the labels that the saved stream
+ * would have given them. Anything else is #SPECTRAL_ERR_FORMAT. Since 1.1. */
+SPECTRAL_API spectral_status spectral_chunked_load(spectral_context *ctx,
+                                                   const spectral_bytes *bytes,
+                                                   spectral_chunked **out);
+
 /** Frees a stream. */
 SPECTRAL_API void spectral_chunked_free(spectral_chunked *stream);
+
+/** How many rows have been fed. Since 1.1. */
+SPECTRAL_API int64_t spectral_chunked_rows(const spectral_chunked *stream);
 
 /** The number of clusters; every label so far is below it. */
 SPECTRAL_API int64_t spectral_chunked_count(const spectral_chunked *stream);

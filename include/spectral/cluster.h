@@ -59,6 +59,12 @@ enum {
     SPECTRAL_OPT_REFITS = 943           /**< How many subsamples. */
 };
 
+/** Options for a clustering's model. */
+enum {
+    /** Have the model hold the training rows, and not a summary of them. Since 1.1. */
+    SPECTRAL_OPT_KEEP_TRAINING_ROWS = 930
+};
+
 /** Values of #SPECTRAL_OPT_METHOD. All but the first need rows with features, though a linkage
  * also takes given distances. k-means and the linkages scale columns only when asked to. */
 enum {
@@ -302,6 +308,8 @@ SPECTRAL_API spectral_status spectral_embed_graph(spectral_context *ctx,
 
 /** @}
  * @name Models
+ * A model is a summary that holds no training row, unless #SPECTRAL_OPT_KEEP_TRAINING_ROWS is set.
+ * Threads may share one, each with a context of its own.
  * @{ */
 
 /** Saves a model; spectral_bytes_write() puts the bytes into a file. */

@@ -41,6 +41,14 @@ SPECTRAL_API spectral_status spectral_kmeans_fit(spectral_context *ctx,
                                                  const spectral_options *options,
                                                  spectral_kmeans **out);
 
+/** A k-means with the given centres, in their order, for spectral_kmeans_assign(). Nothing is
+ * fitted: each centre is the one row of its cluster, whose weight is the row's, and the inertia is
+ * 0. Under #SPECTRAL_OPT_SPHERICAL the centres are scaled to length 1. Since 1.1. */
+SPECTRAL_API spectral_status spectral_kmeans_from_centers(spectral_context *ctx,
+                                                          const spectral_matrix *centers,
+                                                          const spectral_options *options,
+                                                          spectral_kmeans **out);
+
 /** Writes each row's nearest centre into `labels`. `nearest` and `second` may be NULL; they get the
  * Euclidean distances to the nearest and to the second nearest centre (infinity if there is one
  * centre), for a spherical fit from the row at unit length. */

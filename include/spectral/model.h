@@ -21,7 +21,8 @@ enum {
     SPECTRAL_MODEL_CLUSTERING = 1, /**< A fitted clustering. */
     SPECTRAL_MODEL_CLASSIFIER = 2, /**< A classifier of groups. */
     SPECTRAL_MODEL_COMPLETION = 3, /**< A model of ratings. */
-    SPECTRAL_MODEL_VECTORIZER = 4  /**< A vocabulary with its weights. */
+    SPECTRAL_MODEL_VECTORIZER = 4, /**< A vocabulary with its weights. */
+    SPECTRAL_MODEL_STREAM = 5      /**< A stream that is being clustered. */
 };
 
 /** Borrows `size` bytes, which must stay unchanged until the handle is freed. A model that is

@@ -104,10 +104,11 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
     request->rows = data->rows;
     request->by_cosine = data->by_cosine;
     spectral_status status = methods[request->method](ctx, request, &result);
+    if (!status && result->model)
+        status = model_set_map(ctx, result->model, data->map,
+                               option_int(ctx, options, SPECTRAL_OPT_KEEP_TRAINING_ROWS));
     if (status)
         return status;
-    if (result->model)
-        result->model->map = handle_hold(&result->model->handle, data->map);
     bool by_cosine = data->by_cosine;
     if (methods[request->method] == cluster_by_linkage)
         by_cosine = option_int(ctx, request->options, SPECTRAL_OPT_LINKAGE_DISTANCE) ==

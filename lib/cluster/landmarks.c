@@ -1,7 +1,7 @@
 /* The two approximate methods, which solve for a few stand-ins only. */
+#include "cluster/attach_model.h"
 #include "cluster/methods.h"
 #include "kmeans/kmeans.h"
-#include "model/model.h"
 
 /* By default: a centre stands for many rows, so fewer of them do than of sampled landmarks. */
 enum { KASP_CENTERS = 1000, KASP_CENTERS_EACH = 30, LANDMARKS = 5000, LANDMARKS_EACH = 150 };
@@ -52,14 +52,18 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
         (status = matrix_inspect(ctx, centers, false)))
         return status;
     centers->weights = cells->masses;
-    status = cluster_stand_ins(ctx, request, centers, request->options, &inner);
+    spectral_options derived = options_derive(request->options);
+    option_force(&derived, SPECTRAL_OPT_KEEP_TRAINING_ROWS, 1);
+    status = cluster_stand_ins(ctx, request, centers, &derived, &inner);
     if (!status)
         status = clustering_spread(ctx, inner, cells->labels, request->rows->rows, &result);
     if (status)
         return status;
     if (result->model)
         result->model->nearest_decides = true;
-    *out = handle_retain(result);
+    status = summarize_stand_ins(ctx, request->options, request->rows, result);
+    if (!status)
+        *out = handle_retain(result);
     return status;
 }
 
@@ -76,6 +80,7 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
                     "the option \"each-count\" does not go with the method nystrom");
     spectral_options derived = options_derive(options);
     option_force(&derived, SPECTRAL_OPT_KEEP_MODEL, 1);
+    option_force(&derived, SPECTRAL_OPT_KEEP_TRAINING_ROWS, 1);
     option_unset(&derived, SPECTRAL_OPT_KEEP_GRAPH);
     option_unset(&derived, SPECTRAL_OPT_KEEP_HIERARCHY);
     int64_t count = 0;
@@ -88,7 +93,8 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
         return status;
 
     stage_begin(ctx, "extension");
-    bool embed = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING);
+    bool wants_model = option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL);
+    bool embed = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING) || wants_model;
     count_request counts = {.k = inner->count};
     if ((status = predict_rows(ctx, inner->model, request->rows, embed, &extended)) ||
         (status = clustering_create(ctx, request->rows->rows, &counts, &result)))
@@ -98,8 +104,10 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
     result->confidences = pool_adopt(&result->handle.pool, extended->confidences);
     result->embedding = handle_hold(&result->handle, extended->embedding);
     result->found = handle_hold(&result->handle, inner->found);
-    if (option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
+    if (wants_model)
         result->model = handle_hold(&result->handle, inner->model);
-    *out = handle_retain(result);
-    return SPECTRAL_OK;
+    status = summarize_stand_ins(ctx, options, request->rows, result);
+    if (!status)
+        *out = handle_retain(result);
+    return status;
 }

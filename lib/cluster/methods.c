@@ -1,34 +1,16 @@
 /* Spectral clustering of all rows, and the two textbook methods that need no graph. */
 #include "cluster/methods.h"
 
+#include "cluster/attach_model.h"
 #include "cluster/graphs.h"
 #include "cluster/pipeline.h"
 #include "embed/coordinates.h"
 #include "graph/similarity.h"
 #include "kmeans/kmeans.h"
-#include "model/model.h"
 #include "neighbors/neighbors.h"
 
 /* k-means and the linkages have their count chosen on at most this many rows. */
 enum { COUNTING_ROWS = 20000 };
-
-static spectral_status attach_model(spectral_context *ctx, model_source source,
-                                    spectral_clustering *clustering)
-{
-    OWNED spectral_cluster_model *model = NULL;
-    source.count = clustering->count;
-    source.labels = clustering->labels;
-    source.strays = clustering->strays;
-    source.embedding = clustering->embedding;
-    if (source.embedding) {
-        note_number(ctx, "embedding_columns", (double)source.embedding->columns);
-        source.gain = clustering->found->gain;
-        source.unit_rows = clustering->found->unit_rows;
-    }
-    spectral_status status = model_create(ctx, &source, &model);
-    clustering->model = handle_hold(&clustering->handle, model);
-    return status;
-}
 
 spectral_status require_vector_memory(spectral_context *ctx, const method_request *request,
                                       int64_t points, bool documents)
@@ -67,7 +49,8 @@ spectral_status cluster_spectrally(spectral_context *ctx, const method_request *
     if (!status && wants_model) {
         bool by_cosine = data->by_cosine || is_product(graph->similarity.kind);
         status = attach_model(
-            ctx, (model_source){data->rows, by_cosine, .graph = graph, .vertex = vertex}, result);
+            ctx, request->options,
+            (model_source){data->rows, by_cosine, .graph = graph, .vertex = vertex}, result);
     }
     if (!status)
         *out = handle_retain(result);
@@ -193,8 +176,9 @@ spectral_status cluster_by_kmeans(spectral_context *ctx, const method_request *r
             continue;
         result->count = fit->count;
         if (option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL))
-            status = attach_model(
-                ctx, (model_source){own.rows, fit->spherical, .centers = fit->centers}, result);
+            status = attach_model(ctx, request->options,
+                                  (model_source){own.rows, fit->spherical, .centers = fit->centers},
+                                  result);
     }
     if (!status)
         *out = handle_retain(result);
@@ -231,7 +215,8 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
     mute_end(ctx);
     result->dendrogram = handle_hold(&result->handle, dendrogram);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
-        status = attach_model(ctx, (model_source){own.rows, .by_cosine = own.by_cosine}, result);
+        status = attach_model(ctx, request->options,
+                              (model_source){own.rows, .by_cosine = own.by_cosine}, result);
     if (!status)
         *out = handle_retain(result);
     return status;

@@ -120,7 +120,11 @@ void note_seconds(spectral_context *ctx, const char *stage, double seconds)
     if (!entry)
         return;
     entry->number += seconds;
-    write_message(entry->text, "%.3f", entry->number);
+    /* Formatting would take as long as the prediction of a row. */
+    if (entry->number < 0.0004)
+        memcpy(entry->text, "0.000", sizeof "0.000");
+    else
+        write_message(entry->text, "%.3f", entry->number);
 }
 
 void warn(spectral_context *ctx, const char *format, ...)

@@ -47,6 +47,7 @@ void archive_put_int(archive_writer *to, int64_t value);
 void archive_put_real(archive_writer *to, double value);
 /* The count is not stored: the reader must know it. */
 void archive_put_array(archive_writer *to, spectral_type type, const void *values, int64_t count);
+void archive_put_bytes(archive_writer *to, const void *bytes, int64_t size);
 /* Both accept NULL. A matrix goes with its names and weights. */
 void archive_put_texts(archive_writer *to, const spectral_texts *texts);
 void archive_put_matrix(archive_writer *to, const spectral_matrix *matrix);
@@ -59,10 +60,14 @@ double archive_get_real(archive_reader *from, double least, double most);
 /* The same for each element. The array goes into `owner`'s pool. */
 void *archive_get_array(archive_reader *from, handle *owner, spectral_type type, int64_t count,
                         double least, double most);
+/* These stay in the file, so they last only as long as the loading. */
+const char *archive_get_bytes(archive_reader *from, int64_t size);
 
 /* `owner` holds these. They are NULL if NULL was written. A matrix is valid and inspected. */
 const spectral_texts *archive_get_texts(archive_reader *from, handle *owner);
 const spectral_matrix *archive_get_matrix(archive_reader *from, handle *owner);
+/* The same for a matrix that may have gaps. */
+const spectral_matrix *archive_get_rows(archive_reader *from, handle *owner);
 const void *archive_get_handle(archive_reader *from, handle *owner, archive_get_fn *get,
                                int64_t size);
 

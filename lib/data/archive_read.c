@@ -19,6 +19,11 @@ static const char *take(archive_reader *from, int64_t count, int64_t size)
     return from->bytes + from->position - count * size;
 }
 
+const char *archive_get_bytes(archive_reader *from, int64_t size)
+{
+    return take(from, size, 1);
+}
+
 int64_t archive_get_int(archive_reader *from, int64_t least, int64_t most)
 {
     int64_t value = least;
@@ -149,7 +154,7 @@ static void get_pattern(archive_reader *from, spectral_matrix *matrix)
                "a sparse row is not sorted");
 }
 
-const spectral_matrix *archive_get_matrix(archive_reader *from, handle *owner)
+static const spectral_matrix *get_matrix(archive_reader *from, handle *owner, bool allow_gaps)
 {
     int64_t form = archive_get_int(from, 0, 2 * MATRIX_WEIGHTED - 1);
     spectral_matrix *matrix = form ? get_held(from, owner, sizeof *matrix) : NULL;
@@ -171,12 +176,22 @@ const spectral_matrix *archive_get_matrix(archive_reader *from, handle *owner)
     if (!archive_expect(from, !matrix->names || matrix->names->count == matrix->columns,
                         "a matrix's names do not match its columns"))
         return NULL;
-    spectral_status status = matrix_inspect(from->ctx, matrix, false);
+    spectral_status status = matrix_inspect(from->ctx, matrix, allow_gaps && !matrix->start);
     if (status == SPECTRAL_ERR_DATA)
         archive_refuse(from, "a matrix's entry is not finite");
     else
         from->status = status;
     return from->status ? NULL : matrix;
+}
+
+const spectral_matrix *archive_get_matrix(archive_reader *from, handle *owner)
+{
+    return get_matrix(from, owner, false);
+}
+
+const spectral_matrix *archive_get_rows(archive_reader *from, handle *owner)
+{
+    return get_matrix(from, owner, true);
 }
 
 const void *archive_get_handle(archive_reader *from, handle *owner, archive_get_fn *get,
@@ -191,7 +206,8 @@ const void *archive_get_handle(archive_reader *from, handle *owner, archive_get_
 static const char *const KIND_NAMES[] = {[SPECTRAL_MODEL_CLUSTERING] = "a clustering",
                                          [SPECTRAL_MODEL_CLASSIFIER] = "a classifier",
                                          [SPECTRAL_MODEL_COMPLETION] = "a model of ratings",
-                                         [SPECTRAL_MODEL_VECTORIZER] = "a vectorizer"};
+                                         [SPECTRAL_MODEL_VECTORIZER] = "a vectorizer",
+                                         [SPECTRAL_MODEL_STREAM] = "a stream"};
 
 spectral_status spectral_model_identify(spectral_context *ctx, const spectral_bytes *bytes,
                                         spectral_model_kind *kind)

@@ -1,7 +1,7 @@
 #include "data/archive_format.h"
 #include "data/texts.h"
 
-static void put_bytes(archive_writer *to, const void *bytes, int64_t size)
+void archive_put_bytes(archive_writer *to, const void *bytes, int64_t size)
 {
     if (to->bytes && size > 0 && !to->status)
         to->status = parallel_copy(to->ctx, to->bytes + to->size, bytes, size);
@@ -10,17 +10,17 @@ static void put_bytes(archive_writer *to, const void *bytes, int64_t size)
 
 void archive_put_int(archive_writer *to, int64_t value)
 {
-    put_bytes(to, &value, sizeof value);
+    archive_put_bytes(to, &value, sizeof value);
 }
 
 void archive_put_real(archive_writer *to, double value)
 {
-    put_bytes(to, &value, sizeof value);
+    archive_put_bytes(to, &value, sizeof value);
 }
 
 void archive_put_array(archive_writer *to, spectral_type type, const void *values, int64_t count)
 {
-    put_bytes(to, values, count * type_size(type));
+    archive_put_bytes(to, values, count * type_size(type));
 }
 
 void archive_put_texts(archive_writer *to, const spectral_texts *texts)
@@ -28,7 +28,7 @@ void archive_put_texts(archive_writer *to, const spectral_texts *texts)
     archive_put_int(to, texts ? texts->count : -1);
     if (texts) {
         archive_put_array(to, SPECTRAL_INT64, texts->start, texts->count + 1);
-        put_bytes(to, texts->bytes, texts->start[texts->count]);
+        archive_put_bytes(to, texts->bytes, texts->start[texts->count]);
     }
 }
 
@@ -51,7 +51,7 @@ static void put_values(archive_writer *to, const spectral_matrix *matrix)
 {
     int64_t size = spectral_matrix_entries(matrix) * type_size(working_type(matrix->type));
     if (matrix->start || (matrix->stride == matrix->columns && !is_compact(matrix->type))) {
-        put_bytes(to, matrix->values, size);
+        archive_put_bytes(to, matrix->values, size);
         return;
     }
     if (to->bytes && !to->status)
@@ -103,12 +103,12 @@ spectral_status archive_save(spectral_context *ctx, spectral_model_kind kind, ar
     to = (archive_writer){.ctx = ctx, .bytes = pool_array(&scratch, header.size, 1)};
     if (!to.bytes)
         return SPECTRAL_ERR_MEMORY;
-    put_bytes(&to, &header, sizeof header);
+    archive_put_bytes(&to, &header, sizeof header);
     put(&to, model);
     uint64_t checksum = 0;
     if (!to.status)
         to.status = archive_checksum(ctx, to.bytes, to.size, &checksum);
-    put_bytes(&to, &checksum, sizeof checksum);
+    archive_put_bytes(&to, &checksum, sizeof checksum);
     spectral_status status =
         to.status ? to.status : spectral_bytes_view(ctx, to.bytes, to.size, out);
     if (!status)

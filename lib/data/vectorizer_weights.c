@@ -150,7 +150,8 @@ typedef struct weighing {
     const term_weighting *weighting;
     const int32_t *document_counts; /* NULL where the scheme has no use for them */
     int64_t documents;
-    double *idf;
+    double *idf; /* each column's; NULL where there are too few entries for that to pay */
+    int tabled;  /* how much of each table is filled */
     double idf_of[TABLED];
     double tf_of[TABLED];
     spectral_matrix *to;
@@ -174,23 +175,31 @@ static double weigh_rarity(const weighing *job, int64_t users)
     return pow(idf, job->weighting->idf_power);
 }
 
+static double column_rarity(const weighing *job, int64_t column)
+{
+    int32_t users = job->document_counts[column];
+    return users < job->tabled ? job->idf_of[users] : weigh_rarity(job, users);
+}
+
 static void weigh_columns(void *job, int64_t begin, int64_t end, int worker)
 {
     const weighing *weigh = job;
     (void)worker;
-    for (int64_t column = begin; column < end; column++) {
-        int32_t users = weigh->document_counts[column];
-        weigh->idf[column] = users < TABLED ? weigh->idf_of[users] : weigh_rarity(weigh, users);
-    }
+    for (int64_t column = begin; column < end; column++)
+        weigh->idf[column] = column_rarity(weigh, column);
 }
 
 static inline double entry_weight(const weighing *job, int64_t entry)
 {
     double count = real_at(job->counts->values, job->counts->type, entry);
-    double weight = count >= 0 && count < TABLED && count == (int)count
+    double weight = count >= 0 && count < job->tabled && count == (int)count
                         ? job->tf_of[(int)count]
                         : weigh_count(job->weighting->scheme, count);
-    return job->idf ? weight * job->idf[job->counts->column[entry]] : weight;
+    int32_t column = job->counts->column[entry];
+    if (job->idf)
+        return weight * job->idf[column];
+    return uses_document_counts(job->weighting->scheme) ? weight * column_rarity(job, column)
+                                                        : weight;
 }
 
 static void weigh_rows(void *job, int64_t begin, int64_t end, int worker)
@@ -225,11 +234,13 @@ static spectral_status weigh(spectral_context *ctx, weighing *job, spectral_type
     result->values = pool_array(&result->handle.pool, counts->start[counts->rows], type_size(type));
     if (!result->values)
         return SPECTRAL_ERR_MEMORY;
-    for (int i = 0; i < TABLED; i++) {
+    int64_t entries = counts->start[counts->rows];
+    job->tabled = entries > TABLED ? TABLED : 0;
+    for (int i = 0; i < job->tabled; i++) {
         job->tf_of[i] = weigh_count(job->weighting->scheme, i);
         job->idf_of[i] = weigh_rarity(job, i);
     }
-    if (uses_document_counts(job->weighting->scheme)) {
+    if (uses_document_counts(job->weighting->scheme) && 2 * entries >= counts->columns) {
         job->idf = pool_array(&scratch, counts->columns, sizeof *job->idf);
         status = job->idf ? parallel_for(ctx, counts->columns, 3, weigh_columns, job)
                           : SPECTRAL_ERR_MEMORY;

@@ -24,8 +24,8 @@ static void scale_rows(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-static spectral_status scale_columns(spectral_context *ctx, const spectral_matrix *rows,
-                                     const double *factors, spectral_matrix **out)
+spectral_status scale_columns(spectral_context *ctx, const spectral_matrix *rows,
+                              const double *factors, spectral_matrix **out)
 {
     OWNED spectral_matrix *copy = NULL;
     spectral_status status = matrix_select_rows(ctx, rows, NULL, rows->rows, rows->type, &copy);

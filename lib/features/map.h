@@ -33,6 +33,10 @@ typedef struct feature_map {
     int64_t gaps;
 } feature_map;
 
+/* A copy with each column times its factor. */
+spectral_status scale_columns(spectral_context *ctx, const spectral_matrix *rows,
+                              const double *factors, spectral_matrix **out);
+
 /* Fills, transforms and projects rows that have the map's columns. */
 spectral_status feature_map_apply(spectral_context *ctx, const feature_map *map,
                                   const spectral_matrix *points, spectral_matrix **out);

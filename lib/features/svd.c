@@ -22,6 +22,7 @@ static spectral_status multiply(spectral_context *ctx, const spectral_matrix *a,
 typedef struct block_fill {
     const spectral_matrix *from;
     const block *to;
+    const int32_t *listed; /* NULL for all rows */
 } block_fill;
 
 static void fill_block(void *job, int64_t begin, int64_t end, int worker)
@@ -29,27 +30,61 @@ static void fill_block(void *job, int64_t begin, int64_t end, int worker)
     const block_fill *work = job;
     (void)worker;
     for (int64_t row = begin; row < end; row++)
-        matrix_read_row(work->from, row, work->to->type, block_row(work->to, row));
+        matrix_read_row(work->from, work->listed ? work->listed[row] : row, work->to->type,
+                        block_row(work->to, row));
+}
+
+/* A few sparse rows use only some rows of the basis. Those are copied, one for each entry. */
+static spectral_status multiply_few(spectral_context *ctx, const spectral_matrix *rows,
+                                    const spectral_matrix *basis, const block *y)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t entries = rows->start[rows->rows];
+    block x = block_allocate(&scratch, entries, basis->columns, y->type);
+    int32_t *places = pool_array(&scratch, entries, sizeof *places);
+    if (!x.values || !places)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t entry = 0; entry < entries; entry++)
+        places[entry] = entry;
+    spectral_status status = parallel_for(ctx, entries, 10 + (double)x.width, fill_block,
+                                          &(block_fill){basis, &x, rows->column});
+    sparse_rows gathered = {rows->rows, rows->start, places, rows->values, rows->type};
+    return status ? status : sparse_multiply(ctx, &gathered, &x, y);
+}
+
+static spectral_status multiply_basis(spectral_context *ctx, const spectral_matrix *rows,
+                                      const spectral_matrix *basis, const block *y)
+{
+    if (rows->start && rows->start[rows->rows] < basis->rows)
+        return multiply_few(ctx, rows, basis, y);
+    if (!rows->start && rows->rows == 1 && basis->type == rows->type) {
+        memset(y->values, 0, (size_t)(y->width * type_size(y->type)));
+        return gemm_parallel(ctx, &(gemm){y->type, GEMM_NN, 1, basis->columns, basis->rows, 1,
+                                          rows->values, rows->stride, basis->values, basis->stride,
+                                          0, y->values, y->width});
+    }
+    SCOPED pool scratch = scratch_open(ctx);
+    block x = block_allocate(&scratch, basis->rows, basis->columns, y->type);
+    if (!x.values)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = parallel_for(ctx, basis->rows, 10 + (double)x.width, fill_block,
+                                          &(block_fill){basis, &x, NULL});
+    return status ? status : multiply(ctx, rows, &x, y);
 }
 
 spectral_status project_rows(spectral_context *ctx, const spectral_matrix *rows,
                              const spectral_matrix *basis, spectral_matrix **out)
 {
-    SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *product = NULL;
     OWNED spectral_matrix *expanded = NULL;
-    block x = block_allocate(&scratch, basis->rows, basis->columns, working_type(rows->type));
-    if (!x.values)
-        return SPECTRAL_ERR_MEMORY;
-    spectral_status status =
-        parallel_for(ctx, basis->rows, 10 + (double)x.width, fill_block, &(block_fill){basis, &x});
-    if (!status)
-        status = matrix_allocate(ctx, rows->rows, x.width, x.type, &product);
+    spectral_type type = working_type(rows->type);
+    int64_t width = block_width(basis->columns, type);
+    spectral_status status = matrix_allocate(ctx, rows->rows, width, type, &product);
     if (!status)
         status = matrix_expand(ctx, rows, &expanded);
     if (!status)
-        status =
-            multiply(ctx, expanded, &x, &(block){product->values, rows->rows, x.width, x.type});
+        status = multiply_basis(ctx, expanded, basis,
+                                &(block){product->values, rows->rows, width, type});
     if (status)
         return status;
     product->columns = basis->columns;

@@ -1,5 +1,5 @@
 #include "features/gaps.h"
-#include "model/model.h"
+#include "model/references.h"
 
 static void put_optional(archive_writer *to, const double *values, int64_t count)
 {
@@ -74,30 +74,72 @@ static void get_map(archive_reader *from, void *stored)
     (void)archive_expect(from, map_is_consistent(map), "its columns do not agree");
 }
 
+static bool has_voters(const spectral_cluster_model *model)
+{
+    return model->kind == MODEL_OF_ROWS || model->kind == MODEL_OF_CELLS;
+}
+
 static void put_model(archive_writer *to, const void *whole)
 {
     const spectral_cluster_model *model = whole;
     archive_put_handle(to, put_map, model->map);
     archive_put_int(to, model->count);
     archive_put_int(to, model->by_cosine);
-    archive_put_int(to, model->of_centers);
+    archive_put_int(to, model->kind);
     archive_put_int(to, model->nearest_decides);
     archive_put_int(to, model->unit_rows);
-    archive_put_matrix(to, model->references);
-    archive_put_array(to, SPECTRAL_INT32, model->labels, model->references->rows);
-    archive_put_array(to, SPECTRAL_FLOAT64, model->reach, model->references->rows);
-    archive_put_matrix(to, model->coordinates);
+    coded_put(to, model->references, model->coded_references);
+    archive_put_array(to, SPECTRAL_INT32, model->labels, reference_count(model));
+    archive_put_array(to, SPECTRAL_FLOAT64, model->reach, reference_count(model));
+    coded_put(to, model->coordinates, model->coded_coordinates);
     if (model->coordinates)
         archive_put_array(to, SPECTRAL_FLOAT64, model->gain, model_dimensions(model));
+    if (has_voters(model))
+        index_put(to, model->index);
 }
 
 static bool references_fit(const spectral_cluster_model *model)
 {
     const spectral_matrix *references = model->references;
     const feature_map *map = model->map;
-    return map && references && references->rows > 0 && !references->has_gaps &&
-           references->columns == (map->basis ? map->basis->columns : map->columns) &&
-           !(model->of_centers && references->start);
+    if (!map || !references)
+        return false;
+    int64_t columns = map->basis ? map->basis->columns : map->columns;
+    if (model->kind == MODEL_OF_TERMS)
+        return model->by_cosine && is_full(references, columns) && references->largest <= 2;
+    return references->rows > 0 && references->columns == columns &&
+           (has_voters(model) || !references->start);
+}
+
+/* Format 1 has the centres of documents as it has those of k-means: a row for each. */
+static void transpose_centers(archive_reader *from, spectral_cluster_model *model)
+{
+    OWNED spectral_matrix *terms = NULL;
+    from->status = matrix_transpose(from->ctx, model->references, &terms);
+    if (from->status)
+        return;
+    model->references = handle_replace(&model->handle, model->references, terms);
+    model->kind = MODEL_OF_TERMS;
+    (void)archive_expect(from, references_fit(model), "its centres are no directions");
+}
+
+static bool coordinates_fit(const spectral_cluster_model *model)
+{
+    return model->kind != MODEL_OF_CENTERS &&
+           is_full(model->coordinates, model->references->rows) && model_dimensions(model) > 0;
+}
+
+static void get_index(archive_reader *from, spectral_cluster_model *model)
+{
+    OWNED reference_index *index = NULL;
+    if (model->kind == MODEL_OF_TERMS) {
+        from->status = measure_term_centers(from->ctx, model);
+    } else if (model->kind == MODEL_OF_CENTERS) {
+        from->status = index_without_tree(from->ctx, model->references, &index);
+        model->index = handle_hold(&model->handle, index);
+    } else if (from->version >= 2) {
+        model->index = index_get(from, &model->handle, model->references);
+    }
 }
 
 static void get_model(archive_reader *from, void *whole)
@@ -107,23 +149,27 @@ static void get_model(archive_reader *from, void *whole)
     model->map = archive_get_handle(from, owner, get_map, sizeof *model->map);
     model->count = archive_get_int(from, 1, INT32_MAX);
     model->by_cosine = archive_get_int(from, 0, 1);
-    model->of_centers = archive_get_int(from, 0, 1);
+    model->kind = (model_kind)archive_get_int(
+        from, MODEL_OF_ROWS, from->version >= 2 ? MODEL_OF_TERMS : MODEL_OF_CENTERS);
     model->nearest_decides = archive_get_int(from, 0, 1);
     model->unit_rows = archive_get_int(from, 0, 1);
-    model->references = archive_get_matrix(from, owner);
+    model->references = coded_get(from, owner, &model->coded_references);
     if (!archive_expect(from, references_fit(model), "its references do not fit its columns"))
         return;
-    int64_t count = model->references->rows;
+    int64_t count = reference_count(model);
     model->labels =
         archive_get_array(from, owner, SPECTRAL_INT32, count, 0, (double)model->count - 1);
     model->reach = archive_get_array(from, owner, SPECTRAL_FLOAT64, count, -1, DBL_MAX);
-    model->coordinates = archive_get_matrix(from, owner);
-    int64_t rows = model->of_centers ? model->references->columns : count;
+    model->coordinates = coded_get(from, owner, &model->coded_coordinates);
+    if (!from->status && from->version == 1 && model->kind == MODEL_OF_CENTERS &&
+        model->by_cosine && (model->coordinates || model->map->vectorizer))
+        transpose_centers(from, model);
     if (model->coordinates &&
-        archive_expect(from, is_full(model->coordinates, rows) && model_dimensions(model) > 0,
-                       "its embedding does not fit its references"))
+        archive_expect(from, coordinates_fit(model), "its embedding does not fit its references"))
         model->gain =
             archive_get_array(from, owner, SPECTRAL_FLOAT64, model_dimensions(model), 0, FLT_MAX);
+    if (!from->status)
+        get_index(from, model);
 }
 
 spectral_status spectral_cluster_model_save(spectral_context *ctx,

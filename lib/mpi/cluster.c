@@ -36,6 +36,7 @@ static bool is_served(spectral_option key, double value, bool of_points)
         return of_points &&
                (value == SPECTRAL_SIMILARITY_COSINE || value == SPECTRAL_SIMILARITY_ADAPTIVE);
     case SPECTRAL_OPT_KEEP_MODEL:
+    case SPECTRAL_OPT_KEEP_TRAINING_ROWS:
         return of_points || value == 0;
     case SPECTRAL_OPT_NEIGHBORS:
         return of_points;
@@ -203,7 +204,8 @@ static spectral_status cluster_points(team *all, void *job)
     if (!status)
         status = clustering_number_shares(&rows, call->result);
     if (!status && option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL))
-        status = attach_model_across(&rows, data, call->result);
+        status = attach_model_across(
+            &rows, data, option_int(ctx, &derived, SPECTRAL_OPT_KEEP_TRAINING_ROWS), call->result);
     return status ? status : clustering_conclude(all, call->options, call->result);
 }
 

@@ -98,7 +98,7 @@ static int64_t draw_references(const halo *rows, const spectral_clustering *resu
     return count;
 }
 
-spectral_status attach_model_across(const halo *rows, const features *data,
+spectral_status attach_model_across(const halo *rows, const features *data, bool keeps_rows,
                                     spectral_clustering *result)
 {
     team *all = rows->all;
@@ -112,15 +112,17 @@ spectral_status attach_model_across(const halo *rows, const features *data,
     spectral_status status = join_points(all, data->rows, listed, count, &references);
     if (status)
         return status;
-    model_source source = {references, data->by_cosine, .count = result->count};
+    model_source source = {references, data->by_cosine, .count = result->count,
+                           .keeps_rows = keeps_rows};
     source.labels = join_listed(&scratch, all, result->labels, sizeof(int32_t), listed, count);
     if (!source.labels)
         return SPECTRAL_ERR_MEMORY;
     source.strays = join_listed(&scratch, all, result->strays, 1, listed, count);
     status = source.strays ? model_create(all->ctx, &source, &model) : SPECTRAL_ERR_MEMORY;
+    if (!status)
+        status = model_set_map(all->ctx, model, data->map, keeps_rows);
     if (status)
         return status;
-    model->map = handle_hold(&model->handle, data->map);
     result->model = handle_hold(&result->handle, model);
     return SPECTRAL_OK;
 }

@@ -11,7 +11,7 @@ spectral_status features_across(const halo *rows, const spectral_matrix *points,
                                 const spectral_options *options, features **out);
 
 /* Gives a numbered result the same model on every rank. */
-spectral_status attach_model_across(const halo *rows, const features *data,
+spectral_status attach_model_across(const halo *rows, const features *data, bool keeps_rows,
                                     spectral_clustering *result);
 
 #endif

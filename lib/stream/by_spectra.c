@@ -49,11 +49,6 @@ static spectral_status group_clusters(spectral_context *ctx, const records *chun
     return status;
 }
 
-static int64_t class_count(const stream_state *state)
-{
-    return state->classifier ? spectral_classifier_class_names(state->classifier)->count : 0;
-}
-
 /* The matching has the least total distance. */
 static void fill_gains(const stream_state *state, const chunk_clusters *work,
                        const double *distances, const spectral_matrix *gains)

@@ -156,6 +156,11 @@ void spectral_chunked_free(spectral_chunked *stream)
     handle_release(stream);
 }
 
+int64_t spectral_chunked_rows(const spectral_chunked *stream)
+{
+    return stream->state->rows;
+}
+
 int64_t spectral_chunked_count(const spectral_chunked *stream)
 {
     return stream->state->count;

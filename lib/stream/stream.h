@@ -35,6 +35,11 @@ struct spectral_chunked {
     spectral_options options;
 };
 
+static inline int64_t class_count(const stream_state *state)
+{
+    return state->classifier ? spectral_classifier_class_names(state->classifier)->count : 0;
+}
+
 /* Fills `next`, whose `rows` are set and whose `count` is the old one. */
 typedef spectral_status chunk_step(spectral_context *ctx, const spectral_chunked *stream,
                                    const records *chunk, int32_t *labels, uint8_t *strays,

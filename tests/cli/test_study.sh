@@ -47,6 +47,27 @@ test_every_source_gives_the_same_chunks() {
     same "$(column 2)" "$(column 2 plain.csv)"
 }
 
+test_a_saved_stream_goes_on_in_the_next_file() {
+    ok generate blobs -k 3 -n 1800 -o all.csv
+    head -901 all.csv >first.csv
+    (head -1 all.csv && tail -n +902 all.csv) >second.csv
+    ok cluster all.csv -k 3 --ignore label "${CHUNKS[@]}" --save-stream whole.stream -o whole.csv
+    ok cluster first.csv -k 3 --ignore label --chunk-size 300 --kept-rows 400 --save-stream s -o a.csv
+    ok cluster second.csv --chunk-size 300 --resume s --save-stream s --save m -o b.csv
+    same "$(fact "earlier rows")" 900
+    same "$(column 2 a.csv) $(column 2 b.csv)" "$(column 2 whole.csv)"
+    cmp s whole.stream
+    ok predict m second.csv
+    same "$(column 2)" "$(column 2 b.csv)"
+    refuses 2 "has its own count" cluster second.csv --resume s -k 4
+    refuses 2 "--kept-rows does not go" cluster second.csv --resume s --kept-rows 9
+    refuses 2 "need --method chunked" cluster second.csv --resume s --method ward
+    refuses 1 "is a clustering, not a stream" cluster second.csv --resume m
+    refuses 1 "is a stream, not a clustering" predict s second.csv
+    refuses 1 "all rows at once" cluster first.csv --save-stream t --profile p.csv
+    [[ ! -e t ]]
+}
+
 test_a_sorted_file_is_read_twice() {
     ok generate blk -k 4 -n 1600 -o all.tsv
     (head -1 all.tsv && tail -n +2 all.tsv | sort -s -k1,1) >sorted.tsv

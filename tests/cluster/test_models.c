@@ -2,28 +2,7 @@
 #include "support/clusterings.h"
 #include "support/edge_list.h"
 #include "support/graphs.h"
-
-static spectral_bytes *saved(const spectral_clustering *result)
-{
-    spectral_bytes *bytes = NULL;
-    assert_ok(spectral_cluster_model_save(ctx, spectral_clustering_model(result), &bytes));
-    return keep(bytes, spectral_bytes_free);
-}
-
-static spectral_cluster_model *reloaded(const spectral_clustering *result)
-{
-    spectral_cluster_model *model = NULL;
-    assert_ok(spectral_cluster_model_load(ctx, saved(result), &model));
-    return keep(model, spectral_cluster_model_free);
-}
-
-static spectral_prediction *predicted(const spectral_cluster_model *model,
-                                      const spectral_matrix *points)
-{
-    spectral_prediction *answers = NULL;
-    assert_ok(spectral_predict_points(ctx, model, points, &answers));
-    return keep(answers, spectral_prediction_free);
-}
+#include "support/models.h"
 
 static spectral_matrix *named(const spectral_matrix *matrix, const char *const *names)
 {
@@ -36,7 +15,7 @@ static spectral_matrix *named(const spectral_matrix *matrix, const char *const *
 TEST(new_moon_points_are_labelled_and_embedded)
 {
     const spectral_matrix *moons = dense_matrix(1000, 2, make_moons(1000, 0.07));
-    set_options("keep-model=yes keep-embedding=yes");
+    set_options("keep-model=yes keep-training-rows=yes keep-embedding=yes");
     const spectral_clustering *result = cluster_rows(moons, 2);
     const spectral_cluster_model *model = reloaded(result);
     assert_int_equal(spectral_cluster_model_count(model), 2);
@@ -74,7 +53,7 @@ TEST(every_method_predicts_its_own_rows)
         "preset=csc.b",  "method=kmeans spherical=yes"};
     for (int s = 0; s < 8; s++) {
         use_options(settings[s]);
-        set_options("keep-model=yes");
+        set_options("keep-model=yes keep-training-rows=yes");
         const spectral_clustering *result = cluster_rows(points, 3);
         const spectral_cluster_model *model = reloaded(result);
         assert_null(spectral_clustering_embedding(result));

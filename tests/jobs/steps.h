@@ -47,7 +47,7 @@ step graph_from_ids, byte_cloud, weigh_some_zero;
 step sparsify, take_subgraph, inspect_graph, export_graph;
 step make_laplacian, apply_laplacian, export_laplacian, operator_of_matrix, own_operator;
 step eigenpairs, all_eigenvalues;
-step fit_kmeans, fit_many_means, assign_kmeans, link_rows, score_labels, silhouette;
+step fit_kmeans, fit_many_means, assign_kmeans, take_centers, link_rows, score_labels, silhouette;
 
 /* steps_cluster.c */
 step make_features, cluster_data, choose_count, cluster_graph, cluster_distances;
@@ -55,7 +55,7 @@ step cut_levels, cut_coarsely, renumber, embed, lay_out, profile;
 step save_cluster_model, load_cluster_model, predict;
 
 /* steps_study.c */
-step baselines, masses, feed_stream;
+step baselines, masses, feed_stream, save_stream, resume_stream;
 
 /* steps_models.c */
 step group_rows, group_graphs, compare_curves, train, add_classes, classify, evaluate;

@@ -218,6 +218,12 @@ void assign_kmeans(work *w)
         record_reals(w, lengths, 2 * n);
 }
 
+void take_centers(work *w)
+{
+    w->has.kmeans = MAKE(w, kmeans, spectral_kmeans_from_centers,
+                         spectral_kmeans_centers(w->has.kmeans), w->options);
+}
+
 void link_rows(work *w)
 {
     int32_t *labels = work_array(w, w->has.rows, sizeof *labels);

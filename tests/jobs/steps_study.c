@@ -18,16 +18,32 @@ void masses(work *w)
         record_reals(w, reals, 2 * count);
 }
 
+static void feed_rows(work *w, spectral_chunked *stream)
+{
+    int32_t *labels = work_array(w, w->has.rows, sizeof *labels);
+    if (w->has.texts ? CALL(w, spectral_chunked_feed_texts, stream, w->has.texts, labels, NULL)
+                     : CALL(w, spectral_chunked_feed_points, stream, w->has.matrix, labels, NULL))
+        record_labels(w, labels, w->has.rows);
+}
+
 /* The run's rows, twice over. */
 void feed_stream(work *w)
 {
     spectral_chunked *stream = MAKE(w, chunked, spectral_chunked_create, GROUPS, w->options);
-    int32_t *labels = work_array(w, w->has.rows, sizeof *labels);
-    for (int chunk = 0; chunk < 2; chunk++)
-        if (w->has.texts
-                ? CALL(w, spectral_chunked_feed_texts, stream, w->has.texts, labels, NULL)
-                : CALL(w, spectral_chunked_feed_points, stream, w->has.matrix, labels, NULL))
-            record_labels(w, labels, w->has.rows);
+    feed_rows(w, stream);
+    feed_rows(w, stream);
     if (CALL(w, spectral_chunked_flush, stream))
         record_labels(w, (int32_t[]){spectral_chunked_is_stale(stream)}, 1);
+}
+
+void save_stream(work *w)
+{
+    spectral_chunked *stream = MAKE(w, chunked, spectral_chunked_create, GROUPS, w->options);
+    feed_rows(w, stream);
+    w->has.bytes = MAKE(w, bytes, spectral_chunked_save, stream);
+}
+
+void resume_stream(work *w)
+{
+    feed_rows(w, MAKE(w, chunked, spectral_chunked_load, w->has.bytes));
 }

@@ -362,6 +362,63 @@ TEST(bad_streams_are_refused)
                  "matching");
 }
 
+static spectral_chunked *resumed(const spectral_chunked *stream)
+{
+    spectral_bytes *bytes = NULL;
+    spectral_chunked *copy = NULL;
+    assert_ok(spectral_chunked_save(ctx, stream, &bytes));
+    assert_ok(spectral_chunked_load(ctx, keep(bytes, spectral_bytes_free), &copy));
+    return keep(copy, spectral_chunked_free);
+}
+
+/* Some chunks are so small that their rows wait. One of the points has a gap. */
+static feeding feed_in_turns(bool of_texts, bool resumes)
+{
+    static const int64_t sizes[] = {200, 3, 150, 2, 300};
+    feeding fed = open_stream(3);
+    seed_random(5);
+    for (int turn = 0; turn < 5; turn++) {
+        fed.stream = resumes ? resumed(fed.stream) : fed.stream;
+        assert_int_equal(spectral_chunked_rows(fed.stream), fed.rows);
+        if (of_texts) {
+            feed_documents(&fed, "012", sizes[turn], 'w');
+            continue;
+        }
+        spectral_matrix *points = NULL;
+        double *values = draw_blobs(&fed, "012", sizes[turn]);
+        values[1] = turn == 1 ? NAN : values[1];
+        assert_ok(spectral_matrix_create_with_gaps(ctx, sizes[turn], 2, SPECTRAL_FLOAT64, values,
+                                                   &points));
+        feed_matrix(&fed, keep(points, spectral_matrix_free));
+    }
+    return fed;
+}
+
+TEST(a_resumed_stream_goes_on_as_if_it_had_not_stopped)
+{
+    const char *stop_words[] = {"w1", "w2"};
+    spectral_texts *stops = NULL;
+    assert_ok(spectral_texts_from_strings(ctx, 2, stop_words, &stops));
+    set_options("kept-rows=120 seed=7");
+    for (int kind = 0; kind < 3; kind++) {
+        if (kind == 1)
+            assert_ok(spectral_options_set_texts(ctx, options, SPECTRAL_OPT_STOP_WORDS, stops));
+        set_options(kind == 2 ? "matching=clssal" : "");
+        feeding fed[2] = {feed_in_turns(kind > 0, false), feed_in_turns(kind > 0, true)};
+        spectral_bytes *ends[2] = {NULL};
+        for (int i = 0; i < 2; i++) {
+            assert_ok(spectral_chunked_save(ctx, fed[i].stream, &ends[i]));
+            keep(ends[i], spectral_bytes_free);
+        }
+        assert_memory_equal(fed[0].labels, fed[1].labels, (size_t)fed[0].rows * sizeof(int32_t));
+        assert_int_equal(spectral_bytes_size(ends[0]), spectral_bytes_size(ends[1]));
+        assert_memory_equal(spectral_bytes_data(ends[0]), spectral_bytes_data(ends[1]),
+                            (size_t)spectral_bytes_size(ends[0]));
+        assert_at_least(agreement(&fed[1]), kind == 2 ? 0.3 : 0.9);
+    }
+    spectral_texts_free(stops);
+}
+
 static spectral_status cluster_points(void *points)
 {
     spectral_clustering *result = NULL;
@@ -403,4 +460,4 @@ SUITE(CASE(moons_keep_their_numbers_from_chunk_to_chunk),
       CASE(chunks_may_differ_in_storage), CASE(a_late_gap_is_filled_with_a_warning),
       CASE(memory_does_not_grow_with_the_stream), CASE(labels_are_the_same_at_any_thread_count),
       CASE(a_refused_chunk_leaves_the_stream_as_it_was), CASE(bad_streams_are_refused),
-      CASE(each_allocation_may_fail))
+      CASE(a_resumed_stream_goes_on_as_if_it_had_not_stopped), CASE(each_allocation_may_fail))

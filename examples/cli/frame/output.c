@@ -101,9 +101,10 @@ static void check_output(const command *cmd, int index)
             die_of_usage(cmd, "--%s would overwrite the input \"%s\"", mine->name, path);
     for (int i = 0; cmd->flags[i].name; i++) {
         const flag *other = &cmd->flags[i];
-        /* A model may be replaced by its successor. */
+        /* A model or a stream may be replaced by its successor. */
         bool guarded = other->writes || takes(other, "FILE") ||
-                       (takes(other, "MODEL") && !takes(mine, "MODEL"));
+                       (takes(other, "MODEL") && !takes(mine, "MODEL")) ||
+                       (takes(other, "STREAM") && !takes(mine, "STREAM"));
         if (i != index && cmd->values[i] && guarded && would_replace(path, cmd->values[i]))
             die_of_usage(cmd, "--%s would overwrite \"%s\", the file of --%s", mine->name, path,
                          other->name);

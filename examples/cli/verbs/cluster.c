@@ -56,7 +56,9 @@ static bool is_linkage(const command *cmd)
 /* Has the result keep what the outputs need. */
 static void ask_for_outputs(command *cmd)
 {
-    bool chunked = flag_is(cmd, "method", "chunked");
+    bool chunked = flag_is(cmd, "method", "chunked") || keeps_stream(cmd);
+    if (keeps_stream(cmd) && flag_text(cmd, "method") && !flag_is(cmd, "method", "chunked"))
+        die_of_usage(cmd, "--save-stream and --resume need --method chunked");
     bool embeds = !is_linkage(cmd) && !flag_is(cmd, "method", "kmeans") && !chunked;
     if (flag_text(cmd, "save-dendrogram") && !is_linkage(cmd))
         die_of_usage(cmd, "--save-dendrogram needs --method single, complete, average or ward");
@@ -274,7 +276,7 @@ static void run_cluster(command *cmd)
     const char *like = flag_text(cmd, "like");
     const spectral_cluster_model *model = like ? read_cluster_model(cmd, like) : NULL;
 
-    if (flag_is(cmd, "method", "chunked") && cluster_in_pieces(cmd, asked.k))
+    if ((flag_is(cmd, "method", "chunked") || keeps_stream(cmd)) && cluster_in_pieces(cmd, asked.k))
         return;
     dataset data = read_dataset(cmd, true);
     if (flag_text(cmd, "save") && data.in.kind != INPUT_POINTS && data.in.kind != INPUT_TEXT)
@@ -321,6 +323,11 @@ const verb cluster_verb = {
              "Describe each cluster: its size, telling columns or terms, typical rows and centre.",
              .writes = true},
             {"save", "MODEL", "Save a model, with which predict labels new rows.", .writes = true},
+            {"keep-training-rows", .option = "keep-training-rows"},
+            {"save-stream", "STREAM",
+             "Cluster in chunks, and save the stream for --resume. It holds a sample of the rows.",
+             .writes = true},
+            {"resume", "STREAM", .help = "Go on with a saved stream, under its count and options."},
             {"like", "MODEL", .help = "Number the clusters to agree with an earlier model's."},
             {"save-graph", "FILE", "Save the graph as source,target,weight.", .writes = true},
             {"save-embedding", "FILE", "Save each row's spectral coordinates.", .writes = true},

@@ -157,6 +157,26 @@ static int64_t renumber(int32_t *labels, int64_t rows, int64_t bound)
     return count;
 }
 
+bool keeps_stream(const command *cmd)
+{
+    return flag_text(cmd, "resume") || flag_text(cmd, "save-stream");
+}
+
+static void save_model_and_stream(command *cmd, const spectral_chunked *stream)
+{
+    spectral_bytes *bytes = NULL;
+    if (flag_text(cmd, "save")) {
+        if (!spectral_chunked_model(stream))
+            die("--save: a stream that is matched by spectra has no model");
+        must(cmd, spectral_cluster_model_save(cmd->ctx, spectral_chunked_model(stream), &bytes));
+        write_model(cmd, flag_text(cmd, "save"), bytes);
+    }
+    if (flag_text(cmd, "save-stream")) {
+        must(cmd, spectral_chunked_save(cmd->ctx, stream, &bytes));
+        write_model(cmd, flag_text(cmd, "save-stream"), bytes);
+    }
+}
+
 static void write_results(command *cmd, streaming *job)
 {
     input *all = &job->all;
@@ -165,16 +185,14 @@ static void write_results(command *cmd, streaming *job)
     int64_t clusters = spectral_chunked_count(job->stream);
     report_number(cmd, "chunks", (double)job->pieces);
     report_number(cmd, "passes", 1 + spectral_chunked_is_stale(job->stream));
+    if (spectral_chunked_is_stale(job->stream) && spectral_chunked_rows(job->stream) > all->rows)
+        warn_user(cmd, "many labels of the stream's earlier files no longer hold; label those "
+                       "again with the model of --save");
     if (spectral_chunked_is_stale(job->stream))
         label_again(cmd, job, labels, strays);
-    if (flag_text(cmd, "save")) {
-        spectral_bytes *bytes = NULL;
-        must(cmd,
-             spectral_cluster_model_save(cmd->ctx, spectral_chunked_model(job->stream), &bytes));
-        write_model(cmd, flag_text(cmd, "save"), bytes);
-    } else {
+    save_model_and_stream(cmd, job->stream);
+    if (!flag_text(cmd, "save") && !keeps_stream(cmd))
         clusters = renumber(labels, all->rows, clusters);
-    }
 
     int64_t stray_count = 0;
     for (int64_t row = 0; row < all->rows; row++)
@@ -214,10 +232,52 @@ static input_pieces *open_pieces(command *cmd)
     return file;
 }
 
+/* Reading the file first gives a faulty one its own message. */
+static void refuse_whole_file(command *cmd)
+{
+    die("%s: a stream needs a table, lines of text or a .npy array, and no flag that reads all "
+        "rows at once",
+        read_input(cmd, cmd->operands[0])->name);
+}
+
+static void refuse_own_settings(const command *cmd)
+{
+    if (flag_text(cmd, "clusters"))
+        die_of_usage(cmd, "-k does not go with --resume: the stream has its own count");
+    for (int64_t i = 0; spectral_option_at(i); i++) {
+        spectral_option key = spectral_option_at(i);
+        if (spectral_options_is_set(cmd->options, key) && key != SPECTRAL_OPT_METHOD &&
+            key != SPECTRAL_OPT_CHUNK_SIZE && key != SPECTRAL_OPT_KEEP_MODEL)
+            die_of_usage(cmd, "--%s does not go with --resume: the stream has its own options",
+                         spectral_option_name(key));
+    }
+}
+
+/* Also has the file read with the columns that the stream knows. */
+static spectral_chunked *resume_stream(command *cmd, const char *path)
+{
+    spectral_chunked *stream = NULL;
+    refuse_own_settings(cmd);
+    must_for(cmd, path, spectral_chunked_load(cmd->ctx, read_bytes(cmd, path), &stream));
+    OWN(stream, spectral_chunked_free);
+    report_number(cmd, "earlier_rows", (double)spectral_chunked_rows(stream));
+    /* Feeding replaces the stream's model. */
+    const spectral_cluster_model *model = spectral_chunked_model(stream);
+    if (model) {
+        OWN(spectral_retain(model), spectral_cluster_model_free);
+        read_for_model(cmd, model);
+    }
+    return stream;
+}
+
 bool cluster_in_pieces(command *cmd, int64_t k)
 {
-    streaming job = {.file = needs_all_rows(cmd) ? NULL : open_pieces(cmd)};
+    const char *earlier = flag_text(cmd, "resume");
+    streaming job = {.stream = earlier ? resume_stream(cmd, earlier) : NULL};
+    job.file = needs_all_rows(cmd) ? NULL : open_pieces(cmd);
     if (!job.file || !pieces_are_possible(job.file)) {
+        if (keeps_stream(cmd))
+            refuse_whole_file(cmd);
         report_fact(cmd, "reading", "the whole file at once, as its format or a flag needs");
         return false;
     }
@@ -233,8 +293,10 @@ bool cluster_in_pieces(command *cmd, int64_t k)
     for (int64_t i = 0; i < sample->warning_count; i++)
         warn_user(cmd, "%s (in a sample of %" PRId64 " rows)", sample->warnings[i], sample->rows);
 
-    must(cmd, spectral_chunked_create(cmd->ctx, k, cmd->options, &job.stream));
-    OWN(job.stream, spectral_chunked_free);
+    if (!job.stream) {
+        must(cmd, spectral_chunked_create(cmd->ctx, k, cmd->options, &job.stream));
+        OWN(job.stream, spectral_chunked_free);
+    }
     for (const input *piece; (piece = next_piece(&job));)
         feed_piece(cmd, &job, piece);
     must_for(cmd, sample->name, spectral_chunked_flush(cmd->ctx, job.stream));

@@ -50,6 +50,8 @@ void write_embedding(command *cmd, const char *path, const input *in,
                      const spectral_matrix *embedding);
 
 const spectral_cluster_model *read_cluster_model(command *cmd, const char *path);
+/* Has the input read as the kind, and with the columns, that the model takes. */
+void read_for_model(command *cmd, const spectral_cluster_model *model);
 const spectral_prediction *predict_rows(command *cmd, const spectral_cluster_model *model,
                                         const input *in);
 

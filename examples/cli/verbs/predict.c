@@ -13,6 +13,14 @@ static input_kind kind_taken(const spectral_cluster_model *model)
     return spectral_cluster_model_columns(model) ? INPUT_POINTS : INPUT_TEXT;
 }
 
+void read_for_model(command *cmd, const spectral_cluster_model *model)
+{
+    if (cmd->reading.kind == INPUT_AUTO)
+        cmd->reading.kind = kind_taken(model);
+    cmd->reading.features = spectral_cluster_model_column_names(model);
+    cmd->reading.feature_count = spectral_cluster_model_columns(model);
+}
+
 const spectral_prediction *predict_rows(command *cmd, const spectral_cluster_model *model,
                                         const input *in)
 {
@@ -30,10 +38,7 @@ const spectral_prediction *predict_rows(command *cmd, const spectral_cluster_mod
 static void run_predict(command *cmd)
 {
     const spectral_cluster_model *model = read_cluster_model(cmd, cmd->operands[0]);
-    if (cmd->reading.kind == INPUT_AUTO)
-        cmd->reading.kind = kind_taken(model);
-    cmd->reading.features = spectral_cluster_model_column_names(model);
-    cmd->reading.feature_count = spectral_cluster_model_columns(model);
+    read_for_model(cmd, model);
     const input *in = read_input(cmd, cmd->operands[1]);
     const spectral_prediction *prediction = predict_rows(cmd, model, in);
     report_notes(cmd);

@@ -15,5 +15,7 @@ void write_masses(command *cmd, const spectral_laplacian *laplacian, int64_t cou
 /* cluster --method chunked, without holding the file. False if the format or the flags need all
  * rows at once; nothing has then been done. */
 bool cluster_in_pieces(command *cmd, int64_t k);
+/* Whether a flag saves or resumes a stream, which implies that method. */
+bool keeps_stream(const command *cmd);
 
 #endif

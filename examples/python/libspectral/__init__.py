@@ -17,6 +17,7 @@ from ._items import ItemClustering, cluster_items
 from ._native import lib as _lib
 from ._options import Option, options
 from ._ratings import RatingsModel
+from ._stream import Stream
 from ._text import Vectorizer
 from ._tools import linkage, nearest_neighbors, score, silhouette
 
@@ -42,6 +43,7 @@ __all__ = [
     "SpectralEmbedding",
     "SpectralWarning",
     "SpectrumClassifier",
+    "Stream",
     "Vectorizer",
     "Verdicts",
     "cluster",

@@ -25,6 +25,10 @@ class Model:
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
 
+    @classmethod
+    def _of_handle(cls, handle: Handle) -> Self:
+        return cls(handle)
+
     def _save(self, ctx: Context) -> Handle:
         return ctx.make("bytes", getattr(lib, f"{self._kind}_save"), self._handle)
 
@@ -41,7 +45,7 @@ class Model:
     def load(cls, path: Path) -> Self:
         """Reads a model of this kind. Unlike a pickle, the file can run no code."""
         with Context() as ctx:
-            return cls(cls._load(ctx, ctx.make("bytes", lib.bytes_read, _path(path))))
+            return cls._of_handle(cls._load(ctx, ctx.make("bytes", lib.bytes_read, _path(path))))
 
     def __getstate__(self) -> dict[str, Any]:
         with Context() as ctx:

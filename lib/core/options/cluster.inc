@@ -34,6 +34,8 @@ INT(SPECTRAL_OPT_REPRESENTATIVES, "representatives", 1, INT32_MAX, AUTO,
 REAL(SPECTRAL_OPT_CUT_HEIGHT, "cut-height", 0, DBL_MAX, AUTO,
      "Cut a linkage's dendrogram at this height, and not by count.")
 FLAG(SPECTRAL_OPT_KEEP_MODEL, "keep-model", 0, "Build a model that labels new rows.")
+FLAG(SPECTRAL_OPT_KEEP_TRAINING_ROWS, "keep-training-rows", 0,
+     "Have the model hold the training rows, and not a summary of them.")
 FLAG(SPECTRAL_OPT_KEEP_EMBEDDING, "keep-embedding", 0, "Keep the embedding in the result.")
 FLAG(SPECTRAL_OPT_KEEP_GRAPH, "keep-graph", 0, "Keep the graph in the result.")
 FLAG(SPECTRAL_OPT_KEEP_HIERARCHY, "keep-hierarchy", 0,

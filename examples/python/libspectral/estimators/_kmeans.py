@@ -248,12 +248,9 @@ class KMeans(
 
     def _assign(self, X: Data, distances: Reals | None = None) -> Labels:
         # The centres are the whole model, so it pickles as an array and may be edited.
-        # A fit of the centres that starts from them gives the library's handle back.
-        keywords = {"start_centers": self.cluster_centers_, "spherical": self._spherical or None}
-        with Job(keywords | {"threads": threads_of(self.n_jobs)}) as job:
+        with Job({"spherical": self._spherical or None, "threads": threads_of(self.n_jobs)}) as job:
             centers = _inputs.matrix(job, self.cluster_centers_, self._masses)
-            count = len(self.cluster_centers_)
-            model = job.make("kmeans", lib.kmeans_fit, centers, count, job.options)
+            model = job.make("kmeans", lib.kmeans_from_centers, centers, job.options)
             labels = np.empty(X.shape[0], np.int32)
             outputs = address(labels), address(distances), None
             job.run(lib.kmeans_assign, model, _inputs.matrix(job, X), *outputs)

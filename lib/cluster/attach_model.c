@@ -1,0 +1,33 @@
+#include "cluster/attach_model.h"
+
+spectral_status attach_model(spectral_context *ctx, const spectral_options *options,
+                             model_source source, spectral_clustering *clustering)
+{
+    OWNED spectral_cluster_model *model = NULL;
+    source.count = clustering->count;
+    source.labels = clustering->labels;
+    source.strays = clustering->strays;
+    source.keeps_rows = option_int(ctx, options, SPECTRAL_OPT_KEEP_TRAINING_ROWS);
+    source.embedding = clustering->embedding;
+    if (source.embedding) {
+        note_number(ctx, "embedding_columns", (double)source.embedding->columns);
+        source.gain = clustering->found->gain;
+        source.unit_rows = clustering->found->unit_rows;
+    }
+    spectral_status status = model_create(ctx, &source, &model);
+    if (status)
+        return status;
+    clustering->model = clustering->model
+                            ? handle_replace(&clustering->handle, clustering->model, model)
+                            : handle_hold(&clustering->handle, model);
+    return SPECTRAL_OK;
+}
+
+spectral_status summarize_stand_ins(spectral_context *ctx, const spectral_options *options,
+                                    const spectral_matrix *rows, spectral_clustering *clustering)
+{
+    if (!clustering->model || option_int(ctx, options, SPECTRAL_OPT_KEEP_TRAINING_ROWS))
+        return SPECTRAL_OK;
+    return attach_model(
+        ctx, options, (model_source){rows, .by_cosine = clustering->model->by_cosine}, clustering);
+}

@@ -1,0 +1,336 @@
+/* A summary: each cluster is cut into small cells by hierarchical k-means, and the model keeps only
+ * their means. No cell has fewer than LEAST_CELL_ROWS rows, unless it is a whole cluster; that is
+ * microaggregation, as statistical offices use it. */
+#include "core/random.h"
+#include "kernels/screen.h"
+#include "metrics/labels.h"
+#include "model/references.h"
+#include "model/voters.h"
+
+enum { LEAST_CELL_ROWS = 5 };
+/* The cells take this share of the rows' bytes, but may always take SMALL_MODEL_BYTES. */
+static const double SIZE_SHARE = 1.0 / 24;
+enum { SMALL_MODEL_BYTES = 256 << 10 };
+/* More cells than this add no agreement, unless there are many clusters. */
+enum { MOST_CELLS = 8192, CELLS_A_CLUSTER = 16 };
+/* Larger cells are made from a sample with this many rows for each. */
+enum { SAMPLED_ROWS_A_CELL = 24 };
+/* A cell reaches this many times as far as its rows' root mean square distance. */
+static const double CELL_REACHES = 3;
+enum { SEARCH_BUDGET = 384 };
+
+/* The sampled rows, cluster by cluster. */
+typedef struct cell_sample {
+    int64_t count;
+    int32_t *row;
+    int32_t *copies;
+    int64_t clusters;
+    row_node *cluster;
+} cell_sample;
+
+/* Doubles count as floats, so that both give the same cells. */
+static int64_t count_cells(const model_source *source)
+{
+    const spectral_matrix *rows = source->rows;
+    double input = (double)MIN(type_size(rows->type), 4) * (double)spectral_matrix_entries(rows);
+    /* A mean and its share of the index, a label, a reach, and the coded coordinates. */
+    double cell = 4.4 * (double)rows->columns + 14 +
+                  (source->embedding ? 4 + (double)source->embedding->columns : 0);
+    double most = (double)MAX(MOST_CELLS, CELLS_A_CLUSTER * source->count);
+    return (int64_t)MIN(MAX(SIZE_SHARE * input, SMALL_MODEL_BYTES) / cell, most);
+}
+
+/* Each distinct row's cluster, or -1 if it is to be in no cell: a stray, or a cluster's only row.
+ * Where that leaves none, all rows are one group. */
+static spectral_status group_rows(pool *scratch, const model_source *source,
+                                  const distinct_rows *distinct, int32_t *group)
+{
+    int64_t *size = pool_zeros(scratch, source->count, sizeof *size);
+    if (!size)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = SPECTRAL_OK;
+    for (int64_t i = 0; !status && i < distinct->count; i++) {
+        int32_t row = distinct->row[i];
+        group[i] = source->strays[row] ? -1 : source->labels[row];
+        if (group[i] >= 0)
+            size[group[i]] += distinct->copies[i];
+        status = checkpoint_at(scratch->ctx, i);
+    }
+    if (status)
+        return status;
+    bool any = false;
+    for (int64_t i = 0; i < distinct->count; i++) {
+        group[i] = group[i] >= 0 && size[group[i]] > 1 ? group[i] : -1;
+        any |= group[i] >= 0;
+    }
+    if (!any)
+        memset(group, 0, (size_t)distinct->count * sizeof *group);
+    return SPECTRAL_OK;
+}
+
+/* Every cluster gets a few cells, and the rest go by size, so that large clusters' are alike. */
+static void plan_cells(const int64_t *starts, int64_t cells, cell_sample *sample)
+{
+    int64_t each = CLAMP(cells / (2 * sample->clusters), 1, CELLS_A_CLUSTER / 2);
+    double rate =
+        (double)MAX(cells - each * sample->clusters, 0) / (double)starts[sample->clusters];
+    sample->count = 0;
+    for (int64_t c = 0; c < sample->clusters; c++) {
+        int64_t size = starts[c + 1] - starts[c];
+        int64_t quota = MIN(each + (int64_t)(rate * (double)size), size);
+        int64_t rows = MIN(size, SAMPLED_ROWS_A_CELL * MAX(quota, CELLS_A_CLUSTER / 2));
+        sample->cluster[c] =
+            (row_node){(int32_t)sample->count, (int32_t)rows, .quota = (int32_t)quota};
+        sample->count += rows;
+    }
+}
+
+/* One of each run of a cluster's rows: the one with the most copies, or else any. */
+static void draw_cluster(const distinct_rows *distinct, const int32_t *members, int64_t size,
+                         const row_node *node, cell_sample *sample)
+{
+    random_stream random = random_open(0, (uint64_t)node->begin);
+    for (int64_t i = 0; i < node->rows; i++) {
+        int64_t first = i * size / node->rows;
+        int64_t end = (i + 1) * size / node->rows;
+        int32_t drawn = members[first + random_below(&random, end - first)];
+        for (int64_t other = first; other < end; other++)
+            if (distinct->copies[members[other]] > distinct->copies[drawn])
+                drawn = members[other];
+        sample->row[node->begin + i] = distinct->row[drawn];
+        sample->copies[node->begin + i] = distinct->copies[drawn];
+    }
+}
+
+static spectral_status draw_sample(pool *owner, const model_source *source, cell_sample *sample)
+{
+    SCOPED pool scratch = scratch_open(owner->ctx);
+    distinct_rows distinct;
+    spectral_status status = list_distinct_rows(&scratch, source, &distinct);
+    if (status)
+        return status;
+    int32_t *group = pool_array(&scratch, distinct.count, sizeof *group);
+    int32_t *members = pool_array(&scratch, distinct.count, sizeof *members);
+    int64_t *starts = pool_array(&scratch, source->count + 1, sizeof *starts);
+    sample->clusters = source->count;
+    sample->cluster = pool_array(owner, source->count, sizeof *sample->cluster);
+    if (!group || !members || !starts || !sample->cluster)
+        return SPECTRAL_ERR_MEMORY;
+    status = group_rows(&scratch, source, &distinct, group);
+    if (status)
+        return status;
+    labels_group(group, distinct.count, source->count, starts, members);
+    plan_cells(starts, count_cells(source), sample);
+    sample->row = pool_array(owner, sample->count, sizeof *sample->row);
+    sample->copies = pool_array(owner, sample->count, sizeof *sample->copies);
+    if (!sample->row || !sample->copies)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t c = 0; !status && c < source->count; c++) {
+        draw_cluster(&distinct, members + starts[c], starts[c + 1] - starts[c], &sample->cluster[c],
+                     sample);
+        status = checkpoint(owner->ctx);
+    }
+    return status;
+}
+
+/* Rows, and the cell of each. */
+typedef struct cell_partition {
+    const spectral_matrix *rows;
+    int32_t *cell;
+    int64_t count;
+} cell_partition;
+
+/* Rows that stayed sparse are too wide for many means, so each root is one cell. */
+static spectral_status cut_cells(pool *owner, const split_request *request, cell_partition *out)
+{
+    OWNED row_tree *tree = NULL;
+    *out = (cell_partition){request->rows,
+                            .cell = pool_array(owner, request->rows->rows, sizeof(int32_t))};
+    if (!out->cell)
+        return SPECTRAL_ERR_MEMORY;
+    if (request->rows->start) {
+        for (const row_node *root = request->root; root < request->root + request->roots; root++) {
+            for (int32_t i = 0; i < root->rows; i++)
+                out->cell[root->begin + i] = (int32_t)out->count;
+            out->count += root->rows > 0;
+        }
+        return SPECTRAL_OK;
+    }
+    spectral_status status = split_rows(owner->ctx, request, &tree);
+    if (!status)
+        out->count = number_leaves(tree, out->cell);
+    return status;
+}
+
+typedef struct spreading {
+    const cell_partition *cells;
+    const spectral_matrix *means;
+    const row_functions *kernels;
+    double scale;
+    const int64_t *starts;
+    const int32_t *members;
+    double *scaled_means; /* one for each worker */
+    double *reach;
+} spreading;
+
+/* Of a sparse row, less the squared length of the mean. */
+static double sparse_gap(scaled_row x, const double *mean)
+{
+    double sum = 0;
+    for (int64_t e = 0; e < row_length(x.matrix, x.row); e++)
+        sum +=
+            scaled_value(x, e) * (scaled_value(x, e) - 2 * mean[entry_column(x.matrix, x.row, e)]);
+    return sum;
+}
+
+/* For m rows, a new one lies √((m + 1) / (m - 1)) times as far from their mean as they do. */
+static void measure_cells(void *job, int64_t begin, int64_t end, int worker)
+{
+    const spreading *work = job;
+    const spectral_matrix *rows = work->cells->rows;
+    double *mean = work->scaled_means + worker * rows->columns;
+    for (int64_t cell = begin; cell < end; cell++) {
+        double square = 0;
+        for (int64_t j = 0; j < rows->columns; j++) {
+            mean[j] = ((const double *)row_values(work->means, cell))[j] * work->scale;
+            square += mean[j] * mean[j];
+        }
+        double sum = 0;
+        for (int64_t i = work->starts[cell]; i < work->starts[cell + 1]; i++) {
+            int32_t row = work->members[i];
+            sum += rows->start ? square + sparse_gap((scaled_row){rows, row, work->scale}, mean)
+                               : work->kernels->squared_distance(row_values(rows, row), work->scale,
+                                                                 mean, rows->columns);
+        }
+        double size = (double)(work->starts[cell + 1] - work->starts[cell]);
+        double variance = MAX(sum, 0) / size * (size + 1) / MAX(size - 1, 1);
+        work->reach[cell] = MIN(CELL_REACHES * sqrt(variance) / work->scale, DBL_MAX);
+    }
+}
+
+static spectral_status measure_reach(spectral_context *ctx, const cell_partition *cells,
+                                     const spectral_matrix *means, double *reach)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_matrix *rows = cells->rows;
+    const screen_kernels *kernels = screen_kernels_for(ctx);
+    int64_t *starts = pool_array(&scratch, cells->count + 1, sizeof *starts);
+    int32_t *members = pool_array(&scratch, rows->rows, sizeof *members);
+    double *scaled = pool_array(&scratch, parallel_workers(ctx) * rows->columns, sizeof *scaled);
+    if (!starts || !members || !scaled)
+        return SPECTRAL_ERR_MEMORY;
+    labels_group(cells->cell, rows->rows, cells->count, starts, members);
+    spreading work = {cells,
+                      means,
+                      &kernels->of_type[rows->type],
+                      distance_scale(rows->largest, SPECTRAL_FLOAT64),
+                      starts,
+                      members,
+                      scaled,
+                      reach};
+    double nanos = (double)rows->columns +
+                   (double)rows->rows / (double)cells->count * (5 + 0.2 * mean_row_length(rows));
+    spectral_status status = parallel_for(ctx, cells->count, nanos, measure_cells, &work);
+    if (status)
+        return status;
+    /* A cell of near-duplicates reaches as far as others do, and any cell past rounding. */
+    double mean = 0;
+    for (int64_t cell = 0; cell < cells->count; cell++)
+        mean += reach[cell] / (double)cells->count;
+    double epsilon = rows->type == SPECTRAL_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
+    double least = MAX(mean / 2, 4 * epsilon * sqrt((double)rows->columns) * rows->largest);
+    for (int64_t cell = 0; cell < cells->count; cell++)
+        reach[cell] = MIN(MAX(reach[cell], least), DBL_MAX);
+    return SPECTRAL_OK;
+}
+
+/* The means in the type and storage of the rows, and under the cosine at length 1. */
+static spectral_status store_means(spectral_context *ctx, const spectral_matrix *means,
+                                   const spectral_matrix *rows, bool by_cosine,
+                                   spectral_matrix **out)
+{
+    if (rows->start)
+        return copy_nonzeros(ctx, means, rows->type, out);
+    spectral_status status = (by_cosine ? matrix_unit_rows : matrix_select_rows)(
+        ctx, means, NULL, means->rows, rows->type, out);
+    return status ? status : matrix_inspect(ctx, *out, false);
+}
+
+static spectral_status average_coordinates(spectral_context *ctx, const spectral_matrix *embedding,
+                                           const cell_sample *sample, const cell_partition *cells,
+                                           spectral_matrix **out)
+{
+    OWNED spectral_matrix *sampled = NULL;
+    spectral_status status =
+        matrix_spread_rows(ctx, embedding, sample->row, sample->count, &sampled);
+    return status ? status : cluster_means(ctx, sampled, cells->cell, cells->count, NULL, out);
+}
+
+static spectral_status adopt_cells(spectral_context *ctx, const model_source *source,
+                                   const cell_sample *sample, const cell_partition *cells,
+                                   spectral_cluster_model *model)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *means = NULL;
+    OWNED spectral_matrix *stored = NULL;
+    OWNED spectral_matrix *coordinates = NULL;
+    int32_t *labels = pool_array(&scratch, cells->count, sizeof *labels);
+    double *reach = pool_array(&scratch, cells->count, sizeof *reach);
+    if (!labels || !reach)
+        return SPECTRAL_ERR_MEMORY;
+    for (int32_t c = 0; c < sample->clusters; c++)
+        for (int32_t i = 0; i < sample->cluster[c].rows; i++)
+            labels[cells->cell[sample->cluster[c].begin + i]] = c;
+    spectral_status status =
+        cluster_means(ctx, cells->rows, cells->cell, cells->count, NULL, &means);
+    if (!status)
+        status = measure_reach(ctx, cells, means, reach);
+    if (!status)
+        status = store_means(ctx, means, cells->rows, source->by_cosine, &stored);
+    if (!status && source->embedding)
+        status = average_coordinates(ctx, source->embedding, sample, cells, &coordinates);
+    if (status)
+        return status;
+    return adopt_voters(ctx, &(voter_set){stored, labels, reach, coordinates, SEARCH_BUDGET},
+                        model);
+}
+
+spectral_status refer_to_cells(spectral_context *ctx, const model_source *source,
+                               spectral_cluster_model *model)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *rows = NULL;
+    cell_sample sample;
+    cell_partition cells;
+    model->kind = MODEL_OF_CELLS;
+    spectral_status status = draw_sample(&scratch, source, &sample);
+    if (!status)
+        status =
+            copy_for_search(ctx, source->rows, sample.row, sample.count, source->by_cosine, &rows);
+    if (status)
+        return status;
+    split_request request = {rows, sample.copies, LEAST_CELL_ROWS, sample.clusters, sample.cluster};
+    status = cut_cells(&scratch, &request, &cells);
+    return status ? status : adopt_cells(ctx, source, &sample, &cells, model);
+}
+
+spectral_status summarize_donors(spectral_context *ctx, const feature_map *map,
+                                 spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *scaled = NULL;
+    OWNED spectral_matrix *means = NULL;
+    const spectral_matrix *donors = map->donors;
+    if (donors->rows < LEAST_CELL_ROWS)
+        return SPECTRAL_OK;
+    spectral_status status = map->factors ? scale_columns(ctx, donors, map->factors, &scaled)
+                                          : matrix_expand(ctx, donors, &scaled);
+    if (status)
+        return status;
+    cell_partition cells;
+    row_node root = {.rows = (int32_t)donors->rows, .quota = (int32_t)donors->rows};
+    status = cut_cells(&scratch, &(split_request){scaled, NULL, LEAST_CELL_ROWS, 1, &root}, &cells);
+    if (!status)
+        status = cluster_means(ctx, donors, cells.cell, cells.count, NULL, &means);
+    return status ? status : store_means(ctx, means, donors, false, out);
+}
