@@ -10,8 +10,9 @@
 #include <string.h>
 
 #include "input/input.h"
+#include "system/libc.h"
 
-#define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PRINTF(format_index) FORMAT_CHECKED(format_index, (format_index) + 1)
 #define COUNT_OF(array) ((int64_t)(sizeof(array) / sizeof(array)[0]))
 
 typedef struct command command;

@@ -5,6 +5,7 @@
 PATH=$(dirname "$(realpath "$1")"):$PATH
 PROJECT=$(realpath "$(dirname "$0")/../..")
 export LC_ALL=C PROJECT
+: "${SPECTRAL_SYSTEM:=linux}"
 
 fail() {
     echo "$*" >&2
@@ -18,6 +19,10 @@ exits() {
     spectral "$@" >out 2>err || status=$?
     [[ $status == "$wanted" ]] || fail "spectral $*: status $status, not $wanted: $(<err)"
 }
+
+# not_on SYSTEM...: skips the rest of a test that needs what those systems lack.
+SKIPPED=77
+not_on() { [[ " $* " != *" $SPECTRAL_SYSTEM "* ]] || exit $SKIPPED; }
 
 ok() { exits 0 "$@"; }
 
@@ -68,6 +73,10 @@ for name in "${names[@]}"; do
     )
     status=$?
     rm -rf "$folder"
-    if ((status == 0)); then echo "ok     $name"; else echo "FAILED $name" && ((++failures)); fi
+    case $status in
+    0) echo "ok     $name" ;;
+    "$SKIPPED") echo "skip   $name" ;;
+    *) echo "FAILED $name" && ((++failures)) ;;
+    esac
 done
 ((failures == 0 && ${#names[@]} > 0))

@@ -138,6 +138,7 @@ test_libsvm_files_get_the_columns_of_the_model() {
 }
 
 test_a_pipe_is_read_once() {
+    not_on windows
     spectral generate blobs -n 120 -o points.csv --quiet
     ok train points.csv --label label -o points.model
     ok classify points.model <(cat points.csv) --each --truth label

@@ -63,10 +63,12 @@ test_an_input_is_never_overwritten() {
     cp in.csv copy.csv
     ln -s in.csv link.csv
     refuses 2 "would overwrite the input" cluster in.csv -o ./link.csv
-    refuses 2 "would overwrite the input" cluster - --profile link.csv <in.csv
     refuses 2 "the file of --stop-words" cluster copy.csv --stop-words in.csv -o in.csv
     refuses 2 "would overwrite" cluster in.csv -o new.csv --profile ./new.csv
     refuses 2 "shares standard output" cluster in.csv --profile -
+    cmp in.csv copy.csv
+    not_on windows # Wine cannot tell which file a Unix shell has opened
+    refuses 2 "would overwrite the input" cluster - --profile link.csv <in.csv
     cmp in.csv copy.csv
 }
 
@@ -76,7 +78,7 @@ test_a_failed_run_leaves_no_file() {
     refuses 1 "in.csv" cluster in.csv -k 9 -o old.csv --report new.json
     refuses 1 'cannot write "absent/p.csv"' cluster in.csv -o old.csv --profile absent/p.csv
     refuses 1 "it is a folder" cluster in.csv -o .
-    (ulimit -f 1 && refuses 1 "too large" generate moons -o old.csv)
+    [[ $SPECTRAL_SYSTEM == windows ]] || (ulimit -f 1 && refuses 1 "too large" generate moons -o old.csv)
     same "$(<old.csv)" old
     same "$(find . -type f | sort | paste -sd' ')" "./err ./in.csv ./old.csv ./out"
 }
@@ -90,6 +92,7 @@ test_lapack_needs_no_thread_that_openmp_withholds() {
 }
 
 test_a_signal_stops_the_run() {
+    not_on windows
     mkfifo in.csv
     spectral cluster in.csv -o new.csv &
     local status=0 writer
@@ -99,6 +102,28 @@ test_a_signal_stops_the_run() {
     exec {writer}>&-
     same $status 143
     [[ ! -e new.csv ]]
+}
+
+test_names_and_arguments_are_utf8() {
+    mkdir 猫
+    printf 'имя,x\né,0\nb,1\nc,10\nd,11\n' >猫/zoë.csv
+    ok cluster 猫/zoë.csv --id имя -k 2 --method kmeans -o 猫/😀.csv --save 猫/ü.model
+    ok predict 猫/ü.model 猫/zoë.csv --id имя -o 猫/😀.csv
+    same "$(column 1 猫/😀.csv)" "é b c d"
+    same "$(ls -A 猫 | wc -l)" 3
+    refuses 1 "猫/ß.csv" cluster 猫/ß.csv
+}
+
+test_the_standard_streams_are_binary() {
+    ok generate blobs -n 3000 -o in.npy
+    ok cluster in.npy -k 3 --method kmeans -o labels.csv --save file.model
+    lacks labels.csv $'\r'
+    # shellcheck disable=SC2002
+    cat in.npy | ok cluster - -k 3 --method kmeans -o piped.csv --save -
+    cmp piped.csv labels.csv
+    cmp out file.model
+    ok predict - in.npy <file.model
+    same "$(column 2)" "$(column 2 labels.csv)"
 }
 
 test_formulas_stay_text() {
@@ -177,6 +202,7 @@ test_the_manual_is_current() {
 }
 
 test_outputs_are_replaced_all_or_none() {
+    not_on windows
     spectral generate blobs -n 3000 -o points.csv --quiet
     echo old >old.model
     ln -s old.model link.model
@@ -193,6 +219,8 @@ test_files_stay_when_standard_output_fails() {
     printf 'user,item,rating\na,x,1\nb,y,2\n' >ratings.csv
     echo old | tee old.model >old.json
     ln -s absent.csv link.csv
+    # Wine does not show a Unix link as one.
+    [[ $SPECTRAL_SYSTEM != windows ]] || { rm link.csv && echo old >link.csv; }
     local arguments status
     for arguments in "cluster points.csv --profile link.csv" "complete ratings.csv --top 1"; do
         status=0
@@ -206,6 +234,7 @@ test_files_stay_when_standard_output_fails() {
 }
 
 test_files_stay_when_a_signal_stops_standard_output() {
+    not_on windows
     echo old >old.json
     mkfifo pipe
     spectral generate moons -n 100000 --report old.json >pipe &
@@ -226,6 +255,7 @@ test_a_reader_may_stop_early() {
 }
 
 test_little_address_space_hangs_nothing() {
+    not_on windows macos
     # A sanitizer needs terabytes of it, and OpenBLAS's OpenMP build maps 128 MiB as it is loaded.
     ldd "$(command -v spectral)" >libraries
     if grep -qE 'lib[at]san|openblas-openmp' libraries; then return; fi

@@ -37,14 +37,15 @@ test_every_source_gives_the_same_chunks() {
     cmp out plain.csv
     gzip <blobs.csv | ok cluster - -k 3 "${CHUNKS[@]}"
     cmp out plain.csv
-    ok cluster <(cat blobs.csv) -k 3 "${CHUNKS[@]}"
-    cmp out plain.csv
     ok generate blobs -k 3 -n 2000 -o blobs.npy
     ok cluster - -k 3 "${CHUNKS[@]}" <blobs.npy
     same "$(fact chunks) $(column 2)" "7 $(column 2 plain.csv)"
     gzip <blobs.npy | ok cluster - -k 3 "${CHUNKS[@]}"
     has err "the whole file at once"
     same "$(column 2)" "$(column 2 plain.csv)"
+    not_on windows
+    ok cluster <(cat blobs.csv) -k 3 "${CHUNKS[@]}"
+    cmp out plain.csv
 }
 
 test_a_saved_stream_goes_on_in_the_next_file() {

@@ -95,8 +95,10 @@ TEST(text_is_utf8_unless_a_flag_says_otherwise)
     assert_string_equal(read_bytes("a.txt --as text --encoding utf-16", utf16, sizeof utf16 - 1),
                         "a \u00e9");
     assert_reads("a.txt --as text --encoding windows-1258", "xin chao", "xin chao");
+#ifdef __GLIBC__
     assert_reads("a.txt --as text --encoding tscii", "\x82\x82",
                  "\u0bb8\u0bcd\u0bb0\u0bc0\u0bb8\u0bcd\u0bb0\u0bc0");
+#endif
     assert_refused("a.txt --encoding ascii", "a\n\xe9\n", "line 2 is not valid ascii");
     assert_refused("a.txt --encoding klingon", "a\n", "unknown");
 }

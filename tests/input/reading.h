@@ -4,6 +4,7 @@
 
 #include "input/input.h"
 #include "support/support.h"
+#include "system/libc.h"
 
 /* Options for the next reading only, for those that have no flag. */
 extern input_options preset;
@@ -23,7 +24,7 @@ const char *last_remarks(void);
 /* The path of a file with these bytes, which is removed after the test. */
 const char *temporary_file(const void *bytes, size_t size);
 /* A string that is freed after the test. */
-char *printed(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *printed(const char *format, ...) FORMAT_CHECKED(1, 2);
 
 #define assert_reads(command, text, wanted) \
     assert_string_equal(read_bytes(command, text, strlen(text)), wanted)

@@ -1,4 +1,5 @@
 /* Saving and reading files, where Windows differs. The wide functions are the witnesses. */
+#include <errno.h>
 #include <wchar.h>
 #include <windows.h>
 
@@ -19,7 +20,7 @@ TEST(paths_are_utf8_in_any_code_page)
     assert_ok(write_text(".\\zo\u00eb \u732b \U0001F600", "two"));
     assert_file_holds("./zo\u00eb \u732b \U0001F600", "two");
     assert_true(DeleteFileW(L"zo\u00eb \u732b \U0001F600"));
-    assert_fails(write_text("caf\xe9", "x"), SPECTRAL_ERR_IO, "byte sequence");
+    assert_fails(write_text("caf\xe9", "x"), SPECTRAL_ERR_IO, strerror(EILSEQ));
     assert_int_equal(files_in_folder(), 0);
 }
 

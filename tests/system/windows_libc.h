@@ -24,6 +24,7 @@ static inline char *mkdtemp(char *pattern)
     return file < 0 || close(file) || unlink(pattern) || mkdir(pattern, 0700) ? NULL : pattern;
 }
 
+#define stpcpy copy_and_find_end /* gcc has a built-in of that name, which calls the C library */
 static inline char *stpcpy(char *to, const char *from)
 {
     return strcpy(to, from) + strlen(from);

@@ -90,7 +90,9 @@ static void collect(command *cmd, int argc, char **argv)
         /* Abbreviations are refused: a script that used one would break on a new flag. */
         bool inexact = word[0] == '-' && word[1] == '-' && !is_option(options, bare_name(word));
         bool one_dash = word[0] == '-' && word[1] != '-' && is_option(options, bare_name(word));
-        if (code == '?' || inexact || one_dash)
+        /* BSD's getopt_long() returns ':' also for a value that a flag does not take. */
+        bool unwanted = code == ':' && strchr(word, '=');
+        if (code == '?' || inexact || one_dash || unwanted)
             refuse_flag(cmd, options, word);
         if (code == ':')
             die_of_usage(cmd, "%s needs a value", word);

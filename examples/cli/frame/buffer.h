@@ -27,8 +27,7 @@ static inline char *buffer_room(buffer *text, int64_t more)
 void put_bytes(buffer *text, const void *bytes, int64_t size);
 void put(buffer *text, const char *string);
 PRINTF(2) void put_format(buffer *text, const char *format, ...);
-__attribute__((format(printf, 2, 0))) void put_arguments(buffer *text, const char *format,
-                                                         va_list arguments);
+FORMAT_CHECKED(2, 0) void put_arguments(buffer *text, const char *format, va_list arguments);
 
 /* Both return the end of what they wrote, and may touch NUMBER_ROOM bytes. A real gets the fewest
  * digits that read back exactly. */

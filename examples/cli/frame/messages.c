@@ -2,7 +2,7 @@
 
 #include "frame/frame.h"
 
-static char *formatted(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+static char *formatted(const char *format, va_list arguments) FORMAT_CHECKED(1, 0);
 static char *formatted(const char *format, va_list arguments)
 {
     buffer text = {0};

@@ -16,7 +16,7 @@ enum { MOST_LINE_BYTES = 64 << 20, MOST_COLUMNS = 1000000 };
 #define MOST_UNPACKED_BYTES ((int64_t)2 << 30)
 #define MOST_TEXT_BYTES ((int64_t)64 << 30)
 
-#define PRINTS(at) __attribute__((format(printf, at, (at) + 1)))
+#define PRINTS(at) FORMAT_CHECKED(at, (at) + 1)
 
 /* One call of input_read(), and then its result. */
 typedef struct reading {

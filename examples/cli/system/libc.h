@@ -3,12 +3,21 @@
 #define CLI_SYSTEM_LIBC_H
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+/* To gcc on Windows, "printf" means Microsoft's formats, which lack some of C99's. */
+#ifdef __clang__
+#define FORMAT_CHECKED(at, first) __attribute__((format(printf, at, first)))
+#else
+#define FORMAT_CHECKED(at, first) __attribute__((format(gnu_printf, at, first)))
+#endif
 
 #ifdef _WIN32
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define howmany(count, unit) (((count) + (unit)-1) / (unit))
 
 static inline void *memmem(const void *bytes, size_t size, const void *sought, size_t sought_size)
 {
@@ -17,6 +26,16 @@ static inline void *memmem(const void *bytes, size_t size, const void *sought, s
             return (char *)bytes + at;
     return NULL;
 }
+
+/* mingw-w64's strtod() rounds some numbers just under a power of two up to it. Rounding first to
+ * long double errs only from a value halfway between two doubles. */
+static inline double strtod_through_long(const char *text, char **end)
+{
+    long double wide = strtold(text, end);
+    long double mirrored = wide + (wide - (double)wide);
+    return mirrored != wide && (double)mirrored == mirrored ? strtod(text, end) : (double)wide;
+}
+#define strtod strtod_through_long
 #else
 #include <sys/param.h>
 #endif

@@ -160,9 +160,13 @@ static bool follow_links(wide_path path)
                      LONGEST_PATH);
 }
 
-/* Opening it honours the access control list, as well as the read-only attribute. */
+/* Opening it asks the access control list. */
 static bool may_replace(const wchar_t *target)
 {
+    errno = EACCES;
+    DWORD attributes = attributes_of(target);
+    if (attributes & FILE_ATTRIBUTE_READONLY && !(attributes & FILE_ATTRIBUTE_DIRECTORY))
+        return false;
     CLOSED int file = open_wide(target, GENERIC_WRITE, OPEN_EXISTING, 0);
     return file >= 0 || errno == ENOENT;
 }
