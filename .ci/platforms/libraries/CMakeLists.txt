@@ -50,4 +50,6 @@ if(WIN32)
 elseif(APPLE)
   # Zig has the header of macOS's iconv, and not its library.
   install(FILES libiconv.tbd TYPE LIB)
+  # Likewise for the routines of Accelerate that the library, the tests and CMake call.
+  install(FILES Accelerate.tbd DESTINATION lib/Accelerate.framework)
 endif()
