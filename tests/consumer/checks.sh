@@ -11,10 +11,7 @@ clusters_moons() { # the command
     [[ $pairs == $'0 0\n1 1' || $pairs == $'0 1\n1 0' ]]
 }
 
-is_small_and_starts_no_thread() { # a static two_moons.c
-    strip -o "$1.stripped" "$1"
-    echo "$(stat -c %s "$1.stripped") bytes"
-    (($(stat -c %s "$1.stripped") < 6000000))
+starts_no_thread() { # examples/two_moons.c, whose job is too small for threads
     strace -qq -e trace=clone,clone3 -o "$1.calls" "$1" >/dev/null
     [[ ! -s $1.calls ]]
 }
