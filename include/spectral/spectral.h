@@ -26,6 +26,7 @@
 #include <spectral/notes.h>
 #include <spectral/options.h>
 #include <spectral/ratings.h>
+#include <spectral/table.h>
 #include <spectral/texts.h>
 #include <spectral/vectorizer.h>
 

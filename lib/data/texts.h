@@ -11,6 +11,8 @@ struct spectral_texts {
     int64_t count;
     int64_t *start;
     char *bytes;
+    /* Of the names of a table's features: how they are made of its columns. Otherwise NULL. */
+    const struct column_rules *rules;
 };
 
 static inline const char *text_at(const spectral_texts *texts, int64_t index)

@@ -6,6 +6,7 @@
 #include "features/gaps.h"
 #include "features/kind.h"
 #include "features/plan.h"
+#include "features/rules.h"
 #include "features/structure.h"
 #include "features/svd.h"
 #include "features/terms.h"
@@ -115,7 +116,8 @@ static spectral_status fit_table(spectral_context *ctx, const feature_plan *plan
 {
     OWNED spectral_matrix *table = NULL;
     OWNED table_survey *survey = NULL;
-    bool scales = scaling == SPECTRAL_SCALING_UNITS;
+    bool has_text = names_have_text(rows->names);
+    bool scales = scaling == SPECTRAL_SCALING_UNITS || (!scaling && has_text);
     bool dequantizes = plan->dequantizes && rows->columns <= MOST_DEQUANTIZED_COLUMNS;
     map->storage = plan->may_densify || scales ? STORAGE_DENSE : STORAGE_AS_GIVEN;
     map->by_cosine = plan->cosine_alone;
@@ -123,7 +125,7 @@ static spectral_status fit_table(spectral_context *ctx, const feature_plan *plan
     spectral_status status = store_rows(ctx, rows, map->storage, &table);
     if (!status && (!scaling || scales || dequantizes))
         status = survey_table(ctx, table, &survey);
-    if (!status && !scaling)
+    if (!status && !scaling && !scales)
         status = units_differ(ctx, survey, &scales);
     if (!status && (scales || dequantizes))
         status = find_structure(ctx, survey);
@@ -137,6 +139,8 @@ static spectral_status fit_table(spectral_context *ctx, const feature_plan *plan
                     : fit_plain_factors(ctx, plan, scaling, table, map);
     if (!status && scales)
         unit_factors(survey, map->factors);
+    if (!status && has_text && map->factors)
+        status = balance_texts(ctx, table, map->factors);
     if (!status && dequantizes) {
         survey->rows = plan->population;
         status = choose_jitter(&map->handle.pool, survey, map->factors, &map->jitter);
@@ -231,6 +235,8 @@ spectral_status feature_map_fit(spectral_context *ctx, const spectral_matrix *ro
     plan.population = population;
     data_summary data;
     spectral_status status = summarize_data(ctx, rows, &data);
+    if (names_show_table(rows->names))
+        data = (data_summary){.kind = KIND_TABLE};
     if (!status)
         status = fit_by_kind(ctx, &plan, &data, rows, map);
     if (!status)

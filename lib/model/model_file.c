@@ -1,4 +1,5 @@
 #include "features/gaps.h"
+#include "features/rules.h"
 #include "model/references.h"
 
 static void put_optional(archive_writer *to, const double *values, int64_t count)
@@ -172,19 +173,32 @@ static void get_model(archive_reader *from, void *whole)
         get_index(from, model);
 }
 
+static void put_sections(archive_writer *to, const void *model)
+{
+    put_model(to, model);
+    rules_put(to, spectral_cluster_model_column_names(model));
+}
+
+static void get_sections(archive_reader *from, void *model)
+{
+    get_model(from, model);
+    if (!from->status)
+        rules_get(from, spectral_cluster_model_column_names(model));
+}
+
 spectral_status spectral_cluster_model_save(spectral_context *ctx,
                                             const spectral_cluster_model *model,
                                             spectral_bytes **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, model);
-    return status ? status : archive_save(ctx, SPECTRAL_MODEL_CLUSTERING, put_model, model, out);
+    return status ? status : archive_save(ctx, SPECTRAL_MODEL_CLUSTERING, put_sections, model, out);
 }
 
 spectral_status spectral_cluster_model_load(spectral_context *ctx, const spectral_bytes *bytes,
                                             spectral_cluster_model **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, bytes);
-    return status
-               ? status
-               : archive_load(ctx, SPECTRAL_MODEL_CLUSTERING, get_model, bytes, sizeof **out, out);
+    return status ? status
+                  : archive_load(ctx, SPECTRAL_MODEL_CLUSTERING, get_sections, bytes, sizeof **out,
+                                 out);
 }

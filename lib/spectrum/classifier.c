@@ -1,6 +1,8 @@
 /* Reading, saving and loading a classifier. */
 #include "spectrum/classifier.h"
 
+#include "features/rules.h"
+
 void spectral_classifier_free(spectral_classifier *classifier)
 {
     handle_release(classifier);
@@ -146,6 +148,7 @@ static void put_classifier(archive_writer *to, const void *model)
         ladder_put(to, &classifier->ladder);
     if (classifier->methods & METHOD(CENTROID))
         centroids_put(to, &classifier->centroids);
+    rules_put(to, classifier->recipe.columns);
 }
 
 static bool is_trainable(const spectral_classifier *classifier)
@@ -196,6 +199,7 @@ static void get_classifier(archive_reader *from, void *model)
         classifier->ladder = ladder_get(from, owner, count);
     if (classifier->methods & METHOD(CENTROID))
         classifier->centroids = centroids_get(from, owner, &classifier->recipe, count);
+    rules_get(from, classifier->recipe.columns);
 }
 
 spectral_status spectral_classifier_save(spectral_context *ctx,
