@@ -27,6 +27,7 @@ TEST(every_dtype_is_read_in_either_byte_order)
     } cases[] = {
         {"f2", "\x00\xbe", "-1.5"},
         {"f2", "\x01\x00", "5.96046447754e-08"},
+        {"V2", "\xc0\xbf", "-1.5"},
         {"f4", "\x00\x00\xc0\xbf", "-1.5"},
         {"f8", "\0\0\0\0\0\0\xf8\xbf", "-1.5"},
         {"i1", "\xfe", "-2"},

@@ -189,10 +189,11 @@ void read_array_edges(sheet *s)
     input *in = s->r->in;
     const npy_array *array = s->array;
     edge_columns c = choose_columns(s);
-    if (s->width == 2 && c.source == s->columns && npy_lies_ready(array, 'i'))
+    spectral_type type = npy_type(array);
+    if (s->width == 2 && c.source == s->columns && array->column_step == 1 &&
+        (type == SPECTRAL_INT32 || type == SPECTRAL_INT64))
         in->rows = count_vertices_in_place(array);
     if (in->rows) {
-        spectral_type type = array->size == 4 ? SPECTRAL_INT32 : SPECTRAL_INT64;
         in->edges = (input_edges){s->rows, type, array->values, NULL};
         reader_keep(array->file.storage);
     } else {

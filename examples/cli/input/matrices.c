@@ -66,12 +66,12 @@ void deliver_dense(const reader *r, int64_t rows, int64_t columns, spectral_type
         status = spectral_matrix_view(r->ctx, rows, columns, type, values, columns, 1, matrix);
         in->kind = INPUT_POINTS;
     } else if (gaps && in->kind != INPUT_MATRIX) {
-        status = spectral_matrix_create_with_gaps(r->ctx, rows, columns, type, values, matrix);
+        status =
+            spectral_matrix_view_with_gaps(r->ctx, rows, columns, type, values, columns, 1, matrix);
         in->gaps = gaps;
     }
     reader_check(r, status);
-    if (!in->gaps)
-        reader_keep(values);
+    reader_keep(values);
     in->matrix = *matrix;
 }
 
@@ -102,14 +102,21 @@ static void convert_rows(void *argument, int64_t index)
                 put_value(job->values, job->type, i * from->columns + j, npy_at(from, i, j));
 }
 
-static bool view_array(const reader *r, const npy_array *array, spectral_type type)
+/* The library copies an array in Fortran order, in its own type. */
+static bool view_array(const reader *r, const npy_array *array)
 {
     spectral_matrix **matrix = reader_matrix_slot(r);
-    if (!npy_lies_ready(array, 'f') ||
-        spectral_matrix_view(r->ctx, array->rows, array->columns, type, array->values,
-                             array->columns, 1, matrix))
+    spectral_type type = npy_type(array);
+    if (!type || type == SPECTRAL_INT32 || type == SPECTRAL_INT64)
         return false;
-    reader_keep(array->file.storage);
+    spectral_status status =
+        spectral_matrix_view(r->ctx, array->rows, array->columns, type, array->values,
+                             array->row_step, array->column_step, matrix);
+    if (status == SPECTRAL_ERR_DATA)
+        return false;
+    reader_check(r, status);
+    if (array->column_step == 1 && array->row_step >= array->columns)
+        reader_keep(array->file.storage);
     r->in->matrix = *matrix;
     r->in->rows = array->rows;
     return true;
@@ -117,12 +124,12 @@ static bool view_array(const reader *r, const npy_array *array, spectral_type ty
 
 void read_array_matrix(reader *r, const npy_array *array)
 {
-    bool fits_float = array->size <= (array->kind == 'f' ? 4 : 2);
+    bool fits_float = array->size <= (npy_is_real(array) ? 4 : 2);
     conversion job = {*array, fits_float ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64, NULL, 0};
     npy_array *from = &job.from;
     if (r->options->transpose)
         *from = npy_transposed(array);
-    if (view_array(r, from, job.type))
+    if (view_array(r, from))
         return;
     job.values = reader_array(r, from->rows * from->columns, fits_float ? 4 : 8);
     job.step = 16 + PART_VALUES / from->columns;
@@ -155,8 +162,6 @@ static void fill_rows(void *argument, int64_t part)
     const row_sorting job = *(const row_sorting *)argument;
     const triplets from = *job.entries;
     int64_t first = job.rows * part / job.parts, count = job.rows * (part + 1) / job.parts - first;
-    int64_t start = count ? job.cursors[first] : 0;
-    bool all_ones = !from.values && from.mirror >= 0;
     for (int64_t top = 0; top < from.count; top += BATCH) {
         int64_t own[2 * BATCH], found = 0; /* the places of their row numbers */
         for (int64_t e = top; e < MIN(top + BATCH, from.count); e++) {
@@ -171,12 +176,10 @@ static void fill_rows(void *argument, int64_t part)
             int64_t at = own[i], to = job.cursors[from.places[at]]++;
             int factor = (at & 1) == job.across ? 1 : from.mirror;
             job.indices[to] = from.places[at ^ 1];
-            if (!all_ones)
+            if (job.values)
                 job.values[to] = factor * triplets_value(&from, at / 2);
         }
     }
-    for (int64_t to = start; all_ones && count && to < job.cursors[first + count - 1]; to++)
-        job.values[to] = 1;
 }
 
 static void forget_ones(const reader *r, triplets *entries)
@@ -218,7 +221,8 @@ void deliver_sparse(const reader *r, triplets *entries)
     forget_ones(r, entries);
     int32_t *starts = count_rows(r, entries, across, rows), count = starts[rows + 1];
     int32_t *indices = reader_keep(reader_array(r, count, sizeof *indices));
-    double *values = reader_keep(reader_array(r, count, sizeof *values));
+    bool is_pattern = !entries->values && entries->mirror >= 0;
+    double *values = is_pattern ? NULL : reader_keep(reader_array(r, count, sizeof *values));
     int64_t parts = MIN(1 + count / PART_VALUES, MIN(spectral_context_threads(r->ctx), MOST_PARTS));
     reader_parallel(r, parts, fill_rows,
                     &(row_sorting){entries, across, rows, parts, starts + 1, indices, values});

@@ -39,10 +39,12 @@ static void read_type(const reader *r, span value, npy_array *array)
     array->swapped = span_take(&code, little ? ">" : "<");
     if (!array->swapped && code.length && !is_letter(*code.at))
         code = span_after(code, 1);
-    if (!span_among(code, "f2|f4|f8|i1|i2|i4|i8|u1|u2|u4|u8|b1") || *code.at < 'a')
+    /* NumPy has no code for the bfloat16 of ml_dtypes, and saves it as two raw bytes. */
+    bool is_bfloat = code.length == 2 && !memcmp(code.at, "V2", 2);
+    if (!is_bfloat && (!span_among(code, "f2|f4|f8|i1|i2|i4|i8|u1|u2|u4|u8|b1") || *code.at < 'a'))
         reader_refuse(
             r,
-            "its dtype is %s, but only the codes f2 to f8, i1 to i8, u1 to u8 and b1 are "
+            "its dtype is %s, but only the codes f2 to f8, i1 to i8, u1 to u8, b1 and V2 are "
             "read, as in \"<f8\"; convert it with astype(float) and write it with numpy.save",
             reader_quote(r, type));
     array->kind = code.at[0];
@@ -108,7 +110,10 @@ npy_array npy_open(reader *r, source file)
     if (rest.length > count * array.size)
         reader_warn(r, "the %s after the array were not read",
                     reader_count(r, rest.length - count * array.size, "byte"));
-    const char *kind = array.kind == 'f' ? "float" : array.kind == 'i' ? "int" : "uint";
+    const char *kind = array.kind == 'f'   ? "float"
+                       : array.kind == 'V' ? "bfloat"
+                       : array.kind == 'i' ? "int"
+                                           : "uint";
     r->format =
         array.kind == 'b' ? ".npy of bool" : reader_print(r, ".npy of %s%d", kind, 8 * array.size);
     return array;
@@ -163,7 +168,7 @@ static double half_of(uint64_t bits)
 double npy_at(const npy_array *array, int64_t row, int64_t column)
 {
     uint64_t bits = bits_at(array, row, column);
-    if (array->kind != 'f')
+    if (!npy_is_real(array))
         return array->kind == 'i' ? (double)signed_of(bits, array->size) : (double)bits;
     union {
         uint64_t bits;
@@ -172,14 +177,15 @@ double npy_at(const npy_array *array, int64_t row, int64_t column)
     union {
         uint32_t bits;
         float value;
-    } narrow = {(uint32_t)bits};
-    return array->size == 8 ? wide.value : array->size == 4 ? narrow.value : half_of(bits);
+    } narrow = {(uint32_t)bits << (array->kind == 'V' ? 16 : 0)};
+    bool is_half = array->kind == 'f' && array->size == 2;
+    return array->size == 8 ? wide.value : is_half ? half_of(bits) : narrow.value;
 }
 
 int npy_spell(const npy_array *array, int64_t row, int64_t column, char text[NPY_TEXT_SIZE])
 {
     uint64_t bits = bits_at(array, row, column);
-    if (array->kind == 'f')
+    if (npy_is_real(array))
         return snprintf(text, NPY_TEXT_SIZE, "%.*g", array->size == 8 ? 17 : 9,
                         npy_at(array, row, column));
     if (array->kind == 'i')
@@ -187,8 +193,20 @@ int npy_spell(const npy_array *array, int64_t row, int64_t column, char text[NPY
     return snprintf(text, NPY_TEXT_SIZE, "%" PRIu64, bits);
 }
 
-bool npy_lies_ready(const npy_array *array, char kind)
+spectral_type npy_type(const npy_array *array)
 {
-    return array->kind == kind && array->size >= 4 && !array->swapped && array->column_step == 1 &&
-           (uintptr_t)array->values % (size_t)array->size == 0;
+    static const struct {
+        char kind;
+        int size;
+        spectral_type type;
+    } types[] = {{'f', 2, SPECTRAL_FLOAT16}, {'f', 4, SPECTRAL_FLOAT32},
+                 {'f', 8, SPECTRAL_FLOAT64}, {'V', 2, SPECTRAL_BFLOAT16},
+                 {'i', 1, SPECTRAL_INT8},    {'u', 1, SPECTRAL_UINT8},
+                 {'i', 4, SPECTRAL_INT32},   {'i', 8, SPECTRAL_INT64}};
+    if (array->swapped || (uintptr_t)array->values % (size_t)array->size != 0)
+        return 0;
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (types[i].kind == array->kind && types[i].size == array->size)
+            return types[i].type;
+    return 0;
 }

@@ -230,7 +230,7 @@ sheet *sheet_from_array(reader *r, const npy_array *array)
     for (int64_t j = 0; j < s->width; j++)
         s->columns[j].sample = (column_profile){.filled = 1,
                                                 .numbers = 1,
-                                                .counts = array->kind != 'f',
-                                                .fractions = array->kind == 'f'};
+                                                .counts = !npy_is_real(array),
+                                                .fractions = npy_is_real(array)};
     return s;
 }

@@ -1,15 +1,15 @@
 """Graphs, their Laplacians and their spectra."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _inputs, _outputs
 from ._context import Context, Handle, Notes, whole
 from ._inputs import Data, address
-from ._native import constant, lib
+from ._native import CONSTANTS, constant, lib
 from ._options import Job
 from ._outputs import Labels, Reals, Sparse
 
@@ -44,6 +44,7 @@ class Graph:
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
+        self.ids: NDArray[np.integer[Any]] | None = None
 
     @classmethod
     def from_points(cls, points: Data, *, weights: ArrayLike | None = None, **options: Any) -> Self:
@@ -64,26 +65,36 @@ class Graph:
         cls,
         edges: ArrayLike,
         weights: ArrayLike | None = None,
-        vertices: int | None = None,
+        vertices: int | Literal["ids"] | None = None,
         **options: Any,
     ) -> Self:
-        """From pairs of vertex numbers, listed in one direction or in both."""
+        """From pairs of vertex numbers, listed in one direction or in both.
+
+        With `vertices="ids"` the pairs hold any integers, and `ids` gives each vertex's.
+        """
         pairs = np.asarray(edges)
         if pairs.dtype.kind not in "iu" or pairs.ndim != 2 or pairs.shape[1] != 2:
             raise ValueError(f"edges must be pairs of integers, not {pairs.dtype} {pairs.shape}")
+        id_type = pairs.dtype
         pairs = _inputs.packed(pairs, np.int32 if pairs.dtype == np.int32 else np.int64)
+        by_id = vertices == "ids"
+        count = CONSTANTS[""]["vertices_by_id"] if by_id else whole(vertices or 0, "vertices")
         values = None if weights is None else _inputs.vector(weights, float, len(pairs), "weights")
-        sizes = whole(vertices or 0, "vertices"), len(pairs), _inputs.type_of(pairs)
+        sizes = count, len(pairs), _inputs.type_of(pairs)
         ends = address(pairs), address(pairs[:, 1]), 2
         with Job(options) as job:
             arguments = *sizes, *ends, address(values), job.options
-            return cls(job.make("graph", lib.graph_from_edges, *arguments))
+            graph = cls(job.make("graph", lib.graph_from_edges, *arguments))
+        if by_id:
+            ids = _outputs.array(lib.graph_vertex_ids(graph._handle), np.int64, len(graph))
+            graph.ids = ids.astype(id_type)
+        return graph
 
     def __len__(self) -> int:
         return int(lib.graph_vertices(self._handle))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_matrix, (self.to_sparse(),)
+        return self.from_matrix, (self.to_sparse(),), {"ids": self.ids}
 
     @property
     def degrees(self) -> Reals:

@@ -15,15 +15,19 @@ from ._native import CONSTANTS, lib
 Data: TypeAlias = Any
 """An array, a SciPy sparse array or a DataFrame, with one row a point; or a list of texts."""
 
-_TYPE_OF = {
-    np.dtype(name): CONSTANTS[""][name] for name in ("float32", "float64", "int32", "int64")
-}
 REALS = (np.dtype(np.float64), np.dtype(np.float32))
+# By name, since NumPy has bfloat16 only through ml_dtypes.
+_VALUE_TYPES = ("float64", "float32", "float16", "bfloat16", "int8", "uint8")
 _TIMES = (np.datetime64, np.timedelta64, datetime.date, datetime.time, datetime.timedelta)
 
 
 def type_of(array: NDArray[Any]) -> int:
-    return _TYPE_OF[array.dtype]
+    return CONSTANTS[""][array.dtype.name]
+
+
+def is_value_type(dtype: np.dtype[Any]) -> bool:
+    """Whether the library reads such values as they are."""
+    return dtype.name in _VALUE_TYPES and dtype.isnative
 
 
 def address(array: NDArray[Any] | None) -> int | None:
@@ -129,8 +133,8 @@ def _table_values(table: Any) -> NDArray[Any]:
     return np.column_stack(columns)
 
 
-def reals(data: Data) -> NDArray[Any]:
-    """The values as floats or doubles, in any layout that whole strides describe."""
+def _values(data: Data) -> NDArray[Any]:
+    """The values in a type that the library reads, in any layout that whole strides describe."""
     refuse_times(data)
     array = np.asarray(data)
     if array.dtype == object and hasattr(data, "iloc") and array.ndim == 2:
@@ -139,41 +143,45 @@ def reals(data: Data) -> NDArray[Any]:
         raise ValueError("complex numbers are not supported")
     if isinstance(data, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(data), np.nan, array)
-    if array.dtype not in REALS:
+    if not is_value_type(array.dtype):
         return array.astype(np.float64, order="C")
     return array if array.flags.aligned else array.copy()
 
 
+def reals(data: Data) -> NDArray[Any]:
+    """The values as floats or doubles, for NumPy to compute with."""
+    array = _values(data)
+    return array if array.dtype in REALS else array.astype(np.float32)
+
+
 def _dense(ctx: Context, array: NDArray[Any], gaps: bool) -> Handle:
-    layout = (*array.shape, type_of(array))
+    view = lib.matrix_view_with_gaps if gaps else lib.matrix_view
     strides = [stride // array.itemsize for stride in array.strides]
-    try:
-        return ctx.make("matrix", lib.matrix_view, *layout, address(array), *strides, keeps=array)
-    except ValueError:
-        if not gaps:
-            raise
-    array = packed(array, array.dtype)
-    return ctx.make("matrix", lib.matrix_create_with_gaps, *layout, address(array))
+    arguments = *array.shape, type_of(array), address(array), *strides
+    return ctx.make("matrix", view, *arguments, keeps=array)
 
 
 def _sparse(ctx: Context, data: Any) -> Handle:
-    rows = data.tocsr()
-    index_type = np.promote_types(rows.indptr.dtype, rows.indices.dtype)
-    starts = vector(rows.indptr, index_type, rows.shape[0] + 1, "indptr")
-    columns = packed(rows.indices, index_type)
-    values = np.ascontiguousarray(reals(rows.data))
-    if starts[-1] > min(len(columns), len(values)):
+    by_column = data.format == "csc"
+    lines = data if by_column else data.tocsr()
+    index_type = np.promote_types(lines.indptr.dtype, lines.indices.dtype)
+    starts = vector(lines.indptr, index_type, lines.shape[by_column] + 1, "indptr")
+    places = packed(lines.indices, index_type)
+    values = np.ascontiguousarray(_values(lines.data))
+    if starts[-1] > min(len(places), len(values)):
         raise ValueError("the sparse matrix's indptr reaches past its entries")
-    indices = type_of(starts), address(starts), address(columns)
-    arguments = *rows.shape, *indices, type_of(values), address(values)
-    return ctx.make("matrix", lib.matrix_view_csr, *arguments, keeps=(starts, columns, values))
+    indices = type_of(starts), address(starts), address(places)
+    arguments = *lines.shape, *indices, type_of(values), address(values)
+    if by_column:
+        return ctx.make("matrix", lib.matrix_create_csc, *arguments)
+    return ctx.make("matrix", lib.matrix_view_csr, *arguments, keeps=(starts, places, values))
 
 
 def matrix(
     ctx: Context, data: Data, weights: ArrayLike | None = None, gaps: bool = False
 ) -> Handle:
     """A view of the data. With `gaps`, NaN marks a missing value."""
-    values = data if is_sparse(data) else reals(data)
+    values = data if is_sparse(data) else _values(data)
     if values.ndim != 2:
         raise ValueError(f"expected a 2D array with one row a point, not the shape {values.shape}")
     handle = _dense(ctx, values, gaps) if isinstance(values, np.ndarray) else _sparse(ctx, values)

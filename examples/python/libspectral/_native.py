@@ -129,6 +129,7 @@ SIGNATURES = {
     "graph_from_points": "s:CPPP",
     "graph_score": "s:CPPiP",
     "graph_to_matrix": "s:CPP",
+    "graph_vertex_ids": "P:P",
     "graph_vertices": "l:P",
     "groups_free": "v:P",
     "groups_from_graphs": "s:ClPPP",
@@ -161,7 +162,7 @@ SIGNATURES = {
     "matrix_at": "d:Pll",
     "matrix_column_names": "P:P",
     "matrix_columns": "l:P",
-    "matrix_create_with_gaps": "s:ClliPP",
+    "matrix_create_csc": "s:ClliPPiPP",
     "matrix_entries": "l:P",
     "matrix_free": "v:P",
     "matrix_is_sparse": "i:P",
@@ -171,6 +172,7 @@ SIGNATURES = {
     "matrix_type": "i:P",
     "matrix_view": "s:ClliPllP",
     "matrix_view_csr": "s:ClliPPiPP",
+    "matrix_view_with_gaps": "s:ClliPllP",
     "matrix_with_column_names": "s:CPPP",
     "matrix_with_weights": "s:CPPP",
     "neighbors_count": "l:Pl",
@@ -246,7 +248,18 @@ CALLBACKS = {"cancel_fn": "i:O", "warning_fn": "v:OS"}
 
 # Each family of SPECTRAL_ constants that no option names.
 CONSTANTS = {
-    "": {"auto": -1, "float32": 1, "float64": 2, "int32": 3, "int64": 4},
+    "": {
+        "auto": -1,
+        "float32": 1,
+        "float64": 2,
+        "int32": 3,
+        "int64": 4,
+        "float16": 5,
+        "bfloat16": 6,
+        "int8": 7,
+        "uint8": 8,
+        "vertices_by_id": -1,
+    },
     "side": {"users": 0, "items": 1},
     "err": {
         "argument": 1,

@@ -26,7 +26,7 @@ def array(pointer: int | None, dtype: Any, *shape: int) -> NDArray[Any]:
 
 
 def dense(ctx: Context, matrix: Handle | int) -> Reals:
-    is_single = lib.matrix_type(matrix) == CONSTANTS[""]["float32"]
+    is_single = lib.matrix_type(matrix) != CONSTANTS[""]["float64"]
     shape = lib.matrix_rows(matrix), lib.matrix_columns(matrix)
     values: Reals = np.empty(shape, np.float32 if is_single else np.float64)
     ctx.run(lib.matrix_read, matrix, type_of(values), address(values))

@@ -48,7 +48,7 @@ def precision_of(X: Data) -> type[np.floating[Any]]:
 def _is_ready(X: Data, least_rows: int) -> bool:
     """Whether the library can take X as it is. It checks the values itself, in one fast pass."""
     is_array = type(X) is np.ndarray or _inputs.is_sparse(X)
-    if not is_array or X.ndim != 2 or X.dtype not in _inputs.REALS:
+    if not is_array or X.ndim != 2 or not _inputs.is_value_type(X.dtype):
         return False
     return bool(X.shape[0] >= least_rows and X.shape[1] >= 1)
 
