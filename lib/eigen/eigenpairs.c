@@ -2,6 +2,7 @@
 #include "eigen/canonical.h"
 #include "eigen/eigen.h"
 #include "eigen/strategy.h"
+#include "laplacian/of_matrix.h"
 
 static const double PRECISE_TOLERANCE = 1e-8;
 
@@ -171,8 +172,15 @@ spectral_status eigen_solve(spectral_context *ctx, const spectral_operator *op, 
     eigenproblem problem;
     subspace space = {.x.type = SPECTRAL_FLOAT64};
     stage_begin(ctx, "eigenvectors");
+    OWNED spectral_laplacian *laplacian = NULL;
+    double shift = 0;
     spectral_status status = eigen_check_count(ctx, op, count);
-    if (status || (status = problem_open(&scratch, op, &problem)))
+    if (!status && op->sparse &&
+        !strategy_prefers_direct(ctx, op, count + spare, purpose == EIGEN_FOR_LABELS, options))
+        status = laplacian_of_matrix(ctx, op->sparse, &shift, &laplacian);
+    if (!status)
+        status = problem_open(&scratch, laplacian ? &laplacian->op : op, &problem);
+    if (status)
         return status;
     spare = count <= problem.null_count ? 0 : MIN(spare, op->n - count);
     if (count <= problem.null_count)
@@ -187,6 +195,8 @@ spectral_status eigen_solve(spectral_context *ctx, const spectral_operator *op, 
     pairs->count = count + spare;
     if ((status = assemble(&scratch, &problem, &space, option_seed(ctx, options), pairs)))
         return status;
+    for (int64_t j = 0; j < pairs->count; j++)
+        pairs->values[j] += shift;
     if (!(pairs->notes = notes_keep(&pairs->handle.pool)))
         return SPECTRAL_ERR_MEMORY;
     *out = handle_retain(pairs);

@@ -5,6 +5,9 @@ double preconditioner_origin(const subspace *space)
     double top = subspace_top(space);
     double first = space->values[space->settled];
     double near = first - space->residuals[space->settled] - fmax(top - first, 0);
+    /* For a matrix with positive entries off its diagonal, the bound is only a guess. */
+    if (first < space->lower_bound - subspace_floor(space))
+        return near;
     /* It may lie over an eigenvalue, which harms a preconditioner, so it must gain much. Labels
      * need no crowd told apart, and the Ritz values of noise only look like one. */
     bool trusted = !space->goal.for_labels && space->iterations >= space->goal.least_iterations;

@@ -209,9 +209,10 @@ static spectral_status check_request(spectral_context *ctx, const eigenproblem *
                                      const spectral_matrix *start, int32_t solver)
 {
     if (solver == SPECTRAL_SOLVER_MULTILEVEL && !problem->edges.start)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "the multilevel solver needs the Laplacian of a sparse graph; leave the option "
-                    "\"solver\" unset");
+        return fail(
+            ctx, SPECTRAL_ERR_ARGUMENT,
+            "the multilevel solver needs the Laplacian of a sparse graph, or a sparse matrix "
+            "that is mostly negative off its diagonal; leave the option \"solver\" unset");
     if (start && start->rows != problem->n)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "the start vectors have %" PRId64 " rows, but the operator has %" PRId64,

@@ -12,7 +12,7 @@ struct spectral_laplacian {
     int32_t kind;
     double tau;
     double unit;        /* the mass of one row, unless the kind is normalized */
-    double lower_bound; /* no eigenvalue is under it */
+    double lower_bound; /* no eigenvalue is under it, unless some weight is negative */
     double *ground;     /* NULL if τ is 0, and then each component has a constant null vector */
     double *mass;
     double *scale;

@@ -116,6 +116,7 @@ spectral_status spectral_operator_from_matrix(spectral_context *ctx, const spect
         return SPECTRAL_ERR_MEMORY;
     made->matrix = handle_hold(&made->op.handle, copy ? copy : matrix);
     made->op.n = matrix->rows;
+    made->op.sparse = matrix->start ? made->matrix : NULL;
     made->op.multiply = multiply_matrix;
     made->op.fill = fill_matrix;
     made->op.product_nanos =

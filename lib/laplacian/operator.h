@@ -25,6 +25,7 @@ struct spectral_operator {
     operator_map *precondition;
     operator_fill *fill;
     const spectral_laplacian *laplacian; /* if it is one: solvers then use the graph */
+    const spectral_matrix *sparse;       /* if it is one: solvers may take it for a Laplacian */
 };
 
 /* For an operator that has no fill of its own. */

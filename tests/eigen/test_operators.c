@@ -133,6 +133,108 @@ TEST(matrices_agree_with_lapack)
     }
 }
 
+/* On a grid of SIDE x SIDE, where a point has up to eight neighbours. */
+enum { SIDE = 70, POINTS = SIDE * SIDE, PAIRS = 6 };
+
+typedef struct stencil {
+    double straight, slanted; /* the weights of the neighbours */
+    double roughness;         /* of a random factor on them */
+    bool fixed_ends, normalized;
+    double shift, potential;
+} stencil;
+
+static double stencil_weight(const stencil *form, int i, int j)
+{
+    double factor = 1 + form->roughness * sin((double)i * j);
+    return factor * (i / SIDE == j / SIDE || i % SIDE == j % SIDE ? form->straight : form->slanted);
+}
+
+static const spectral_matrix *grid_matrix(const stencil *form)
+{
+    int32_t *starts = test_array(POINTS + 1, sizeof *starts);
+    int32_t *columns = test_array(9 * POINTS, sizeof *columns);
+    double *values = test_array(9 * POINTS, sizeof *values);
+    double *degrees = test_array(POINTS, sizeof *degrees);
+    for (int i = 0, e = 0; i < POINTS; starts[++i] = e)
+        for (int step = 0; step < 9; step++) {
+            int row = i / SIDE + step / 3 - 1;
+            int column = i % SIDE + step % 3 - 1;
+            bool inside = row >= 0 && row < SIDE && column >= 0 && column < SIDE;
+            if (inside)
+                columns[e++] = row * SIDE + column;
+            if (step != 4 && form->fixed_ends)
+                degrees[i] += step % 2 ? form->straight : form->slanted;
+            else if (step != 4 && inside)
+                degrees[i] += stencil_weight(form, i, row * SIDE + column);
+        }
+    for (int i = 0; i < POINTS; i++)
+        for (int e = starts[i], j; e < starts[i + 1]; e++) {
+            j = columns[e];
+            values[e] = j == i ? degrees[i] : -stencil_weight(form, i, j);
+            values[e] /= form->normalized ? sqrt(degrees[i] * degrees[j]) : 1;
+            values[e] += j == i ? form->shift + form->potential * i / POINTS : 0;
+        }
+    spectral_matrix *matrix = NULL;
+    assert_ok(spectral_matrix_view_csr(ctx, POINTS, POINTS, SPECTRAL_INT32, starts, columns,
+                                       SPECTRAL_FLOAT64, values, &matrix));
+    return keep(matrix, spectral_matrix_free);
+}
+
+static int32_t multiply_grid(void *matrix, int64_t width, const double *x, double *y)
+{
+    memset(y, 0, (size_t)(POINTS * width) * sizeof *y);
+    for (int64_t i = 0; i < POINTS; i++)
+        for (int64_t step = 0; step < 9; step++) {
+            int64_t j = i + (step / 3 - 1) * SIDE + step % 3 - 1;
+            double entry = spectral_matrix_at(matrix, i, j);
+            for (int64_t c = 0; !isnan(entry) && c < width; c++)
+                y[i * width + c] += entry * x[j * width + c];
+        }
+    return 0;
+}
+
+static const spectral_eigenpairs *solve_lowest(spectral_operator *op, const char *settings)
+{
+    spectral_eigenpairs *pairs = NULL;
+    set_options(settings);
+    assert_ok(spectral_eigenpairs_solve(ctx, op, PAIRS, options, &pairs));
+    return keep(pairs, spectral_eigenpairs_free);
+}
+
+/* The truth comes from the same matrix behind a callback, whose entries no solver sees. */
+TEST(sparse_matrices_get_the_multilevel_solver)
+{
+    static const stencil forms[] = {{.straight = 1},
+                                    {1, 0, .fixed_ends = true, .shift = -7},
+                                    {1, 0.5, 0.9, .normalized = true},
+                                    {1, 0.5, 0.9, .normalized = true, .shift = -1},
+                                    {1, 0, .potential = 0.1},
+                                    {1, .slanted = -0.2},
+                                    {1, -0.2, .fixed_ends = true}};
+    for (size_t f = 0; f < sizeof forms / sizeof *forms; f++) {
+        const spectral_matrix *matrix = grid_matrix(&forms[f]);
+        spectral_operator *op = NULL;
+        assert_ok(spectral_operator_create(ctx, POINTS, multiply_grid, NULL, (void *)matrix, &op));
+        const spectral_eigenpairs *truth =
+            solve_lowest(keep(op, spectral_operator_free), "solver=filtered");
+        assert_ok(spectral_operator_from_matrix(ctx, matrix, &op));
+        keep(op, spectral_operator_free);
+        static const char *const solvers[] = {"solver=auto", "solver=lobpcg", "solver=multilevel"};
+        for (int s = 0; s < 3; s++) {
+            const spectral_eigenpairs *pairs = solve_lowest(op, solvers[s]);
+            for (int64_t j = 0; j < PAIRS; j++) {
+                assert_near(spectral_eigenpairs_values(pairs)[j],
+                            spectral_eigenpairs_values(truth)[j], 1e-12);
+                for (int64_t i = 0; i < POINTS; i += 97)
+                    assert_near(spectral_matrix_at(spectral_eigenpairs_vectors(pairs), i, j),
+                                spectral_matrix_at(spectral_eigenpairs_vectors(truth), i, j), 1e-6);
+            }
+        }
+        assert_string_equal(noted("solver"), "multilevel");
+        assert_at_most(strtod(noted("solver_iterations"), NULL), 60);
+    }
+}
+
 TEST(the_zero_matrix_has_eigenvectors_too)
 {
     spectral_operator *op = NULL;
@@ -210,8 +312,8 @@ TEST(a_dense_solve_past_the_limit_is_refused_with_its_bytes)
     }
 }
 
-SUITE(CASE(the_callers_operator_may_be_indefinite), CASE(a_preconditioner_saves_iterations),
-      CASE(a_faulty_operator_is_named),
+SUITE(CASE(sparse_matrices_get_the_multilevel_solver), CASE(the_callers_operator_may_be_indefinite),
+      CASE(a_preconditioner_saves_iterations), CASE(a_faulty_operator_is_named),
       CASE(rounding_noise_across_the_diagonal_does_not_stop_convergence),
       CASE(matrices_agree_with_lapack), CASE(the_zero_matrix_has_eigenvectors_too),
       CASE(a_bad_matrix_is_refused), CASE(all_eigenvalues_of_many_components),
