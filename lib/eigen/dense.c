@@ -212,14 +212,6 @@ spectral_status dense_eigenpairs(spectral_context *ctx, const double *a, int64_t
     delivery out = {&job, &found, count, vectors, vectors_stride};
     spectral_status status = reduce(&job, workspace);
     status = status ? status : tridiagonal_pairs(&job, count, values, &found);
-    if (status == SPECTRAL_ERR_CONVERGENCE) {
-        double *copy = pool_array(&scratch, n * n, sizeof *copy);
-        for (int64_t i = 0; copy && i < n; i++)
-            for (int64_t j = 0; j <= i; j++)
-                copy[i * n + j] = copy[j * n + i] = a[i * stride + j];
-        return copy ? dense_lapack(ctx, copy, n, count, values, vectors, vectors_stride)
-                    : SPECTRAL_ERR_MEMORY;
-    }
     status = status ? status : restore_scale(&job, count, values);
     status = status ? status : transform_back(&out);
     return status ? status : parallel_for(ctx, n, (double)count, deliver_rows, &out);

@@ -20,7 +20,7 @@ MUST_CHECK spectral_status dense_eigenpairs(spectral_context *ctx, const double 
                                             double *vectors, int64_t vectors_stride);
 
 /* The bytes that those two allocate, for memory_require; `vectors` is 0 for values alone. A few
- * vectors take 8 n² more if they turn out too crowded for inverse iteration. */
+ * vectors take 12 n² more if they turn out too crowded for inverse iteration. */
 double dense_eigen_bytes(int64_t n, int64_t vectors);
 
 /* The same by LAPACK's drivers, which use the BLAS's threads and cannot be cancelled. The matrix

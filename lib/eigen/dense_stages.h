@@ -76,9 +76,10 @@ MUST_CHECK spectral_status tridiagonal_pairs(const reduction *job, int64_t count
                                              const strips *vectors);
 double tridiagonal_pairs_bytes(int64_t n, int64_t count);
 
-/* The lowest pairs by QR iteration, which finds them all, and is right however they are tied. */
-MUST_CHECK spectral_status tridiagonal_qr(const reduction *job, int64_t count, double *values,
-                                          const strips *vectors);
-double tridiagonal_qr_bytes(int64_t n);
+/* The lowest pairs by divide and conquer, which finds them all, and is right however they are tied.
+ */
+MUST_CHECK spectral_status tridiagonal_divide(const reduction *job, int64_t count, double *values,
+                                              const strips *vectors);
+double tridiagonal_divide_bytes(int64_t n);
 
 #endif

@@ -145,7 +145,7 @@ static spectral_status inverse_iteration(const reduction *job, int64_t count, co
 }
 
 /* Whether inverse iteration, at 40 ns a row of a vector and 1 ns a row of a pair of near vectors,
- * beats QR iteration. Before the eigenvalues are known, `values` is NULL. */
+ * beats divide and conquer. Before the eigenvalues are known, `values` is NULL. */
 static bool iteration_pays(int64_t n, int64_t count, const double *values)
 {
     int64_t near_pairs = 0;
@@ -154,14 +154,14 @@ static bool iteration_pays(int64_t n, int64_t count, const double *values)
             first_near++;
         near_pairs += j - first_near;
     }
-    return 40 * (count + 2) + near_pairs < n * (16 + n / 20);
+    return 40 * (count + 2) + near_pairs < 600 + n * (3 + n / 128);
 }
 
 double tridiagonal_pairs_bytes(int64_t n, int64_t count)
 {
     return iteration_pays(n, count, NULL)
                ? 8 * (double)count * (double)round_up(n + 1, 8) + 36 * (double)n
-               : tridiagonal_qr_bytes(n);
+               : tridiagonal_divide_bytes(n);
 }
 
 spectral_status tridiagonal_pairs(const reduction *job, int64_t count, double *values,
@@ -174,5 +174,5 @@ spectral_status tridiagonal_pairs(const reduction *job, int64_t count, double *v
         if (!status && iteration_pays(job->n, count, values))
             status = inverse_iteration(job, count, values, vectors, &done);
     }
-    return status || done ? status : tridiagonal_qr(job, count, values, vectors);
+    return status || done ? status : tridiagonal_divide(job, count, values, vectors);
 }

@@ -8,19 +8,11 @@
  * enough that its determinants cannot underflow between two rescalings. */
 #define LEAST_SQUARE 0x1p-116
 
-typedef struct rotation {
-    double cosine;
-    double sine;
-} rotation;
-
 typedef struct tridiagonal_kernels {
     /* The eigenvalues of ranks [begin, end), each to within ε; neighbours may be out of order by
      * that much. squares[i] is the square of entry (i, i - 1), and squares[0] is 0. */
     void (*find_values)(const double *diagonal, const double *squares, int64_t n, int64_t begin,
                         int64_t end, double *values);
-
-    /* Turns rows i and i + 1 of a strip by rotations[i], for each i below `count` in order. */
-    void (*rotate_strip)(double *strip, const rotation *rotations, int64_t count);
 
     /* Takes from x its parts along `count` orthonormal rows, and scales it to unit length. The
      * rows' `length` is a multiple of 8. Returns the norm that it divided by. */

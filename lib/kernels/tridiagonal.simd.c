@@ -10,7 +10,6 @@ enum {
     LANES = DOUBLE_LANES,
     GROUP = 4, /* vectors in flight */
     BATCH = GROUP * LANES,
-    STRIP_VECTORS = STRIP / LANES,
     RESCALE_EVERY = 8,
     SECANT_ROUNDS = 64,
     MOST_ROUNDS = SECANT_ROUNDS + DBL_MANT_DIG + 2
@@ -187,26 +186,6 @@ static void find_values(const double *diagonal, const double *squares, int64_t n
         find_batch(diagonal, squares, n, begin, MIN(begin + BATCH, end), values);
 }
 
-static void rotate_strip(double *strip, const rotation *rotations, int64_t count)
-{
-    doubles upper[STRIP_VECTORS];
-    UNROLL
-    for (int j = 0; j < STRIP_VECTORS; j++)
-        upper[j] = load_doubles(strip + j * LANES);
-    for (int64_t i = 0; i < count; i++, strip += STRIP) {
-        rotation turn = rotations[i];
-        UNROLL
-        for (int j = 0; j < STRIP_VECTORS; j++) {
-            doubles lower = load_doubles(strip + STRIP + j * LANES);
-            store_doubles(strip + j * LANES, turn.cosine * upper[j] + turn.sine * lower);
-            upper[j] = -turn.sine * upper[j] + turn.cosine * lower;
-        }
-    }
-    UNROLL
-    for (int j = 0; j < STRIP_VECTORS; j++)
-        store_doubles(strip + j * LANES, upper[j]);
-}
-
 static double dot(const double *x, const double *y, int64_t length)
 {
     doubles sum = {0};
@@ -231,4 +210,4 @@ static double orthonormalize(double *x, const double *rows, int64_t count, int64
     return left;
 }
 
-KERNEL_TABLE(tridiagonal_kernels) = {find_values, rotate_strip, orthonormalize};
+KERNEL_TABLE(tridiagonal_kernels) = {find_values, orthonormalize};
