@@ -15,6 +15,7 @@ typedef struct assignment {
     bool refine;
     bool keep_embedding;
     uint64_t seed;
+    bool embeds_cells; /* if labels come from the cells, their coordinates will do */
 } assignment;
 
 /* A label for each cell: a cut of the tree, or for more clusters than groups, a spectral split. */

@@ -143,6 +143,19 @@ static spectral_status embed_by_cells(spectral_context *ctx, const assignment *t
     return status ? status : matrix_unit_rows(ctx, smooth, NULL, smooth->rows, type, out);
 }
 
+static spectral_status keep_cell_embedding(spectral_context *ctx, const grouping *kept,
+                                           const spectral_matrix *of_cells, findings *found)
+{
+    OWNED spectral_matrix *unit = NULL;
+    found->vertex_cell = pool_copy(&found->handle.pool, kept->cell, kept->items, sizeof(int32_t));
+    if (!found->vertex_cell)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        matrix_unit_rows(ctx, of_cells, NULL, of_cells->rows, of_cells->type, &unit);
+    found->cell_embedding = handle_hold(&found->handle, unit);
+    return status;
+}
+
 spectral_status describe_spectrum(spectral_context *ctx, const assignment *task, findings *found,
                                   spectral_clustering *result)
 {
@@ -158,7 +171,9 @@ spectral_status describe_spectrum(spectral_context *ctx, const assignment *task,
     if (!status)
         status =
             record_eigenvalues(found, spectrum.values, spectrum.count, MIN(task->k, MOST_SPLITS));
-    if (!status && of_cells)
+    if (!status && of_cells && task->embeds_cells)
+        status = keep_cell_embedding(ctx, task->sketch->kept, of_cells, found);
+    else if (!status && of_cells)
         status = embed_by_cells(ctx, task, of_cells, &embedding);
     found->unit_rows = true;
     result->embedding = handle_hold(&result->handle, embedding);

@@ -9,6 +9,11 @@ spectral_status attach_model(spectral_context *ctx, const spectral_options *opti
     source.strays = clustering->strays;
     source.keeps_rows = option_int(ctx, options, SPECTRAL_OPT_KEEP_TRAINING_ROWS);
     source.embedding = clustering->embedding;
+    source.confidences = clustering->confidences;
+    if (!source.embedding && source.graph) {
+        source.embedding = clustering->found->cell_embedding;
+        source.vertex_cell = clustering->found->vertex_cell;
+    }
     if (source.embedding) {
         note_number(ctx, "embedding_columns", (double)source.embedding->columns);
         source.gain = clustering->found->gain;

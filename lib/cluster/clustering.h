@@ -20,6 +20,10 @@ typedef struct findings {
     /* How the embedding extends to a new row: a mean of its neighbours' rows, times these gains. */
     double *gain;
     bool unit_rows;
+
+    /* For a summary, in place of the rows' embedding: the cells', and each vertex's cell or -1. */
+    const spectral_matrix *cell_embedding;
+    const int32_t *vertex_cell;
 } findings;
 
 struct spectral_clustering {

@@ -67,6 +67,19 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
     return status;
 }
 
+/* A search of all rows at once is faster than the model's index, which takes them one by one. */
+static spectral_status extend_to_rows(spectral_context *ctx, const spectral_cluster_model *model,
+                                      const spectral_matrix *rows, bool embed,
+                                      spectral_prediction **out)
+{
+    OWNED spectral_cluster_model *copy = NULL;
+    spectral_status status = model_copy(ctx, model, &copy);
+    if (status)
+        return status;
+    copy->index = NULL;
+    return predict_rows(ctx, copy, rows, embed, out);
+}
+
 spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *request,
                                    spectral_clustering **out)
 {
@@ -96,7 +109,7 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
     bool wants_model = option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL);
     bool embed = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING) || wants_model;
     count_request counts = {.k = inner->count};
-    if ((status = predict_rows(ctx, inner->model, request->rows, embed, &extended)) ||
+    if ((status = extend_to_rows(ctx, inner->model, request->rows, embed, &extended)) ||
         (status = clustering_create(ctx, request->rows->rows, &counts, &result)))
         return status;
     memcpy(result->labels, extended->labels, (size_t)result->rows * sizeof(int32_t));

@@ -33,7 +33,8 @@ spectral_status cluster_spectrally(spectral_context *ctx, const method_request *
     const features *data = request->data;
     spectral_options derived = options_derive(request->options);
     bool wants_model = option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL);
-    if (wants_model)
+    if (wants_model &&
+        (data->rows->start || option_int(ctx, &derived, SPECTRAL_OPT_KEEP_TRAINING_ROWS)))
         option_force(&derived, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
     const spectral_matrix *points = data->by_cosine && data->points->start ? NULL : data->points;
     const int32_t *vertex = NULL;

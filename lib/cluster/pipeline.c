@@ -33,6 +33,7 @@ spectral_status read_pipeline_options(spectral_context *ctx, graph_kind kind,
     /* Whether k-means runs depends on the data, so its option is never a mistake. */
     option_int(ctx, options, SPECTRAL_OPT_RESTARTS);
     plan->keep_embedding = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING);
+    plan->keep_model = option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL);
     plan->keep_hierarchy = option_int(ctx, options, SPECTRAL_OPT_KEEP_HIERARCHY);
 
     /* A network's models count edges, so no community may outweigh the rest by its unit of weight.
@@ -147,8 +148,10 @@ static spectral_status label_vertices(spectral_context *ctx, const pipeline_plan
                                     &sketch);
     if (status)
         return status;
-    assignment task = {sketch,       vertices->graph,      &plan->embedding, k,
-                       plan->refine, plan->keep_embedding, plan->seed};
+    assignment task = {sketch,           vertices->graph,
+                       &plan->embedding, k,
+                       plan->refine,     plan->keep_embedding || plan->keep_model,
+                       plan->seed,       .embeds_cells = !plan->keep_embedding};
     warn_if_weak(ctx, plan, sketch, k);
     status = needs_eigenvectors(sketch, k) ? assign_by_eigenvectors(ctx, &task, found, result)
                                            : assign_by_cells(ctx, &task, found, result);

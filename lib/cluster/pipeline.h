@@ -21,6 +21,7 @@ typedef struct pipeline_plan {
     bool levels_weights;
     bool refine;
     bool keep_embedding;
+    bool keep_model;
     bool keep_hierarchy;
 } pipeline_plan;
 

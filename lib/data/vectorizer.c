@@ -48,6 +48,16 @@ static spectral_status count_kept_terms(spectral_context *ctx, const spectral_te
     return status;
 }
 
+static spectral_status build_indexes(spectral_context *ctx, spectral_vectorizer *vectorizer)
+{
+    const spectral_texts *stop_words = vectorizer->rules.stop_words;
+    spectral_status status =
+        dictionary_build(&vectorizer->handle.pool, vectorizer->terms, &vectorizer->index);
+    if (!status && stop_words)
+        status = index_stop_words(ctx, stop_words, &vectorizer->handle, &vectorizer->stop_index);
+    return status;
+}
+
 spectral_status vectorizer_fit(spectral_context *ctx, const spectral_texts *documents,
                                const spectral_options *options, spectral_matrix **counts,
                                spectral_vectorizer **out)
@@ -67,7 +77,7 @@ spectral_status vectorizer_fit(spectral_context *ctx, const spectral_texts *docu
     if (status)
         return status;
     fitted->terms = handle_hold(&fitted->handle, counted->names);
-    status = dictionary_build(&fitted->handle.pool, fitted->terms, &fitted->index);
+    status = build_indexes(ctx, fitted);
     if (status)
         return status;
     note_number(ctx, "terms", (double)counted->columns);
@@ -144,8 +154,13 @@ static void get_fields(archive_reader *from, void *model)
         return;
     vectorizer->document_counts = archive_get_array(
         from, owner, SPECTRAL_INT32, vectorizer->terms->count, 1, (double)vectorizer->documents);
-    if (!from->status)
-        from->status = dictionary_build(&owner->pool, vectorizer->terms, &vectorizer->index);
+    if (from->status)
+        return;
+    spectral_status status = build_indexes(from->ctx, vectorizer);
+    if (status == SPECTRAL_ERR_DATA)
+        archive_refuse(from, "a stop word is not UTF-8");
+    else
+        from->status = status;
 }
 
 void vectorizer_put(archive_writer *to, const spectral_vectorizer *vectorizer)

@@ -27,6 +27,11 @@ term_rules term_rules_get(archive_reader *from, handle *owner);
 spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
                             const term_rules *rules, int64_t min_documents, spectral_matrix **out);
 
+/* The words of a stop list, folded as documents are. `owner` holds them, in one of its first holds.
+ */
+spectral_status index_stop_words(spectral_context *ctx, const spectral_texts *list, handle *owner,
+                                 dictionary *out);
+
 /* The last step of count_terms(). */
 spectral_status drop_rare_terms(spectral_context *ctx, const spectral_matrix *counts,
                                 int64_t min_documents, spectral_matrix **out);
@@ -63,7 +68,8 @@ struct spectral_vectorizer {
     term_rules rules;
     term_weighting weighting;
     const spectral_texts *terms;
-    dictionary index; /* of the terms */
+    dictionary index;      /* of the terms */
+    dictionary stop_index; /* set if the rules have stop words */
     int64_t documents;
     int32_t *document_counts;
 };

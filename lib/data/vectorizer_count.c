@@ -220,22 +220,32 @@ static spectral_status cut_texts(pool *owner, const spectral_texts *texts, const
     return status ? status : find_terms(owner, &job->folded, rules, stop_words, &job->uses);
 }
 
+spectral_status index_stop_words(spectral_context *ctx, const spectral_texts *list, handle *owner,
+                                 dictionary *out)
+{
+    /* The list goes the way of a document, so that "Don't" stops both "don" and "t". */
+    SCOPED pool scratch = scratch_open(ctx);
+    counting job = {0};
+    spectral_status status =
+        cut_texts(&scratch, list, "stop word", &(term_rules){.word_ngrams = 1}, NULL, &job);
+    if (!status)
+        status = number_terms(ctx, &job);
+    OWNED spectral_texts *words = job.terms;
+    handle_hold(owner, words);
+    return status ? status : dictionary_build(&owner->pool, words, out);
+}
+
 static spectral_status cut_documents(pool *owner, const spectral_texts *documents,
                                      const term_rules *rules, counting *job)
 {
     if (!rules->stop_words)
         return cut_texts(owner, documents, "document", rules, NULL, job);
-    /* The list goes the way of a document, so that "Don't" stops both "don" and "t". */
-    counting list = {0};
-    spectral_status status = cut_texts(owner, rules->stop_words, "stop word",
-                                       &(term_rules){.word_ngrams = 1}, NULL, &list);
-    if (!status)
-        status = number_terms(owner->ctx, &list);
-    OWNED spectral_texts *words = list.terms;
     dictionary stop_words;
-    if (status || (status = dictionary_build(owner, words, &stop_words)))
-        return status;
-    return cut_texts(owner, documents, "document", rules, &stop_words, job);
+    OWNED handle *list = handle_create(owner->ctx, sizeof *list);
+    spectral_status status =
+        list ? index_stop_words(owner->ctx, rules->stop_words, list, &stop_words)
+             : SPECTRAL_ERR_MEMORY;
+    return status ? status : cut_texts(owner, documents, "document", rules, &stop_words, job);
 }
 
 spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
@@ -262,7 +272,9 @@ spectral_status vectorizer_count(spectral_context *ctx, const spectral_vectorize
 {
     SCOPED pool scratch = scratch_open(ctx);
     counting job = {.known = vectorizer->index};
-    spectral_status status = cut_documents(&scratch, documents, &vectorizer->rules, &job);
+    const dictionary *stop_words = vectorizer->rules.stop_words ? &vectorizer->stop_index : NULL;
+    spectral_status status =
+        cut_texts(&scratch, documents, "document", &vectorizer->rules, stop_words, &job);
     if (status || (status = parallel_for(ctx, job.uses.slot_count, 10, match_terms, &job)))
         return status;
     return fill_counts(ctx, &job, vectorizer->terms, out);

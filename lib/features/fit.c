@@ -16,6 +16,8 @@
 enum { KASP_RANK = 20 };
 /* The components of counts come from a sample of this many rows. */
 enum { COMPONENT_ROWS = 20000 };
+/* So do means that only fill the gaps of new rows. */
+enum { MEAN_ROWS = 2048 };
 /* In a graph of neighbours, a higher power would let one rare word decide who is nearest. */
 static const double NEIGHBOR_IDF_POWER = 0.5;
 
@@ -53,8 +55,13 @@ static spectral_status fit_moments(spectral_context *ctx, const feature_plan *pl
     if (!deviations && !rows->has_gaps && !plan->keeps_means)
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *sample = NULL;
     column_moments moments;
-    spectral_status status = measure_columns(&scratch, rows, &moments);
+    spectral_status status = SPECTRAL_OK;
+    if (!deviations && !rows->has_gaps && rows->rows > 2 * MEAN_ROWS)
+        status = sample_matrix(ctx, rows, MEAN_ROWS, 0, &sample);
+    if (!status)
+        status = measure_columns(&scratch, sample ? sample : rows, &moments);
     if (status)
         return status;
     map->means = pool_adopt(&map->handle.pool, moments.mean);

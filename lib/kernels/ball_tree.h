@@ -63,6 +63,9 @@ typedef struct ball_functions {
                        const int32_t *keys, double *sums);
     /* The query is scaled, has the rows' type, and lies within ±2^45. */
     void (*search)(const ball_tree *tree, const void *query, int wanted, ball_hits *hits);
+    /* The sum of the listed rows times their weights, without the scale. */
+    void (*blend)(const ball_rows *rows, const int32_t *listed, const double *weights, int count,
+                  double *sums);
 } ball_functions;
 
 typedef struct ball_kernels {

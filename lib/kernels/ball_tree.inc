@@ -7,7 +7,7 @@ static void TYPED(pack)(const ball_rows *centers, int count, ball_fork *fork)
             *lanes++ = lane < count ? values[lane * centers->stride + j] * (real)centers->scale : 0;
 }
 
-/* The keys of `scale` times the row, with CLOSED in the lanes that are not in use. */
+/* The keys of `scale` times the row. */
 INLINE void TYPED(measure_fork)(const ball_fork *fork, const real *row, int64_t columns, real scale,
                                 int32_t *restrict keys)
 {
@@ -37,13 +37,10 @@ INLINE void TYPED(measure_fork)(const ball_fork *fork, const real *row, int64_t 
         }
         VECTOR(store)(squares + part * LANES, total);
     }
-#pragma GCC unroll 1
-    for (int lane = 0; lane < BRANCHES; lane++) {
-        float square = (float)squares[lane];
-        int32_t bits;
-        memcpy(&bits, &square, sizeof bits);
-        keys[lane] = (bits & -BRANCHES) | lane | (fork->radius[lane] < 0 ? CLOSED : 0);
-    }
+    float narrow[BRANCHES];
+    for (int lane = 0; lane < BRANCHES; lane++)
+        narrow[lane] = (float)squares[lane];
+    make_keys(fork, narrow, keys);
 }
 
 static void TYPED(assign)(const ball_fork *fork, const ball_rows *rows, const int32_t *listed,
@@ -54,11 +51,7 @@ static void TYPED(assign)(const ball_fork *fork, const ball_rows *rows, const in
         int32_t lanes[BRANCHES];
         const real *row = (const real *)from.values + listed[i] * from.stride;
         TYPED(measure_fork)(fork, row, from.columns, (real)from.scale, lanes);
-        int32_t least = CLOSED;
-#pragma GCC unroll 1
-        for (int lane = 0; lane < BRANCHES; lane++)
-            least = MIN(least, lanes[lane]);
-        keys[i] = least;
+        keys[i] = least_key(lanes);
     }
 }
 
@@ -94,33 +87,39 @@ INLINE real TYPED(measure_row)(const real *row, const real *query, int64_t colum
     return VECTOR(sum)(sum);
 }
 
-/* Rows are measured in runs before any is admitted, so that no branch holds up their loads. */
 INLINE void TYPED(scan_rows)(const ball_rows *rows, int64_t columns, int64_t first, int64_t count,
-                             const real *query, int wanted, ball_hits *hits)
+                             const real *query, ranking *best)
 {
     enum { RUN = 32 };
+    const real scale = (real)rows->scale;
+    const uint64_t row_mask = best->row_mask;
+    const int64_t stride = rows->stride;
     reals fresh;
     for (int lane = 0; lane < LANES; lane++)
         fresh[lane] = (real)(lane >= (LANES - (int)(columns % LANES)) % LANES);
     for (int64_t begin = first; begin < first + count; begin += RUN) {
-        real squares[RUN];
-        int length = (int)MIN(RUN, first + count - begin);
-        const real *row = (const real *)rows->values + begin * rows->stride;
-        for (int i = 0; i < length; i++, row += rows->stride)
-            squares[i] = TYPED(measure_row)(row, query, columns, (real)rows->scale, fresh);
-        for (int i = 0; i < length; i++)
-            if (hits->count < wanted || squares[i] < hits->square[wanted - 1])
-                admit(hits, wanted, (int32_t)begin + i, squares[i]);
+        uint64_t entries[RUN];
+        int passed = 0;
+        const uint64_t bound = best->entry[best->wanted - 1];
+        const int64_t end = MIN(begin + RUN, first + count);
+        const real *values = (const real *)rows->values + begin * stride;
+        for (int64_t row = begin; row < end; row++, values += stride) {
+            uint64_t entry =
+                entry_of(TYPED(measure_row)(values, query, columns, scale, fresh), row_mask, row);
+            entries[passed] = entry;
+            passed += entry < bound;
+        }
+        admit(best, entries, passed);
     }
 }
 
 static void TYPED(scan_leaf)(const ball_rows *rows, int64_t first, int64_t count, const real *query,
-                             int wanted, ball_hits *hits)
+                             ranking *best)
 {
     if (rows->columns == 2)
-        TYPED(scan_rows)(rows, 2, first, count, query, wanted, hits);
+        TYPED(scan_rows)(rows, 2, first, count, query, best);
     else
-        TYPED(scan_rows)(rows, rows->columns, first, count, query, wanted, hits);
+        TYPED(scan_rows)(rows, rows->columns, first, count, query, best);
 }
 
 /* Measures a fork's centres, and gives the visit to go on with. */
@@ -138,13 +137,8 @@ INLINE int TYPED(enter_fork)(const ball_tree *tree, int32_t number, const real *
 
 /* Priority search (Muja and Lowe, 2009): go down to a leaf by the nearest centres, and start again
  * from the nearest centre that was passed by. It is exact if it ends within its budget. */
-static void TYPED(search)(const ball_tree *tree, const void *query, int wanted, ball_hits *hits)
+INLINE void TYPED(walk_tree)(const ball_tree *tree, const real *query, ranking *best)
 {
-    hits->count = 0;
-    if (!tree->forks) {
-        TYPED(scan_leaf)(&tree->rows, 0, tree->count, query, wanted, hits);
-        return;
-    }
     walk state;
     state.count = 0;
     state.reach = INFINITY;
@@ -159,13 +153,46 @@ static void TYPED(search)(const ball_tree *tree, const void *query, int wanted, 
             index = TYPED(enter_fork)(tree, place, query, &state);
             continue;
         }
-        TYPED(scan_leaf)(&tree->rows, place, rows, query, wanted, hits);
+        TYPED(scan_leaf)(&tree->rows, place, rows, query, best);
         scanned += rows;
         if (scanned + BRANCHES * (int64_t)state.count >= tree->budget)
             return;
-        if (hits->count == wanted)
-            state.reach = (float)sqrt(hits->square[wanted - 1]);
+        state.reach = (float)sqrt(entry_square(best, best->wanted - 1));
         close_children(&state, index, key);
         index = choose_visit(&state);
+    }
+}
+
+static void TYPED(search)(const ball_tree *tree, const void *query, int wanted, ball_hits *hits)
+{
+    ranking best;
+    ranking_open(&best, tree->count, wanted);
+    if (tree->forks)
+        TYPED(walk_tree)(tree, query, &best);
+    else
+        TYPED(scan_leaf)(&tree->rows, 0, tree->count, query, &best);
+    ranking_read(&best, hits);
+}
+
+static void TYPED(blend)(const ball_rows *rows, const int32_t *listed, const double *weights,
+                         int count, double *sums)
+{
+    typedef real narrow __attribute__((vector_size(DOUBLE_LANES * sizeof(real))));
+    const real *values = rows->values;
+    int64_t j = 0;
+    for (; j + DOUBLE_LANES <= rows->columns; j += DOUBLE_LANES) {
+        doubles sum = {0};
+        for (int i = 0; i < count; i++) {
+            narrow part;
+            memcpy(&part, values + listed[i] * rows->stride + j, sizeof part);
+            sum += weights[i] * __builtin_convertvector(part, doubles);
+        }
+        store_doubles(sums + j, sum);
+    }
+    for (; j < rows->columns; j++) {
+        double sum = 0;
+        for (int i = 0; i < count; i++)
+            sum += weights[i] * values[listed[i] * rows->stride + j];
+        sums[j] = sum;
     }
 }

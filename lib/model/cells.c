@@ -1,137 +1,15 @@
 /* A summary: each cluster is cut into small cells by hierarchical k-means, and the model keeps only
  * their means. No cell has fewer than LEAST_CELL_ROWS rows, unless it is a whole cluster; that is
  * microaggregation, as statistical offices use it. */
-#include "core/random.h"
 #include "kernels/screen.h"
 #include "metrics/labels.h"
+#include "model/cell_sample.h"
 #include "model/references.h"
 #include "model/voters.h"
 
-enum { LEAST_CELL_ROWS = 5 };
-/* The cells take this share of the rows' bytes, but may always take SMALL_MODEL_BYTES. */
-static const double SIZE_SHARE = 1.0 / 24;
-enum { SMALL_MODEL_BYTES = 256 << 10 };
-/* More cells than this add no agreement, unless there are many clusters. */
-enum { MOST_CELLS = 8192, CELLS_A_CLUSTER = 16 };
-/* Larger cells are made from a sample with this many rows for each. */
-enum { SAMPLED_ROWS_A_CELL = 24 };
 /* A cell reaches this many times as far as its rows' root mean square distance. */
 static const double CELL_REACHES = 3;
 enum { SEARCH_BUDGET = 384 };
-
-/* The sampled rows, cluster by cluster. */
-typedef struct cell_sample {
-    int64_t count;
-    int32_t *row;
-    int32_t *copies;
-    int64_t clusters;
-    row_node *cluster;
-} cell_sample;
-
-/* Doubles count as floats, so that both give the same cells. */
-static int64_t count_cells(const model_source *source)
-{
-    const spectral_matrix *rows = source->rows;
-    double input = (double)MIN(type_size(rows->type), 4) * (double)spectral_matrix_entries(rows);
-    /* A mean and its share of the index, a label, a reach, and the coded coordinates. */
-    double cell = 4.4 * (double)rows->columns + 14 +
-                  (source->embedding ? 4 + (double)source->embedding->columns : 0);
-    double most = (double)MAX(MOST_CELLS, CELLS_A_CLUSTER * source->count);
-    return (int64_t)MIN(MAX(SIZE_SHARE * input, SMALL_MODEL_BYTES) / cell, most);
-}
-
-/* Each distinct row's cluster, or -1 if it is to be in no cell: a stray, or a cluster's only row.
- * Where that leaves none, all rows are one group. */
-static spectral_status group_rows(pool *scratch, const model_source *source,
-                                  const distinct_rows *distinct, int32_t *group)
-{
-    int64_t *size = pool_zeros(scratch, source->count, sizeof *size);
-    if (!size)
-        return SPECTRAL_ERR_MEMORY;
-    spectral_status status = SPECTRAL_OK;
-    for (int64_t i = 0; !status && i < distinct->count; i++) {
-        int32_t row = distinct->row[i];
-        group[i] = source->strays[row] ? -1 : source->labels[row];
-        if (group[i] >= 0)
-            size[group[i]] += distinct->copies[i];
-        status = checkpoint_at(scratch->ctx, i);
-    }
-    if (status)
-        return status;
-    bool any = false;
-    for (int64_t i = 0; i < distinct->count; i++) {
-        group[i] = group[i] >= 0 && size[group[i]] > 1 ? group[i] : -1;
-        any |= group[i] >= 0;
-    }
-    if (!any)
-        memset(group, 0, (size_t)distinct->count * sizeof *group);
-    return SPECTRAL_OK;
-}
-
-/* Every cluster gets a few cells, and the rest go by size, so that large clusters' are alike. */
-static void plan_cells(const int64_t *starts, int64_t cells, cell_sample *sample)
-{
-    int64_t each = CLAMP(cells / (2 * sample->clusters), 1, CELLS_A_CLUSTER / 2);
-    double rate =
-        (double)MAX(cells - each * sample->clusters, 0) / (double)starts[sample->clusters];
-    sample->count = 0;
-    for (int64_t c = 0; c < sample->clusters; c++) {
-        int64_t size = starts[c + 1] - starts[c];
-        int64_t quota = MIN(each + (int64_t)(rate * (double)size), size);
-        int64_t rows = MIN(size, SAMPLED_ROWS_A_CELL * MAX(quota, CELLS_A_CLUSTER / 2));
-        sample->cluster[c] =
-            (row_node){(int32_t)sample->count, (int32_t)rows, .quota = (int32_t)quota};
-        sample->count += rows;
-    }
-}
-
-/* One of each run of a cluster's rows: the one with the most copies, or else any. */
-static void draw_cluster(const distinct_rows *distinct, const int32_t *members, int64_t size,
-                         const row_node *node, cell_sample *sample)
-{
-    random_stream random = random_open(0, (uint64_t)node->begin);
-    for (int64_t i = 0; i < node->rows; i++) {
-        int64_t first = i * size / node->rows;
-        int64_t end = (i + 1) * size / node->rows;
-        int32_t drawn = members[first + random_below(&random, end - first)];
-        for (int64_t other = first; other < end; other++)
-            if (distinct->copies[members[other]] > distinct->copies[drawn])
-                drawn = members[other];
-        sample->row[node->begin + i] = distinct->row[drawn];
-        sample->copies[node->begin + i] = distinct->copies[drawn];
-    }
-}
-
-static spectral_status draw_sample(pool *owner, const model_source *source, cell_sample *sample)
-{
-    SCOPED pool scratch = scratch_open(owner->ctx);
-    distinct_rows distinct;
-    spectral_status status = list_distinct_rows(&scratch, source, &distinct);
-    if (status)
-        return status;
-    int32_t *group = pool_array(&scratch, distinct.count, sizeof *group);
-    int32_t *members = pool_array(&scratch, distinct.count, sizeof *members);
-    int64_t *starts = pool_array(&scratch, source->count + 1, sizeof *starts);
-    sample->clusters = source->count;
-    sample->cluster = pool_array(owner, source->count, sizeof *sample->cluster);
-    if (!group || !members || !starts || !sample->cluster)
-        return SPECTRAL_ERR_MEMORY;
-    status = group_rows(&scratch, source, &distinct, group);
-    if (status)
-        return status;
-    labels_group(group, distinct.count, source->count, starts, members);
-    plan_cells(starts, count_cells(source), sample);
-    sample->row = pool_array(owner, sample->count, sizeof *sample->row);
-    sample->copies = pool_array(owner, sample->count, sizeof *sample->copies);
-    if (!sample->row || !sample->copies)
-        return SPECTRAL_ERR_MEMORY;
-    for (int64_t c = 0; !status && c < source->count; c++) {
-        draw_cluster(&distinct, members + starts[c], starts[c + 1] - starts[c], &sample->cluster[c],
-                     sample);
-        status = checkpoint(owner->ctx);
-    }
-    return status;
-}
 
 /* Rows, and the cell of each. */
 typedef struct cell_partition {
@@ -256,13 +134,19 @@ static spectral_status store_means(spectral_context *ctx, const spectral_matrix 
     return status ? status : matrix_inspect(ctx, *out, false);
 }
 
-static spectral_status average_coordinates(spectral_context *ctx, const spectral_matrix *embedding,
+static spectral_status average_coordinates(spectral_context *ctx, const model_source *source,
                                            const cell_sample *sample, const cell_partition *cells,
                                            spectral_matrix **out)
 {
+    SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *sampled = NULL;
+    int32_t *listed = pool_copy(&scratch, sample->row, sample->count, sizeof *listed);
+    if (!listed)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t i = 0; source->vertex_cell && i < sample->count; i++)
+        listed[i] = source->vertex_cell[source->vertex ? source->vertex[listed[i]] : listed[i]];
     spectral_status status =
-        matrix_spread_rows(ctx, embedding, sample->row, sample->count, &sampled);
+        matrix_spread_rows(ctx, source->embedding, listed, sample->count, &sampled);
     return status ? status : cluster_means(ctx, sampled, cells->cell, cells->count, NULL, out);
 }
 
@@ -278,9 +162,9 @@ static spectral_status adopt_cells(spectral_context *ctx, const model_source *so
     double *reach = pool_array(&scratch, cells->count, sizeof *reach);
     if (!labels || !reach)
         return SPECTRAL_ERR_MEMORY;
-    for (int32_t c = 0; c < sample->clusters; c++)
-        for (int32_t i = 0; i < sample->cluster[c].rows; i++)
-            labels[cells->cell[sample->cluster[c].begin + i]] = c;
+    for (int64_t g = 0; g < sample->groups; g++)
+        for (int32_t i = 0; i < sample->group[g].rows; i++)
+            labels[cells->cell[sample->group[g].begin + i]] = (int32_t)(g / STRATA);
     spectral_status status =
         cluster_means(ctx, cells->rows, cells->cell, cells->count, NULL, &means);
     if (!status)
@@ -288,7 +172,7 @@ static spectral_status adopt_cells(spectral_context *ctx, const model_source *so
     if (!status)
         status = store_means(ctx, means, cells->rows, source->by_cosine, &stored);
     if (!status && source->embedding)
-        status = average_coordinates(ctx, source->embedding, sample, cells, &coordinates);
+        status = average_coordinates(ctx, source, sample, cells, &coordinates);
     if (status)
         return status;
     return adopt_voters(ctx, &(voter_set){stored, labels, reach, coordinates, SEARCH_BUDGET},
@@ -303,13 +187,13 @@ spectral_status refer_to_cells(spectral_context *ctx, const model_source *source
     cell_sample sample;
     cell_partition cells;
     model->kind = MODEL_OF_CELLS;
-    spectral_status status = draw_sample(&scratch, source, &sample);
+    spectral_status status = cell_sample_draw(&scratch, source, &sample);
     if (!status)
         status =
             copy_for_search(ctx, source->rows, sample.row, sample.count, source->by_cosine, &rows);
     if (status)
         return status;
-    split_request request = {rows, sample.copies, LEAST_CELL_ROWS, sample.clusters, sample.cluster};
+    split_request request = {rows, sample.copies, LEAST_CELL_ROWS, sample.groups, sample.group};
     status = cut_cells(&scratch, &request, &cells);
     return status ? status : adopt_cells(ctx, source, &sample, &cells, model);
 }

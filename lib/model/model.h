@@ -75,7 +75,9 @@ typedef struct model_source {
     int64_t count;
     const int32_t *labels;
     const uint8_t *strays;
-    bool keeps_rows; /* and no summary of them */
+    const double
+        *confidences; /* may be NULL; below 1 where a row has neighbours in other clusters */
+    bool keeps_rows;  /* and no summary of them */
     /* Without these, sparse rows that are compared by cosine get their clusters' means. */
     const spectral_matrix *centers;
 
@@ -87,6 +89,8 @@ typedef struct model_source {
     /* If a graph has found the rows' neighbours, they are not searched again. */
     const spectral_graph *graph;
     const int32_t *vertex; /* each row's, or NULL where they are the same */
+    /* If set, the embedding is that of these cells, or zero for -1. Only a summary takes that. */
+    const int32_t *vertex_cell;
 } model_source;
 
 /* The model has no feature map yet. */

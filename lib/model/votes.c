@@ -61,17 +61,6 @@ static int32_t count_votes(const spectral_cluster_model *model, const nearest_re
     return label[best];
 }
 
-static void add_coordinates(const spectral_matrix *known, const nearest_references *voters,
-                            const double *weight, double *restrict sums)
-{
-    memset(sums, 0, (size_t)known->columns * sizeof *sums);
-    for (int i = 0; i < voters->count; i++) {
-        const void *values = row_values(known, voters->reference[i]);
-        for (int64_t j = 0; j < known->columns; j++)
-            sums[j] += weight[i] * float_or_double_at(values, known->type, j);
-    }
-}
-
 static void vote(const voting *work, int64_t row, const nearest_references *voters)
 {
     const spectral_cluster_model *model = work->model;
@@ -86,7 +75,9 @@ static void vote(const voting *work, int64_t row, const nearest_references *vote
     if (!result->embedding)
         return;
     double *coordinates = row_values(result->embedding, row);
-    add_coordinates(model->coordinates, voters, weight, coordinates);
+    ball_rows known = ball_rows_from(model->coordinates, 0, 1);
+    const ball_functions *kernels = ball_functions_for(work->ctx, model->coordinates->type);
+    kernels->blend(&known, voters->reference, weight, voters->count, coordinates);
     /* A cell's coordinates are a mean already, which the gains would stretch. */
     bool exact = voters->distance[0] == 0 || model->kind == MODEL_OF_CELLS;
     finish_coordinates(model, total, exact, coordinates);
