@@ -8,6 +8,7 @@ foreach(source ${programs})
 endforeach()
 
 add_subdirectory(cli)
+add_subdirectory(sqlite)
 if(SPECTRAL_MPI)
   add_subdirectory(mpi)
 endif()

@@ -1,0 +1,10 @@
+# An extension gets SQLite's functions from the host that loads it, so it needs only the headers.
+pkg_check_modules(SQLITE IMPORTED_TARGET GLOBAL sqlite3)
+if(NOT SQLITE_FOUND)
+  message(STATUS "SQLite was not found: its extension is left out")
+  return()
+endif()
+add_library(spectral_sqlite MODULE spectral_sqlite.c)
+target_include_directories(spectral_sqlite PRIVATE ${SQLITE_INCLUDE_DIRS})
+target_link_libraries(spectral_sqlite PRIVATE spectral)
+set_target_properties(spectral_sqlite PROPERTIES PREFIX "")
