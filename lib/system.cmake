@@ -29,10 +29,17 @@ if(WIN32)
                           _FILE_OFFSET_BITS=64 __USE_MINGW_ANSI_STDIO=1)
 endif()
 
-# gcc spills AVX registers with aligned moves, but on Windows aligns the stack to 16 bytes only.
 set(SPECTRAL_AVX_OPTIONS "")
-if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  set(SPECTRAL_AVX_OPTIONS -Wa,-muse-unaligned-vector-move)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # It spills AVX registers with aligned moves, but on Windows aligns the stack to 16 bytes only.
+  if(WIN32)
+    list(APPEND SPECTRAL_AVX_OPTIONS -Wa,-muse-unaligned-vector-move)
+  endif()
+  # From version 13 it does not fuse a lone chain of multiply-adds. A kernel for one row would then
+  # round otherwise than that for several.
+  if(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    list(APPEND SPECTRAL_AVX_OPTIONS --param=avoid-fma-max-bits=0)
+  endif()
 endif()
 
 # How an installed program names its own folder.
