@@ -261,7 +261,10 @@ test_little_address_space_hangs_nothing() {
     if grep -qE 'lib[at]san|openblas-openmp' libraries; then return; fi
     ok generate moons -o moons.csv
     ulimit -v 150000
-    timeout 60 spectral --version >out
+    if ! timeout 60 spectral --version >out 2>err; then
+        has err "OpenBLAS error: Memory allocation" # conda-forge's 0.3.34 maps them too, and gives up
+        exit "$SKIPPED"
+    fi
     has out "spectral 1."
     timeout 60 spectral cluster moons.csv --truth label -k 2 --threads 2 >out 2>err
     same "$(fact ari)" 1
