@@ -5,7 +5,7 @@
 #include "core/numbers.h"
 #include "kernels/dispatch.h"
 
-enum { BRANCHES = 16, BALL_TREE_DEPTH = 32, MOST_NEAREST = 10, MOST_MEASURED = 2048 };
+enum { BRANCHES = 16, BALL_TREE_DEPTH = 32, MOST_NEAREST = 10, MOST_PATIENCE = 1024 };
 
 /* A node's children, one in each lane. Their centres follow it, column by column, scaled and in the
  * type of the rows. */
@@ -29,7 +29,8 @@ typedef struct ball_tree {
     int64_t count;
     const char *forks;
     int64_t fork_bytes;
-    int64_t budget; /* a search stops after about this many distances; at most MOST_MEASURED */
+    /* A search stops after this many distances without a gain, or 3 times as many in all. */
+    int64_t patience;
 } ball_tree;
 
 /* A key is a scaled squared distance as the bits of a float, with a lane in the lowest ones. */

@@ -136,13 +136,14 @@ INLINE int TYPED(enter_fork)(const ball_tree *tree, int32_t number, const real *
 }
 
 /* Priority search (Muja and Lowe, 2009): go down to a leaf by the nearest centres, and start again
- * from the nearest centre that was passed by. It is exact if it ends within its budget. */
+ * from the nearest centre that was passed by. It is exact unless its patience ends first. */
 INLINE void TYPED(walk_tree)(const ball_tree *tree, const real *query, ranking *best)
 {
     walk state;
     state.count = 0;
     state.reach = INFINITY;
     int64_t scanned = 0;
+    int64_t limit = tree->patience;
     for (int index = TYPED(enter_fork)(tree, 0, query, &state); index >= 0;) {
         const ball_fork *fork = state.visits[index].fork;
         int32_t key = state.best[index];
@@ -153,9 +154,13 @@ INLINE void TYPED(walk_tree)(const ball_tree *tree, const real *query, ranking *
             index = TYPED(enter_fork)(tree, place, query, &state);
             continue;
         }
+        uint64_t last = best->entry[best->wanted - 1];
         TYPED(scan_leaf)(&tree->rows, place, rows, query, best);
         scanned += rows;
-        if (scanned + BRANCHES * (int64_t)state.count >= tree->budget)
+        int64_t measured = scanned + BRANCHES * (int64_t)state.count;
+        if (best->entry[best->wanted - 1] != last)
+            limit = MIN(measured + tree->patience, 3 * tree->patience);
+        if (measured >= limit)
             return;
         state.reach = (float)sqrt(entry_square(best, best->wanted - 1));
         close_children(&state, index, key);

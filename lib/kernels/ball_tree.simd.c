@@ -1,7 +1,7 @@
 #include "kernels/ball_tree.h"
 #include "kernels/simd.h"
 
-enum { CLOSED = INT32_MAX, MOST_VISITS = MOST_MEASURED / BRANCHES + 2 * BALL_TREE_DEPTH };
+enum { CLOSED = INT32_MAX, MOST_VISITS = 3 * MOST_PATIENCE / BRANCHES + 2 * BALL_TREE_DEPTH };
 
 /* A fork whose centres have been measured. A child's key is CLOSED once it is searched. */
 typedef struct visit {

@@ -9,7 +9,7 @@
 
 /* A cell reaches this many times as far as its rows' root mean square distance. */
 static const double CELL_REACHES = 3;
-enum { SEARCH_BUDGET = 384 };
+enum { SEARCH_PATIENCE = 192 };
 
 /* Rows, and the cell of each. */
 typedef struct cell_partition {
@@ -175,7 +175,7 @@ static spectral_status adopt_cells(spectral_context *ctx, const model_source *so
         status = average_coordinates(ctx, source, sample, cells, &coordinates);
     if (status)
         return status;
-    return adopt_voters(ctx, &(voter_set){stored, labels, reach, coordinates, SEARCH_BUDGET},
+    return adopt_voters(ctx, &(voter_set){stored, labels, reach, coordinates, SEARCH_PATIENCE},
                         model);
 }
 

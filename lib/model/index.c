@@ -58,7 +58,7 @@ static spectral_status make_forks(spectral_context *ctx, reference_index *index)
 }
 
 static spectral_status index_open(spectral_context *ctx, const spectral_matrix *references,
-                                  const row_tree *shape, int64_t budget, reference_index **out)
+                                  const row_tree *shape, int64_t patience, reference_index **out)
 {
     OWNED reference_index *index = handle_create(ctx, sizeof *index);
     if (!index)
@@ -66,7 +66,7 @@ static spectral_status index_open(spectral_context *ctx, const spectral_matrix *
     index->references = handle_hold(&index->handle, references);
     index->shape = handle_hold(&index->handle, shape);
     index->tree = (ball_tree){ball_rows_from(references, 0, ball_scale(references)),
-                              references->rows, NULL, ball_fork_bytes(references), budget};
+                              references->rows, NULL, ball_fork_bytes(references), patience};
     spectral_status status =
         shape && shape->node[0].children ? make_forks(ctx, index) : SPECTRAL_OK;
     if (!status)
@@ -77,10 +77,10 @@ static spectral_status index_open(spectral_context *ctx, const spectral_matrix *
 spectral_status index_without_tree(spectral_context *ctx, const spectral_matrix *references,
                                    reference_index **out)
 {
-    return index_open(ctx, references, NULL, MOST_MEASURED, out);
+    return index_open(ctx, references, NULL, MOST_PATIENCE, out);
 }
 
-spectral_status index_build(spectral_context *ctx, const spectral_matrix *rows, int64_t budget,
+spectral_status index_build(spectral_context *ctx, const spectral_matrix *rows, int64_t patience,
                             reference_index **out)
 {
     OWNED row_tree *shape = NULL;
@@ -90,7 +90,7 @@ spectral_status index_build(spectral_context *ctx, const spectral_matrix *rows, 
     spectral_status status = split_rows(ctx, &request, &shape);
     if (!status)
         status = matrix_select_rows(ctx, rows, shape->order, rows->rows, rows->type, &ordered);
-    return status ? status : index_open(ctx, ordered, shape, budget, out);
+    return status ? status : index_open(ctx, ordered, shape, patience, out);
 }
 
 void index_search(const spectral_context *ctx, const reference_index *index,
@@ -117,14 +117,14 @@ void index_search(const spectral_context *ctx, const reference_index *index,
 double index_search_nanos(const reference_index *index)
 {
     const ball_tree *tree = &index->tree;
-    int64_t measured = tree->forks ? MIN(tree->budget, 60 * tree->rows.columns) : tree->count;
+    int64_t measured = tree->forks ? MIN(2 * tree->patience, 60 * tree->rows.columns) : tree->count;
     return 200 + (double)measured * (2 + 0.05 * (double)tree->rows.columns);
 }
 
 void index_put(archive_writer *to, const reference_index *index)
 {
     const row_tree *shape = index ? index->shape : NULL;
-    archive_put_int(to, shape ? index->tree.budget : 0);
+    archive_put_int(to, shape ? index->tree.patience : 0);
     if (!shape)
         return;
     archive_put_matrix(to, shape->centers);
@@ -193,8 +193,8 @@ static void get_shape(archive_reader *from, const spectral_matrix *references, r
 const reference_index *index_get(archive_reader *from, handle *owner,
                                  const spectral_matrix *references)
 {
-    int64_t budget = archive_get_int(from, 0, MOST_MEASURED);
-    if (budget == 0)
+    int64_t patience = archive_get_int(from, 0, MOST_PATIENCE);
+    if (patience == 0)
         return NULL;
     OWNED reference_index *index = NULL;
     OWNED row_tree *shape = handle_create(from->ctx, sizeof *shape);
@@ -203,6 +203,6 @@ const reference_index *index_get(archive_reader *from, handle *owner,
     else
         from->status = SPECTRAL_ERR_MEMORY;
     if (!from->status)
-        from->status = index_open(from->ctx, references, shape, budget, &index);
+        from->status = index_open(from->ctx, references, shape, patience, &index);
     return handle_hold(owner, index);
 }

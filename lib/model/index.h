@@ -1,6 +1,6 @@
 /* Finding the references that are nearest to one row, in a time that hardly grows with their
  * number. The answer is exact where the balls of the tree rule the other references out, as in few
- * dimensions. Elsewhere the search stops at a budget. It never depends on other rows. */
+ * dimensions. Elsewhere the search stops once it gains no more. It never depends on other rows. */
 #ifndef MODEL_INDEX_H
 #define MODEL_INDEX_H
 
@@ -15,7 +15,7 @@ typedef struct reference_index {
 } reference_index;
 
 /* Reference i of the index is row shape->order[i] of `rows`, which are dense. */
-spectral_status index_build(spectral_context *ctx, const spectral_matrix *rows, int64_t budget,
+spectral_status index_build(spectral_context *ctx, const spectral_matrix *rows, int64_t patience,
                             reference_index **out);
 
 /* An exact search of references that keep their order. */

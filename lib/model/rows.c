@@ -6,7 +6,7 @@
 
 /* A row reaches this many times as far as its last neighbour. */
 static const double NEIGHBOR_REACHES = 2;
-enum { SEARCH_BUDGET = 1024 };
+enum { SEARCH_PATIENCE = 640 };
 
 static spectral_status measure_reach(pool *owner, const spectral_matrix *references,
                                      spectral_metric metric, distinct_rows *distinct)
@@ -61,6 +61,6 @@ spectral_status refer_to_rows(spectral_context *ctx, const model_source *source,
     if (!labels)
         return SPECTRAL_ERR_MEMORY;
     describe_rows(source, &distinct, labels);
-    voter_set voters = {rows, labels, distinct.reach, coordinates, SEARCH_BUDGET};
+    voter_set voters = {rows, labels, distinct.reach, coordinates, SEARCH_PATIENCE};
     return adopt_voters(ctx, &voters, model);
 }

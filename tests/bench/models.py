@@ -100,7 +100,7 @@ SUMMARIES = [
     Case("16 dimensions, 2% gaps", with_gaps, 100_000),
     Case("counts", counts, 50_000),
     Case("images", inputs.images, 60_000),
-    TITLES,
+    Case("titles", TITLES.maker, 1_000_000),
 ]
 LATENCIES = [
     Case("plane", PLANE, 10_000),
@@ -132,22 +132,26 @@ def chosen(cases: list[Case], settings: Settings) -> list[Case]:
     return [case for case in cases + own if re.search(settings.only, f"{case.name} {case.rows}")]
 
 
+def timed_fit(rows: Array, k: int, **options: Any) -> tuple[Any, float]:
+    """A clustering, and its seconds in C."""
+    SECONDS_IN_C.clear()
+    return ls.cluster(rows, k, **options), max(SECONDS_IN_C)
+
+
 def summaries(settings: Settings) -> Rows:
     yield ["Data", "Rows", "Input MB", "Summary MB", "Share", "With rows: MB", "Agreement",
-           "Outliers", "Fit: seconds", "Of that, the summary"]  # fmt: skip
+           "Outliers", "Fit: seconds", "With a summary"]  # fmt: skip
     for case in chosen(SUMMARIES, settings):
         old, new, k = case.split(settings.seed)
         full = ls.cluster(old, k, keep_model=True, keep_training_rows=True).model
         full_size = saved(full).stat().st_size
-        SECONDS_IN_C.clear()
-        fit = ls.cluster(old, k, keep_model=True)
-        seconds = max(SECONDS_IN_C)
+        _, plain_seconds = timed_fit(old, k)
+        fit, seconds = timed_fit(old, k, keep_model=True)
         size, answers = saved(fit.model).stat().st_size, fit.model.predict(new)
         agreement = np.mean(answers.labels == full.predict(new).labels)
         yield [case.name, count_of(old), f"{bytes_of(old) / 1e6:.1f}", f"{size / 1e6:.2f}",
                f"{size / bytes_of(old):.1%}", f"{full_size / 1e6:.1f}", f"{agreement:.2%}",
-               f"{answers.outliers.mean():.2%}", f"{seconds:.3f}",
-               f"{fit.notes['seconds']['model']:.3f}"]  # fmt: skip
+               f"{answers.outliers.mean():.2%}", f"{plain_seconds:.3f}", f"{seconds:.3f}"]  # fmt: skip
 
 
 def time_in_c(model: Path, new: Array, library: Path = BUILD / "lib") -> list[float]:
@@ -156,6 +160,7 @@ def time_in_c(model: Path, new: Array, library: Path = BUILD / "lib") -> list[fl
     queries.write_bytes(("\n".join(new) + "\n").encode() if is_text else new.tobytes())
     words = [BUILD / "tests/bench/bench_prediction", model, queries, 0 if is_text else new.shape[1]]
     environment = os.environ | {"LD_LIBRARY_PATH": str(library)}
+    time.sleep(0.2)  # The threads of the last fit spin for a while.
     output = subprocess.check_output([str(word) for word in words], env=environment)
     return [float(cell) for cell in output.split()]
 
@@ -206,7 +211,7 @@ def latency(settings: Settings) -> Rows:
             name: time_in_c(saved(ls.cluster(old, k, keep_model=True, **options).model), new)
             for name, options in kinds.items()
         }
-        if settings.earlier:
+        if settings.earlier and case.maker is not COMPONENTS:
             times["earlier"] = time_earlier(old, new, k, settings.earlier)
         if case is EMBEDDINGS and not settings.no_peer:
             times["FAISS HNSW"] = time_hnsw(old, new)
