@@ -1,5 +1,11 @@
 #include "cluster/attach_model.h"
 
+/* A stream makes a model of each chunk for its own use. */
+static bool caller_wants_model(const spectral_options *options)
+{
+    return options->value[option_index(SPECTRAL_OPT_KEEP_MODEL)].source == OPTION_GIVEN;
+}
+
 spectral_status attach_model(spectral_context *ctx, const spectral_options *options,
                              model_source source, spectral_clustering *clustering)
 {
@@ -20,6 +26,8 @@ spectral_status attach_model(spectral_context *ctx, const spectral_options *opti
         source.unit_rows = clustering->found->unit_rows;
     }
     spectral_status status = model_create(ctx, &source, &model);
+    if (!status && !source.keeps_rows && caller_wants_model(options))
+        status = model_warn_of_missing_clusters(ctx, model);
     if (status)
         return status;
     clustering->model = clustering->model

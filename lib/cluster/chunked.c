@@ -70,6 +70,8 @@ spectral_status cluster_in_chunks(spectral_context *ctx, const spectral_texts *t
         status = label_rows(ctx, stream, all, size, result);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL))
         status = model_copy(ctx, spectral_chunked_model(stream), &model);
+    if (!status && model && !option_int(ctx, options, SPECTRAL_OPT_KEEP_TRAINING_ROWS))
+        status = model_warn_of_missing_clusters(ctx, model);
     if (status)
         return status;
     result->model = handle_hold(&result->handle, model);

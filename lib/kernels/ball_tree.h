@@ -29,7 +29,7 @@ typedef struct ball_tree {
     int64_t count;
     const char *forks;
     int64_t fork_bytes;
-    /* A search stops after this many distances without a gain, or 3 times as many in all. */
+    /* A search stops after this many distances without a gain, or twice as many in all. */
     int64_t patience;
 } ball_tree;
 

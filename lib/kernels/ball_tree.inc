@@ -144,26 +144,28 @@ INLINE void TYPED(walk_tree)(const ball_tree *tree, const real *query, ranking *
     state.reach = INFINITY;
     int64_t scanned = 0;
     int64_t limit = tree->patience;
+    const bool is_large = tree->count * tree->rows.stride * (int64_t)sizeof(real) > CACHED_BYTES;
     for (int index = TYPED(enter_fork)(tree, 0, query, &state); index >= 0;) {
         const ball_fork *fork = state.visits[index].fork;
         int32_t key = state.best[index];
         int32_t place = fork->place[key_lane(key)];
         int32_t rows = fork->rows[key_lane(key)];
+        close_children(&state, index, key);
         if (rows == 0) {
-            close_children(&state, index, key);
             index = TYPED(enter_fork)(tree, place, query, &state);
             continue;
         }
+        if (is_large)
+            prefetch_next(tree, &state, sizeof(real));
         uint64_t last = best->entry[best->wanted - 1];
         TYPED(scan_leaf)(&tree->rows, place, rows, query, best);
         scanned += rows;
         int64_t measured = scanned + BRANCHES * (int64_t)state.count;
         if (best->entry[best->wanted - 1] != last)
-            limit = MIN(measured + tree->patience, 3 * tree->patience);
+            limit = MIN(measured + tree->patience, 2 * tree->patience);
         if (measured >= limit)
             return;
         state.reach = (float)sqrt(entry_square(best, best->wanted - 1));
-        close_children(&state, index, key);
         index = choose_visit(&state);
     }
 }

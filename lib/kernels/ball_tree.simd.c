@@ -1,7 +1,9 @@
 #include "kernels/ball_tree.h"
 #include "kernels/simd.h"
 
-enum { CLOSED = INT32_MAX, MOST_VISITS = 3 * MOST_PATIENCE / BRANCHES + 2 * BALL_TREE_DEPTH };
+enum { CLOSED = INT32_MAX, MOST_VISITS = 2 * MOST_PATIENCE / BRANCHES + 2 * BALL_TREE_DEPTH };
+
+enum { CACHED_BYTES = 2 << 20, PREFETCHED_BYTES = 4096 };
 
 /* A fork whose centres have been measured. A child's key is CLOSED once it is searched. */
 typedef struct visit {
@@ -68,14 +70,19 @@ INLINE void close_children(walk *state, int index, int32_t taken)
     state->best[index] = least_key(left);
 }
 
+INLINE int nearest_visit(const walk *state)
+{
+    int64_t least = INT64_MAX;
+    for (int i = 0; i < state->count; i++)
+        least = MIN(least, (int64_t)state->best[i] << 32 | i);
+    return (int)(least & INT32_MAX);
+}
+
 /* The visit with the nearest centre that is still worth searching, or -1. */
 INLINE int choose_visit(walk *state)
 {
     for (;;) {
-        int64_t least = INT64_MAX;
-        for (int i = 0; i < state->count; i++)
-            least = MIN(least, (int64_t)state->best[i] << 32 | i);
-        int index = (int)(least & INT32_MAX);
+        int index = nearest_visit(state);
         int32_t key = state->best[index];
         if (key == CLOSED)
             return -1;
@@ -83,6 +90,23 @@ INLINE int choose_visit(walk *state)
         if (state->best[index] == key)
             return index;
     }
+}
+
+/* Fetches the start of the child that will probably be searched after the present leaf. */
+INLINE void prefetch_next(const ball_tree *tree, const walk *state, int64_t value_bytes)
+{
+    int index = nearest_visit(state);
+    if (state->best[index] == CLOSED)
+        return;
+    const ball_fork *fork = state->visits[index].fork;
+    int lane = key_lane(state->best[index]);
+    int64_t row_bytes = tree->rows.stride * value_bytes;
+    const char *start = fork->rows[lane]
+                            ? (const char *)tree->rows.values + fork->place[lane] * row_bytes
+                            : tree->forks + fork->place[lane] * tree->fork_bytes;
+    int64_t bytes = fork->rows[lane] ? fork->rows[lane] * row_bytes : tree->fork_bytes;
+    for (int64_t offset = 0; offset < MIN(bytes, PREFETCHED_BYTES); offset += 64)
+        __builtin_prefetch(start + offset, 0, 2);
 }
 
 /* The nearest rows so far, in order. An entry is the bits of a squared distance in double, with the

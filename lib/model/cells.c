@@ -9,7 +9,7 @@
 
 /* A cell reaches this many times as far as its rows' root mean square distance. */
 static const double CELL_REACHES = 3;
-enum { SEARCH_PATIENCE = 192 };
+enum { SEARCH_PATIENCE = 256 };
 
 /* Rows, and the cell of each. */
 typedef struct cell_partition {

@@ -1,4 +1,5 @@
 /* Models with one centre for each cluster. */
+#include "data/block.h"
 #include "kmeans/kmeans.h"
 #include "model/references.h"
 
@@ -80,7 +81,7 @@ spectral_status refer_to_centers(spectral_context *ctx, const model_source *sour
 
 typedef struct padding {
     const spectral_matrix *embedding;
-    spectral_matrix *padded;
+    const block *padded;
 } padding;
 
 static void pad_range(void *job, int64_t begin, int64_t end, int worker)
@@ -88,9 +89,9 @@ static void pad_range(void *job, int64_t begin, int64_t end, int worker)
     const padding *work = job;
     (void)worker;
     for (int64_t row = begin; row < end; row++) {
-        double *values = row_values(work->padded, row);
-        matrix_read_row(work->embedding, row, SPECTRAL_FLOAT64, values);
-        values[work->embedding->columns] = 1;
+        void *values = block_row(work->padded, row);
+        matrix_read_row(work->embedding, row, work->padded->type, values);
+        real_put(values, work->padded->type, work->embedding->columns, 1);
     }
 }
 
@@ -99,16 +100,22 @@ static void pad_range(void *job, int64_t begin, int64_t end, int worker)
 static spectral_status sum_coordinates(spectral_context *ctx, const spectral_matrix *unit_rows,
                                        const spectral_matrix *embedding, spectral_matrix **out)
 {
-    OWNED spectral_matrix *padded = NULL;
+    SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *transposed = NULL;
-    spectral_status status =
-        matrix_allocate(ctx, embedding->rows, embedding->columns + 1, SPECTRAL_FLOAT64, &padded);
+    const int64_t columns = embedding->columns + 1;
+    block padded = block_allocate(&scratch, embedding->rows, columns, unit_rows->type);
+    block sums = block_allocate(&scratch, unit_rows->columns, columns, unit_rows->type);
+    if (!padded.values || !sums.values)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = matrix_transpose(ctx, unit_rows, &transposed);
     if (!status)
-        status = matrix_transpose(ctx, unit_rows, &transposed);
-    if (!status)
-        status = parallel_for(ctx, padded->rows, 10 + (double)padded->columns, pad_range,
-                              &(padding){embedding, padded});
-    return status ? status : project_rows(ctx, transposed, padded, out);
+        status = parallel_for(ctx, padded.rows, 10 + (double)columns, pad_range,
+                              &(padding){embedding, &padded});
+    if (status)
+        return status;
+    sparse_rows terms = sparse_rows_of(transposed);
+    status = sparse_multiply(ctx, &terms, &padded, &sums);
+    return status ? status : block_to_matrix(ctx, &sums, columns, out);
 }
 
 /* Lists the clusters that get a centre in `model->labels`. A summary has none for a cluster of one

@@ -30,8 +30,8 @@ static spectral_status finish_embedding(spectral_context *ctx, const model_sourc
     return SPECTRAL_OK;
 }
 
-static spectral_status warn_of_missing_clusters(spectral_context *ctx,
-                                                const spectral_cluster_model *model)
+spectral_status model_warn_of_missing_clusters(spectral_context *ctx,
+                                               const spectral_cluster_model *model)
 {
     SCOPED pool scratch = scratch_open(ctx);
     bool *is_known = pool_zeros(&scratch, model->count, sizeof *is_known);
@@ -64,8 +64,6 @@ spectral_status model_create(spectral_context *ctx, const model_source *source,
     mute_end(ctx);
     if (!status && model->coordinates)
         status = finish_embedding(ctx, source, model);
-    if (!status && !source->keeps_rows)
-        status = warn_of_missing_clusters(ctx, model);
     if (!status)
         *out = handle_retain(model);
     return status;

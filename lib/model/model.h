@@ -97,6 +97,10 @@ typedef struct model_source {
 spectral_status model_create(spectral_context *ctx, const model_source *source,
                              spectral_cluster_model **out);
 
+/* Warns if a summary has left clusters out. */
+spectral_status model_warn_of_missing_clusters(spectral_context *ctx,
+                                               const spectral_cluster_model *model);
+
 /* Unless the model may keep rows, it gets a copy of the map that holds none. */
 spectral_status model_set_map(spectral_context *ctx, spectral_cluster_model *model,
                               const feature_map *map, bool keeps_rows);

@@ -82,8 +82,9 @@ spectral_status adopt_voters(spectral_context *ctx, const voter_set *voters,
     OWNED reference_index *index = NULL;
     OWNED spectral_matrix *coordinates = NULL;
     const int64_t count = voters->rows->rows;
-    spectral_status status =
-        voters->rows->start ? SPECTRAL_OK : index_build(ctx, voters->rows, voters->patience, &index);
+    spectral_status status = voters->rows->start
+                                 ? SPECTRAL_OK
+                                 : index_build(ctx, voters->rows, voters->patience, &index);
     const int32_t *order = index ? index->shape->order : NULL;
     if (!status && voters->coordinates)
         status = matrix_spread_rows(ctx, voters->coordinates, order, count, &coordinates);

@@ -25,7 +25,7 @@ typedef struct voter_set {
     const int32_t *labels;
     const double *reach;
     const spectral_matrix *coordinates; /* may be NULL */
-    int64_t patience;                     /* of a search in the index */
+    int64_t patience;                   /* of a search in the index */
 } voter_set;
 
 /* Makes them the model's references, in the order of their index if they are dense. */

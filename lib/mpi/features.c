@@ -119,6 +119,8 @@ spectral_status attach_model_across(const halo *rows, const features *data, bool
         return SPECTRAL_ERR_MEMORY;
     source.strays = join_listed(&scratch, all, result->strays, 1, listed, count);
     status = source.strays ? model_create(all->ctx, &source, &model) : SPECTRAL_ERR_MEMORY;
+    if (!status && !keeps_rows)
+        status = model_warn_of_missing_clusters(all->ctx, model);
     if (!status)
         status = model_set_map(all->ctx, model, data->map, keeps_rows);
     if (status)

@@ -8,6 +8,8 @@
 
 enum { ROUNDS = 5, ROUND_ROWS = 2000 };
 static const double ROUND_SECONDS = 0.04;
+/* Batches go on until the threads have settled on their cores. */
+static const double BATCH_SECONDS = 0.4;
 
 typedef struct queries {
     const char *bytes;
@@ -56,7 +58,8 @@ static double time_calls(spectral_context *ctx, const spectral_cluster_model *mo
 {
     double best = 1e300;
     int64_t next = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    double end = count > 1 ? seconds() + BATCH_SECONDS : 0;
+    for (int round = 0; round < ROUNDS || seconds() < end; round++) {
         double start = seconds();
         int64_t done = 0;
         do {
