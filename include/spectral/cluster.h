@@ -241,9 +241,8 @@ spectral_clustering_embedding(const spectral_clustering *clustering);
 
 /** Under #SPECTRAL_OPT_KEEP_LAYOUT, two coordinates for each row, as in layout.h; under
  * #SPECTRAL_OPT_LAYOUT_ROWS, for a sample of the rows. Otherwise NULL. It shows the features that
- * were clustered, and the labels have no part in it. A sample of a graph with over 100 edges for
- * each sampled vertex is laid out by its spectral coordinates, and the note "layout_of" is then
- * "embedding". Since 1.1. */
+ * were clustered, and the labels have no part in it. The one exception is a network with over 100
+ * edges for each sampled vertex, for which the note "layout_of" is "diffused labels". Since 1.1. */
 SPECTRAL_API const spectral_matrix *
 spectral_clustering_layout(const spectral_clustering *clustering);
 

@@ -84,7 +84,7 @@ static spectral_status conclude(spectral_context *ctx, const subject *whole,
         status = measure_stability(ctx, whole, result);
     if (status)
         return status;
-    /* A model or the layout may have needed the embedding. */
+    /* A model may have needed the embedding. */
     if (result->embedding && !option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING))
         result->embedding = NULL;
     options_warn_unused(ctx, options, EVERY_TOPIC);
@@ -195,8 +195,6 @@ spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_gra
         warn(ctx, "a graph has no data matrix, so the preset's SVD is left out");
     const spectral_graph *ordered = graph->reordered ? graph->reordered : graph;
     const int32_t *vertex = NULL;
-    if (layout_needs_embedding(ctx, graph, options))
-        option_force(&derived, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
     status = cluster_vertices(ctx, ordered, NULL, &request.counts, &derived, &inner);
     if (!status)
         status = find_row_vertices(&scratch, ordered, NULL, graph->n, &vertex);

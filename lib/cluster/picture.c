@@ -5,6 +5,7 @@
 #include "features/counted.h"
 #include "graph/adaptive.h"
 #include "layout/layout.h"
+#include "layout/sample.h"
 #include "metrics/labels.h"
 
 #include <spectral/layout.h>
@@ -57,20 +58,12 @@ static spectral_status layout_graph(spectral_context *ctx, const spectral_graph 
     return layout_rows(ctx, ordered, NULL, graph->n, options, out);
 }
 
-bool layout_needs_embedding(spectral_context *ctx, const spectral_graph *graph,
-                            const spectral_options *options)
-{
-    if (!graph->edges.start || !option_int(ctx, options, SPECTRAL_OPT_KEEP_LAYOUT))
-        return false;
-    int64_t most = option_int(ctx, options, SPECTRAL_OPT_LAYOUT_ROWS);
-    return most && most < graph->n &&
-           graph->edges.start[graph->n] / 2 > EDGES_A_SAMPLED_VERTEX * most;
-}
-
 typedef struct row_sample {
     int32_t *rows;
     int64_t count;
+    const int32_t *labels;    /* of all rows */
     spectral_options options; /* the seed alone */
+    bool used_labels;
 } row_sample;
 
 static spectral_status layout_sampled_points(spectral_context *ctx, const features *data,
@@ -91,22 +84,46 @@ static spectral_status layout_sampled_points(spectral_context *ctx, const featur
     return status ? status : layout_features(ctx, distinct, &sample->options, out);
 }
 
-/* Few of a sparse graph's edges stay within a sample, so all of it is laid out. */
+static spectral_status layout_sampled_network(spectral_context *ctx, const spectral_graph *graph,
+                                              row_sample *sample, spectral_matrix **out)
+{
+    OWNED spectral_matrix *points = NULL;
+    OWNED features *distinct = NULL;
+    sample->used_labels = true;
+    spectral_status status = diffuse_labels(ctx, graph, sample->labels, sample->rows, sample->count,
+                                            option_seed(ctx, &sample->options), &points);
+    if (!status)
+        status = features_of_mapped(ctx, points, false, &distinct);
+    return status ? status : layout_features(ctx, distinct, &sample->options, out);
+}
+
+/* Few of a sparse graph's edges stay within a sample, so all of it is laid out unless it is large.
+ */
 static spectral_status layout_sampled_vertices(spectral_context *ctx, const spectral_graph *graph,
-                                               const row_sample *sample, spectral_matrix **out)
+                                               row_sample *sample, spectral_matrix **out)
 {
     OWNED spectral_graph *part = NULL;
     OWNED spectral_matrix *places = NULL;
-    if (graph->edges.start || sample->count == graph->n) {
+    const int64_t *start = graph->edges.start;
+    if (sample->count == graph->n ||
+        (start && start[graph->n] / 2 <= EDGES_A_SAMPLED_VERTEX * sample->count)) {
         spectral_status status = layout_graph(ctx, graph, &sample->options, &places);
         return status ? status : matrix_spread_rows(ctx, places, sample->rows, sample->count, out);
     }
-    spectral_status status = graph_subgraph(ctx, graph, sample->rows, sample->count, &part);
+    bool is_mesh = graph->geometry || graph->reordered;
+    spectral_status status =
+        start && !is_mesh ? graph_is_mesh_like(ctx, graph, &is_mesh) : SPECTRAL_OK;
+    if (status)
+        return status;
+    if (start && !is_mesh)
+        return layout_sampled_network(ctx, graph, sample, out);
+    status = (start ? contract_around_sample : graph_subgraph)(ctx, graph, sample->rows,
+                                                               sample->count, &part);
     return status ? status : layout_graph(ctx, part, &sample->options, out);
 }
 
 static spectral_status layout_sampled_items(spectral_context *ctx, const spectral_matrix *distances,
-                                            const row_sample *sample, spectral_matrix **out)
+                                            row_sample *sample, spectral_matrix **out)
 {
     OWNED spectral_graph *graph = NULL;
     spectral_options options = options_derive(NULL);
@@ -124,6 +141,7 @@ spectral_status keep_layout(spectral_context *ctx, const subject *whole,
     uint64_t seed = option_seed(ctx, request->options);
     int64_t most = option_int(ctx, request->options, SPECTRAL_OPT_LAYOUT_ROWS);
     row_sample sample = {.count = most ? MIN(most, result->rows) : result->rows,
+                         .labels = result->labels,
                          .options = options_derive(NULL)};
     option_force(&sample.options, SPECTRAL_OPT_SEED, (double)seed);
     sample.rows = pool_array(&result->handle.pool, sample.count, sizeof *sample.rows);
@@ -135,21 +153,16 @@ spectral_status keep_layout(spectral_context *ctx, const subject *whole,
     if (status)
         return status;
 
-    bool by_embedding = whole->graph && result->embedding &&
-                        layout_needs_embedding(ctx, whole->graph, request->options);
-    if (by_embedding)
-        note_text(ctx, "layout_of", "embedding");
     mute_begin(ctx);
-    if (by_embedding)
-        status = layout_sampled_points(ctx, &(features){.points = result->embedding}, false,
-                                       &sample, &places);
-    else if (whole->graph)
+    if (whole->graph)
         status = layout_sampled_vertices(ctx, whole->graph, &sample, &places);
     else if (request->data)
         status = layout_sampled_points(ctx, request->data, request->by_cosine, &sample, &places);
     else
         status = layout_sampled_items(ctx, request->rows, &sample, &places);
     mute_end(ctx);
+    if (sample.used_labels)
+        note_text(ctx, "layout_of", "diffused labels");
     result->layout = handle_hold(&result->handle, places);
     result->layout_rows = sample.rows;
     return status;

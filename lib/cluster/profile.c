@@ -158,6 +158,72 @@ static void measure_badness(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
+/* Among many columns the distance is mostly noise, and the row with the fewest counts is nearest to
+ * any centre. There a row is typical by the cosine of its standard scores with its centre's. */
+enum { MANY_COLUMNS = 256 };
+
+typedef struct aligning {
+    const profiling *work;
+    double *zero_product; /* for each cluster, of a row of zeros with its centre */
+    double zero_square;
+} aligning;
+
+static double standard_score(const profiling *work, int64_t column, double value)
+{
+    return isnan(value) ? 0 : (value - work->moments.mean[column]) * standard_unit(work, column);
+}
+
+static void align_zeros(void *job, int64_t begin, int64_t end, int worker)
+{
+    const aligning *pass = job;
+    (void)worker;
+    for (int64_t cluster = begin; cluster < end; cluster++) {
+        const double *center = row_values(pass->work->profile->centers, cluster);
+        for (int64_t j = 0; j < pass->work->rows->columns; j++)
+            pass->zero_product[cluster] +=
+                standard_score(pass->work, j, 0) * standard_score(pass->work, j, center[j]);
+    }
+}
+
+static void align_rows(void *job, int64_t begin, int64_t end, int worker)
+{
+    const aligning *pass = job;
+    const profiling *work = pass->work;
+    const spectral_matrix *rows = work->rows;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        const double *center = row_values(work->profile->centers, work->labels[row]);
+        double product = rows->start ? pass->zero_product[work->labels[row]] : 0;
+        double square = rows->start ? pass->zero_square : 0;
+        for (int64_t i = 0; i < row_length(rows, row); i++) {
+            int64_t j = entry_column(rows, row, i);
+            double score = standard_score(work, j, real_at(row_values(rows, row), rows->type, i));
+            double absent = rows->start ? standard_score(work, j, 0) : 0;
+            product += (score - absent) * standard_score(work, j, center[j]);
+            square += score * score - absent * absent;
+        }
+        work->badness[row] = square > 0 ? -product / sqrt(square) : 0;
+    }
+}
+
+static spectral_status judge_rows(spectral_context *ctx, profiling *work)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const spectral_matrix *rows = work->rows;
+    int64_t count = work->profile->count;
+    double row_nanos = 4 * mean_row_length(rows);
+    if (work->terms || rows->columns < MANY_COLUMNS || count == 1)
+        return parallel_for(ctx, rows->rows, row_nanos, measure_badness, work);
+    aligning pass = {work, .zero_product = pool_zeros(&scratch, count, sizeof(double))};
+    if (!pass.zero_product)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        parallel_for(ctx, count, 4 * (double)rows->columns, align_zeros, &pass);
+    for (int64_t j = 0; !status && j < rows->columns; status = checkpoint_at(ctx, j++))
+        pass.zero_square += standard_score(work, j, 0) * standard_score(work, j, 0);
+    return status ? status : parallel_for(ctx, rows->rows, row_nanos, align_rows, &pass);
+}
+
 /* Columns are ranked with the overall mean in each gap, so that a few known values cannot stand
  * out. This takes that filling out of the centres again. */
 static spectral_status leave_out_gaps(spectral_context *ctx, const profiling *work,
@@ -209,7 +275,7 @@ static spectral_status profile_rows(spectral_context *ctx, profiling work, int64
     work.badness = pool_array(&scratch, rows->rows, sizeof(double));
     if (!work.badness)
         return SPECTRAL_ERR_MEMORY;
-    status = parallel_for(ctx, rows->rows, 4 * mean_row_length(rows), measure_badness, &work);
+    status = judge_rows(ctx, &work);
     if (!status)
         status = rank_rows(ctx, work.labels, rows->rows, work.badness, profile);
     if (!status)

@@ -25,7 +25,7 @@ static const double PRIOR_USES = 0.5;
 static const double LEAST_COHESION = 10;
 
 /* In letters. */
-enum { LONG_WORD = 5, IDEOGRAPH_LETTERS = 3 };
+enum { SHORT_WORD = 3, LONG_WORD = 5, IDEOGRAPH_LETTERS = 3 };
 
 typedef struct census {
     const spectral_vectorizer *vectorizer;
@@ -75,8 +75,8 @@ static void find_fragments(void *job, int64_t begin, int64_t end, int worker)
         all->filter->is_fragment[term] = is_fragment(all, term);
 }
 
-/* Function words are short (Zipf's law of abbreviation), so a short term needs more lift. */
-static double shortness(const census *all, int64_t term)
+/* Up to LONG_WORD. */
+static int count_letters(const census *all, int64_t term)
 {
     const char *text = text_at(all->vectorizer->terms, term);
     int64_t length = text_length(all->vectorizer->terms, term);
@@ -86,14 +86,19 @@ static double shortness(const census *all, int64_t term)
         at += next_character(text + at, length - at, &kind);
         letters += kind == SCRIPT_IDEOGRAPH ? IDEOGRAPH_LETTERS : 1;
     }
-    return pow((double)LONG_WORD / CLAMP(letters, 1, LONG_WORD), 2);
+    return CLAMP(letters, 1, LONG_WORD);
 }
 
-/* The prior keeps a term of few uses from showing more lift than it has uses. */
-static double needed_lift(double background, double shortness, double uses)
+/* Function words are short (Zipf's law of abbreviation), so a short term needs more. The shortest
+ * need the most even where they are rare, as those of a quoted language are. */
+static double needed_lift(double background, int letters, double uses)
 {
-    double lift = MIN(LEAST_LIFT * sqrt(background / COMMON_RATE), MOST_LIFT);
-    return MIN(shortness * lift, MAX(uses, LEAST_LIFT));
+    double lift = letters <= SHORT_WORD
+                      ? MOST_LIFT
+                      : MIN(LEAST_LIFT * sqrt(background / COMMON_RATE), MOST_LIFT);
+    lift *= (double)(LONG_WORD * LONG_WORD) / (letters * letters);
+    /* The prior keeps a term from showing more lift than it has uses. */
+    return MIN(lift, MAX(uses, LEAST_LIFT));
 }
 
 /* The rate at which the running sum of words, without those of one cluster, reaches half of the
@@ -124,7 +129,7 @@ static void judge_common_terms(void *job, int64_t begin, int64_t end, int worker
     for (int64_t common = begin; common < end; common++) {
         const double *uses = all->cluster_uses + common * clusters;
         double total = all->uses[all->common_terms[common]];
-        double factor = shortness(all, all->common_terms[common]);
+        int letters = count_letters(all, all->common_terms[common]);
         double prior_words = PRIOR_USES * all->words / total;
         for (int64_t c = 0; c < clusters; c++)
             rates[c] = (ranked){(uses[c] + PRIOR_USES) / (all->cluster_words[c] + prior_words), c};
@@ -137,7 +142,7 @@ static void judge_common_terms(void *job, int64_t begin, int64_t end, int worker
             double background = median_without(all, rates, before, rank);
             all->filter->stands_out[common * clusters + c] =
                 uses[c] >=
-                needed_lift(background, factor, total) * background * all->cluster_words[c];
+                needed_lift(background, letters, total) * background * all->cluster_words[c];
         }
     }
 }

@@ -51,8 +51,7 @@ static spectral_status contract_to_cells(spectral_context *ctx, const spectral_g
     return status;
 }
 
-static spectral_status graph_of_cells(spectral_context *ctx, const cell_graph *cells,
-                                      spectral_graph **out)
+spectral_status graph_of_cells(spectral_context *ctx, const cell_graph *cells, spectral_graph **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t links = link_count(cells);

@@ -5,6 +5,7 @@
 #include "metrics/labels.h"
 
 enum { EXACT_ROWS = 10000, LEAST_OF_CLUSTER = 32, LEAST_SCORED = 1000, GROUP = DISTANCE_BATCH };
+enum { CHEAP_COLUMNS = 32 };
 
 /* The rows that are measured, cluster by cluster. */
 typedef struct silhouette {
@@ -148,6 +149,10 @@ spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral
         return SPECTRAL_OK;
 
     int64_t scored = MIN(count, MAX((int64_t)EXACT_ROWS * EXACT_ROWS / count, LEAST_SCORED));
+    /* An estimate is not worth seconds. The mean of this many scores errs by about 0.01. */
+    if (count < items && metric != SPECTRAL_METRIC_GIVEN &&
+        (points->start || points->columns > CHEAP_COLUMNS))
+        scored = MIN(scored, LEAST_SCORED);
     if (scored < items)
         note_text(ctx, "silhouette",
                   "estimated from %" PRId64 " rows, each measured against %" PRId64, scored, count);

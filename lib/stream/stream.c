@@ -69,6 +69,11 @@ spectral_status spectral_chunked_create(spectral_context *ctx, int64_t k,
     if (option_int(ctx, options, SPECTRAL_OPT_EACH_COUNT))
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "the option \"each-count\" does not go with the method chunked");
+    if (option_int(ctx, options, SPECTRAL_OPT_STABILITY) ||
+        option_int(ctx, options, SPECTRAL_OPT_KEEP_LAYOUT))
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the options \"stability\" and \"keep-layout\" need all rows at once, so they "
+                    "do not go with the method chunked");
     *out = handle_retain(stream);
     return SPECTRAL_OK;
 }

@@ -38,9 +38,16 @@ test_every_report_is_drawn_and_escaped() {
             for (q = 0; q < 6; q++) printf "%d%s", (skill[q % 2] + rand() > 1), (q < 5 ? "," : "\n") }
     }' >exam.csv
 
-    shows 4 cluster points.csv -k 3 --truth label --save points.model
+    awk -v markup="${MARKUP// /}" 'BEGIN { print markup ",<img/src=x>,kind"; OFS = ","
+        for (i = 0; i < 90; i++) print i % 3 * 9 + rand(), rand(), markup i % 3 }' >kinds.csv
+    awk -v markup="${MARKUP// /}" 'BEGIN { for (i = 0; i < 400; i++)
+        print markup int(20 * rand()) * 2 + i % 2, markup int(20 * rand()) * 2 + i % 2 }' >links.edges
+
+    shows 4 cluster kinds.csv -k 3 --stability --refits 2
+    shows 4 cluster links.edges --as edges --header no -k 2
+    shows 5 cluster points.csv -k 3 --truth label --save points.model
     shows 3 cluster points.csv -k 3 --method ward
-    shows 4 cluster texts.tsv -k 2 --truth label
+    shows 5 cluster texts.tsv -k 2 --truth label
     shows 2 predict points.model points.csv --keep all --id 1
     shows 2 embed points.csv
     shows 1 spectrum points.csv --count 9

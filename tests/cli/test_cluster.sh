@@ -122,13 +122,73 @@ test_a_profile_describes_each_cluster() {
     printf 'name,age,visits\nann,20,5\nbo,22,5\ncy,24,5\ndi,60,5\ned,62,5\n' >in.csv
     ok cluster in.csv --id name -k 2 --method kmeans --profile p.csv --profile-length 1
     same "$(head -1 p.csv)" cluster,size,telling,typical,age,visits
-    same "$(sed -n 2p p.csv)" "0,3,age (-0.8),bo,22,5"
+    same "$(sed -n 2p p.csv)" "0,3,age 22 against 38 overall,bo,22,5"
 
     printf 'the %s\n' "red apple" "green apple" "apple pie" "fast car" "old car" "car park" >in.txt
     echo THE >stop.txt
     ok cluster in.txt --as text --header no -k 2 --stop-words stop.txt --profile - -o labels.csv \
         --profile-length 1 --weighting tf
     same "$(column 3)" "apple car"
+}
+
+# Two kinds of customer, of whom a quarter are rich.
+make_customers() {
+    awk 'BEGIN { srand(1); print "name,income,born,plan,visits"
+        for (i = 0; i < 400; i++) { rich = i % 4 == 0; sign = int(i / 4) % 2 ? 1 : -1
+            printf "c%d,%d,%d,%s,%.3f\n", i, (rich ? 72000 : 32000) + sign * 5 * i,
+                (rich ? 1960 : 1984) + sign * (i % 5), rich ? "plus" : "basic", 10 * rand() } }' >in.csv
+}
+
+test_a_page_opens_with_the_answer_in_real_units() {
+    make_customers
+    ok cluster in.csv --id name -k 2 -o plain.csv
+    ok cluster in.csv --id name -k 2 -o paged.csv --report r.html
+    cmp plain.csv paged.csv
+    sed 's/<style>.*<\/style>//; s/<[^>]*>/ /g' r.html | tr -s ' \n' ' ' >page.txt
+    has page.txt "2 clusters in in.csv The 400 rows were divided into 2 clusters, as you asked."
+    has page.txt "income 72,000 against 42,000 overall"
+    has page.txt "born 1960 against 1978 overall"
+    has page.txt "plan is plus 100% against 25% overall"
+    lacks page.txt "plan is basic 0%"
+    lacks page.txt "visits 5"
+    grep -Eq 'Typical rows c[0-9]+ · ' page.txt
+    grep -q 'How sure.*Hierarchy.*Profile.*Technical details.*Eigenvalues' page.txt
+}
+
+test_stability_names_the_clusters_that_recur() {
+    awk 'BEGIN { srand(1); print "a,b,c,d,e,f,g,h"
+        for (i = 0; i < 900; i++) for (j = 0; j < 8; j++) {
+            normal = sqrt(-2 * log(1 - rand())) * cos(6.2831853 * rand())
+            printf "%.4f%s", i < 100 ? 30 + normal / 4 : normal, j < 7 ? "," : "\n" } }' >in.csv
+    ok cluster in.csv -k 6 --method kmeans --stability --refits 6 --report r.json
+    same "$(fact 'clusters that recur') $(fact refits)" "0 6"
+    same "$(json r.json stability 0 stability) $(json r.json stability 0 outcome)" "1 recurs"
+    ok cluster in.csv -k 6 --method kmeans --stability --refits 6 --report r.html
+    has r.html "cluster 0 recurs; "
+    refuses 1 "all rows at once" cluster in.csv -k 2 --stability --method chunked
+}
+
+test_chinese_pairs_are_shown_as_whole_words() {
+    for i in $(seq 30); do printf '%s\n' "伊拉克，$i" "奥运会，$i"; done >in.txt
+    ok cluster in.txt --as text --header no -k 2 --profile - -o labels.csv
+    same "$(column 3)" "伊拉克 奥运会"
+}
+
+test_a_page_suits_every_method_and_tiny_inputs() {
+    make_customers
+    for method in kmeans kasp nystrom ward chunked; do
+        ok cluster in.csv --id name -k 2 --method "$method" --profile p.csv --report r.html
+        has r.html "<h2>Clusters</h2>"
+        lacks err "has no"
+    done
+    for rows in 2 3 4; do
+        head -n "$rows" in.csv >few.csv
+        ok cluster few.csv --columns income,born,visits --stability --report r.html
+        lacks r.html nan
+    done
+    printf '0,1,9,9\n1,0,9,9\n9,9,0,1\n9,9,1,0\n' >distances.csv
+    ok cluster distances.csv --as matrix --distances -k 2 --report r.html
+    has r.html "The 4 rows were divided"
 }
 
 test_a_saved_graph_gives_the_same_clusters() {

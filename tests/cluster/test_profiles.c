@@ -101,5 +101,25 @@ TEST(means_are_of_the_values_that_are_there)
     assert_true(isnan(spectral_profile_overall(profile, 2)));
 }
 
-SUITE(CASE(function_words_tell_nothing_in_any_language), CASE(chinese_terms_are_words),
+/* Row 0 has the markers of its cluster and no noise, while row 2 has nothing at all. */
+TEST(an_empty_row_of_counts_is_not_typical)
+{
+    enum { ROWS = 200, COLUMNS = 600, MARKERS = 20 };
+    double *counts = test_array(ROWS * COLUMNS, sizeof *counts);
+    for (int64_t row = 0; row < ROWS; row++)
+        for (int64_t j = 0; row != 2 && j < COLUMNS; j++) {
+            bool is_marker = j / MARKERS == row % 2;
+            counts[row * COLUMNS + j] = row ? uniform() < (is_marker ? 0.4 : 0.05) : is_marker;
+        }
+    for (int sparse = 0; sparse < 2; sparse++) {
+        spectral_profile *profile = NULL;
+        const spectral_matrix *rows =
+            (sparse ? sparse_matrix : dense_matrix)(ROWS, COLUMNS, counts);
+        assert_ok(spectral_profile_points(ctx, rows, cyclic_labels(ROWS, 2), 2, NULL, &profile));
+        assert_int_equal(spectral_profile_row(keep(profile, spectral_profile_free), 0, 0), 0);
+    }
+}
+
+SUITE(CASE(an_empty_row_of_counts_is_not_typical),
+      CASE(function_words_tell_nothing_in_any_language), CASE(chinese_terms_are_words),
       CASE(means_are_of_the_values_that_are_there))

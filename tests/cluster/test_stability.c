@@ -54,6 +54,7 @@ TEST(an_arbitrary_cut_does_not_recur_and_scores_follow_their_clusters)
     double *values = test_array(ROWS * COLUMNS, sizeof *values);
     for (int64_t i = 0; i < ROWS * COLUMNS; i++)
         values[i] = i < FAR * COLUMNS ? 20 + normal() / 4 : normal();
+    set_options("method=kmeans");
     const int32_t *plain = spectral_clustering_labels(cluster_array(ROWS, COLUMNS, values, 4));
     set_options("stability=yes refits=8");
     const spectral_clustering *result = cluster_array(ROWS, COLUMNS, values, 4);

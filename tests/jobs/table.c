@@ -117,6 +117,8 @@ const job jobs[] = {
     {"layout of a graph", heavy, {NETWORK}, {lay_out}, ""},
     {"stability and layout of points", heavy, {cloud}, {cluster_data, renumber}, REFITTED},
     {"stability and layout of a graph", heavy, {NETWORK}, {cluster_data}, REFITTED},
+    {"layout of a sampled mesh", heavy, {MESH}, {cluster_graph}, "keep-layout=yes layout-rows=3"},
+    {"layout of a sampled network", heavy, {NETWORK}, {cluster_graph}, "keep-layout=yes layout-rows=3"},
     {"stability and layout of distances", cubic, {distances}, {cluster_distances}, REFITTED},
     {"predict with shared rows", heavy, {cloud, cluster_data}, {predict}, KEPT " keep-training-rows=yes"},
     {"predict with a shared model", heavy, {cloud, cluster_data}, {predict}, KEPT},

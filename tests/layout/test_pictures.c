@@ -145,7 +145,6 @@ static void assert_sample_is_pure(const spectral_clustering *result, int64_t sam
     for (int64_t i = 1; i < sample; i++)
         assert_in_range(rows[i], rows[i - 1] + 1, spectral_clustering_rows(result) - 1);
     assert_at_least(purity(places, rows, groups), 0.97);
-    assert_null(spectral_clustering_embedding(result));
 }
 
 TEST(a_clustering_keeps_a_layout_of_a_sample)
@@ -164,9 +163,16 @@ TEST(a_clustering_keeps_a_layout_of_a_sample)
     for (int whole = 0; whole < 2; whole++) {
         use_options(whole ? "keep-layout=yes layout-rows=600" : "keep-layout=yes layout-rows=150");
         const spectral_clustering *result = cluster_network(network, 3);
-        assert_string_equal(noted("layout_of"), whole ? "" : "embedding");
+        assert_string_equal(noted("layout_of"), whole ? "" : "diffused labels");
         assert_sample_is_pure(result, whole ? 600 : 150, 3);
     }
+
+    const spectral_graph *mesh =
+        graph_of_points(dense_matrix(2400, 2, make_blobs(2400, 2, 3, 12)), "");
+    use_options("keep-layout=yes layout-rows=150");
+    const spectral_clustering *result = cluster_network(mesh, 5);
+    assert_string_equal(noted("layout_of"), "");
+    assert_sample_is_pure(result, 150, 3);
 }
 
 SUITE(CASE(groups_that_are_apart_stay_apart), CASE(groups_that_overlap_are_mixed),

@@ -22,12 +22,16 @@ double place(const scale *axis, double value)
     return axis->from + (value - axis->low) / (axis->high - axis->low) * (axis->to - axis->from);
 }
 
-void open_canvas(buffer *svg, const char *title, double height)
+void open_sized_canvas(buffer *svg, const char *title, int width, double height)
 {
-    put_format(svg, "<svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"", CANVAS_WIDTH,
-               height);
+    put_format(svg, "<svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"", width, height);
     put_html_text(svg, title, LONGEST_TITLE);
     put(svg, "\">\n");
+}
+
+void open_canvas(buffer *svg, const char *title, double height)
+{
+    open_sized_canvas(svg, title, CANVAS_WIDTH, height);
 }
 
 static void draw_text(buffer *svg, double x, double y, const char *anchor, int degrees,
@@ -104,16 +108,6 @@ void draw_axes(buffer *svg, axes *frame, plot_titles titles)
         draw_ticks(svg, &frame->y, &frame->x, false);
         draw_label(svg, 7, (frame->y.from + frame->y.to) / 2, "middle", -90, titles.y);
     }
-}
-
-const char *colour_of(int64_t group)
-{
-    /* The first seven stay apart for readers with a colour deficiency. */
-    static const char *const colours[] = {"#2f6fba", "#e8871e", "#1b9e77", "#c8453c", "#8e63b8",
-                                          "#5bb8e0", "#d9b92b", "#d977b0", "#8a5a3c", "#7fae3d",
-                                          "#274060", "#f2a58e", "#0f6b63", "#b5a3dd", "#8c1d40",
-                                          "#9ad1b0", "#5c6b1f", "#e84fd0", "#4b2e83", "#c9a66b"};
-    return group < 0 ? "#98a1ad" : colours[group % COUNT_OF(colours)];
 }
 
 void put_key(buffer *html, const char *colour, const char *name)

@@ -26,12 +26,11 @@ double place(const scale *axis, double value);
 void draw_axes(buffer *svg, axes *frame, plot_titles titles);
 
 void open_canvas(buffer *svg, const char *title, double height);
+void open_sized_canvas(buffer *svg, const char *title, int width, double height);
 /* `anchor` is "start", "middle" or "end". */
 void draw_label(buffer *svg, double x, double y, const char *anchor, int degrees, const char *text);
 void draw_dashes(buffer *svg, double x1, double y1, double x2, double y2);
 
-/* A negative group is grey. */
-const char *colour_of(int64_t group);
 /* One entry of a legend, which is a paragraph of the class "note". */
 void put_key(buffer *html, const char *colour, const char *name);
 

@@ -1,68 +1,7 @@
-/* Scatter plots, lines and bars. Each stays small however much it is given. */
+/* Lines and bars. Each stays small however much it is given. */
 #include "report/canvas.h"
 
-enum { MOST_KEYS = 28, MOST_LINES = 40, LINE_POINTS = 300, DOTTED_POINTS = 60, MOST_BARS = 40 };
-
-int64_t plot_sample(int64_t index, int64_t count)
-{
-    if (count <= PLOT_POINTS)
-        return index;
-    /* One of each stretch, at an irregular place, so that rows in a cycle are all seen. */
-    double offset = fmod((double)index * 0.6180339887498949, 1);
-    return (int64_t)(((double)index + offset) * (double)count / PLOT_POINTS);
-}
-
-/* A dot is a line of no length with round ends, which takes the fewest bytes. */
-static void draw_dots(buffer *svg, const axes *frame, int64_t count, const double *x,
-                      const double *y, const int32_t *groups)
-{
-    int64_t shown = count < PLOT_POINTS ? count : PLOT_POINTS;
-    bool *drawn = allocate(shown, sizeof *drawn);
-    put_format(svg, "<g stroke-linecap=\"round\" stroke-opacity=\".75\" stroke-width=\"%.1f\">",
-               fmin(8, 2.5 + 60 / sqrt((double)shown + 1)));
-    for (int64_t first = 0; first < shown; first++) {
-        if (drawn[first])
-            continue;
-        const char *colour = colour_of(groups ? groups[plot_sample(first, count)] : 0);
-        put_format(svg, "<path stroke=\"%s\" d=\"", colour);
-        for (int64_t i = first; i < shown; i++) {
-            int64_t row = plot_sample(i, count);
-            bool belongs = colour_of(groups ? groups[row] : 0) == colour;
-            drawn[i] |= belongs;
-            if (belongs && isfinite(x[row]) && isfinite(y[row]))
-                put_format(svg, "M%.1f %.1fh0", place(&frame->x, x[row]), place(&frame->y, y[row]));
-        }
-        put(svg, "\"/>\n");
-    }
-    put(svg, "</g>");
-}
-
-void report_scatter(command *cmd, plot_titles titles, int64_t count, const double *x,
-                    const double *y, const int32_t *groups, const spectral_texts *group_names)
-{
-    buffer *svg = page_section(cmd, titles.title, false);
-    if (!svg)
-        return;
-    axes frame = axes_open();
-    bool seen[MOST_KEYS] = {false};
-    for (int64_t i = 0; i < count && i < PLOT_POINTS; i++) {
-        int64_t row = plot_sample(i, count);
-        cover(&frame.x, x[row]);
-        cover(&frame.y, y[row]);
-        if (groups && groups[row] >= 0 && groups[row] < MOST_KEYS)
-            seen[groups[row]] = true;
-    }
-    draw_axes(svg, &frame, titles);
-    draw_dots(svg, &frame, count, x, y, groups);
-    put(svg, "</svg><p class=\"note\">");
-    for (int group = 0; group < MOST_KEYS; group++)
-        if (seen[group])
-            put_key(svg, colour_of(group),
-                    group_names ? spectral_texts_at(group_names, group) : name_at(NULL, group));
-    if (count >= PLOT_POINTS)
-        put_format(svg, "<span>a sample of %d rows</span>", PLOT_POINTS);
-    put(svg, "</p></section>\n");
-}
+enum { MOST_LINES = 40, LINE_POINTS = 300, DOTTED_POINTS = 60, MOST_BARS = 40 };
 
 static double line_x(const plot_line *line, int64_t index)
 {

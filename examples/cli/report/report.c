@@ -111,6 +111,12 @@ void report_number(command *cmd, const char *name, double number)
     set_fact(&cmd->report->facts, name, text_of("%.*g", digits, number), number);
 }
 
+const char *known_fact(const command *cmd, const char *name)
+{
+    fact **known = tfind(&(fact){.name = name}, &cmd->report->facts.index, compare_names);
+    return known ? (*known)->text : NULL;
+}
+
 void report_seconds(command *cmd, const char *stage, double seconds)
 {
     entry_of(&cmd->report->seconds, stage)->number += seconds;
@@ -196,6 +202,16 @@ const char *spaced(const char *name)
     for (char *at = words; (at = strchr(at, '_'));)
         *at = ' ';
     return words;
+}
+
+const char *colour_of(int64_t group)
+{
+    /* The first seven stay apart for readers with a colour deficiency. */
+    static const char *const colours[] = {"#2f6fba", "#e8871e", "#1b9e77", "#c8453c", "#8e63b8",
+                                          "#5bb8e0", "#d9b92b", "#d977b0", "#8a5a3c", "#7fae3d",
+                                          "#274060", "#f2a58e", "#0f6b63", "#b5a3dd", "#8c1d40",
+                                          "#9ad1b0", "#5c6b1f", "#e84fd0", "#4b2e83", "#c9a66b"};
+    return group < 0 ? "#98a1ad" : colours[group % COUNT_OF(colours)];
 }
 
 const char *name_at(const char *const *names, int64_t index)

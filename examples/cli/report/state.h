@@ -23,7 +23,12 @@ typedef struct report {
     const char *command_line;
     double start;
     fact_list facts, columns, seconds, warnings;
-    buffer sections; /* the tables and plots, already rendered */
+    const char *headline; /* NULL for a page without an answer */
+    /* These are already rendered. */
+    buffer answer;
+    buffer sections; /* the tables and plots */
+    buffer details;
+    bool in_details;
 } report;
 
 void put_json_text(buffer *json, const char *text);
@@ -36,6 +41,7 @@ buffer json_report(const command *cmd);
 
 /* Cuts the text after `most` characters. */
 void put_html_text(buffer *html, const char *text, int64_t most);
+void put_element(buffer *html, const char *tag, const char *attributes, const char *text);
 /* As json_section(), for a page. The caller ends it with "</section>". */
 buffer *page_section(command *cmd, const char *title, bool wide);
 void put_html_table(buffer *html, const table *rows);
@@ -46,6 +52,8 @@ int character_length(const char *text);
 
 /* "edge_count" as "edge count". */
 const char *spaced(const char *name);
+/* The colour of a group; a negative one is grey. */
+const char *colour_of(int64_t group);
 const char *name_at(const char *const *names, int64_t index);
 
 #endif

@@ -53,6 +53,12 @@ static bool is_linkage(const command *cmd)
            flag_is(cmd, "method", "average") || flag_is(cmd, "method", "ward");
 }
 
+static bool has_hierarchy(const command *cmd)
+{
+    return !is_linkage(cmd) && !flag_is(cmd, "method", "kmeans") &&
+           !flag_is(cmd, "method", "chunked") && !flag_is(cmd, "method", "nystrom");
+}
+
 /* Has the result keep what the outputs need. */
 static void ask_for_outputs(command *cmd)
 {
@@ -67,7 +73,7 @@ static void ask_for_outputs(command *cmd)
                      flag_text(cmd, "method"));
     if (!flag_text(cmd, "within") != !flag_text(cmd, "part"))
         die_of_usage(cmd, "--within and --part go together");
-    if (flag_on(cmd, "levels") && (!embeds || flag_is(cmd, "method", "nystrom")))
+    if (flag_on(cmd, "levels") && !has_hierarchy(cmd))
         die_of_usage(cmd, "--levels needs --method spectral or kasp");
 
     if (flag_on(cmd, "levels"))
@@ -76,7 +82,7 @@ static void ask_for_outputs(command *cmd)
         set_int(cmd, SPECTRAL_OPT_KEEP_MODEL, 1);
     if (flag_text(cmd, "save-graph"))
         set_int(cmd, SPECTRAL_OPT_KEEP_GRAPH, 1);
-    if (flag_text(cmd, "save-embedding") || (wants_page(cmd) && embeds))
+    if (flag_text(cmd, "save-embedding"))
         set_int(cmd, SPECTRAL_OPT_KEEP_EMBEDDING, 1);
     if (wants_report(cmd) && !flag_text(cmd, "scores") && !chunked)
         set_int(cmd, SPECTRAL_OPT_SCORES, 1);
@@ -86,6 +92,21 @@ static void ask_for_outputs(command *cmd)
         unset_option(cmd, SPECTRAL_OPT_PROFILE_LENGTH);
     if (flag_is(cmd, "linkage-distance", "given"))
         unset_option(cmd, SPECTRAL_OPT_LINKAGE_DISTANCE);
+}
+
+/* Given a count, a large network or corpus is clustered without its merge tree. That would take
+ * longer than all the rest, so a page does not ask for it. */
+static void ask_for_page(command *cmd, const dataset *data, int64_t k)
+{
+    enum { MANY_EDGES = 1 << 20, MANY_TEXTS = 100000 };
+    bool is_large = data->graph ? data->in.edges.count > MANY_EDGES
+                                : data->in.texts && data->in.rows > MANY_TEXTS;
+    if (has_hierarchy(cmd) && (k == SPECTRAL_AUTO || !is_large))
+        set_int(cmd, SPECTRAL_OPT_KEEP_HIERARCHY, 1);
+    if (plots_as_it_is(&data->in) || flag_is(cmd, "method", "chunked"))
+        return;
+    set_int(cmd, SPECTRAL_OPT_KEEP_LAYOUT, 1);
+    set_int(cmd, SPECTRAL_OPT_LAYOUT_ROWS, PLOT_POINTS);
 }
 
 static const spectral_clustering *cluster_rows(command *cmd, const dataset *data, int64_t k)
@@ -167,7 +188,8 @@ static void write_labels(command *cmd, const input *in, const spectral_clusterin
             warn_user(cmd, "there is no column for k = %" PRId64 ": the data does not allow it",
                       asked->list[i]);
     }
-    add_levels(cmd, &rows, result, asked);
+    if (flag_on(cmd, "levels"))
+        add_levels(cmd, &rows, result, asked);
     table_add_kept(&rows, in);
     write_table(cmd, cmd->output, &rows);
 }
@@ -252,17 +274,15 @@ static void describe(command *cmd, const dataset *data, const spectral_clusterin
     const input *in = &data->in;
     const int32_t *labels = spectral_clustering_labels(result);
     int64_t clusters = spectral_clustering_count(result);
-    report_picture(cmd, in->kind == INPUT_POINTS ? in->matrix : NULL,
-                   spectral_clustering_embedding(result), labels, clusters);
+    report_truth_scores(cmd, in, labels);
+    report_page(cmd, data, result, report_profile(cmd, data, labels, clusters));
+    report_confusion(cmd, in, labels, clusters);
+    report_details(cmd);
+    report_sizes(cmd, labels, in->rows, clusters);
+    report_stability(cmd, result);
     report_eigenvalues(cmd, spectral_clustering_eigenvalue_count(result),
                        spectral_clustering_eigenvalues(result),
                        spectral_clustering_residuals(result), clusters);
-    if (spectral_clustering_dendrogram(result))
-        report_dendrogram(cmd, "Dendrogram", spectral_clustering_dendrogram(result), labels,
-                          clusters);
-    report_sizes(cmd, labels, in->rows, clusters);
-    report_truth(cmd, in, labels, clusters);
-    report_profile(cmd, data, labels, clusters);
     report_candidates(cmd, result);
     report_levels(cmd, result);
 }
@@ -283,6 +303,8 @@ static void run_cluster(command *cmd)
         die("--save needs points or texts: a graph's model could not place a new row");
     if (flag_text(cmd, "within"))
         restrict_dataset(cmd, &data, flag_text(cmd, "within"), part);
+    if (wants_page(cmd))
+        ask_for_page(cmd, &data, asked.k);
     const spectral_prediction *earlier = model ? predict_rows(cmd, model, &data.in) : NULL;
     const spectral_clustering *result = cluster_rows(cmd, &data, asked.k);
     if (earlier)
@@ -317,6 +339,7 @@ const verb cluster_verb = {
              .letter = 'k'},
             {"levels", .help = "Add a column for each level of the hierarchy, named by its count."},
             {"resolution", .option = "resolution"},
+            {"stability", .option = "stability"},
             {"method", .option = "method"},
             {"preset", .option = "preset"},
             {"profile", "FILE",

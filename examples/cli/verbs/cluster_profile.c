@@ -1,17 +1,16 @@
-/* Clusters as a person reads them. */
+/* A profile as a table: for the file of --profile, and for reports. */
 #include "frame/buffer.h"
-#include "verbs/dataset.h"
+#include "verbs/marks.h"
 
 /* A centre of more columns is no longer for reading. */
-enum { MOST_CENTER_COLUMNS = 1000, REPORTED_ROWS = 3, REPORTED_CLUSTERS = 1000 };
+enum { MOST_CENTER_COLUMNS = 1000, REPORTED_ROWS = 3, REPORTED_CLUSTERS = 1000, USUAL_LENGTH = 10 };
 
 static const spectral_profile *make_profile(command *cmd, const dataset *data,
-                                            const int32_t *labels, int64_t clusters)
+                                            const int32_t *labels, int64_t clusters, int64_t length)
 {
     const input *in = &data->in;
-    if (flag_text(cmd, "profile-length"))
-        must(cmd, spectral_options_parse(cmd->ctx, cmd->options, "profile-length",
-                                         flag_text(cmd, "profile-length")));
+    must(cmd, spectral_options_set_int(cmd->ctx, cmd->options, SPECTRAL_OPT_PROFILE_LENGTH,
+                                       length > MARK_CANDIDATES ? length : MARK_CANDIDATES));
     spectral_profile *profile = NULL;
     if (data->graph)
         must(cmd, spectral_profile_graph(cmd->ctx, data->graph, labels, clusters, cmd->options,
@@ -26,31 +25,11 @@ static const spectral_profile *make_profile(command *cmd, const dataset *data,
     return profile;
 }
 
-static const char *column_name(const spectral_matrix *centers, int64_t column)
-{
-    const spectral_texts *names = spectral_matrix_column_names(centers);
-    return names ? spectral_texts_at(names, column) : text_of("column %" PRId64, column + 1);
-}
-
-/* "age (+1.6), visits (-0.9)", in standard deviations; or just the terms. */
-static const char *telling_columns(const spectral_profile *profile, int64_t cluster, bool terms)
+const char *typical_ids(const input *in, const spectral_profile *profile, int64_t cluster,
+                        int64_t most)
 {
     buffer list = {0};
-    int64_t column = 0;
-    for (int64_t rank = 0; (column = spectral_profile_column(profile, cluster, rank)) >= 0;
-         rank++) {
-        put_format(&list, "%s%s", rank ? ", " : "",
-                   column_name(spectral_profile_centers(profile), column));
-        if (!terms)
-            put_format(&list, " (%+.1f)", spectral_profile_contrast(profile, cluster, rank));
-    }
-    return list.bytes;
-}
-
-static const char *typical_rows(const spectral_profile *profile, int64_t cluster, const input *in,
-                                int64_t most)
-{
-    buffer list = {0};
+    put(&list, "");
     char number[INPUT_ID_SIZE];
     int64_t row = 0;
     for (int64_t rank = 0; rank < most && (row = spectral_profile_row(profile, cluster, rank)) >= 0;
@@ -60,7 +39,7 @@ static const char *typical_rows(const spectral_profile *profile, int64_t cluster
 }
 
 static table profile_table(const spectral_profile *profile, const input *in, int64_t clusters,
-                           int64_t most_rows)
+                           int64_t most_marks, int64_t most_rows)
 {
     int64_t *sizes = allocate(clusters, sizeof *sizes);
     const char **telling = allocate(clusters, sizeof *telling);
@@ -68,8 +47,9 @@ static table profile_table(const spectral_profile *profile, const input *in, int
     int32_t *examples = allocate(clusters, sizeof *examples);
     for (int64_t i = 0; i < clusters; i++) {
         sizes[i] = spectral_profile_size(profile, i);
-        telling[i] = telling_columns(profile, i, in->texts);
-        typical[i] = typical_rows(profile, i, in, most_rows);
+        if (spectral_profile_centers(profile))
+            telling[i] = marks_in_words(in, profile, i, most_marks);
+        typical[i] = typical_ids(in, profile, i, most_rows);
         examples[i] = (int32_t)spectral_profile_row(profile, i, 0);
     }
     table rows = {.rows = clusters};
@@ -91,7 +71,8 @@ static void add_centers(command *cmd, table *rows, const spectral_matrix *center
         rows->columns[i].name = column_name(centers, i - first);
 }
 
-void report_profile(command *cmd, const dataset *data, const int32_t *labels, int64_t clusters)
+const spectral_profile *report_profile(command *cmd, const dataset *data, const int32_t *labels,
+                                       int64_t clusters)
 {
     const input *in = &data->in;
     const char *path = flag_text(cmd, "profile");
@@ -100,18 +81,21 @@ void report_profile(command *cmd, const dataset *data, const int32_t *labels, in
         die("--profile needs points, texts or a graph, not distances");
     bool reported = wants_report(cmd) && !distances && clusters <= REPORTED_CLUSTERS;
     if (!path && !reported)
-        return;
-    const spectral_profile *profile = make_profile(cmd, data, labels, clusters);
-    if (reported) {
-        table rows = profile_table(profile, in, clusters, REPORTED_ROWS);
+        return NULL;
+    int64_t length = flag_int(cmd, "profile-length", 1, INT32_MAX, USUAL_LENGTH);
+    const spectral_profile *profile = make_profile(cmd, data, labels, clusters, length);
+    if (reported && !wants_page(cmd)) {
+        table rows = profile_table(profile, in, clusters, length,
+                                   length < REPORTED_ROWS ? length : REPORTED_ROWS);
         report_table(cmd, "Profile", &rows);
     }
     if (path) {
-        table rows = profile_table(profile, in, clusters, INT64_MAX);
+        table rows = profile_table(profile, in, clusters, length, length);
         const spectral_matrix *centers = spectral_profile_centers(profile);
         if (in->kind == INPUT_POINTS &&
             (spectral_matrix_columns(centers) <= MOST_CENTER_COLUMNS || has_suffix(path, ".npy")))
             add_centers(cmd, &rows, centers);
         write_table(cmd, path, &rows);
     }
+    return profile;
 }

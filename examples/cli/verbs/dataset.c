@@ -5,6 +5,12 @@ void unset_option(command *cmd, spectral_option key)
     must(cmd, spectral_options_parse(cmd->ctx, cmd->options, spectral_option_name(key), "auto"));
 }
 
+const char *column_name(const spectral_matrix *matrix, int64_t column)
+{
+    const spectral_texts *names = spectral_matrix_column_names(matrix);
+    return names ? spectral_texts_at(names, column) : text_of("column %" PRId64, column + 1);
+}
+
 /* Once these have made the graph, a later call would warn that it has no use for them. */
 static void unset_graph_options(command *cmd)
 {

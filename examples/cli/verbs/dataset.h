@@ -15,6 +15,9 @@ dataset read_dataset(command *cmd, bool keep_distances);
 
 void unset_option(command *cmd, spectral_option key);
 
+/* Its name, or "column 3". */
+const char *column_name(const spectral_matrix *matrix, int64_t column);
+
 /* Leaves only the rows that an earlier result, in the file `labels`, puts into `cluster`. */
 void restrict_dataset(command *cmd, dataset *data, const char *labels, int64_t cluster);
 
@@ -25,7 +28,9 @@ typedef struct sparse_copy {
 } sparse_copy;
 sparse_copy sparse_copy_of(command *cmd, const spectral_matrix *matrix);
 
-/* Scores labels against the column of --truth, if there is one. */
+/* Scores labels against the column of --truth, if there is one; the last does both. */
+void report_truth_scores(command *cmd, const input *in, const int32_t *labels);
+void report_confusion(command *cmd, const input *in, const int32_t *labels, int64_t clusters);
 void report_truth(command *cmd, const input *in, const int32_t *labels, int64_t clusters);
 
 /* `residuals` may be NULL. A gap is marked after the first `mark` values, unless that is 0. */
@@ -39,12 +44,34 @@ void report_levels(command *cmd, const spectral_clustering *result);
 void report_sizes(command *cmd, const int32_t *labels, int64_t rows, int64_t clusters);
 void report_counted_sizes(command *cmd, const int64_t *sizes, int64_t clusters);
 
-/* A picture of the clusters. Either matrix may be NULL. */
-void report_picture(command *cmd, const spectral_matrix *points, const spectral_matrix *embedding,
-                    const int32_t *labels, int64_t clusters);
+/* Each cluster's stability, if that was measured; and what Hennig (2007) makes of such a value. */
+void report_stability(command *cmd, const spectral_clustering *result);
+typedef enum cluster_outcome { CLUSTER_RECURS, CLUSTER_SHIFTS, CLUSTER_DISSOLVES } cluster_outcome;
+cluster_outcome outcome_of(double stability);
 
-/* Describes the clusters in the file of --profile and in the report. */
-void report_profile(command *cmd, const dataset *data, const int32_t *labels, int64_t clusters);
+/* Draws the hierarchy or the dendrogram, if there is one. `count` clusters have rows. */
+void report_hierarchy(command *cmd, const spectral_clustering *result, int64_t count);
+
+/* Whether the rows are points of one or two columns, which need no layout. */
+bool plots_as_it_is(const input *in);
+/* Pictures of labelled points or texts; of a clustering that has a layout; and of the first two
+ * columns of a matrix, whose labels and their names may be NULL. */
+void report_picture(command *cmd, const input *in, const int32_t *labels);
+void report_kept_layout(command *cmd, const spectral_clustering *result);
+void report_coordinates(command *cmd, plot_titles titles, const spectral_matrix *places,
+                        const int32_t *labels, const spectral_texts *names);
+
+/* Describes the clusters in the file of --profile and in a report in JSON. The result is NULL if
+ * there is no need of a profile, or no way to one. */
+const spectral_profile *report_profile(command *cmd, const dataset *data, const int32_t *labels,
+                                       int64_t clusters);
+/* The ids of a cluster's most typical rows, with commas between them. */
+const char *typical_ids(const input *in, const spectral_profile *profile, int64_t cluster,
+                        int64_t most);
+
+/* The answer, the picture, the hierarchy and the profile, which may be NULL. On a page only. */
+void report_page(command *cmd, const dataset *data, const spectral_clustering *result,
+                 const spectral_profile *profile);
 
 void write_embedding(command *cmd, const char *path, const input *in,
                      const spectral_matrix *embedding);

@@ -10,23 +10,6 @@ void write_embedding(command *cmd, const char *path, const input *in,
     write_table(cmd, path, &rows);
 }
 
-static void show_embedding(command *cmd, const input *in, const spectral_matrix *vectors,
-                           plot_titles titles)
-{
-    int64_t shown = in->rows < PLOT_POINTS ? in->rows : PLOT_POINTS;
-    bool flat = spectral_matrix_columns(vectors) == 1;
-    double *x = allocate(shown, sizeof *x);
-    double *y = allocate(shown, sizeof *y);
-    int32_t *groups = allocate(shown, sizeof *groups);
-    for (int64_t i = 0; i < shown; i++) {
-        int64_t row = plot_sample(i, in->rows);
-        x[i] = spectral_matrix_at(vectors, row, 0);
-        y[i] = flat ? (double)row : spectral_matrix_at(vectors, row, 1);
-        groups[i] = in->truth.codes ? in->truth.codes[row] : 0;
-    }
-    report_scatter(cmd, titles, shown, x, y, in->truth.codes ? groups : NULL, in->truth.names);
-}
-
 static void run_layout(command *cmd)
 {
     if (flag_int(cmd, "dimensions", 1, INT32_MAX, 2) != 2)
@@ -46,7 +29,8 @@ static void run_layout(command *cmd)
     report_notes(cmd);
 
     write_embedding(cmd, cmd->output, in, places);
-    show_embedding(cmd, in, places, (plot_titles){.title = "Layout"});
+    report_coordinates(cmd, (plot_titles){.title = "Layout"}, places, in->truth.codes,
+                       in->truth.names);
 }
 
 static void run_eigenvectors(command *cmd)
@@ -67,8 +51,8 @@ static void run_eigenvectors(command *cmd)
     report_notes(cmd);
 
     write_embedding(cmd, cmd->output, in, spectral_eigenpairs_vectors(pairs));
-    show_embedding(cmd, in, spectral_eigenpairs_vectors(pairs),
-                   (plot_titles){"Embedding", "e1", dimensions == 1 ? "row" : "e2"});
+    report_coordinates(cmd, (plot_titles){"Embedding", "e1", dimensions == 1 ? "row" : "e2"},
+                       spectral_eigenpairs_vectors(pairs), in->truth.codes, in->truth.names);
     report_eigenvalues(cmd, spectral_eigenpairs_count(pairs), spectral_eigenpairs_values(pairs),
                        spectral_eigenpairs_residuals(pairs), 0);
 }

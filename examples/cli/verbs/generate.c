@@ -17,7 +17,7 @@ static void add_points(command *cmd, const recipe *wanted, const int32_t *labels
     OWN(points, spectral_matrix_free);
     table_add_matrix(cmd, results, "x", points);
     table_add(results, (table_column){"label", .int32s = labels});
-    report_picture(cmd, points, NULL, labels, wanted->groups);
+    report_picture(cmd, &(input){INPUT_POINTS, .rows = wanted->rows, .matrix = points}, labels);
 }
 
 static void add_edges(command *cmd, const recipe *wanted, const int32_t *labels, table *results)

@@ -64,7 +64,7 @@ static void run_predict(command *cmd)
     for (int64_t row = 0; row < in->rows; row++)
         unlike += outliers[row];
     int64_t clusters = spectral_cluster_model_count(model);
-    report_picture(cmd, in->matrix, embedding, labels, clusters);
+    report_picture(cmd, in, labels);
     report_sizes(cmd, labels, in->rows, clusters);
     report_number(cmd, "outliers", (double)unlike);
     report_truth(cmd, in, labels, clusters);

@@ -1,0 +1,32 @@
+/* What marks a cluster, in words and in the data's own units. */
+#ifndef CLI_VERBS_MARKS_H
+#define CLI_VERBS_MARKS_H
+
+#include "verbs/dataset.h"
+
+/* A profile lists at least so many columns, since some will only repeat others. */
+enum { MARK_CANDIDATES = 40 };
+
+typedef struct mark {
+    int64_t column;
+    const char *name; /* "income", "plan is basic" */
+    bool is_share;    /* the column holds only 0 and 1 */
+    bool has_scale;   /* its values can be drawn as bars from 0 */
+    double own, overall;
+    const char *own_text, *overall_text;
+} mark;
+
+/* Writes up to `most` marks of a cluster of points, the strongest first, and returns how many. */
+int64_t find_marks(const input *in, const spectral_profile *profile, int64_t cluster, int64_t most,
+                   mark *marks);
+
+/* "income 72,000 against 52,000 overall; plan is basic for 91%, against 40%", or a list of terms.
+ * It is empty if nothing marks the cluster. */
+const char *marks_in_words(const input *in, const spectral_profile *profile, int64_t cluster,
+                           int64_t most);
+
+/* A row's value in a mark's column: "income 71,500". NULL for a gap, or a category that it lacks.
+ */
+const char *value_in_words(const input *in, int64_t row, const mark *of);
+
+#endif
