@@ -21,7 +21,7 @@ typedef struct id_table {
     slot *slots;
     uint64_t capacity; /* a power of two */
     numbered_edges *out;
-    _Alignas(64) atomic_int_fast64_t filled;
+    atomic_int_fast64_t filled;
     atomic_bool has_zero_key;
 } id_table;
 
