@@ -49,14 +49,14 @@ const char *number_beside(double value, double other)
     double power = second_digit(gap);
     if (!(fabs(power) < 12))
         return text_of("%.3g", value);
-    /* A small value keeps two digits of its own, and a large one needs no decimals. */
+    /* A small value keeps two digits of its own. A large one keeps three, but needs no decimals. */
     if (value != 0)
-        power = fmax(fmin(power, second_digit(value)), power - 2);
+        power = fmax(fmin(power, second_digit(value) - (fabs(value) >= 100)), power - 2);
     if (fabs(value) >= 20 && fabs(gap) >= 2)
         power = fmax(power, 0);
     double rounded = round(value / pow(10, power)) * pow(10, power);
     char *digits = text_of("%.*f", (int)fmax(-power, 0), rounded + 0.0);
-    if (rounded == round(rounded))
+    if (fabs(value - round(value)) < 1e-9 * pow(10, power))
         digits[strcspn(digits, ".")] = '\0';
     /* Four digits may be a year. */
     return fabs(rounded) < 1e4 ? digits : with_commas(digits);

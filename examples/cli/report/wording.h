@@ -10,7 +10,7 @@ const char *whole_number(int64_t number);
 const char *count_of(int64_t count, const char *one, const char *many);
 /* "34%", "0.2%". Only 0 and 1 become "0%" and "100%". */
 const char *percentage(double share);
-/* `value` to as many digits as tell it from `other`: "72,000" beside 52,247, "1978" beside 1969. */
+/* `value` to as many digits as tell it from `other`: "72,100" beside 52,247, "1978" beside 1969. */
 const char *number_beside(double value, double other);
 /* "3", "3 and 5", "3, 5 and 8"; of a long list the start, "and 12 more". */
 const char *list_of(const int64_t *numbers, int64_t count, const char *conjunction);

@@ -5,7 +5,14 @@
 #include "frame/buffer.h"
 #include "verbs/marks.h"
 
-enum { LISTED_CLUSTERS = 8, MOST_CARDS = 24, CARD_MARKS = 6, CARD_TERMS = 10, CARD_EXAMPLES = 3 };
+enum {
+    FEW_CLUSTERS = 5,
+    LISTED_CLUSTERS = 8,
+    MOST_CARDS = 24,
+    CARD_MARKS = 6,
+    CARD_TERMS = 10,
+    CARD_EXAMPLES = 3
+};
 /* From this confidence on, a row is firmly in its cluster. */
 static const double FIRM = 0.75;
 
@@ -85,9 +92,9 @@ static const char *tell_count(const story *all)
         put_format(&text, " The largest %s hold %s of the %s.", whole_number(main),
                    share_of_rows(all, held), all->many);
     else
-        put_format(&text, " The largest holds %s, and the smallest %s.",
-                   share_of_rows(all, all->sizes[all->order[0]]),
-                   count_of(all->sizes[all->order[all->count - 1]], all->one, all->many));
+        put_format(&text, " The largest has %s, and the smallest %s.",
+                   count_of(all->sizes[all->order[0]], all->one, all->many),
+                   whole_number(all->sizes[all->order[all->count - 1]]));
     return text.bytes;
 }
 
@@ -214,7 +221,8 @@ static void tell_answer(command *cmd, const story *all)
         report_answer_item(
             cmd, cluster,
             text_of("Cluster %d (%s):", cluster, share_of_rows(all, all->sizes[cluster])),
-            tell_marks(all, cluster, 2, 5));
+            all->count <= FEW_CLUSTERS ? tell_marks(all, cluster, 3, 8)
+                                       : tell_marks(all, cluster, 2, 5));
     }
 }
 
