@@ -168,10 +168,10 @@ SPECTRAL_API spectral_status spectral_groups_from_table(
 enum {
     /** A gap gets its column's mean, with a warning, and is not left as NaN. */
     SPECTRAL_ENCODE_FILL_GAPS = 1,
-    /** Words make no categories unless their role says so, and an empty column stays. */
+    /** Words and dates make no features unless their role says so. */
     SPECTRAL_ENCODE_NUMBERS_ONLY = 2,
-    /** The same, for a survey or an exam: answers such as "Agree" become numbers, and columns that
-     * are no questions, such as a total, are left out. */
+    /** The same, for a survey or an exam: answers such as "Agree" become numbers, and an empty
+     * column stays. Without the bit above, totals and others that are no questions are left out. */
     SPECTRAL_ENCODE_ANSWERS = 4,
     /** The table is one of several: a lone category stays, and new ones join those of `like`. */
     SPECTRAL_ENCODE_GROWING = 8,

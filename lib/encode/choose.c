@@ -273,7 +273,8 @@ spectral_status choose_rules(encoder *work)
         if (!status)
             status = checkpoint_at(work->ctx, j);
     }
-    if (!status && work->flags & SPECTRAL_ENCODE_ANSWERS)
+    if (!status && work->flags & SPECTRAL_ENCODE_ANSWERS &&
+        !(work->flags & SPECTRAL_ENCODE_NUMBERS_ONLY))
         status = keep_questions(work);
     return status ? status : list_rules(work);
 }

@@ -18,7 +18,6 @@ TEST(a_customer_table_works_as_it_is)
                  "30 1234.5 0.12 1 0 1; nan 80 0.075 0 1 0; 50 -5.25 1 1 0 1; 40 nan 0 0 1 0; "
                  "nan 2000 0.01 0 0 0; 40 1 0.02 0 1 0");
     assert_string_equal(last_names(), "Age,Spend,Share,City=Köln,City=Oslo,Member");
-    assert_int_equal(last->gaps, 3);
     assert_holds(last_remarks(), "Customer ID: left out: ids");
     assert_holds(last_remarks(), "Name: left out: 6 different values");
     assert_holds(last_remarks(), "Age: numbers, with 2 gaps");
@@ -29,7 +28,6 @@ TEST(gaps_are_filled_on_request)
 {
     preset.fill_gaps = true;
     assert_reads("a.csv", "x,y\n1,?\n#DIV/0!,4\n5,8\n", "1 6; 3 4; 5 8");
-    assert_int_equal(last->gaps, 0);
     assert_holds(last_remarks(), "filled 2 gaps");
 }
 
@@ -105,8 +103,19 @@ TEST(ids_and_labels_are_no_features)
     assert_string_equal(last_names(), "Kunde,a=0,a=1,a=2,b,paid,label=0,label=1");
     read_bytes("a.csv --as points", line, strlen(line));
     assert_int_equal(spectral_matrix_columns(last->matrix), 3);
-    assert_reads("a.csv", "Order Date,income\n45059,45000\n45100,52000\n", "45000; 52000");
+    assert_reads("a.csv", "Order Date,income\n45059,45000\n45100,52000\n", "45059 45000; 45100 52000");
     assert_reads("a.csv", "Order No,kids_no,x\n70,1,5\n31,1,6\n55,2,7\n", "1 5; 1 6; 2 7");
+}
+
+TEST(dates_and_free_text_can_be_features)
+{
+    assert_reads("a.csv", "x,day\n1,1970-01-03\n5,\n7,1971-01-01 12:00\n", "1 2; 5 nan; 7 365.5");
+    const char *table = "x,y,remark\n1,2,red and green apples\n5,3,blue and green pears\n";
+    assert_reads("a.csv", table, "1 2; 5 3");
+    assert_holds(last_remarks(), "free text have (--as points --text takes it in)");
+    read_bytes("a.csv --as points --text remark", table, strlen(table));
+    assert_holds(last_remarks(), "remark: text, as 2 components of 6 terms");
+    assert_holds(last_names(), "x,y,remark[1:");
 }
 
 TEST(numbers_and_words_can_be_codes_or_categories)
@@ -221,7 +230,7 @@ TEST(numbers_are_rounded_correctly)
     assert_scans_as_strtod(text);
 }
 
-SUITE(CASE(a_matrix_that_may_hold_distances_needs_a_flag),
+SUITE(CASE(dates_and_free_text_can_be_features), CASE(a_matrix_that_may_hold_distances_needs_a_flag),
       CASE(an_odd_cell_does_not_cost_its_column), CASE(columns_can_be_picked),
       CASE(a_customer_table_works_as_it_is), CASE(gaps_are_filled_on_request),
       CASE(answers_keep_their_empty_rows_and_columns), CASE(numbers_are_read_in_any_dress),

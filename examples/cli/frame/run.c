@@ -59,6 +59,7 @@ void run_program(int argc, char **argv)
         die("out of memory");
     OWN(cmd.ctx, spectral_context_free);
     must(&cmd, spectral_options_create(cmd.ctx, &cmd.options));
+    cmd.reading.text_options = cmd.options;
     OWN(cmd.options, spectral_options_free);
     parse_arguments(&cmd, argc - 1, argv + 1);
     if (flag_on(&cmd, "help"))

@@ -1,5 +1,5 @@
 /* Finds the columns that flags name, and hands over those that go with rows of every kind. */
-#include "features.h"
+#include "kinds.h"
 
 enum { NAMED_FLAGS = 16, COLUMNS_LISTED = 8 };
 
@@ -220,7 +220,7 @@ static void deliver_kept(const sheet *s)
         return;
     in->kept_codes = reader_keep(reader_array(s->r, in->kept_count, sizeof(void *)));
     for (int64_t i = 0; i < in->kept_count; i++)
-        in->kept_codes[i] = reader_keep(column_categories(s, s->kept[i], &(lexicon){0}));
+        in->kept_codes[i] = cells_labels(s->r, &s->kept[i]->cells, s->rows, key_of_category).codes;
 }
 
 /* Neighbours with one fate share a line. */

@@ -99,7 +99,7 @@ const input_flag input_flags[] = {
      ROWS, set_kind, FIELD(kind)},
     {"id", "COLUMN", "The column that names each row in the results.", POINTS | TEXT | MATRIX,
      set_string, FIELD(id)},
-    {"text", "COLUMN", "The column of texts.", TEXT, set_string, FIELD(text)},
+    {"text", "COLUMN", "The column of texts. With --as points they count beside the other columns.", TEXT, set_string, FIELD(text)},
     {"truth", "COLUMN", "Known labels: kept out of the features, and scored in the summary.", ROWS,
      set_string, FIELD(truth)},
     {"label", "COLUMN", "The class of each row.", ROWS, set_string, FIELD(label)},

@@ -49,6 +49,7 @@ typedef struct input_options {
     bool fill_gaps;          /* with the column's mean, and warn; otherwise gaps are NaN */
     bool distances;          /* a matrix, or the edges' weights, hold distances: gives a matrix */
     bool numbers_only;       /* a table of answers: no categories, and gaps are usual */
+    const spectral_options *text_options; /* for a column of texts beside numbers; or NULL */
     bool columns_may_differ; /* a file that is unlike the model's is read as it is */
     bool gathers_categories; /* one file of several: a lone category stays, and new ones join */
     const spectral_texts *features; /* a model's column names: build just these, in this order */

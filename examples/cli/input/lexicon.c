@@ -22,7 +22,8 @@ void text_list_add(const reader *r, text_list *list, span text)
     text_list_extend(r, list, text);
 }
 
-spectral_texts *text_list_finish(const reader *r, text_list *list)
+/* Returns the handle's slot. */
+static spectral_texts **finish_in_slot(const reader *r, text_list *list)
 {
     list->offsets = reader_grow(r, list->offsets, 1, sizeof *list->offsets);
     list->bytes = reader_grow(r, list->bytes, 1, 1);
@@ -33,10 +34,15 @@ spectral_texts *text_list_finish(const reader *r, text_list *list)
     reader_check(r, spectral_texts_create(r->ctx, list->count, list->bytes, list->offsets, texts));
     reader_release(r, list->bytes);
     reader_release(r, list->offsets);
-    return *texts;
+    return texts;
 }
 
-spectral_texts *cells_texts(const reader *r, const cells *list, int64_t count)
+spectral_texts *text_list_finish(const reader *r, text_list *list)
+{
+    return *finish_in_slot(r, list);
+}
+
+spectral_texts **cells_texts_in_slot(const reader *r, const cells *list, int64_t count)
 {
     int64_t *offsets = reader_array(r, count + 1, sizeof *offsets);
     for (int64_t i = 0; i < count; i++)
@@ -45,7 +51,12 @@ spectral_texts *cells_texts(const reader *r, const cells *list, int64_t count)
     for (int64_t i = 0; i < count; i++)
         memcpy(texts.bytes + offsets[i], cells_at(list, i).at,
                (size_t)(offsets[i + 1] - offsets[i]));
-    return text_list_finish(r, &texts);
+    return finish_in_slot(r, &texts);
+}
+
+spectral_texts *cells_texts(const reader *r, const cells *list, int64_t count)
+{
+    return *cells_texts_in_slot(r, list, count);
 }
 
 /* A name of up to eight bytes is told by its length and print alone, so the ids of a large graph

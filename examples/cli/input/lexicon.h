@@ -26,6 +26,8 @@ static inline span cells_at(const cells *list, int64_t index)
 }
 
 spectral_texts *cells_texts(const reader *r, const cells *list, int64_t count);
+/* The same, for texts that reader_release() of the slot is to free early. */
+spectral_texts **cells_texts_in_slot(const reader *r, const cells *list, int64_t count);
 
 /* Texts on their way to a handle. All zero is empty. */
 typedef struct text_list {

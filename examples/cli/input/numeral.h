@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include <spectral/table.h>
+
 #include "span.h"
 
 enum { NO_DECIMAL_MARK = 256 };
@@ -53,29 +55,27 @@ int64_t numeral_count(span cell);
 int64_t numeral_count_as_real(span cell);
 
 /* Empty, "NA", "#N/A" and the like: no value, in a column of any kind. */
-bool cell_is_missing(span cell);
-/* Also "?", "-", "none", "#DIV/0!" and the like: no value, among numbers. */
-bool cell_is_gap(span cell);
-
-enum { READS_WITH_POINT = 1, READS_WITH_COMMA = 2, READS_EITHER_WAY = 3 };
-
-/* A number in any dress: "12%", "€1.234,50", "(7)", "3 kg", "yes". */
-typedef struct numeral {
-    span digits;       /* with their marks and exponent */
-    span unit;         /* empty if there is none */
-    unsigned readings; /* the decimal marks with which the digits make sense */
-    bool negative;
-    bool worded; /* the unit is a word: this is a number only where its column agrees */
-} numeral;
-
-bool numeral_recognize(span cell, numeral *out);
-
-static inline bool numeral_has_mark(const numeral *number)
+static inline bool cell_is_missing(span cell)
 {
-    return span_find(number->digits, '.') || span_find(number->digits, ',');
+    return spectral_cell_gap(cell.at, cell.length) == 2;
 }
 
-/* Infinite if it is too large. `mark` is one of its readings. */
-double numeral_value(const numeral *number, unsigned mark);
+/* Also "?", "-", "none", "#DIV/0!" and the like: no value, among numbers. */
+static inline bool cell_is_gap(span cell)
+{
+    return spectral_cell_gap(cell.at, cell.length) != 0;
+}
+
+enum {
+    READS_WITH_POINT = SPECTRAL_CELL_POINT,
+    READS_WITH_COMMA = SPECTRAL_CELL_COMMA,
+    READS_EITHER_WAY = READS_WITH_POINT | READS_WITH_COMMA
+};
+
+/* The SPECTRAL_CELL_ bits of a number in any form, such as "12%" or "yes"; otherwise 0. */
+static inline unsigned numeral_form(span cell)
+{
+    return (unsigned)spectral_cell_number(cell.at, cell.length);
+}
 
 #endif

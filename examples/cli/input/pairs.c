@@ -19,10 +19,9 @@ static double take_end(const sheet *s, span *line, lexicon *names)
     if (names)
         return lexicon_add(s->r, names, key_of_name(s->r, cell));
     double value = NAN;
-    numeral number;
     if (numeral_plain(cell, '.', &value))
         return value;
-    return numeral_recognize(cell, &number) ? -1 : NAN;
+    return numeral_form(cell) ? -1 : NAN;
 }
 
 /* Goes through all rows of numbers, since only they show a large graph to be one. False at a

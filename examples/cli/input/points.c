@@ -1,60 +1,110 @@
 /* A table as a matrix: of points, or of similarities. */
-#include "features.h"
+#include "encoding.h"
+#include "kinds.h"
 
 enum { PART_VALUES = 1 << 18 };
 
-typedef struct assembly {
-    const feature_list *list;
-    int64_t rows, step;
-    int64_t row_stride, feature_stride;
-    double *values;
-} assembly;
-
-static void assemble_rows(void *argument, int64_t index)
+static void give_role(const sheet *s, const char *flag, const char *list, spectral_role role,
+                      spectral_role *roles)
 {
-    const assembly *job = argument;
-    for (int64_t row = index * job->step; row < MIN((index + 1) * job->step, job->rows); row++)
-        for (int64_t f = 0; f < job->list->count; f++) {
-            const feature *item = &job->list->items[f];
-            double *value = &job->values[row * job->row_stride + f * job->feature_stride];
-            if (!item->codes)
-                *value = item->column->numbers[row * item->column->stride];
-            else
-                *value = item->codes[row] == item->category;
-        }
-}
-
-/* A table of nothing but numbers was loaded straight into its matrix. */
-static double *assemble(const sheet *s, const feature_list *list)
-{
-    bool transpose = s->r->options->transpose;
-    bool in_place = !transpose && list->count == list->block_width;
-    for (int64_t f = 0; in_place && f < list->count; f++)
-        in_place = !list->items[f].codes && list->items[f].column->numbers == list->block + f;
-    if (in_place)
-        return list->block;
-    assembly job = {.list = list,
-                    .rows = s->rows,
-                    .step = 8 + PART_VALUES / list->count,
-                    .row_stride = transpose ? 1 : list->count,
-                    .feature_stride = transpose ? s->rows : 1,
-                    .values = reader_array(s->r, s->rows * list->count, sizeof(double))};
-    reader_parallel(s->r, howmany(s->rows, job.step), assemble_rows, &job);
-    reader_release(s->r, list->block);
-    return job.values;
-}
-
-static spectral_texts *feature_names(const reader *r, const feature_list *list)
-{
-    text_list names = {0};
-    for (const feature *item = list->items; item < list->items + list->count; item++) {
-        text_list_add(r, &names, item->column->name);
-        if (item->codes) {
-            text_list_extend(r, &names, span_of("="));
-            text_list_extend(r, &names, item->value);
-        }
+    for (sheet_column **c = sheet_list(s, flag, list); *c; c++) {
+        if (*c == s->index)
+            (*c)->fate = NULL;
+        roles[*c - s->columns] = role;
     }
-    return text_list_finish(r, &names);
+}
+
+static spectral_role *requested_roles(const sheet *s)
+{
+    const input_options *options = s->r->options;
+    spectral_role *roles = reader_array(s->r, s->width, sizeof *roles);
+    if (options->text && options->gathers_categories)
+        reader_refuse(s->r, "--text beside numbers needs the classes in one file, with --label");
+    give_role(s, "numbers", options->numbers, SPECTRAL_ROLE_NUMBERS, roles);
+    give_role(s, "categories", options->categories, SPECTRAL_ROLE_CATEGORIES, roles);
+    give_role(s, "text", options->text, SPECTRAL_ROLE_TEXT, roles);
+    for (int64_t j = 0; j < s->width; j++) {
+        const sheet_column *c = &s->columns[j];
+        bool may_name_rows = j == 0 && (!column_is_numeric(c) || s->width > s->rows);
+        if (c->fate)
+            roles[j] = SPECTRAL_ROLE_IGNORED;
+        else if ((s->array && !roles[j]) || (s->r->in->kind == INPUT_MATRIX && !may_name_rows))
+            roles[j] = SPECTRAL_ROLE_NUMBERS;
+    }
+    return roles;
+}
+
+static void follow_model(sheet *s, const spectral_role *roles)
+{
+    for (int64_t j = 0; j < s->width; j++) {
+        const char **fate = &s->columns[j].fate;
+        if (roles[j] != SPECTRAL_ROLE_IGNORED)
+            *fate = NULL;
+        else if (!*fate)
+            *fate = "left out: not in the model";
+    }
+}
+
+static number_block load_columns(sheet *s, const spectral_role *roles)
+{
+    bool *as_numbers = reader_array(s->r, s->width, sizeof *as_numbers);
+    for (int64_t j = 0; j < s->width; j++)
+        as_numbers[j] = (!roles[j] || roles[j] == SPECTRAL_ROLE_NUMBERS) &&
+                        (column_is_numeric(&s->columns[j]) || !s->columns[j].sample.words);
+    return sheet_load_block(s, as_numbers);
+}
+
+static int32_t encoding_flags(const reader *r)
+{
+    const input_options *o = r->options;
+    bool features_are_columns = !o->transpose && r->in->kind != INPUT_MATRIX;
+    int32_t flags = features_are_columns ? 0 : SPECTRAL_ENCODE_NUMBERS_ONLY;
+    if (o->numbers_only)
+        flags |= SPECTRAL_ENCODE_ANSWERS;
+    if (o->fill_gaps && features_are_columns)
+        flags |= SPECTRAL_ENCODE_FILL_GAPS;
+    if (o->gathers_categories)
+        flags |= SPECTRAL_ENCODE_GROWING;
+    return flags | (o->piece ? SPECTRAL_ENCODE_SAMPLE : 0);
+}
+
+/* The flag that takes in a column which the library left out. */
+static const char *hint_for(const sheet_column *c, spectral_role role)
+{
+    if (role == SPECTRAL_ROLE_LABEL)
+        return " (--truth scores against them, --numbers or --categories takes them in)";
+    if (role != SPECTRAL_ROLE_ID && role != SPECTRAL_ROLE_IGNORED)
+        return "";
+    if (2 * c->sample.phrases > c->sample.words + c->sample.numbers && role == SPECTRAL_ROLE_ID)
+        return " (--as points --text takes it in)";
+    return c->sample.numbers && !c->irregular && c->numbers ? " (--numbers takes it in)" : "";
+}
+
+static void take_fates(sheet *s, const spectral_encoding *encoding)
+{
+    const char *last = "";
+    for (int64_t j = 0; j < s->width; j++) {
+        sheet_column *c = &s->columns[j];
+        if (c->fate)
+            continue;
+        spectral_role role = spectral_encoding_role(encoding, j);
+        const char *report = spectral_encoding_report(encoding, j), *hint = hint_for(c, role);
+        if (*hint || strcmp(report, last) != 0)
+            last = reader_print(s->r, "%s%s", report, hint);
+        c->fate = last;
+        if (role == SPECTRAL_ROLE_ID && !s->names)
+            s->names = c;
+    }
+}
+
+static bool may_borrow_block(const sheet *s, const spectral_encoding *encoding)
+{
+    for (int64_t f = 0; f < spectral_matrix_columns(spectral_encoding_points(encoding)); f++) {
+        const sheet_column *c = &s->columns[spectral_encoding_source(encoding, f)];
+        if (!c->numbers || c->irregular)
+            return false;
+    }
+    return true;
 }
 
 /* The column that names the rows, with its cells; NULL if there is none. */
@@ -68,18 +118,48 @@ static sheet_column *row_names(sheet *s)
     return c;
 }
 
-static void refuse_matrix_gaps(const sheet *s, const feature_list *list)
+static spectral_texts *keep_names(const reader *r, const spectral_matrix *points)
 {
-    for (int64_t row = 0; row < s->rows; row++)
-        for (const feature *item = list->items; item < list->items + list->count; item++)
-            if (!item->codes && isnan(item->column->numbers[row * item->column->stride]))
-                reader_refuse(s->r, "%s has no value, but a matrix of similarities needs them all",
-                              sheet_place(s, row, item->column));
+    spectral_texts **names = reader_texts_slot(r);
+    *names = spectral_retain(spectral_matrix_column_names(points));
+    return *names;
 }
 
-static void name_transposed(sheet *s, const feature_list *list)
+static void refuse_matrix_gaps(const sheet *s, const spectral_encoding *encoding)
+{
+    const spectral_matrix *points = spectral_encoding_points(encoding);
+    int64_t columns = spectral_matrix_columns(points);
+    for (int64_t row = 0; row < s->rows; row++)
+        for (int64_t f = 0; f < columns; f++)
+            if (isnan(spectral_matrix_at(points, row, f)))
+                reader_refuse(
+                    s->r, "%s has no value, but a matrix of similarities needs them all",
+                    sheet_place(s, row, &s->columns[spectral_encoding_source(encoding, f)]));
+}
+
+typedef struct transposition {
+    const spectral_matrix *points;
+    int64_t rows, columns, step;
+    double *values;
+} transposition;
+
+static void transpose_rows(void *argument, int64_t index)
+{
+    const transposition *job = argument;
+    for (int64_t row = index * job->step; row < MIN((index + 1) * job->step, job->rows); row++)
+        for (int64_t f = 0; f < job->columns; f++)
+            job->values[f * job->rows + row] = spectral_matrix_at(job->points, row, f);
+}
+
+static void deliver_transposed(sheet *s, const spectral_matrix *points, number_block block)
 {
     const reader *r = s->r;
+    int64_t columns = spectral_matrix_columns(points);
+    transposition job = {points, s->rows, columns, 8 + PART_VALUES / columns,
+                         reader_array(r, s->rows * columns, sizeof(double))};
+    reader_parallel(r, howmany(s->rows, job.step), transpose_rows, &job);
+    reader_release(r, block.values);
+    deliver_dense(r, columns, s->rows, SPECTRAL_FLOAT64, job.values);
     sheet_column *names = row_names(s);
     if (names) {
         names->fate = "the names of the features";
@@ -87,51 +167,55 @@ static void name_transposed(sheet *s, const feature_list *list)
     }
     s->id = NULL;
     if (s->has_header)
-        r->in->ids = feature_names(r, list);
+        r->in->ids = keep_names(r, points);
+}
+
+static void deliver_points(const sheet *s, const spectral_encoding *encoding, number_block block)
+{
+    const reader *r = s->r;
+    spectral_matrix **matrix = reader_matrix_slot(r);
+    r->in->matrix = *matrix = spectral_retain(spectral_encoding_points(encoding));
+    if (may_borrow_block(s, encoding))
+        reader_keep(block.values);
+    else
+        reader_release(r, block.values);
 }
 
 /* By the first column, or else by the header. R heads the columns "V1" to "Vn" and counts the rows
  * from 1, and neither is a name. */
-static void name_vertices(sheet *s, const feature_list *list)
+static void name_vertices(sheet *s, const spectral_encoding *encoding)
 {
-    if (!s->id && span_equal(list->items[0].column->name, span_of("V1")))
+    const sheet_column *first = &s->columns[spectral_encoding_source(encoding, 0)];
+    if (!s->id && span_equal(first->name, span_of("V1")))
         return;
     s->id = row_names(s);
     if (s->id)
         s->id->fate = "the names of the vertices";
     else if (s->has_header)
-        s->r->in->ids = feature_names(s->r, list);
+        s->r->in->ids = keep_names(s->r, spectral_encoding_points(encoding));
 }
 
 void read_points(sheet *s)
 {
     const reader *r = s->r;
     const input_options *options = r->options;
-    int64_t free_count = sheet_free_count(s);
-    feature_list list = {0};
-    if (options->features && !options->transpose)
-        list = match_features(s);
-    bool by_model = list.count > 0;
-    if (!by_model)
-        list = choose_features(s);
-    if (!list.count)
-        reader_refuse(r, "it has no column of numbers%s; check --separator and --as",
-                      options->numbers_only ? "" : " or of a few categories");
+    spectral_role *roles = requested_roles(s);
+    bool by_model = options->features && !options->transpose && sheet_match_model(s, roles);
+    if (by_model)
+        follow_model(s, roles);
+    number_block block = load_columns(s, roles);
+    const spectral_encoding *encoding =
+        sheet_encode(s, roles, by_model ? options->features : NULL, encoding_flags(r),
+                     by_model ? "mend it, since the model needs this column"
+                              : "mend it, or name the column in --ignore or --categories");
+    take_fates(s, encoding);
     if (r->in->kind == INPUT_MATRIX)
-        refuse_matrix_gaps(s, &list);
-    /* Without a header, names still tell a later file which columns were taken, and how. */
-    bool named = s->has_header || list.count != free_count || list.count != list.block_width;
-    double *values = assemble(s, &list);
-    if (options->transpose) {
-        deliver_dense(r, list.count, s->rows, SPECTRAL_FLOAT64, values);
-        name_transposed(s, &list);
-    } else {
-        deliver_dense(r, s->rows, list.count, SPECTRAL_FLOAT64, values);
-        if (by_model || named)
-            name_matrix(r, by_model && !options->gathers_categories ? options->features
-                                                                    : feature_names(r, &list));
-    }
+        refuse_matrix_gaps(s, encoding);
+    if (options->transpose)
+        deliver_transposed(s, spectral_encoding_points(encoding), block);
+    else
+        deliver_points(s, encoding, block);
     settle_matrix_kind(r);
     if (r->in->kind == INPUT_MATRIX && !options->transpose)
-        name_vertices(s, &list);
+        name_vertices(s, encoding);
 }

@@ -1,5 +1,6 @@
 /* Ratings: one a row, or a grid of users by items. Also pairs of a user and an item. */
-#include "features.h"
+#include "encoding.h"
+#include "kinds.h"
 #include "headings.h"
 
 enum { USER, ITEM, RATING, ROLES };
@@ -51,8 +52,7 @@ static void read_grid(sheet *s)
         users->fate = "users";
         column_want_cells(s, users);
     }
-    feature_list list = {0};
-    features_load(s, &list, memset(reader_array(r, s->width, 1), true, (size_t)s->width));
+    number_block block = sheet_load_block(s, memset(reader_array(r, s->width, 1), true, (size_t)s->width));
     text_list items = {0};
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++)
         if (!c->fate) {
@@ -65,10 +65,10 @@ static void read_grid(sheet *s)
                               : (input_labels){NULL, counting_texts(r, 0, s->rows)};
     triplets rated = {0};
     for (int64_t row = 0; row < s->rows; row++)
-        for (int64_t j = 0; j < list.block_width; j++)
-            if (!isnan(list.block[row * list.block_width + j]))
+        for (int64_t j = 0; j < block.width; j++)
+            if (!isnan(block.values[row * block.width + j]))
                 triplets_add(r, &rated, users ? rows.codes[row] : row, j,
-                             list.block[row * list.block_width + j]);
+                             block.values[row * block.width + j]);
     deliver_ratings(r, &rated, rows.names,
                     s->has_header ? text_list_finish(r, &items)
                                   : counting_texts(r, 0, items.count));

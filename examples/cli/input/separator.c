@@ -77,9 +77,10 @@ static candidate try_separator(span text, char separator)
 static int64_t count_numbers(span line, char separator)
 {
     int64_t count = 0;
-    for (numeral number; line.length >= 0;) {
+    while (line.length >= 0) {
         span cell = line_take_cell(&line, separator);
-        count += numeral_recognize(cell, &number) && !number.worded && !span_ends(cell, ",");
+        unsigned form = numeral_form(cell);
+        count += form && !(form & SPECTRAL_CELL_WORDED) && !span_ends(cell, ",");
     }
     return count;
 }

@@ -36,7 +36,7 @@ typedef struct sheet_column {
     int32_t *indices; /* or as numbers from 1, less 1, with -1 for anything else; or NULL */
     int64_t stride;
     cells cells;    /* where to load its cells, if `places` is not NULL */
-    bool irregular; /* loading met a cell that is no plain number: see column_finish_numbers() */
+    bool irregular; /* loading met a cell that is no plain number: see encoding.h */
     bool cells_loaded, numbers_loaded;
 
     span name;        /* its heading, or "column 3" */
@@ -150,21 +150,5 @@ bool options_name_heading(const reader *r, span key);
 void sheet_claim_roles(sheet *s);
 /* After loading: hands over those columns, and the summary. */
 void sheet_deliver(sheet *s);
-
-/* values.c */
-typedef struct column_tally {
-    int64_t numbers, words; /* a number in another unit is a word */
-    int64_t quantities;     /* of either sort, those that have a fraction or a unit */
-    span unit;              /* that most of the numbers have */
-    bool worded;            /* that unit is a word, and no currency or '%' */
-} column_tally;
-/* Whether a cell is a number in the column's unit. */
-bool tally_takes(const column_tally *tally, span cell);
-/* Counts over all of a column's cells. */
-column_tally column_count_values(const sheet *s, const sheet_column *c);
-/* Turns loaded cells into numbers. Refuses a word, and says `advice` then. */
-void column_convert(sheet *s, sheet_column *c, const char *advice);
-/* After loading numbers: loads and converts the cells of a column that proved irregular. */
-void column_finish_numbers(sheet *s, sheet_column *c, const char *advice);
 
 #endif

@@ -5,14 +5,15 @@ enum { LONGEST_NAME = 40, MOST_FOOTNOTES = 5 };
 
 void profile_add(column_profile *profile, span cell)
 {
-    numeral number;
+    bool is_count = numeral_count(cell) >= 0;
+    unsigned form = is_count ? 0 : numeral_form(cell);
     profile->filled += cell.length > 0;
-    if (numeral_count(cell) >= 0) {
+    if (is_count) {
         profile->numbers++;
         profile->counts++;
-    } else if (numeral_recognize(cell, &number)) {
+    } else if (form) {
         profile->numbers++;
-        profile->fractions += numeral_has_mark(&number);
+        profile->fractions += (form & SPECTRAL_CELL_MARKED) != 0;
     } else if (!cell_is_gap(cell)) {
         span rest = cell;
         span_take_word(&rest);
@@ -89,9 +90,8 @@ static void drop_footnotes(sheet *s)
         span line = sheet_last_filled_line(s, s->body), rest = line;
         span cell = line_take_cell(&rest, s->divider);
         bool in_brackets = span_starts(cell, "(") && rest.length < 0;
-        numeral number;
         if (line.at == s->body.at || !span_find(cell, ' ') || !sheet_line_is_empty(s, rest) ||
-            (numeral_recognize(cell, &number) && !in_brackets))
+            (numeral_form(cell) && !in_brackets))
             break;
         end_body_above(s, line);
         if (in_brackets || span_end(s->body) + 1 < line.at) {
@@ -131,10 +131,10 @@ static void profile_sample(sheet *s)
         s->sampled++;
         sheet_split(s, line, row);
         for (int64_t j = 0; j < s->width; j++) {
-            numeral number;
             profile_add(&s->columns[j].sample, row[j]);
-            if (numeral_count(row[j]) < 0 && numeral_recognize(row[j], &number))
-                readings[j] &= number.readings;
+            unsigned form = numeral_count(row[j]) < 0 ? numeral_form(row[j]) : 0;
+            if (form)
+                readings[j] &= form;
         }
     }
     s->readings = READS_EITHER_WAY;

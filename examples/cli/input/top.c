@@ -55,9 +55,9 @@ evidence top_weigh(const top *t, const span *row)
     evidence seen = {.counting = true};
     for (int64_t j = 0; j < t->s->width; j++) {
         span cell = row[j];
-        numeral number;
-        bool is_number = numeral_recognize(cell, &number);
-        if (is_number && top_is_numeric(t, j) && (!number.worded || !t->profiles[j].counts)) {
+        unsigned form = numeral_form(cell);
+        bool is_number = form != 0, worded = form & SPECTRAL_CELL_WORDED;
+        if (is_number && top_is_numeric(t, j) && (!worded || !t->profiles[j].counts)) {
             int64_t count = numeral_count(cell);
             seen.first_number = seen.numbers ? seen.first_number : count;
             seen.counting &= count >= 0 && count == seen.first_number + seen.numbers;

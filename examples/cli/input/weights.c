@@ -1,4 +1,5 @@
 /* The weights of an edge list, which must be neither times nor, unless declared, distances. */
+#include "encoding.h"
 #include "headings.h"
 #include "kinds.h"
 

@@ -11,13 +11,12 @@ const char *column_name(const spectral_matrix *matrix, int64_t column)
     return names ? spectral_texts_at(names, column) : text_of("column %" PRId64, column + 1);
 }
 
-/* Once these have made the graph, a later call would warn that it has no use for them. */
-static void unset_graph_options(command *cmd)
+/* Once these have served, a later call would warn that it has no use for them. */
+static void unset_topic(command *cmd, const char *topic)
 {
     spectral_option key = 0;
     for (int i = 0; (key = spectral_option_at(i)); i++)
-        if (!strcmp(spectral_option_topic(key), "graph") ||
-            !strcmp(spectral_option_topic(key), "neighbors"))
+        if (!strcmp(spectral_option_topic(key), topic))
             unset_option(cmd, key);
 }
 
@@ -41,8 +40,12 @@ dataset read_dataset(command *cmd, bool keep_distances)
                (in->kind == INPUT_MATRIX && !(distances && keep_distances))) {
         data.graph = graph_of(cmd, in);
     }
-    if (data.graph)
-        unset_graph_options(cmd);
+    if (data.graph) {
+        unset_topic(cmd, "graph");
+        unset_topic(cmd, "neighbors");
+    }
+    if (in->kind == INPUT_POINTS && cmd->reading.text)
+        unset_topic(cmd, "text");
     return data;
 }
 
