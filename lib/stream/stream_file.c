@@ -169,6 +169,10 @@ static void get_kept_rows(archive_reader *from, stream_state *state)
     if (!archive_expect(from, rows_fit_model(state, texts, points),
                         "its rows do not fit its model"))
         return;
+    /* The model's names hold the rules of a table's columns, which the next model needs too. */
+    spectral_matrix *loaded = (spectral_matrix *)points;
+    if (points && points->names && state->model->map->names)
+        loaded->names = handle_hold(&loaded->handle, state->model->map->names);
     from->status = records_create(from->ctx, texts, points, &kept);
     state->kept = handle_hold(owner, kept);
     if (!archive_expect(from,

@@ -45,3 +45,22 @@ spectral_matrix *sample_points(int64_t columns)
                                  SPECTRAL_FLOAT64, values, &points);
     return points;
 }
+
+const spectral_table *sample_table(void)
+{
+    static const char *const cells[][1 + SAMPLE_ROWS] = {
+        {"spend", "$1.234", "$310.50", NULL, "7"},
+        {"joined", "2/3/2001", "2000-01-31", "", "1/1/2002"},
+        {"plan", "pro", "PLUS", "gold", NULL},
+        {"remark", "t00 t02", "t21 new", "", "t13"},
+        {"size", "1", "9.5", "NA", "18"},
+        {"kind", "a", "b", "é", "a"}};
+    static spectral_table *table;
+    if (table)
+        return table;
+    REQUIRE(!spectral_table_create(fuzz_context(), SAMPLE_ROWS, &table));
+    for (size_t j = 0; j < sizeof cells / sizeof *cells; j++)
+        REQUIRE(!spectral_table_add_column(fuzz_context(), table, cells[j][0],
+                                           SPECTRAL_COLUMN_STRING, cells[j] + 1, 1, NULL));
+    return table;
+}

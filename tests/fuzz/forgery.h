@@ -14,5 +14,7 @@ int fuzz_model(spectral_model_kind kind, const uint8_t *data, size_t size,
 /* Data to use a model on. The points have `columns` columns if that is a sensible count. */
 const spectral_texts *sample_texts(void);
 spectral_matrix *sample_points(int64_t columns);
+/* With the columns of the stored models of a table. */
+const spectral_table *sample_table(void);
 
 #endif

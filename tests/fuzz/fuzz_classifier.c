@@ -32,6 +32,8 @@ static void load_and_use(spectral_context *ctx, const spectral_bytes *bytes)
     spectral_matrix *points = sample_points(STORED_COLUMNS);
     if (spectral_classifier_input(classifier) == SPECTRAL_GROUPS_TEXTS)
         spectral_groups_from_texts(ctx, sample_texts(), NULL, NULL, &groups);
+    else if (spectral_classifier_column_names(classifier))
+        spectral_groups_from_table(ctx, sample_table(), classifier, NULL, NULL, &groups);
     else
         spectral_groups_from_points(ctx, points, NULL, NULL, &groups);
     for (int32_t method = 0; method <= SPECTRAL_CLASSIFIER_CENTROID; method++)

@@ -8,7 +8,8 @@ static void load_and_use(spectral_context *ctx, const spectral_bytes *bytes)
     if (spectral_cluster_model_load(ctx, bytes, &model))
         return;
     spectral_matrix *points = sample_points(spectral_cluster_model_columns(model));
-    if (spectral_predict_points(ctx, model, points, &prediction))
+    if (spectral_predict_points(ctx, model, points, &prediction) &&
+        spectral_predict_table(ctx, model, sample_table(), &prediction))
         spectral_predict_texts(ctx, model, sample_texts(), &prediction);
     for (int i = 0; prediction && i < SAMPLE_ROWS; i++) {
         int32_t label = spectral_prediction_labels(prediction)[i];

@@ -61,7 +61,6 @@ TEST(arrays_have_any_order_and_shape)
 {
     const float values[] = {1, 2, 3, 4, NAN, 6};
     assert_string_equal(read_npy("", 1, "=f4", "2, 3", false, values, 24), "1 2 3; 4 nan 6");
-    assert_int_equal(last->gaps, 1);
     assert_int_equal(spectral_matrix_type(last->matrix), SPECTRAL_FLOAT32);
     assert_string_equal(read_npy("", 1, "=f4", "2, 2", true, values, 16), "1 3; 2 4");
     assert_string_equal(read_npy(" --transpose", 1, "=f4", "2, 2", true, values, 16), "1 2; 3 4");
@@ -206,7 +205,8 @@ TEST(libsvm_rows_are_sparse)
     assert_reads("a.txt", "1 1:6 9:1\n", "6 0 0");
     assert_holds(last_remarks(), "dropped 1 value");
     assert_reads("a.txt --truth label", "1,3 1:6\n2 2:1\n", "6 0 [1,3]; 0 1 [2]");
-    assert_reads("a.csv", "1.5,2,2024-01-05 12:30\n2.5,4,2024-01-06 13:10\n", "1.5 2; 2.5 4");
+    assert_reads("a.csv", "1.5,2,2024-01-05 12:30\n2.5,4,2024-01-06 13:10\n",
+                 "1.5 2 19727.5208333; 2.5 4 19728.5486111");
     assert_refused("a.txt", "1 1:6\n2 1:x\n", "line 2: \"1:x\"");
     assert_refused("a.txt", "1 1:6\n\n2 1:3 1:5\n", "line 3 has the index 1 more than once");
     assert_refused("a.txt", "1\n1 2:1 1:6\n2 7:1 1:3 7:5\n", "line 3 has the index 7");

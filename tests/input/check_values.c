@@ -103,7 +103,8 @@ TEST(ids_and_labels_are_no_features)
     assert_string_equal(last_names(), "Kunde,a=0,a=1,a=2,b,paid,label=0,label=1");
     read_bytes("a.csv --as points", line, strlen(line));
     assert_int_equal(spectral_matrix_columns(last->matrix), 3);
-    assert_reads("a.csv", "Order Date,income\n45059,45000\n45100,52000\n", "45059 45000; 45100 52000");
+    assert_reads("a.csv", "Order Date,income\n45059,45000\n45100,52000\n",
+                 "45059 45000; 45100 52000");
     assert_reads("a.csv", "Order No,kids_no,x\n70,1,5\n31,1,6\n55,2,7\n", "1 5; 1 6; 2 7");
 }
 
@@ -230,7 +231,8 @@ TEST(numbers_are_rounded_correctly)
     assert_scans_as_strtod(text);
 }
 
-SUITE(CASE(dates_and_free_text_can_be_features), CASE(a_matrix_that_may_hold_distances_needs_a_flag),
+SUITE(CASE(dates_and_free_text_can_be_features),
+      CASE(a_matrix_that_may_hold_distances_needs_a_flag),
       CASE(an_odd_cell_does_not_cost_its_column), CASE(columns_can_be_picked),
       CASE(a_customer_table_works_as_it_is), CASE(gaps_are_filled_on_request),
       CASE(answers_keep_their_empty_rows_and_columns), CASE(numbers_are_read_in_any_dress),

@@ -18,6 +18,7 @@ typedef struct parts {
     const double *values;
     const spectral_matrix *matrix;
     const spectral_texts *texts;
+    const spectral_table *table;
     const spectral_neighbors *neighbors;
     const spectral_graph *graph;
     const spectral_laplacian *laplacian;

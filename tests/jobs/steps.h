@@ -54,6 +54,9 @@ step make_features, cluster_data, choose_count, cluster_graph, cluster_distances
 step cut_levels, cut_coarsely, renumber, embed, lay_out, profile;
 step save_cluster_model, load_cluster_model, predict;
 
+/* steps_table.c */
+step mixed_table, encode_table, match_table, group_table, import_arrow;
+
 /* steps_study.c */
 step baselines, masses, feed_stream, save_stream, resume_stream;
 

@@ -3,6 +3,7 @@
 
 #define ON_DATA(w, type, verb, ...)                                                            \
     ((w)->has.texts    ? MAKE(w, type, spectral_##verb##_texts, (w)->has.texts, __VA_ARGS__)   \
+     : (w)->has.table  ? MAKE(w, type, spectral_##verb##_table, (w)->has.table, __VA_ARGS__)   \
      : (w)->has.matrix ? MAKE(w, type, spectral_##verb##_points, (w)->has.matrix, __VA_ARGS__) \
                        : MAKE(w, type, spectral_##verb##_graph, (w)->has.graph, __VA_ARGS__))
 
@@ -133,8 +134,9 @@ void load_cluster_model(work *w)
 void predict(work *w)
 {
     const spectral_prediction *found =
-        w->has.texts ? MAKE(w, prediction, spectral_predict_texts, w->has.model, w->has.texts)
-                     : MAKE(w, prediction, spectral_predict_points, w->has.model, w->has.matrix);
+        w->has.texts   ? MAKE(w, prediction, spectral_predict_texts, w->has.model, w->has.texts)
+        : w->has.table ? MAKE(w, prediction, spectral_predict_table, w->has.model, w->has.table)
+                       : MAKE(w, prediction, spectral_predict_points, w->has.model, w->has.matrix);
     if (!found)
         return;
     int64_t rows = spectral_prediction_rows(found);

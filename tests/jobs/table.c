@@ -34,6 +34,12 @@ const job jobs[] = {
     {"vectorize", heavy, {documents}, {copy_texts, fit_vectorizer, save_vectorizer}, "word-ngrams=2 min-documents=2"},
     {"file", heavy, {documents, fit_vectorizer, save_vectorizer}, {through_a_file}, "word-ngrams=2"},
 
+    {"table from Arrow", light, {0}, {import_arrow}, ""},
+    {"table of plain columns", heavy, {0}, {mixed_table, match_table}, ""},
+    {"table encoded", linear, {mixed_table}, {encode_table}, ""},
+    {"table clustered", heavy, {mixed_table}, {cluster_data, profile, predict}, KEPT},
+    {"table embedded", tuned, {mixed_table}, {embed, lay_out}, ""},
+
     {"features of a table", linear, {ragged_table}, {make_features}, ""},
     {"features with weights of 0", heavy, {ragged_table, weigh_some_zero}, {make_features}, ""},
     {"features of counts", heavy, {gene_counts}, {make_features}, ""},
@@ -146,6 +152,7 @@ const job jobs[] = {
     {"stored clustering of rows", heavy, {plane, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT " keep-training-rows=yes"},
     {"stored clustering of texts", heavy, {documents, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
     {"stored clustering with gaps", heavy, {ragged_table, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
+    {"stored clustering of a table", tuned, {mixed_table, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
     {"stored clustering of counts", heavy, {gene_counts, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
     {"stored clustering of term counts", heavy, {term_counts, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT},
     {"stored clustering by k-means", linear, {cloud, cluster_data, save_cluster_model}, {load_cluster_model, predict}, KEPT " method=kmeans scaling=standard"},
@@ -153,6 +160,7 @@ const job jobs[] = {
     {"stored stream of texts", quadratic, {documents, save_stream}, {resume_stream}, "kept-rows=30"},
     {"stored classifier of texts", cubic, {documents, group_rows, train, save_classifier}, {load_classifier, classify}, "draws=2 block-words=12"},
     {"stored classifier of points", cubic, {cloud, group_rows, train, save_classifier}, {load_classifier, classify}, "draws=2"},
+    {"stored classifier of a table", tuned, {mixed_table, group_table, train, save_classifier}, {load_classifier, group_table, classify}, "classifier=centroid draws=2"},
     {"stored ratings by factors", heavy, {stars, make_ratings, complete, save_completion}, {load_completion, recommend}, "rank=3 lambda=1"},
     {"stored ratings by neighbors", quadratic, {stars, make_ratings, complete, save_completion}, {load_completion, recommend}, "completion=neighbors"},
     {0},

@@ -132,14 +132,14 @@ static void add_column(sheet_table *t, const sheet_column *c, spectral_role role
     const char *name = c->unnamed ? NULL : c->name.at;
     int64_t index = c - t->first;
     if (loaded && (!c->numbers || c->irregular)) {
-        spectral_texts **cells = cells_texts_in_slot(t->s->r, &c->cells, t->s->rows);
-        check(t, spectral_table_add_texts(t->ctx, t->table, name, *cells, NULL));
-        reader_release(t->s->r, cells);
+        spectral_texts **texts = cells_texts_in_slot(t->s->r, &c->cells, t->s->rows);
+        check(t, spectral_table_add_texts(t->ctx, t->table, name, *texts, NULL));
+        reader_release(t->s->r, texts);
         check(t, spectral_table_set_decimal(t->ctx, t->table, index, decimal_marks(t->s, c)));
     } else {
-        check(t, spectral_table_add_column(t->ctx, t->table, name, SPECTRAL_FLOAT64,
-                                           loaded ? c->numbers : &gap, loaded ? c->stride : 0,
-                                           NULL));
+        check(t,
+              spectral_table_add_column(t->ctx, t->table, name, SPECTRAL_FLOAT64,
+                                        loaded ? c->numbers : &gap, loaded ? c->stride : 0, NULL));
     }
     check(t, spectral_table_set_role(t->ctx, t->table, index, role));
 }

@@ -46,11 +46,11 @@ typedef struct input_options {
     bool transpose;
 
     /* For the verbs to set; these have no flag. */
-    bool fill_gaps;          /* with the column's mean, and warn; otherwise gaps are NaN */
-    bool distances;          /* a matrix, or the edges' weights, hold distances: gives a matrix */
-    bool numbers_only;       /* a table of answers: no categories, and gaps are usual */
+    bool fill_gaps;    /* with the column's mean, and warn; otherwise gaps are NaN */
+    bool distances;    /* a matrix, or the edges' weights, hold distances: gives a matrix */
+    bool numbers_only; /* a table of answers: no categories, and gaps are usual */
     const spectral_options *text_options; /* for a column of texts beside numbers; or NULL */
-    bool columns_may_differ; /* a file that is unlike the model's is read as it is */
+    bool columns_may_differ;              /* a file that is unlike the model's is read as it is */
     bool gathers_categories; /* one file of several: a lone category stays, and new ones join */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
@@ -93,7 +93,6 @@ typedef struct input {
     int64_t rows;            /* points, texts, vertices, ratings, pairs or rows of a table */
 
     spectral_matrix *matrix; /* INPUT_POINTS, INPUT_MATRIX; named if the file has a header */
-    int64_t gaps;            /* how many of its entries are NaN */
     spectral_texts *texts;   /* INPUT_TEXT */
     input_edges edges;       /* INPUT_EDGES */
     input_ratings ratings;   /* INPUT_RATINGS, INPUT_PAIRS */

@@ -68,7 +68,6 @@ void deliver_dense(const reader *r, int64_t rows, int64_t columns, spectral_type
     } else if (gaps && in->kind != INPUT_MATRIX) {
         status =
             spectral_matrix_view_with_gaps(r->ctx, rows, columns, type, values, columns, 1, matrix);
-        in->gaps = gaps;
     }
     reader_check(r, status);
     reader_keep(values);

@@ -115,4 +115,3 @@ int64_t numeral_count_as_real(span cell)
                    numeral_plain(cell, '.', &value);
     return is_real && value < 1e15 && value == floor(value) ? (int64_t)value : -1;
 }
-

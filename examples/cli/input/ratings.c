@@ -1,7 +1,7 @@
 /* Ratings: one a row, or a grid of users by items. Also pairs of a user and an item. */
 #include "encoding.h"
-#include "kinds.h"
 #include "headings.h"
+#include "kinds.h"
 
 enum { USER, ITEM, RATING, ROLES };
 
@@ -52,7 +52,8 @@ static void read_grid(sheet *s)
         users->fate = "users";
         column_want_cells(s, users);
     }
-    number_block block = sheet_load_block(s, memset(reader_array(r, s->width, 1), true, (size_t)s->width));
+    number_block block =
+        sheet_load_block(s, memset(reader_array(r, s->width, 1), true, (size_t)s->width));
     text_list items = {0};
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++)
         if (!c->fate) {

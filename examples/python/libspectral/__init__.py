@@ -18,6 +18,7 @@ from ._native import lib as _lib
 from ._options import Option, options
 from ._ratings import RatingsModel
 from ._stream import Stream
+from ._tables import Table
 from ._text import Vectorizer
 from ._tools import linkage, nearest_neighbors, score, silhouette
 
@@ -44,6 +45,7 @@ __all__ = [
     "SpectralWarning",
     "SpectrumClassifier",
     "Stream",
+    "Table",
     "Vectorizer",
     "Verdicts",
     "cluster",

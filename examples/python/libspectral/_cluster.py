@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _inputs, _outputs
+from . import _inputs, _outputs, _tables
 from ._context import Context, Handle, Notes, count_or_auto, whole
 from ._graph import Eigenpairs, Graph, read_eigenpairs
 from ._hierarchy import Hierarchy
@@ -24,6 +24,11 @@ def _subject(
     ctx: Context, data: Data | Graph, weights: ArrayLike | None = None
 ) -> tuple[str, Handle]:
     """The word that ends the names of the functions for such data, and its handle."""
+    if _tables.is_table(data) and weights is None:
+        return "table", _tables.table(ctx, data)
+    if _tables.is_table(data):
+        points = _tables.points(ctx, data, ctx.options if isinstance(ctx, Job) else None)
+        return "points", _inputs.weighted(ctx, points, weights)
     if not isinstance(data, Graph) and not _inputs.is_texts(data):
         return "points", _inputs.matrix(ctx, data, weights, gaps=True)
     if weights is not None:
@@ -171,12 +176,14 @@ def cluster(
     distances: bool = False,
     **options: Any,
 ) -> Clustering:
-    """Clusters points, texts or a graph's vertices; with `distances`, a square matrix of them.
+    """Clusters points, a table, texts or a graph's vertices; with `distances`, a square matrix of them.
 
     A row of weight 3 counts as three equal rows. NaN is filled from similar rows, with a warning.
     Without a count, `resolution=2` asks for about twice as many clusters as stand out.
     """
     with Job(options) as job:
+        if distances and _tables.is_table(data):
+            data = _inputs.reals(data)
         kind, subject = _subject(job, data, weights)
         if distances and kind != "points":
             raise ValueError("distances must be a square matrix")
@@ -244,7 +251,8 @@ def profile(data: Data | Graph, labels: ArrayLike, **options: Any) -> dict[Any, 
     distinct, codes = _inputs.numbered(labels, "the labels")
     with Job(options) as job:
         kind, subject = _subject(job, data)
-        rows = lib.matrix_rows(subject) if kind == "points" else len(data)
+        counters = {"points": lib.matrix_rows, "table": lib.table_rows}
+        rows = counters[kind](subject) if kind in counters else len(data)
         codes = _inputs.vector(codes, np.int32, rows, "the labels")
         arguments = subject, address(codes), len(distinct), job.options
         found = job.make("profile", getattr(lib, f"profile_{kind}"), *arguments)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _inputs, _outputs
+from . import _inputs, _outputs, _tables
 from ._context import Notes
 from ._inputs import Data
 from ._native import lib
@@ -30,7 +30,10 @@ class Features:
 def features(data: Data, *, weights: ArrayLike | None = None, **options: Any) -> Features:
     """Fills gaps, scales or weighs the values as their kind needs, and merges equal rows."""
     with Job(options) as job:
-        if not _inputs.is_texts(data):
+        if _tables.is_table(data):
+            subject = _inputs.weighted(job, _tables.points(job, data, job.options), weights)
+            function, rows = lib.features_from_points, lib.matrix_rows(subject)
+        elif not _inputs.is_texts(data):
             subject = _inputs.matrix(job, data, weights, gaps=True)
             function, rows = lib.features_from_points, lib.matrix_rows(subject)
         elif weights is None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _inputs, _outputs
+from . import _inputs, _outputs, _tables
 from ._context import Context, Handle, Notes
 from ._graph import Graph
 from ._inputs import Data, address
@@ -54,9 +54,13 @@ def length(data: Data) -> int:
     return int(data.shape[0] if hasattr(data, "shape") else len(data))
 
 
-def _groups(ctx: Context, data: Data, keys: ArrayLike | None) -> tuple[NDArray[Any], Handle]:
+def _groups(
+    ctx: Context, data: Data, keys: ArrayLike | None, classifier: Handle | None = None
+) -> tuple[NDArray[Any], Handle]:
     """The groups' keys in order, and the groups. Each row, or each group of a list, has a key."""
     data = [data] if isinstance(data, Graph) else data
+    if _tables.is_table(data) and not isinstance(data, _tables.Table):
+        data = _tables.Table(data)
     if keys is None:
         keys = np.arange(len(data)) if is_groups(data) else np.zeros(length(data), int)
     distinct, codes = _inputs.numbered(keys, "the labels")
@@ -71,6 +75,10 @@ def _groups(ctx: Context, data: Data, keys: ArrayLike | None) -> tuple[NDArray[A
         return distinct, ctx.make("groups", lib.groups_from_graphs, *arguments, keeps=graphs)
     if is_groups(data):
         data, codes = joined(data), np.repeat(codes, [length(group) for group in data])
+    if _tables.is_table(data):
+        table = _tables.table(ctx, data)
+        parts = table, classifier, address(codes), names
+        return distinct, ctx.make("groups", lib.groups_from_table, *parts, keeps=table)
     if _inputs.is_texts(data):
         function, rows = lib.groups_from_texts, _inputs.texts(ctx, data)
     else:
@@ -135,14 +143,14 @@ class GroupClassifier(Model):
     def with_classes(self, data: Data, labels: ArrayLike, **options: Any) -> Self:
         """A classifier with more classes after the old ones, which are not trained again."""
         with Job(options) as job:
-            distinct, classes = _groups(job, data, labels)
+            distinct, classes = _groups(job, data, labels, self._handle)
             handle = job.make(self._kind, lib.classifier_add, self._handle, classes, job.options)
             return type(self)(handle, np.concatenate([self.classes, distinct]))
 
     def classify(self, data: Data, groups: ArrayLike | None = None, **options: Any) -> Verdicts:
         """A verdict for each group. Rows without `groups` are all one group."""
         with Job(options) as job:
-            keys, asked = _groups(job, data, groups)
+            keys, asked = _groups(job, data, groups, self._handle)
             found = job.make("verdicts", lib.classify, self._handle, asked, job.options)
 
         def codes(getter: Any) -> Labels:

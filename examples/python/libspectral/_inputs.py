@@ -177,6 +177,13 @@ def _sparse(ctx: Context, data: Any) -> Handle:
     return ctx.make("matrix", lib.matrix_view_csr, *arguments, keeps=(starts, places, values))
 
 
+def weighted(ctx: Context, handle: Handle, weights: ArrayLike | None) -> Handle:
+    if weights is None:
+        return handle
+    masses = vector(weights, np.float64, lib.matrix_rows(handle), "the weights")
+    return ctx.make("matrix", lib.matrix_with_weights, handle, address(masses), keeps=handle)
+
+
 def matrix(
     ctx: Context, data: Data, weights: ArrayLike | None = None, gaps: bool = False
 ) -> Handle:
@@ -189,10 +196,7 @@ def matrix(
         handle = ctx.make(
             "matrix", lib.matrix_with_column_names, handle, texts(ctx, names), keeps=handle
         )
-    if weights is not None:
-        masses = vector(weights, np.float64, values.shape[0], "the weights")
-        handle = ctx.make("matrix", lib.matrix_with_weights, handle, address(masses), keeps=handle)
-    return handle
+    return weighted(ctx, handle, weights)
 
 
 def handles(parts: list[Handle]) -> Any:

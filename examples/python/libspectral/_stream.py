@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _inputs, _tables
 from ._cluster import ClusterModel, _subject
 from ._context import Context, Handle, count_or_auto
 from ._inputs import Data, address
@@ -53,10 +54,18 @@ class Stream(Model):
         super().__setstate__(state)
         self._lock = threading.Lock()
 
+    def _subject(self, ctx: Context, chunk: Data, weights: ArrayLike | None) -> tuple[str, Handle]:
+        """The first table settles what the columns of all are."""
+        if not _tables.is_table(chunk):
+            return _subject(ctx, chunk, weights)
+        model = lib.chunked_model(self._handle)
+        like = model and lib.cluster_model_column_names(model)
+        return "points", _inputs.weighted(ctx, _tables.points(ctx, chunk, like=like), weights)
+
     def feed(self, chunk: Data, *, weights: ArrayLike | None = None) -> Labels:
         """Labels the next rows. A call that fails leaves the stream as it was."""
         with self._lock, Context(*self._limits) as ctx:
-            kind, subject = _subject(ctx, chunk, weights)
+            kind, subject = self._subject(ctx, chunk, weights)
             if kind == "graph":
                 raise TypeError("a stream takes points or texts, not a graph")
             rows = lib.texts_count(subject) if kind == "texts" else lib.matrix_rows(subject)

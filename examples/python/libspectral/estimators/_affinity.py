@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _inputs
+from .. import _inputs, _tables
 from .._features import features
 from .._graph import Graph
 from .._inputs import Data
@@ -50,6 +50,8 @@ def affinities(
     rows: Data, keywords: dict[str, Any], kernel: Any, gamma: float | None
 ) -> Reals | Sparse:
     """Dense for a kernel, as in scikit-learn, unless the library had to fill gaps."""
+    if kernel and _tables.is_table(rows):
+        rows = (rows if isinstance(rows, _tables.Table) else _tables.Table(rows)).encode()[1]
     if kernel and not np.isnan(rows.data if _inputs.is_sparse(rows) else _inputs.reals(rows)).any():
         return kernel_affinities(rows, kernel, gamma=gamma)
     return _graph_affinities(rows, keywords)

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_random_state, validate_data
 
-from .. import _inputs
+from .. import _inputs, _tables
 from .._context import Notes
 from .._inputs import Data
 
@@ -78,6 +78,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return common | implied | given
 
     def _validated(self, X: Data, reset: bool, least_rows: int) -> Data:
+        # scikit-learn knows the frames of pandas and Polars. Others may be read only once.
+        if (
+            _tables.is_table(X)
+            and not hasattr(type(X), "get_columns")
+            and not hasattr(type(X), "iloc")
+        ):
+            X = X if isinstance(X, _tables.Table) else _tables.Table(X)
+            if reset:
+                self.n_features_in_ = len(X.columns)
+            return X
         # A table stays one, so that the library learns its names and no column is copied twice.
         if hasattr(X, "columns") and len(X) >= least_rows:
             return validate_data(self, X, reset=reset, skip_check_array=True)
