@@ -2,8 +2,12 @@
  * document's weighted terms are projected on their leading components, as counts are. */
 #include "encode/encoder.h"
 
+#include "features/columns.h"
 #include "features/counts.h"
 #include "features/svd.h"
+
+/* A component with less than this share of the largest deviation is mostly rounding error. */
+static const double LEAST_SHARE = 0.01;
 
 /* A document without a known term says nothing, and so lies at the centre. */
 static spectral_status project_terms(encoder *work, int64_t column, const text_rule *rule,
@@ -45,6 +49,25 @@ static spectral_status fit_terms(encoder *work, int64_t column, text_rule *rule,
     return status;
 }
 
+static spectral_status drop_empty_components(spectral_context *ctx, const spectral_matrix *terms,
+                                             spectral_matrix *basis)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_matrix *components = NULL;
+    column_moments moments;
+    spectral_status status = project_rows(ctx, terms, basis, &components);
+    if (!status)
+        status = measure_columns(&scratch, components, &moments);
+    if (status)
+        return status;
+    double largest = 0;
+    for (int64_t j = 0; j < basis->columns; j++)
+        largest = MAX(largest, moments.deviation[j]);
+    while (basis->columns > 1 && moments.deviation[basis->columns - 1] <= LEAST_SHARE * largest)
+        basis->columns--;
+    return SPECTRAL_OK;
+}
+
 spectral_status fit_text(encoder *work, int64_t column)
 {
     OWNED spectral_matrix *terms = NULL;
@@ -61,6 +84,8 @@ spectral_status fit_text(encoder *work, int64_t column)
         return settle(work, column, SPECTRAL_ROLE_IGNORED, "left out: no terms");
     }
     status = fit_components(&rule->handle.pool, terms, COUNT_RANK, 0, &basis, &rule->center);
+    if (!status)
+        status = drop_empty_components(work->ctx, terms, basis);
     if (status)
         return status;
     rule->basis = handle_hold(&rule->handle, basis);

@@ -125,7 +125,7 @@ static spectral_status fit_table(spectral_context *ctx, const feature_plan *plan
     OWNED table_survey *survey = NULL;
     bool has_text = names_have_text(rows->names);
     bool scales = scaling == SPECTRAL_SCALING_UNITS || (!scaling && has_text);
-    bool dequantizes = plan->dequantizes && rows->columns <= MOST_DEQUANTIZED_COLUMNS;
+    bool dequantizes = plan->dequantizes && !has_text && rows->columns <= MOST_DEQUANTIZED_COLUMNS;
     map->storage = plan->may_densify || scales ? STORAGE_DENSE : STORAGE_AS_GIVEN;
     map->by_cosine = plan->cosine_alone;
 

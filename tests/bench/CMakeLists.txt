@@ -1,12 +1,13 @@
 # Built on request: `cmake --build build --target bench_NAME`.
 find_package(LAPACK REQUIRED)
-foreach(name cancellation dense kernels loop prediction ratings)
+foreach(name cancellation dense kernels loop prediction ratings table)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.c)
   set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 target_link_libraries(bench_loop PRIVATE spectral)
 target_link_libraries(bench_prediction PRIVATE spectral)
 target_link_libraries(bench_ratings PRIVATE spectral LAPACK::LAPACK m)
+target_link_libraries(bench_table PRIVATE spectral m)
 
 target_sources(bench_dense PRIVATE ${SPECTRAL_OBJECTS})
 target_link_libraries(bench_dense PRIVATE spectral_internal)

@@ -20,8 +20,9 @@ static void write_cell(char *cell, int column, int64_t row, int group)
         (void)snprintf(cell, CELL_SIZE, "%d/%d/%d", 1 + noise % 28, 1 + noise % 5, 2000 + group);
     else if (column == PLAN)
         (void)snprintf(cell, CELL_SIZE, "%s", plans[row % 17 ? group + (group > noise % 2) : 4]);
-    else
-        (void)snprintf(cell, CELL_SIZE, "t%d%d t%d%d", group, noise % 2, group, 2 + noise % 3 % 2);
+    else /* The topics differ in shape, since rounding would rotate tied components. */
+        (void)snprintf(cell, CELL_SIZE, "t%d%d t%d%d t%d2", group, noise % (3 + group) == 0, group,
+                       2 + (noise % 7 < 1 + group), noise % 5 ? group : 0);
 }
 
 /* Ids, numbers with gaps, and strings of every meaning. */

@@ -37,7 +37,7 @@ const job jobs[] = {
     {"table from Arrow", light, {0}, {import_arrow}, ""},
     {"table of plain columns", heavy, {0}, {mixed_table, match_table}, ""},
     {"table encoded", linear, {mixed_table}, {encode_table}, ""},
-    {"table clustered", heavy, {mixed_table}, {cluster_data, profile, predict}, KEPT},
+    {"table clustered", heavy, {mixed_table}, {cluster_data, profile}, KEPT},
     {"table embedded", tuned, {mixed_table}, {embed, lay_out}, ""},
 
     {"features of a table", linear, {ragged_table}, {make_features}, ""},

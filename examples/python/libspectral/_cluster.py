@@ -176,7 +176,7 @@ def cluster(
     distances: bool = False,
     **options: Any,
 ) -> Clustering:
-    """Clusters points, a table, texts or a graph's vertices; with `distances`, a square matrix of them.
+    """Clusters points, a table, texts or vertices; with `distances`, a square matrix of them.
 
     A row of weight 3 counts as three equal rows. NaN is filled from similar rows, with a warning.
     Without a count, `resolution=2` asks for about twice as many clusters as stand out.
