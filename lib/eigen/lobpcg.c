@@ -256,6 +256,16 @@ static spectral_status prepare_step(spectral_context *ctx, search *state,
     return SPECTRAL_OK;
 }
 
+/* A step of inverse iteration. In a tie that runs past the block, Ritz values cannot tell vectors
+ * apart whose errors are under √ε, so LOBPCG's own steps would wander at that level. */
+static spectral_status invert_once(spectral_context *ctx, const search *state)
+{
+    const block *x = &state->space->x;
+    spectral_status status =
+        block_add(ctx, x, {x->values, .factor = 1}, {state->w.values, .factor = -1});
+    return status ? status : subspace_advance(ctx, state->space, 1);
+}
+
 static spectral_status iterate(spectral_context *ctx, search *state, const preconditioner *helper)
 {
     subspace *space = state->space;
@@ -275,6 +285,14 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
             /* Carried products drift, so a tight result is confirmed by a fresh one. */
             if (refresh || space->goal.for_labels || !state->ax.values)
                 return SPECTRAL_OK;
+            refresh = true;
+            continue;
+        }
+
+        if (helper->is_close && subspace_is_one_tie(space)) {
+            status = invert_once(ctx, state);
+            if (status)
+                return status;
             refresh = true;
             continue;
         }

@@ -35,7 +35,8 @@ spectral_status precondition(spectral_context *ctx, const preconditioner *helper
     /* Rounding makes a result rough, which must cost less energy than the result is to save. */
     bool in_float = helper->takes_float && residual->type == SPECTRAL_FLOAT64 &&
                     residual->width > block_width(1, residual->type) &&
-                    problem_fits_float(problem) && margin > 1e-9 * space->norm;
+                    problem_fits_float(problem) && margin > 1e-9 * space->norm &&
+                    !subspace_is_one_tie(space);
     if (!in_float)
         return helper->apply(ctx, helper->state, margin - origin, residual, spare);
 

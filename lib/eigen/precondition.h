@@ -20,8 +20,8 @@ double preconditioner_origin(const subspace *space);
 /* What the shift adds to A - origin. It keeps the inverse from blowing up along null vectors. */
 double preconditioner_margin(const subspace *space, double origin);
 
-/* Applies it to the residuals of `space`, in float where that is enough. Only a rough solve
- * keeps the lengths of the results. */
+/* Applies it to the residuals of `space`, in float where that is enough. Only a rough solve, and
+ * a block that is one tie, keep the lengths of the results. */
 spectral_status precondition(spectral_context *ctx, const preconditioner *helper,
                              const eigenproblem *problem, const subspace *space,
                              const block *residual, const block *spare);

@@ -79,6 +79,13 @@ static inline double subspace_top(const subspace *space)
     return space->values[space->x.width - 2];
 }
 
+/* Whether one repeated eigenvalue fills the block of a precise solve. */
+static inline bool subspace_is_one_tie(const subspace *space)
+{
+    return !space->goal.for_labels &&
+           subspace_top(space) - space->values[0] <= 2 * subspace_floor(space);
+}
+
 /* What a rough solve measures the error of column j against. */
 double subspace_label_gap(const subspace *space, int64_t j);
 

@@ -235,6 +235,29 @@ TEST(sparse_matrices_get_the_multilevel_solver)
     }
 }
 
+/* As a matrix, a normalized Laplacian does not tell its null vectors. */
+TEST(more_components_than_the_block_holds_do_not_stall_the_solver)
+{
+    enum { VERTICES = 4000, EDGES = 2 * VERTICES };
+    int32_t *ends = test_array(2 * EDGES, sizeof *ends);
+    for (int i = 0; i < 2 * EDGES; i++)
+        ends[i] = (int32_t)(VERTICES * pow(uniform(), 2));
+    spectral_graph *graph = NULL;
+    spectral_laplacian *laplacian = NULL;
+    spectral_matrix *matrix = NULL;
+    spectral_operator *op = NULL;
+    assert_ok(spectral_graph_from_edges(ctx, VERTICES, EDGES, SPECTRAL_INT32, ends, ends + 1, 2,
+                                        NULL, NULL, &graph));
+    assert_at_least((double)spectral_graph_component_count(graph), 100);
+    assert_ok(spectral_laplacian_create(ctx, keep(graph, spectral_graph_free), NULL, &laplacian));
+    assert_ok(spectral_laplacian_to_matrix(ctx, keep(laplacian, spectral_laplacian_free), &matrix));
+    assert_ok(spectral_operator_from_matrix(ctx, keep(matrix, spectral_matrix_free), &op));
+    const spectral_eigenpairs *pairs =
+        solve_lowest(keep(op, spectral_operator_free), "solver=multilevel solver-iterations=60");
+    for (int j = 0; j < PAIRS; j++)
+        assert_near(spectral_eigenpairs_values(pairs)[j], 0, 1e-13);
+}
+
 TEST(the_zero_matrix_has_eigenvectors_too)
 {
     spectral_operator *op = NULL;
@@ -312,7 +335,8 @@ TEST(a_dense_solve_past_the_limit_is_refused_with_its_bytes)
     }
 }
 
-SUITE(CASE(sparse_matrices_get_the_multilevel_solver), CASE(the_callers_operator_may_be_indefinite),
+SUITE(CASE(more_components_than_the_block_holds_do_not_stall_the_solver),
+      CASE(sparse_matrices_get_the_multilevel_solver), CASE(the_callers_operator_may_be_indefinite),
       CASE(a_preconditioner_saves_iterations), CASE(a_faulty_operator_is_named),
       CASE(rounding_noise_across_the_diagonal_does_not_stop_convergence),
       CASE(matrices_agree_with_lapack), CASE(the_zero_matrix_has_eigenvectors_too),
