@@ -155,6 +155,21 @@ test_a_page_opens_with_the_answer_in_real_units() {
     grep -q 'How sure.*Hierarchy.*Profile.*Technical details.*Eigenvalues' page.txt
 }
 
+test_a_page_has_the_tables_own_ids_dates_and_words() {
+    awk 'BEGIN { srand(1); print "customer,joined,spend,review"
+        for (i = 0; i < 200; i++)
+            printf "K%d,%d-06-%d,%.2f,%s and %s w%d\n", 1000 + i, i % 2 ? 2020 : 2010, 10 + i % 11,
+                i % 2 * 50 + rand(), i % 2 ? "battery" : "delivery", i % 2 ? "battery" : "delivery",
+                i % 7 }' >in.csv
+    ok cluster in.csv --ignore review -k 2 --report r.html
+    has r.html "joined 2010-06-1"
+    has r.html " against 2015-06-1"
+    grep -Eq 'K1([0-9]{3}) \(row [0-9]+\)' r.html
+    ok cluster in.csv --as points --text review -k 2 --profile p.csv
+    has p.csv 'review leans towards'
+    lacks <(cut -d, -f3 p.csv) '['
+}
+
 test_stability_names_the_clusters_that_recur() {
     awk 'BEGIN { srand(1); print "a,b,c,d,e,f,g,h"
         for (i = 0; i < 900; i++) for (j = 0; j < 8; j++) {

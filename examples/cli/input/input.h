@@ -51,6 +51,7 @@ typedef struct input_options {
     bool numbers_only; /* a table of answers: no categories, and gaps are usual */
     const spectral_options *text_options; /* for a column of texts beside numbers; or NULL */
     bool columns_may_differ;              /* a file that is unlike the model's is read as it is */
+    bool describes_rows;                  /* fill in the input's `row_names` and `roles` */
     bool gathers_categories; /* one file of several: a lone category stays, and new ones join */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
@@ -99,6 +100,8 @@ typedef struct input {
 
     spectral_texts *ids; /* NULL where row i is called first_id + i; see input_id() */
     int64_t first_id;
+    spectral_texts *row_names; /* without `ids`: a column that was left out as ids, or NULL */
+    spectral_role *roles;      /* of the column behind each of the matrix's; may be NULL */
     input_labels truth, label, group;
 
     int64_t kept_count;      /* the columns of --keep: */

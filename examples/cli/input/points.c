@@ -170,6 +170,24 @@ static void deliver_transposed(sheet *s, const spectral_matrix *points, number_b
         r->in->ids = keep_names(r, points);
 }
 
+/* What a person needs to read the points. */
+static void describe_points(sheet *s, const spectral_encoding *encoding)
+{
+    input *in = s->r->in;
+    int64_t features = spectral_matrix_columns(spectral_encoding_points(encoding));
+    in->roles = reader_array(s->r, features, sizeof *in->roles);
+    reader_keep(in->roles);
+    for (int64_t f = 0; f < features; f++)
+        in->roles[f] = spectral_encoding_role(encoding, spectral_encoding_source(encoding, f));
+    if (s->id || !s->names || s->array)
+        return;
+    if (!s->names->cells_loaded) {
+        column_want_cells(s, s->names);
+        sheet_load(s);
+    }
+    in->row_names = cells_texts(s->r, &s->names->cells, s->rows);
+}
+
 static void deliver_points(const sheet *s, const spectral_encoding *encoding, number_block block)
 {
     const reader *r = s->r;
@@ -211,6 +229,8 @@ void read_points(sheet *s)
     take_fates(s, encoding);
     if (r->in->kind == INPUT_MATRIX)
         refuse_matrix_gaps(s, encoding);
+    if (options->describes_rows && !options->transpose)
+        describe_points(s, encoding);
     if (options->transpose)
         deliver_transposed(s, spectral_encoding_points(encoding), block);
     else

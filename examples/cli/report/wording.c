@@ -1,6 +1,7 @@
 #include "report/wording.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "frame/buffer.h"
 
@@ -60,6 +61,17 @@ const char *number_beside(double value, double other)
         digits[strcspn(digits, ".")] = '\0';
     /* Four digits may be a year. */
     return fabs(rounded) < 1e4 ? digits : with_commas(digits);
+}
+
+const char *date_of(double days, bool with_time)
+{
+    /* The nudge keeps a whole minute from rounding down. */
+    time_t seconds = (time_t)floor(days * 86400 + 1e-3);
+    const struct tm *parts = gmtime(&seconds);
+    char text[32];
+    if (!parts || !strftime(text, sizeof text, with_time ? "%Y-%m-%d %H:%M" : "%Y-%m-%d", parts))
+        return text_of("day %.0f", days);
+    return text_of("%s", text);
 }
 
 const char *list_of(const int64_t *numbers, int64_t count, const char *conjunction)

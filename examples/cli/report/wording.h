@@ -12,6 +12,8 @@ const char *count_of(int64_t count, const char *one, const char *many);
 const char *percentage(double share);
 /* `value` to as many digits as tell it from `other`: "72,100" beside 52,247, "1978" beside 1969. */
 const char *number_beside(double value, double other);
+/* "2024-02-29" or "2024-02-29 13:05", of days since 1970. */
+const char *date_of(double days, bool with_time);
 /* "3", "3 and 5", "3, 5 and 8"; of a long list the start, "and 12 more". */
 const char *list_of(const int64_t *numbers, int64_t count, const char *conjunction);
 

@@ -298,6 +298,7 @@ static void run_cluster(command *cmd)
 
     if ((flag_is(cmd, "method", "chunked") || keeps_stream(cmd)) && cluster_in_pieces(cmd, asked.k))
         return;
+    cmd->reading.describes_rows = wants_report(cmd) || flag_text(cmd, "profile");
     dataset data = read_dataset(cmd, true);
     if (flag_text(cmd, "save") && data.in.kind != INPUT_POINTS && data.in.kind != INPUT_TEXT)
         die("--save needs points or texts: a graph's model could not place a new row");

@@ -287,6 +287,9 @@ static const char *tell_row(const story *all, int64_t row, const mark *marks, in
 static const char *name_row(const input *in, int64_t row)
 {
     char number[INPUT_ID_SIZE];
+    if (in->row_names)
+        return text_of("%s (row %s)", spectral_texts_at(in->row_names, row),
+                       input_id(in, row, number));
     bool is_named = in->ids || in->kind == INPUT_EDGES;
     return text_of("%s%s", is_named ? "" : "row ", input_id(in, row, number));
 }
@@ -320,7 +323,9 @@ static card make_card(const story *all, int32_t cluster)
     for (int64_t i = 0; i < made.line_count; i++)
         lines[i] = (card_line){
             marks[i].name,
-            text_of("%s against %s overall", marks[i].own_text, marks[i].overall_text),
+            marks[i].overall_text
+                ? text_of("%s against %s overall", marks[i].own_text, marks[i].overall_text)
+                : marks[i].own_text,
             marks[i].has_scale ? marks[i].own : NAN, marks[i].overall, marks[i].is_share};
     made.lines = lines;
     if (all->data->graph)
@@ -335,7 +340,7 @@ static card make_card(const story *all, int32_t cluster)
          rank++) {
         const char *text = tell_row(all, row, marks, made.line_count);
         /* Copies of one row would fill the list. */
-        if (all->data->graph || !made.example_count ||
+        if (all->data->graph || !*text || !made.example_count ||
             strcmp(text, examples[made.example_count - 1].text) != 0)
             examples[made.example_count++] = (card_line){name_row(in, row), .text = text};
     }

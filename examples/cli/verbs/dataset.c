@@ -157,6 +157,8 @@ void restrict_dataset(command *cmd, dataset *data, const char *labels, int64_t c
     }
     in->rows = chosen.count;
     in->ids = select_texts(cmd, in->ids, in->first_id, chosen);
+    if (in->row_names)
+        in->row_names = select_texts(cmd, in->row_names, 0, chosen);
     spectral_texts **kept = allocate(in->kept_count, sizeof(spectral_texts *));
     for (int64_t i = 0; i < in->kept_count; i++)
         kept[i] = select_texts(cmd, in->kept[i], 0, chosen);

@@ -22,12 +22,37 @@ static bool holds_switches(const spectral_matrix *matrix, int64_t column)
     return true;
 }
 
+static spectral_role role_of(const input *in, int64_t column)
+{
+    return in->roles ? in->roles[column] : SPECTRAL_ROLE_NUMBERS;
+}
+
+/* A component of free text is named "review[3:battery]", after its heaviest term. */
+static void word_component(mark *made)
+{
+    const char *bracket = strrchr(made->name, '[');
+    const char *term = strchr(bracket, ':') + 1;
+    made->own_text = text_of("leans towards \"%.*s\"", (int)strlen(term) - 1, term);
+    made->name = text_of("%.*s", (int)(bracket - made->name), made->name);
+}
+
 static mark read_mark(const input *in, const spectral_profile *profile, int64_t cluster,
                       int64_t column)
 {
-    mark made = {column, column_name(in->matrix, column), .has_scale = true,
+    mark made = {column, column_name(in->matrix, column),
                  .own = spectral_matrix_at(spectral_profile_centers(profile), cluster, column),
                  .overall = spectral_profile_overall(profile, column)};
+    if (role_of(in, column) == SPECTRAL_ROLE_TEXT) {
+        word_component(&made);
+        return made;
+    }
+    if (role_of(in, column) == SPECTRAL_ROLE_DATES) {
+        bool with_time = fabs(made.own - made.overall) < 2;
+        made.own_text = date_of(made.own, with_time);
+        made.overall_text = date_of(made.overall, with_time);
+        return made;
+    }
+    made.has_scale = true;
     made.is_share = fmin(made.own, made.overall) > -1e-9 &&
                     fmax(made.own, made.overall) < 1 + 1e-9 && holds_switches(in->matrix, column);
     made.own_text = made.is_share ? percentage(made.own) : number_beside(made.own, made.overall);
@@ -49,13 +74,16 @@ static bool share_a_category(const input *in, int64_t a, int64_t b)
     return first[length] && !strncmp(first, column_name(in->matrix, b), length + 1);
 }
 
-/* That a value is rare follows from another of its category being common. */
-static bool is_implied(const input *in, const spectral_profile *profile, int64_t cluster,
-                       int64_t rank)
+/* That a value is rare follows from another of its category being common. The low end of a text's
+ * component has no term to name it. */
+static bool says_nothing(const input *in, const spectral_profile *profile, int64_t cluster,
+                         int64_t rank)
 {
     if (spectral_profile_contrast(profile, cluster, rank) > 0)
         return false;
     int64_t column = spectral_profile_column(profile, cluster, rank);
+    if (role_of(in, column) == SPECTRAL_ROLE_TEXT)
+        return true;
     for (int64_t other = 0; other < rank + MARK_CANDIDATES; other++)
         if (spectral_profile_contrast(profile, cluster, other) >= LEAST_CONTRAST &&
             share_a_category(in, column, spectral_profile_column(profile, cluster, other)))
@@ -63,7 +91,8 @@ static bool is_implied(const input *in, const spectral_profile *profile, int64_t
     return false;
 }
 
-/* Two switches with the same shares, or the opposite ones, most likely record one fact. */
+/* Two switches with the same shares, or the opposite ones, most likely record one fact; and two
+ * components of a text may have one term. */
 static bool repeats(const mark *one, const mark *earlier, int64_t count)
 {
     for (const mark *other = earlier; one->is_share && other < earlier + count; other++) {
@@ -73,6 +102,9 @@ static bool repeats(const mark *one, const mark *earlier, int64_t count)
         if (other->is_share && (same || opposite))
             return true;
     }
+    for (const mark *other = earlier; !one->overall_text && other < earlier + count; other++)
+        if (!strcmp(one->name, other->name) && !strcmp(one->own_text, other->own_text))
+            return true;
     return false;
 }
 
@@ -83,7 +115,7 @@ int64_t find_marks(const input *in, const spectral_profile *profile, int64_t clu
     for (int64_t rank = 0;
          count < most && fabs(spectral_profile_contrast(profile, cluster, rank)) >= LEAST_CONTRAST;
          rank++) {
-        if (is_implied(in, profile, cluster, rank))
+        if (says_nothing(in, profile, cluster, rank))
             continue;
         mark next =
             read_mark(in, profile, cluster, spectral_profile_column(profile, cluster, rank));
@@ -185,11 +217,13 @@ const char *marks_in_words(const input *in, const spectral_profile *profile, int
     int64_t count = find_marks(in, profile, cluster, most, marks);
     buffer list = {0};
     put(&list, "");
+    int64_t compared = 0;
     for (const mark *one = marks; one < marks + count; one++) {
-        const char *own = one->is_share ? text_of("%s for %s,", one->name, one->own_text)
-                                        : name_and_value(one->name, one->own_text);
-        put_format(&list, "%s%s against %s%s", one > marks ? "; " : "", own, one->overall_text,
-                   one > marks ? "" : " overall");
+        put(&list, one > marks ? "; " : "");
+        put(&list, one->is_share ? text_of("%s for %s,", one->name, one->own_text)
+                                 : name_and_value(one->name, one->own_text));
+        if (one->overall_text)
+            put_format(&list, " against %s%s", one->overall_text, compared++ ? "" : " overall");
     }
     return list.bytes;
 }
@@ -197,8 +231,10 @@ const char *marks_in_words(const input *in, const spectral_profile *profile, int
 const char *value_in_words(const input *in, int64_t row, const mark *of)
 {
     double value = spectral_matrix_at(in->matrix, row, of->column);
-    if (isnan(value))
+    if (isnan(value) || !of->overall_text)
         return NULL;
+    if (role_of(in, of->column) == SPECTRAL_ROLE_DATES)
+        return name_and_value(of->name, date_of(value, value != floor(value)));
     if (!of->is_share) {
         bool is_whole = value == round(value) && fabs(value) >= 1e4 && fabs(value) < 1e15;
         return name_and_value(of->name,

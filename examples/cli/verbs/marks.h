@@ -13,7 +13,8 @@ typedef struct mark {
     bool is_share;    /* the column holds only 0 and 1 */
     bool has_scale;   /* its values can be drawn as bars from 0 */
     double own, overall;
-    const char *own_text, *overall_text;
+    const char *own_text;
+    const char *overall_text; /* NULL for a component of free text, whose values mean nothing */
 } mark;
 
 /* Writes up to `most` marks of a cluster of points, the strongest first, and returns how many. */
@@ -25,7 +26,7 @@ int64_t find_marks(const input *in, const spectral_profile *profile, int64_t clu
 const char *marks_in_words(const input *in, const spectral_profile *profile, int64_t cluster,
                            int64_t most);
 
-/* A row's value in a mark's column: "income 71,500". NULL for a gap, or a category that it lacks.
+/* A row's value in a mark's column: "income 71,500". NULL if there is nothing to say.
  */
 const char *value_in_words(const input *in, int64_t row, const mark *of);
 
