@@ -219,8 +219,9 @@ TEST(square_matrices_may_be_compact)
 {
     enum { N = 150 };
     double *gaps = test_array(N * N, sizeof *gaps);
-    for (int i = 0; i < N * N; i++)
-        gaps[i] = fabs(25.0 * (i / N % 3 - i % N % 3) + (i / N - i % N) / 15.0);
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++)
+            gaps[i * N + j] = fabs(25.0 * (i % 3 - j % 3) + (i - j) / 15.0);
     twins data = make_twins(SPECTRAL_FLOAT16, N, N, gaps);
     set_options("linkage-distance=given");
     assert_same_clusters(data, 3);

@@ -269,7 +269,7 @@ TEST(vertices_may_have_any_ids)
     int64_t *named = test_array(2 * EDGES, sizeof *named);
     double *weights = test_array(EDGES, sizeof *weights);
     for (int64_t i = 0; i < 2 * EDGES; i++) {
-        numbers[i] = (int32_t)(i % 4 ? uniform() * N : (double)(N - 1 - i / 4));
+        numbers[i] = i % 4 ? (int32_t)(uniform() * N) : (int32_t)(N - 1 - i / 4);
         named[i] = ids[numbers[i]];
         weights[i / 2] = uniform();
     }
