@@ -23,13 +23,15 @@ typedef struct spectral_evaluation spectral_evaluation;
 
 /** Options for training and evaluation. */
 enum {
-    SPECTRAL_OPT_MIN_CLASS_SIZE = 802,  /**< Classes with fewer rows are left out. */
-    SPECTRAL_OPT_DRAWS = 803,           /**< Test groups drawn from each class, at each size. */
-    SPECTRAL_OPT_PROTOCOL = 804,        /**< Whether an evaluation holds its test rows out. */
-    SPECTRAL_OPT_GROUP_SIZE = 805,      /**< The rows in an evaluation's groups. */
-    SPECTRAL_OPT_GROUP_SHARE = 806,     /**< The same, as a share of the rows to draw from. */
-    SPECTRAL_OPT_TEST_SHARE = 807,      /**< The share of each class that is held out. */
-    SPECTRAL_OPT_WITH_REPLACEMENT = 808 /**< Whether a group may hold a row twice. */
+    SPECTRAL_OPT_MIN_CLASS_SIZE = 802,   /**< Classes with fewer rows are left out. */
+    SPECTRAL_OPT_DRAWS = 803,            /**< Test groups drawn from each class, at each size. */
+    SPECTRAL_OPT_PROTOCOL = 804,         /**< Whether an evaluation holds its test rows out. */
+    SPECTRAL_OPT_GROUP_SIZE = 805,       /**< The rows in an evaluation's groups. */
+    SPECTRAL_OPT_GROUP_SHARE = 806,      /**< The same, as a share of the rows to draw from. */
+    SPECTRAL_OPT_TEST_SHARE = 807,       /**< The share of each class that is held out. */
+    SPECTRAL_OPT_WITH_REPLACEMENT = 808, /**< Whether a group may hold a row twice. */
+    SPECTRAL_OPT_WORD_ORDER = 809, /**< Whether the calibrated method uses the order of words. */
+    SPECTRAL_OPT_FOLDS = 810       /**< The folds in the cross-validation of labelled graphs. */
 };
 
 /** Values of #SPECTRAL_OPT_PROTOCOL. */

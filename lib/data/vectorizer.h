@@ -32,6 +32,20 @@ spectral_status count_terms(spectral_context *ctx, const spectral_texts *documen
 spectral_status index_stop_words(spectral_context *ctx, const spectral_texts *list, handle *owner,
                                  dictionary *out);
 
+/* The first terms of each document, as columns of its counts, in the order of the text. Those of
+ * document i are column[start[i]] to column[start[i + 1] - 1]. */
+enum { MOST_ORDERED_TERMS = 64 };
+typedef struct term_order {
+    int64_t *start;
+    int32_t *column;
+} term_order;
+
+/* As count_terms() with no term left out. Unless `order` is NULL it fills that too, with arrays of
+ * `owner`. */
+spectral_status count_terms_in_order(pool *owner, const spectral_texts *documents,
+                                     const term_rules *rules, term_order *order,
+                                     spectral_matrix **out);
+
 /* The last step of count_terms(). */
 spectral_status drop_rare_terms(spectral_context *ctx, const spectral_matrix *counts,
                                 int64_t min_documents, spectral_matrix **out);

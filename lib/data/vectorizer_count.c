@@ -19,6 +19,7 @@ typedef struct counting {
     dictionary known;
 
     spectral_matrix *counts;
+    term_order *order;
 } counting;
 
 static void mark_firsts(void *job, int64_t begin, int64_t end, int worker)
@@ -248,19 +249,66 @@ static spectral_status cut_documents(pool *owner, const spectral_texts *document
     return status ? status : cut_texts(owner, documents, "document", rules, &stop_words, job);
 }
 
-spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
-                            const term_rules *rules, int64_t min_documents, spectral_matrix **out)
+static int64_t first_passage(const counting *job, int64_t document)
 {
+    if (job->passages.count == job->documents->count)
+        return document;
+    return item_holding(job->passages.start, job->passages.count, job->documents->start[document]);
+}
+
+static void copy_order(void *job, int64_t begin, int64_t end, int worker)
+{
+    const counting *count = job;
+    const term_order *order = count->order;
+    (void)worker;
+    for (int64_t row = begin; row < end; row++) {
+        const int32_t *use = count->uses.use + count->uses.start[first_passage(count, row)];
+        for (int64_t i = order->start[row]; i < order->start[row + 1]; i++)
+            order->column[i] = (int32_t)count->uses.slots[*use++].column;
+    }
+}
+
+static spectral_status keep_order(pool *owner, counting *job)
+{
+    const int64_t rows = job->documents->count;
+    term_order *order = job->order;
+    order->start = pool_array(owner, rows + 1, sizeof *order->start);
+    if (!order->start)
+        return SPECTRAL_ERR_MEMORY;
+    for (int64_t row = 0; row < rows; row++) {
+        const int64_t length = job->uses.length[first_passage(job, row)];
+        order->start[row] = MIN(length, MOST_ORDERED_TERMS);
+    }
+    order->column = pool_array(owner, counts_to_starts(order->start, rows), sizeof *order->column);
+    if (!order->column)
+        return SPECTRAL_ERR_MEMORY;
+    return parallel_uneven(owner->ctx, order->start, rows, 3, copy_order, job);
+}
+
+spectral_status count_terms_in_order(pool *owner, const spectral_texts *documents,
+                                     const term_rules *rules, term_order *order,
+                                     spectral_matrix **out)
+{
+    spectral_context *ctx = owner->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    counting job = {0};
+    counting job = {.order = order};
     spectral_status status = cut_documents(&scratch, documents, rules, &job);
     if (!status)
         status = number_terms(ctx, &job);
     OWNED spectral_texts *terms = job.terms;
+    if (!status && order)
+        status = keep_order(owner, &job);
+    return status ? status : fill_counts(ctx, &job, terms, out);
+}
+
+spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
+                            const term_rules *rules, int64_t min_documents, spectral_matrix **out)
+{
+    SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *counts = NULL;
-    if (status || (status = fill_counts(ctx, &job, terms, &counts)))
+    spectral_status status = count_terms_in_order(&scratch, documents, rules, NULL, &counts);
+    if (status)
         return status;
-    pool_close(&scratch);
     if (min_documents > 1)
         return drop_rare_terms(ctx, counts, min_documents, out);
     *out = handle_retain(counts);

@@ -196,7 +196,7 @@ static void get_classifier(archive_reader *from, void *model)
     if (classifier->methods & CURVE_METHODS)
         get_spectra(from, classifier);
     if (classifier->methods & METHOD(CALIBRATED))
-        classifier->ladder = ladder_get(from, owner, count);
+        classifier->ladder = ladder_get(from, owner, count, classifier->recipe.features);
     if (classifier->methods & METHOD(CENTROID))
         classifier->centroids = centroids_get(from, owner, &classifier->recipe, count);
     rules_get(from, classifier->recipe.columns);

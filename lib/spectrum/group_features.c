@@ -2,7 +2,7 @@
 
 #include "core/sort.h"
 #include "spectrum/small.h"
-#include "spectrum/term_table.h"
+#include "spectrum/term_features.h"
 
 /* Writes the mean and the standard deviation, and returns the place after them. */
 static double *put_moments(double *features, const double *values, int64_t count)
@@ -32,12 +32,15 @@ enum {
     CHANNELS
 };
 static const int LEADING_RANKS[] = {0, 1, 2, 3, 5, 7, 11, 15, 23, 31};
-_Static_assert(2 * (int64_t)CHANNELS + COUNT_OF(LEADING_RANKS) == FEATURES, "each has its place");
+_Static_assert(2 * (int64_t)CHANNELS + COUNT_OF(LEADING_RANKS) == BASIC_FEATURES,
+               "each has its place");
 
 typedef struct term_job {
     const group_source *source;
     const sample *samples;
     term_table *tables;
+    uint64_t *workspaces; /* for the order of words; one a worker */
+    int64_t workspace_size;
     double *features;
     double logarithm[LARGEST_FEATURE_SAMPLE + 2];
 } term_job;
@@ -132,41 +135,47 @@ static void measure_rows(const term_job *work, const term_table *table, term_row
 
 /* The binary dot products XXᵀ have the eigenvalues of XᵀX, whose diagonal holds the terms' numbers
  * of users. The greatest of those stand for the leading eigenvalues. */
-static void put_leading_values(const term_table *table, int64_t n, double *features)
+static double *put_leading_values(double *features, const term_table *table, int64_t n)
 {
     int64_t terms_with[LARGEST_FEATURE_SAMPLE + 1];
     memset(terms_with, 0, (size_t)(n + 1) * sizeof *terms_with);
     for (int64_t term = 0; term < table->terms; term++)
         terms_with[table->users[term]]++;
-    int64_t users = n;
-    int64_t passed = terms_with[n];
-    for (int i = 0; i < COUNT_OF(LEADING_RANKS); i++) {
-        while (users > 0 && passed <= LEADING_RANKS[i])
-            passed += terms_with[--users];
-        features[i] = sqrt((double)users / (double)n);
-    }
+    return put_top_frequencies(features, terms_with, n, LEADING_RANKS, COUNT_OF(LEADING_RANKS));
 }
 
 static void find_term_features(void *job, int64_t begin, int64_t end, int worker)
 {
     const term_job *work = job;
     term_table *table = &work->tables[worker];
+    const int feature_count = work->source->recipe.features;
     term_rows rows;
+    frequency_bands bands;
+    bands.rows = 0;
     for (int64_t i = begin; i < end; i++) {
         int64_t n = work->samples[i].count;
         term_table_fill(table, work->source->rows, &work->samples[i]);
         measure_rows(work, table, &rows);
-        double *features = work->features + i * FEATURES;
+        double *features = work->features + i * feature_count;
         for (int k = 0; k < CHANNELS; k++)
             features = put_moments(features, rows.channel[k], n);
-        put_leading_values(table, n, features);
+        features = put_leading_values(features, table, n);
+        if (feature_count == BASIC_FEATURES)
+            continue;
+        if (bands.rows != n)
+            bands_for(n, &bands);
+        features = put_band_features(features, table, &bands);
+        if (feature_count == ORDER_FEATURES)
+            put_order_features(features, table, &bands, &work->source->order, &work->samples[i],
+                               work->workspaces + worker * work->workspace_size);
     }
 }
 
 /* Points and graphs have one similarity, whose normalized spectrum is solved. */
 
 enum { DEGREE_QUANTILES = 7, EIGENVALUE_QUANTILES = 11 };
-_Static_assert(4 * 2 + DEGREE_QUANTILES + EIGENVALUE_QUANTILES == FEATURES, "each has its place");
+_Static_assert(4 * 2 + DEGREE_QUANTILES + EIGENVALUE_QUANTILES == BASIC_FEATURES,
+               "each has its place");
 
 typedef struct similarity_job {
     double typical_weight;
@@ -188,7 +197,7 @@ static void find_similarity_features(void *job, const small_group *group)
 {
     const similarity_job *work = job;
     int64_t n = group->n;
-    double *features = work->features + group->index * FEATURES;
+    double *features = work->features + group->index * BASIC_FEATURES;
     double *square = group->spare;
     double *nearest = group->spare + n;
     memset(group->spare, 0, 2 * (size_t)n * sizeof(double));
@@ -227,10 +236,14 @@ spectral_status features_find(spectral_context *ctx, const group_source *source,
     SCOPED pool scratch = scratch_open(ctx);
     term_job work = {.source = source, .samples = samples.items, .features = features};
     work.tables = term_tables_allocate(&scratch, source->rows, samples, COSINES * sizeof(double));
-    if (!work.tables)
+    for (int64_t i = 0; source->order.start && i < samples.count; i++)
+        work.workspace_size = MAX(work.workspace_size, order_workspace(samples.items[i].count));
+    work.workspaces =
+        pool_array(&scratch, parallel_workers(ctx) * work.workspace_size, sizeof *work.workspaces);
+    if (!work.tables || !work.workspaces)
         return SPECTRAL_ERR_MEMORY;
     for (int i = 1; i < COUNT_OF(work.logarithm); i++)
         work.logarithm[i] = log(i);
-    return parallel_for(ctx, samples.count, 300 + 15.0 * (double)work.tables->capacity,
+    return parallel_for(ctx, samples.count, 600 + 30.0 * (double)work.tables->capacity,
                         find_term_features, &work);
 }

@@ -30,23 +30,24 @@ static int64_t class_draws(int64_t draws, int64_t class_size, int rung)
 static void add_class(ladder *steps, int64_t class_index, int rung, int64_t class_size,
                       const double *features, int64_t draws)
 {
-    double *mean = steps->mean + (class_index * RUNGS + rung) * FEATURES;
+    const int64_t width = steps->features;
+    double *mean = steps->mean + (class_index * RUNGS + rung) * width;
     for (int64_t draw = 0; draw < draws; draw++)
-        for (int i = 0; i < FEATURES; i++)
-            mean[i] += features[draw * FEATURES + i] / (double)draws;
+        for (int i = 0; i < width; i++)
+            mean[i] += features[draw * width + i] / (double)draws;
     double share = (double)rung_size(rung) / (double)class_size;
     if (share >= 1)
         return;
     double weight = MIN((double)(draws - 1), 8 * (1 / share - 1));
     double factor = weight * (1 + share) / (1 - share) / (double)(draws - 1);
-    double *scatter = steps->scatter + rung * FEATURE_PAIRS;
-    for (int64_t draw = 0; draw < draws; draw++, features += FEATURES) {
-        double gap[FEATURES];
-        for (int i = 0; i < FEATURES; i++)
+    double *scatter = steps->scatter + rung * width * width;
+    for (int64_t draw = 0; draw < draws; draw++, features += width) {
+        double gap[MOST_FEATURES];
+        for (int i = 0; i < width; i++)
             gap[i] = features[i] - mean[i];
-        for (int i = 0; i < FEATURES; i++)
-            for (int j = i; j < FEATURES; j++) /* only the upper triangle is read */
-                scatter[i * FEATURES + j] += factor * (gap[i] * gap[j]);
+        for (int i = 0; i < width; i++)
+            for (int j = i; j < width; j++) /* only the upper triangle is read */
+                scatter[i * width + j] += factor * (gap[i] * gap[j]);
     }
     steps->weight[rung] += weight;
 }
@@ -55,10 +56,12 @@ static spectral_status climb(spectral_context *ctx, ladder *steps, int rung,
                              const group_source *source, sample_list classes)
 {
     SCOPED pool scratch = scratch_open(ctx);
+    const int64_t width = steps->features;
     int64_t first = steps->class_count - classes.count;
     int64_t draws = draws_for(classes.count, rung_size(rung));
     sample_list samples = sample_list_open(&scratch, classes.count * draws);
-    double *features = pool_array(&scratch, classes.count * draws, FEATURES * sizeof *features);
+    double *features =
+        pool_array(&scratch, classes.count * draws, width * (int64_t)sizeof *features);
     spectral_status status = samples.items && features ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; c < classes.count && !status; c++) {
         random_stream stream = random_open(source->seed, (uint64_t)((first + c) * RUNGS + rung));
@@ -73,20 +76,23 @@ static spectral_status climb(spectral_context *ctx, ladder *steps, int rung,
         if (rung < steps->rungs[first + c]) {
             int64_t drawn = class_draws(draws, classes.items[c].count, rung);
             add_class(steps, first + c, rung, classes.items[c].count, features, drawn);
-            features += drawn * FEATURES;
+            features += drawn * width;
             status = checkpoint(ctx);
         }
     return status;
 }
 
-static spectral_status make_room(pool *owner, const ladder *old, int64_t added, ladder *out)
+static spectral_status make_room(pool *owner, const ladder *old, int64_t added, int64_t width,
+                                 ladder *out)
 {
+    out->features = width;
     int64_t known = old->class_count;
     int64_t count = out->class_count = known + added;
     out->rungs = pool_extend(owner, old->rungs, known, count, sizeof *out->rungs);
-    out->mean = pool_extend(owner, old->mean, known, count, sizeof(double[RUNGS][FEATURES]));
-    out->scatter =
-        pool_extend(owner, old->scatter, known ? RUNGS : 0, RUNGS, sizeof(double[FEATURE_PAIRS]));
+    out->mean =
+        pool_extend(owner, old->mean, known, count, RUNGS * width * (int64_t)sizeof(double));
+    out->scatter = pool_extend(owner, old->scatter, known ? RUNGS : 0, RUNGS,
+                               width * width * (int64_t)sizeof(double));
     out->weight = pool_extend(owner, old->weight, known ? RUNGS : 0, RUNGS, sizeof(double));
     return out->rungs && out->mean && out->scatter && out->weight ? SPECTRAL_OK
                                                                   : SPECTRAL_ERR_MEMORY;
@@ -94,13 +100,14 @@ static spectral_status make_room(pool *owner, const ladder *old, int64_t added, 
 
 spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added, ladder *out)
 {
-    if (make_room(owner, old, added->class_count, out))
+    const int64_t width = added->features;
+    if (make_room(owner, old, added->class_count, width, out))
         return SPECTRAL_ERR_MEMORY;
     size_t count = (size_t)added->class_count;
     memcpy(out->rungs + old->class_count, added->rungs, count * sizeof *out->rungs);
-    memcpy(out->mean + old->class_count * RUNGS * FEATURES, added->mean,
-           count * sizeof(double[RUNGS][FEATURES]));
-    for (int i = 0; i < RUNGS * FEATURE_PAIRS; i++)
+    memcpy(out->mean + old->class_count * RUNGS * width, added->mean,
+           count * RUNGS * (size_t)width * sizeof(double));
+    for (int i = 0; i < RUNGS * width * width; i++)
         out->scatter[i] += added->scatter[i];
     for (int rung = 0; rung < RUNGS; rung++)
         out->weight[rung] += added->weight[rung];
@@ -110,7 +117,7 @@ spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added,
 spectral_status ladder_extend(pool *owner, const ladder *old, const group_source *source,
                               sample_list classes, int64_t largest_group, ladder *out)
 {
-    if (make_room(owner, old, classes.count, out))
+    if (make_room(owner, old, classes.count, source->recipe.features, out))
         return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; c < classes.count; c++)
         out->rungs[old->class_count + c] = rungs_for(classes.items[c].count, largest_group);
@@ -122,20 +129,21 @@ spectral_status ladder_extend(pool *owner, const ladder *old, const group_source
 
 void ladder_put(archive_writer *to, const ladder *steps)
 {
+    const int64_t width = steps->features;
     archive_put_array(to, SPECTRAL_INT32, steps->rungs, steps->class_count);
-    archive_put_array(to, SPECTRAL_FLOAT64, steps->mean, steps->class_count * RUNGS * FEATURES);
-    archive_put_array(to, SPECTRAL_FLOAT64, steps->scatter, RUNGS * FEATURE_PAIRS);
+    archive_put_array(to, SPECTRAL_FLOAT64, steps->mean, steps->class_count * RUNGS * width);
+    archive_put_array(to, SPECTRAL_FLOAT64, steps->scatter, RUNGS * width * width);
     archive_put_array(to, SPECTRAL_FLOAT64, steps->weight, RUNGS);
 }
 
-ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count)
+ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count, int64_t width)
 {
-    ladder steps = {.class_count = class_count};
+    ladder steps = {.class_count = class_count, .features = width};
     steps.rungs = archive_get_array(from, owner, SPECTRAL_INT32, class_count, 1, RUNGS);
-    steps.mean = archive_get_array(from, owner, SPECTRAL_FLOAT64, class_count * RUNGS * FEATURES,
-                                   -1e50, 1e50);
+    steps.mean =
+        archive_get_array(from, owner, SPECTRAL_FLOAT64, class_count * RUNGS * width, -1e50, 1e50);
     steps.scatter =
-        archive_get_array(from, owner, SPECTRAL_FLOAT64, RUNGS * FEATURE_PAIRS, -1e120, 1e120);
+        archive_get_array(from, owner, SPECTRAL_FLOAT64, RUNGS * width * width, -1e120, 1e120);
     steps.weight = archive_get_array(from, owner, SPECTRAL_FLOAT64, RUNGS, 0, 1e15);
     return steps;
 }

@@ -6,7 +6,7 @@
 #include "spectrum/group_features.h"
 #include "spectrum/verdicts.h"
 
-enum { RUNGS = 15, FEATURE_PAIRS = FEATURES * FEATURES };
+enum { RUNGS = 15 };
 
 /* 2, 3, 4, 6, 8, 12, ..., LARGEST_FEATURE_SAMPLE. */
 static inline int64_t rung_size(int rung)
@@ -17,8 +17,9 @@ static inline int64_t rung_size(int rung)
 /* The scatter is pooled, since a class's own is too noisy to help; a new class adds to it. */
 typedef struct ladder {
     int64_t class_count;
+    int64_t features;
     int32_t *rungs;  /* how many each class is large enough for */
-    double *mean;    /* class by class, RUNGS x FEATURES */
+    double *mean;    /* class by class, RUNGS x features */
     double *scatter; /* rung by rung, the weighted sum of the classes' covariances */
     double *weight;  /* rung by rung */
 } ladder;
@@ -30,7 +31,7 @@ spectral_status ladder_extend(pool *owner, const ladder *old, const group_source
 /* The same for classes that have a ladder of their own. */
 spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added, ladder *out);
 void ladder_put(archive_writer *to, const ladder *steps);
-ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count);
+ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count, int64_t features);
 
 /* The distance is Mahalanobis's, as a root mean square over the features: about 1 for a group of
  * the class. */

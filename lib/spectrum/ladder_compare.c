@@ -10,9 +10,10 @@ static const double LEAST_DEVIATION = 2e-3;
 typedef struct discriminant {
     int below;
     int above;
-    double share;                 /* of the rung above */
-    double factor[FEATURE_PAIRS]; /* R, for the covariance RᵀR */
-    double *means;                /* of the classes, whitened */
+    double share;   /* of the rung above */
+    int64_t width;  /* the number of features */
+    double *factor; /* R, for the covariance RᵀR */
+    double *means;  /* of the classes, whitened */
 } discriminant;
 
 typedef struct comparison {
@@ -41,37 +42,41 @@ static int64_t parts_at(int64_t group_size, int64_t level)
     return level == group_size ? 1 : MIN(2 * group_size / level, 32);
 }
 
-/* Correlations shrink toward 0, and more so the fewer samples showed them. */
+/* Correlations shrink toward 0, and more so the more features and the fewer samples there are. */
 static bool factor_covariance(const comparison *work, double least_shrinkage, discriminant *rule)
 {
     const ladder *steps = work->steps;
-    const double *below = steps->scatter + rule->below * FEATURE_PAIRS;
-    const double *above = steps->scatter + rule->above * FEATURE_PAIRS;
+    const int64_t width = rule->width;
+    const double *below = steps->scatter + rule->below * width * width;
+    const double *above = steps->scatter + rule->above * width * width;
     double below_factor = (1 - rule->share) / MAX(steps->weight[rule->below], 1);
     double above_factor = rule->share / MAX(steps->weight[rule->above], 1);
-    double shrinkage = least_shrinkage + 4 / MAX(steps->weight[rule->above], 1);
-    for (int pair = 0; pair < FEATURE_PAIRS; pair++) {
+    double growth = (double)width / BASIC_FEATURES;
+    double shrinkage = growth * (least_shrinkage + 4 / MAX(steps->weight[rule->above], 1));
+    for (int pair = 0; pair < width * width; pair++) {
         double covariance = below_factor * below[pair] + above_factor * above[pair];
-        rule->factor[pair] = pair % (FEATURES + 1)
+        rule->factor[pair] = pair % (width + 1)
                                  ? covariance * MAX(1 - shrinkage, 0)
                                  : fabs(covariance) + LEAST_DEVIATION * LEAST_DEVIATION;
     }
-    return dense_cholesky(work->ctx, rule->factor, FEATURES, FEATURES, 1e-6);
+    return dense_cholesky(work->ctx, rule->factor, width, width, 1e-6);
 }
 
 /* Replaces x by R⁻ᵀ x, after which Mahalanobis's distances are Euclid's. */
 static void whiten(const discriminant *rule, double *restrict x)
 {
-    for (int i = 0; i < FEATURES; i++) {
-        const double *row = rule->factor + i * FEATURES;
+    const int64_t width = rule->width;
+    for (int i = 0; i < width; i++) {
+        const double *row = rule->factor + i * width;
         const double entry = x[i] /= row[i];
-        for (int j = i + 1; j < FEATURES; j++)
+        for (int j = i + 1; j < width; j++)
             x[j] -= entry * row[j];
     }
 }
 
 static void discriminant_at(const comparison *work, int64_t size, discriminant *rule)
 {
+    const int64_t width = rule->width;
     rule->above = 0;
     while (rung_size(rule->above) < size)
         rule->above++;
@@ -82,10 +87,10 @@ static void discriminant_at(const comparison *work, int64_t size, discriminant *
     if (!factor_covariance(work, 0.04, rule)) /* only a forged scatter is not positive */
         factor_covariance(work, 1, rule);
     for (int64_t c = 0; c < work->steps->class_count; c++) {
-        const double *below = work->steps->mean + (c * RUNGS + rule->below) * FEATURES;
-        const double *above = work->steps->mean + (c * RUNGS + rule->above) * FEATURES;
-        double *mean = rule->means + c * FEATURES;
-        for (int i = 0; i < FEATURES; i++)
+        const double *below = work->steps->mean + (c * RUNGS + rule->below) * width;
+        const double *above = work->steps->mean + (c * RUNGS + rule->above) * width;
+        double *mean = rule->means + c * width;
+        for (int i = 0; i < width; i++)
             mean[i] = below[i] + rule->share * (above[i] - below[i]);
         whiten(rule, mean);
     }
@@ -94,8 +99,12 @@ static void discriminant_at(const comparison *work, int64_t size, discriminant *
 static spectral_status prepare_level(pool *owner, comparison *work, int64_t level)
 {
     discriminant *rule = work->rules[level] = pool_array(owner, 1, sizeof *rule);
-    if (!rule ||
-        !(rule->means = pool_array(owner, work->steps->class_count, sizeof(double[FEATURES]))))
+    if (!rule)
+        return SPECTRAL_ERR_MEMORY;
+    const int64_t width = rule->width = work->steps->features;
+    rule->factor = pool_array(owner, width * width, sizeof *rule->factor);
+    rule->means = pool_array(owner, work->steps->class_count * width, sizeof *rule->means);
+    if (!rule->factor || !rule->means)
         return SPECTRAL_ERR_MEMORY;
     discriminant_at(work, level, rule);
     return checkpoint(owner->ctx);
@@ -103,9 +112,10 @@ static spectral_status prepare_level(pool *owner, comparison *work, int64_t leve
 
 static double square_distance(const discriminant *rule, int64_t class_index, const double *whitened)
 {
-    const double *mean = rule->means + class_index * FEATURES;
+    const int64_t width = rule->width;
+    const double *mean = rule->means + class_index * width;
     double square = 0;
-    for (int i = 0; i < FEATURES; i++)
+    for (int i = 0; i < width; i++)
         square += (whitened[i] - mean[i]) * (whitened[i] - mean[i]);
     return square < 1e100 ? square : 1e100; /* a forged scatter can overflow */
 }
@@ -115,14 +125,15 @@ static double square_distance(const discriminant *rule, int64_t class_index, con
 static void compare_sample(const comparison *work, int64_t index, double *distances)
 {
     const ladder *steps = work->steps;
+    const int64_t width = steps->features;
     int64_t n = work->asked->samples.items[index].count;
-    const double *features = work->features + work->first_part[index] * FEATURES;
+    const double *features = work->features + work->first_part[index] * width;
     int64_t anchor = -1;
     for (int64_t level = next_level(work, n, n + 1); level; level = next_level(work, n, level)) {
-        double mean[FEATURES] = {0};
+        double mean[MOST_FEATURES] = {0};
         int64_t parts = parts_at(n, level);
-        for (int64_t part = 0; part < parts; part++, features += FEATURES)
-            for (int i = 0; i < FEATURES; i++)
+        for (int64_t part = 0; part < parts; part++, features += width)
+            for (int i = 0; i < width; i++)
                 mean[i] += features[i] / (double)parts;
         const discriminant *rule = work->rules[level];
         whiten(rule, mean);
@@ -135,7 +146,7 @@ static void compare_sample(const comparison *work, int64_t index, double *distan
             }
     }
     for (int64_t c = 0; c < steps->class_count; c++)
-        distances[c] = sqrt(MIN(distances[c], 1e200) / (FEATURES + 1));
+        distances[c] = sqrt(MIN(distances[c], 1e200) / (double)(width + 1));
 }
 
 static void compare_range(void *job, int64_t begin, int64_t end, int worker)
@@ -195,7 +206,7 @@ spectral_status ladder_compare(spectral_context *ctx, const ladder *steps, const
 
     int64_t total = counts_to_starts(first_part, count);
     sample_list parts = sample_list_open(&scratch, total);
-    double *features = pool_array(&scratch, total, FEATURES * sizeof *features);
+    double *features = pool_array(&scratch, total, steps->features * (int64_t)sizeof *features);
     status = parts.items && features ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < count && !status; i++)
         if (!(status = checkpoint_at(ctx, i)))
@@ -203,6 +214,6 @@ spectral_status ladder_compare(spectral_context *ctx, const ladder *steps, const
     if (!status)
         status = features_find(ctx, asked->source, parts, features);
     work.features = features;
-    double nanos = 500 + 25 * (double)steps->class_count;
+    double nanos = (double)(steps->features * (steps->features + steps->class_count));
     return status ? status : parallel_for(ctx, count, nanos, compare_range, &work);
 }

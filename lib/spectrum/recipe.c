@@ -1,5 +1,7 @@
 #include "spectrum/source.h"
 
+#include <spectral/classifier.h>
+
 static const spectral_option KEPT_OPTIONS[RECIPE_SETTINGS] = {
     SPECTRAL_OPT_WEIGHTING, SPECTRAL_OPT_IDF_POWER, SPECTRAL_OPT_GRAPH,  SPECTRAL_OPT_SIMILARITY,
     SPECTRAL_OPT_SIGMA,     SPECTRAL_OPT_EPSILON,   SPECTRAL_OPT_CENTER, SPECTRAL_OPT_CONNECT,
@@ -103,6 +105,18 @@ static spectral_status suggest_graph(spectral_context *ctx, const spectral_group
     return status;
 }
 
+static int choose_features(spectral_context *ctx, const recipe *rules,
+                           const spectral_options *options)
+{
+    if (!rules->term_counts)
+        return BASIC_FEATURES;
+    const int64_t method = option_int(ctx, options, SPECTRAL_OPT_CLASSIFIER);
+    const bool calibrated = !method || method == SPECTRAL_CLASSIFIER_CALIBRATED;
+    if (!calibrated || rules->input != SPECTRAL_GROUPS_TEXTS)
+        return COUNT_FEATURES;
+    return option_int(ctx, options, SPECTRAL_OPT_WORD_ORDER) ? ORDER_FEATURES : COUNT_FEATURES;
+}
+
 void recipe_hold(const recipe *rules, handle *owner)
 {
     handle_hold(owner, rules->rules.stop_words);
@@ -119,6 +133,7 @@ spectral_status recipe_choose(spectral_context *ctx, const spectral_groups *grou
                     "the rows' largest value is %g; classifiers need one of 1e-50 or more",
                     groups->points->largest);
     out->term_counts = groups->documents || (groups->points && counts_terms(groups->points));
+    out->features = choose_features(ctx, out, options);
     out->rules = term_rules_from_options(ctx, groups->documents ? options : NULL);
     out->columns = groups->points && !out->term_counts ? groups->points->names : NULL;
     recipe_hold(out, owner);
@@ -150,6 +165,7 @@ void recipe_put(archive_writer *to, const recipe *rules)
 {
     archive_put_int(to, rules->input);
     archive_put_int(to, rules->term_counts);
+    archive_put_int(to, rules->features);
     term_rules_put(to, &rules->rules);
     archive_put_texts(to, rules->columns);
     archive_put_real(to, rules->typical_weight);
@@ -170,12 +186,23 @@ static bool is_valid_setting(spectral_option key, double value)
     }
 }
 
+static bool has_valid_features(const recipe *rules)
+{
+    return rules->features == BASIC_FEATURES ||
+           (rules->features == COUNT_FEATURES && rules->term_counts) ||
+           (rules->features == ORDER_FEATURES && rules->input == SPECTRAL_GROUPS_TEXTS);
+}
+
 recipe recipe_get(archive_reader *from, handle *owner)
 {
     recipe rules = {0};
     rules.input = (int32_t)archive_get_int(from, SPECTRAL_GROUPS_TEXTS, SPECTRAL_GROUPS_GRAPHS);
     rules.term_counts = archive_get_int(from, rules.input == SPECTRAL_GROUPS_TEXTS,
                                         rules.input != SPECTRAL_GROUPS_GRAPHS);
+    rules.features = BASIC_FEATURES;
+    if (from->version >= 2)
+        rules.features = (int)archive_get_int(from, BASIC_FEATURES, MOST_FEATURES);
+    (void)archive_expect(from, has_valid_features(&rules), "its features do not suit its input");
     rules.rules = term_rules_get(from, owner);
     rules.columns = archive_get_texts(from, owner);
     rules.typical_weight = archive_get_real(from, 1e-150, 1e150);

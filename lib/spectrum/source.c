@@ -42,7 +42,9 @@ static spectral_status source_fill(spectral_context *ctx, group_source *source,
         return SPECTRAL_OK;
     stage_begin(ctx, "terms");
     OWNED spectral_matrix *counts = NULL;
-    spectral_status status = count_terms(ctx, groups->documents, &rules->rules, 1, &counts);
+    term_order *order = rules->features == ORDER_FEATURES ? &source->order : NULL;
+    spectral_status status = count_terms_in_order(&source->handle.pool, groups->documents,
+                                                  &rules->rules, order, &counts);
     source->rows = handle_hold(&source->handle, counts);
     return status;
 }

@@ -11,10 +11,20 @@
 enum { RECIPE_SETTINGS = 10 };
 /* The default σ is measured on at most so many rows of each group. */
 enum { SPREAD_ROWS = 1024 };
+/* How many features the calibrated method takes. Each list begins with the one before it. */
+enum {
+    BASIC_FEATURES = 26, /* of points and graphs, and of anything in a model of format 1 */
+    COUNT_FEATURES = 36, /* of term counts */
+    ORDER_FEATURES = 73, /* of texts, with the order of their words */
+    MOST_FEATURES = ORDER_FEATURES
+};
+/* The most rows that features are taken of. */
+enum { LARGEST_FEATURE_SAMPLE = 256 };
 
 typedef struct recipe {
     int32_t input;    /* a SPECTRAL_GROUPS_ constant */
     bool term_counts; /* whether rows count terms: those of text, or sparse and not negative */
+    int features;     /* one of the counts above */
     term_rules rules;
     const spectral_texts *columns;   /* the names of the points' columns, or NULL */
     double typical_weight;           /* of given graphs' edges, to make features free of units */
@@ -42,6 +52,7 @@ typedef struct group_source {
     const spectral_groups *groups;
     recipe recipe;
     const spectral_matrix *rows; /* term counts or points; NULL for graphs */
+    term_order order;            /* only if the recipe has ORDER_FEATURES */
     bool factored;               /* the full cosine graph of term weights */
     bool plain_cosine;           /* and those weights are the counts */
     bool full_gaussian;

@@ -11,12 +11,6 @@ int64_t sample_entries(const spectral_matrix *counts, const sample *part)
     return entries;
 }
 
-/* A power of two that leaves the slots at most half full. */
-static int slot_bits(int64_t terms)
-{
-    return 65 - __builtin_clzll((uint64_t)terms | 1);
-}
-
 term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sample_list samples,
                                  int64_t extra_size)
 {
@@ -35,7 +29,7 @@ term_table *term_tables_allocate(pool *owner, const spectral_matrix *counts, sam
         table->capacity = entries;
         table->direct_slots = counts->columns <= MOST_DIRECT_SLOTS ? counts->columns : 0;
         table->base = 1;
-        int64_t slots = table->direct_slots ? counts->columns : INT64_C(1) << slot_bits(terms);
+        int64_t slots = table->direct_slots ? counts->columns : INT64_C(1) << hash_slot_bits(terms);
         table->start = pool_array(owner, rows + 1, sizeof *table->start);
         table->uses = pool_array(owner, entries, sizeof *table->uses);
         table->slots = pool_zeros(owner, slots + 2 * terms + 1, sizeof *table->slots);
@@ -55,8 +49,7 @@ static inline int32_t number_by_hash(term_table *table, int bits, int32_t column
     uint64_t mask = (UINT64_C(1) << bits) - 1;
     int32_t next = *terms;
     table->column[next] = column;
-    for (uint64_t slot = (uint64_t)column * 0x9E3779B97F4A7C15U >> (64 - bits);;
-         slot = (slot + 1) & mask) {
+    for (uint64_t slot = hash_slot((uint64_t)column, bits);; slot = (slot + 1) & mask) {
         int32_t term = MIN(table->slots[slot], next);
         if (table->column[term] == column) {
             table->slots[slot] = term;
@@ -89,7 +82,7 @@ static int clear_slots(term_table *table, int64_t most_terms)
         }
         return 0;
     }
-    const int bits = slot_bits(most_terms);
+    const int bits = hash_slot_bits(most_terms);
     for (int64_t slot = 0; slot < INT64_C(1) << bits; slot++)
         table->slots[slot] = INT32_MAX;
     return bits;
@@ -98,7 +91,7 @@ static int clear_slots(term_table *table, int64_t most_terms)
 void term_table_fill(term_table *table, const spectral_matrix *counts, const sample *part)
 {
     const int64_t most_terms = MIN(sample_entries(counts, part), counts->columns);
-    const int bits = clear_slots(table, most_terms);
+    const int bits = table->bits = clear_slots(table, most_terms);
     const int32_t base = table->base;
     memset(table->users, 0, (size_t)most_terms * sizeof *table->users);
     int32_t terms = 0;

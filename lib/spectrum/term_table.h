@@ -29,7 +29,30 @@ typedef struct term_table {
      * slot that the latest sample wrote. */
     int64_t direct_slots;
     int32_t base;
+    int bits; /* of the hash table, or 0 without one */
 } term_table;
+
+/* The bits of a power of two that `keys` leave at most half full. */
+static inline int hash_slot_bits(int64_t keys)
+{
+    return 65 - __builtin_clzll((uint64_t)keys | 1);
+}
+
+static inline uint64_t hash_slot(uint64_t key, int bits)
+{
+    return key * 0x9E3779B97F4A7C15U >> (64 - bits);
+}
+
+/* The term of a column that the sample uses. */
+static inline int32_t term_table_find(const term_table *table, int32_t column)
+{
+    if (!table->bits)
+        return table->slots[column] - table->base;
+    uint64_t slot = hash_slot((uint64_t)column, table->bits);
+    while (table->column[table->slots[slot]] != column)
+        slot = (slot + 1) & ((UINT64_C(1) << table->bits) - 1);
+    return table->slots[slot];
+}
 
 int64_t sample_entries(const spectral_matrix *counts, const sample *part);
 

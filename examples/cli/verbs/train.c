@@ -109,7 +109,7 @@ const verb train_verb = {
                         "Save the classes' curves as method,class,position,value.", .writes = true},
                        {0}},
     .topics = "text graph",
-    .options = "curves min-class-size draws neighbors",
+    .options = "curves min-class-size draws word-order neighbors",
     .input_kinds = READS_DATA,
     .without = "group truth keep unit-documents min-documents graph-form graph-precision",
     .run = run_train};

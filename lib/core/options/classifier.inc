@@ -22,3 +22,8 @@ REAL(SPECTRAL_OPT_TEST_SHARE, "test-share", 0.01, 0.99, 0.5,
      "The share of each class that an evaluation holds out.")
 FLAG(SPECTRAL_OPT_WITH_REPLACEMENT, "with-replacement", 0,
      "Let a group of an evaluation hold a row more than once.")
+FLAG(SPECTRAL_OPT_WORD_ORDER, "word-order", 1,
+     "Let the calibrated method use where words stand in a text. Turn it off if the groups to "
+     "classify will have their words sorted or shuffled.")
+INT(SPECTRAL_OPT_FOLDS, "folds", 2, 1000, 5,
+    "The folds in which an evaluation cross-validates labelled graphs.")
