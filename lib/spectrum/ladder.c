@@ -127,23 +127,58 @@ spectral_status ladder_extend(pool *owner, const ladder *old, const group_source
     return status;
 }
 
+static int32_t rungs_in_use(const ladder *steps)
+{
+    int32_t most = 0;
+    for (int64_t c = 0; c < steps->class_count; c++)
+        most = MAX(most, steps->rungs[c]);
+    return most;
+}
+
+/* Saves only the rungs in use, and the upper triangle of each scatter. */
 void ladder_put(archive_writer *to, const ladder *steps)
 {
     const int64_t width = steps->features;
+    const int64_t rows = rungs_in_use(steps) * width;
     archive_put_array(to, SPECTRAL_INT32, steps->rungs, steps->class_count);
-    archive_put_array(to, SPECTRAL_FLOAT64, steps->mean, steps->class_count * RUNGS * width);
-    archive_put_array(to, SPECTRAL_FLOAT64, steps->scatter, RUNGS * width * width);
+    for (int64_t c = 0; c < steps->class_count; c++)
+        archive_put_array(to, SPECTRAL_FLOAT64, steps->mean + c * RUNGS * width,
+                          steps->rungs[c] * width);
+    for (int64_t row = 0; row < rows; row++)
+        archive_put_array(to, SPECTRAL_FLOAT64, steps->scatter + row * width + row % width,
+                          width - row % width);
     archive_put_array(to, SPECTRAL_FLOAT64, steps->weight, RUNGS);
+}
+
+static void get_into(archive_reader *from, handle *owner, int64_t count, double limit, double *to)
+{
+    const double *values = archive_get_array(from, owner, SPECTRAL_FLOAT64, count, -limit, limit);
+    if (values)
+        memcpy(to, values, (size_t)count * sizeof *to);
+    pool_drop(values);
 }
 
 ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count, int64_t width)
 {
     ladder steps = {.class_count = class_count, .features = width};
     steps.rungs = archive_get_array(from, owner, SPECTRAL_INT32, class_count, 1, RUNGS);
-    steps.mean =
-        archive_get_array(from, owner, SPECTRAL_FLOAT64, class_count * RUNGS * width, -1e50, 1e50);
-    steps.scatter =
-        archive_get_array(from, owner, SPECTRAL_FLOAT64, RUNGS * width * width, -1e120, 1e120);
+    if (from->status)
+        return steps;
+    steps.mean = pool_zeros(&owner->pool, class_count * RUNGS * width, sizeof *steps.mean);
+    steps.scatter = pool_zeros(&owner->pool, RUNGS * width * width, sizeof *steps.scatter);
+    if (!steps.mean || !steps.scatter) {
+        from->status = SPECTRAL_ERR_MEMORY;
+        return steps;
+    }
+    const bool packed = from->version >= 2; /* format 1 has both arrays in full */
+    for (int64_t c = 0; c < class_count; c++)
+        get_into(from, owner, (packed ? steps.rungs[c] : RUNGS) * width, 1e50,
+                 steps.mean + c * RUNGS * width);
+    const int64_t rows = (packed ? rungs_in_use(&steps) : RUNGS) * width;
+    for (int64_t row = 0; row < rows; row++) {
+        const int64_t skipped = packed ? row % width : 0;
+        get_into(from, owner, width - skipped, 1e120, steps.scatter + row * width + skipped);
+    }
     steps.weight = archive_get_array(from, owner, SPECTRAL_FLOAT64, RUNGS, 0, 1e15);
     return steps;
 }

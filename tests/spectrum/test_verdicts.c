@@ -155,6 +155,37 @@ TEST(the_calibrated_method_needs_no_shared_words)
     }
 }
 
+/* Each text has one common word and five of its own. The common word leads in the even groups, and
+ * ends the texts of the odd ones. */
+static spectral_groups *groups_that_differ_in_order(int32_t groups, int64_t size)
+{
+    enum { LENGTH = 80 };
+    corpus texts = corpus_open(groups * size);
+    for (texts.groups = groups; texts.count < groups * size; texts.count++) {
+        const int row = (int)texts.count;
+        const int32_t group = texts.membership[row] = (int32_t)(row / size);
+        char *text = test_array(LENGTH, 1);
+        (void)snprintf(text, LENGTH, "%s a%d b%d c%d d%d e%d %s", group % 2 ? "" : "common", row,
+                       row, row, row, row, group % 2 ? "common" : "");
+        texts.documents[row] = text;
+    }
+    return corpus_groups(&texts);
+}
+
+TEST(the_calibrated_method_sees_the_order_of_words_unless_told_not_to)
+{
+    spectral_groups *classes = groups_that_differ_in_order(2, 60);
+    spectral_groups *groups = groups_that_differ_in_order(8, 12);
+    set_options("classifier=calibrated");
+    assert_near(cyclic_error(verdicts_on(trained_on(classes), groups), 2), 0, 0);
+    set_options("word-order=no");
+    spectral_classifier *unordered = trained_on(classes);
+    set_options("word-order=auto");
+    const double *margins = spectral_verdicts_margins(verdicts_on(unordered, groups));
+    for (int i = 0; i < 8; i++)
+        assert_near(margins[i], 0, 1e-9);
+}
+
 TEST(the_ladder_serves_groups_and_classes_of_any_size)
 {
     corpus texts = corpus_open(1000);
@@ -475,6 +506,7 @@ SUITE(CASE(curve_methods_choose_the_nearest_curve),
       CASE(a_mix_of_much_confused_classes_is_told),
       CASE(large_groups_are_certified_where_the_margin_allows),
       CASE(the_calibrated_method_needs_no_shared_words),
+      CASE(the_calibrated_method_sees_the_order_of_words_unless_told_not_to),
       CASE(the_ladder_serves_groups_and_classes_of_any_size),
       CASE(probabilities_match_how_often_verdicts_are_right),
       CASE(curves_give_no_probabilities_far_past_the_trial), CASE(strangers_and_mixes_are_told),
