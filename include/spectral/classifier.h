@@ -61,19 +61,26 @@ enum {
     SPECTRAL_VERDICT_BEYOND_LADDER = 8
 };
 
-/** Trains a classifier, with one class a group.
+/** Trains a classifier, with one class a group, or one for each label of
+ * spectral_groups_with_labels().
  *
  * With #SPECTRAL_OPT_CLASSIFIER set, it serves that method; otherwise all that suit the data. It
  * keeps the text and graph options, and applies them to the groups that it is asked about.
  * Training tries each method on held-out rows, which gives the probabilities, the limit for "none
  * of these" and the automatic choice. A classifier for one curve method alone skips that trial,
- * unless #SPECTRAL_OPT_DRAWS is set. A class needs 2 rows, or 1 for the centroid alone. */
+ * unless #SPECTRAL_OPT_DRAWS is set. A class needs 2 rows, or 1 for the centroid alone.
+ *
+ * From labelled graphs, the curve methods learn each class's mean curve, the centroid its mean
+ * descriptor, and the calibrated method a kernel ridge regression on the descriptors. The trial
+ * leaves out one graph at a time. There may be 4,096 classes, and a graph may have one vertex. */
 SPECTRAL_API spectral_status spectral_classifier_train(spectral_context *ctx,
                                                        const spectral_groups *classes,
                                                        const spectral_options *options,
                                                        spectral_classifier **out);
 
-/** A new classifier with more classes after the old ones, which are not trained again. */
+/** A new classifier with more classes after the old ones, which are not trained again. For a
+ * classifier of labelled graphs, the regression is fitted again from the descriptors that it holds,
+ * and graphs without labels are one class each. */
 SPECTRAL_API spectral_status spectral_classifier_add(spectral_context *ctx,
                                                      const spectral_classifier *classifier,
                                                      const spectral_groups *classes,
@@ -81,7 +88,8 @@ SPECTRAL_API spectral_status spectral_classifier_add(spectral_context *ctx,
                                                      spectral_classifier **out);
 
 /** Saves a classifier. If it serves the centroid method, the bytes reveal each class's terms and
- * their mean weights; otherwise they hold no term but the stop words. */
+ * their mean weights; otherwise they hold no term but the stop words. One of labelled graphs holds
+ * the descriptors of up to 4,096 of them, unless it serves a curve method alone. */
 SPECTRAL_API spectral_status spectral_classifier_save(spectral_context *ctx,
                                                       const spectral_classifier *classifier,
                                                       spectral_bytes **out);
@@ -101,6 +109,9 @@ spectral_classifier_class_names(const spectral_classifier *classifier);
 /** What the classifier was trained on: a `SPECTRAL_GROUPS_` constant. */
 SPECTRAL_API int32_t spectral_classifier_input(const spectral_classifier *classifier);
 
+/** How many labelled graphs it has learnt from; 0 if each class was one group. */
+SPECTRAL_API int64_t spectral_classifier_graph_count(const spectral_classifier *classifier);
+
 /** How many columns the training points had; 0 for texts and graphs, and without the centroid
  * method. */
 SPECTRAL_API int64_t spectral_classifier_columns(const spectral_classifier *classifier);
@@ -114,7 +125,7 @@ SPECTRAL_API int32_t spectral_classifier_serves(const spectral_classifier *class
                                                 spectral_classifier_method method);
 
 /** The share of held-out groups of about this size that the method got wrong in training; NaN if
- * it was not tried. */
+ * it was not tried. For labelled graphs the size does not matter. */
 SPECTRAL_API double spectral_classifier_trial_error(const spectral_classifier *classifier,
                                                     spectral_classifier_method method,
                                                     int64_t group_size);
@@ -155,9 +166,10 @@ SPECTRAL_API const int32_t *spectral_verdicts_nearest(const spectral_verdicts *v
 /** The distance from each group to each class, group after group, in its method's units. */
 SPECTRAL_API const double *spectral_verdicts_distances(const spectral_verdicts *verdicts);
 
-/** Each class's probability, if the group is of one of them and all are as likely beforehand; laid
- * out as the distances. NaN where training made no trial, and for a curve method where the
- * group is over 4 times as large as any that was tried. */
+/** Each class's probability, if the group is of one of them and all are as likely beforehand (for
+ * the calibrated method on labelled graphs, as frequent as in training); laid out as the distances.
+ * NaN where training made no trial, and for a curve method where the group is over 4 times as large
+ * as any that was tried. */
 SPECTRAL_API const double *spectral_verdicts_probabilities(const spectral_verdicts *verdicts);
 
 /** How much farther the second class is than the nearest; infinite with one class. */
@@ -173,7 +185,9 @@ SPECTRAL_API const int32_t *spectral_verdicts_certainties(const spectral_verdict
 SPECTRAL_API const int32_t *spectral_verdicts_flags(const spectral_verdicts *verdicts);
 
 /** Trains on labelled rows, draws groups from each class, and scores the verdicts of every method
- * that suits the data, or of #SPECTRAL_OPT_CLASSIFIER. The notes name each choice. */
+ * that suits the data, or of #SPECTRAL_OPT_CLASSIFIER. The notes name each choice.
+ * Labelled graphs are cross-validated in #SPECTRAL_OPT_FOLDS stratified folds instead, without the
+ * classes of one graph. */
 SPECTRAL_API spectral_status spectral_classifier_evaluate(spectral_context *ctx,
                                                           const spectral_groups *classes,
                                                           const spectral_options *options,

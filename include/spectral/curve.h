@@ -28,9 +28,11 @@ enum {
     SPECTRAL_CLASSIFIER_CLSSAL = 2, /**< Combinatorial, c = n; the area between two curves. */
     SPECTRAL_CLASSIFIER_CLMXL = 3,  /**< Combinatorial, c = n; the gap between two curves at 0. */
     SPECTRAL_CLASSIFIER_NLL = 4,    /**< Normalized, c = 1; the area between two curves. */
-    /** Discriminant analysis of spectral moments, against samples of the group's own size. */
+    /** Discriminant analysis of spectral moments, against samples of the group's own size. For
+     * labelled graphs, kernel ridge regression on their descriptors. */
     SPECTRAL_CLASSIFIER_CALIBRATED = 5,
-    /** The nearest mean. It alone needs the training data's vocabulary or columns. */
+    /** The nearest mean. It alone needs the training data's vocabulary or columns. For
+     * labelled graphs, the nearest mean descriptor. */
     SPECTRAL_CLASSIFIER_CENTROID = 6
 };
 

@@ -46,6 +46,35 @@ SPECTRAL_API spectral_status spectral_groups_from_graphs(spectral_context *ctx, 
                                                          const spectral_texts *names,
                                                          spectral_groups **out);
 
+/** One graph cut into many, which is the fastest way to make a large collection: give the edges of
+ * all its graphs to spectral_graph_from_edges(), with each graph's vertices numbered after those of
+ * the graph before. `membership` has an entry for each vertex. Edges between groups are dropped. */
+SPECTRAL_API spectral_status spectral_groups_from_vertices(spectral_context *ctx,
+                                                           const spectral_graph *graph,
+                                                           const int32_t *membership,
+                                                           const spectral_texts *names,
+                                                           spectral_groups **out);
+
+/** The same graphs, each with a class, so that a classifier learns a class from many graphs.
+ * `labels` has each graph's class, from 0, or -1 to leave the graph out of training. `class_names`
+ * has one name a class, or is NULL. No class may be empty. */
+SPECTRAL_API spectral_status spectral_groups_with_labels(spectral_context *ctx,
+                                                         const spectral_groups *graphs,
+                                                         const int32_t *labels,
+                                                         const spectral_texts *class_names,
+                                                         spectral_groups **out);
+
+/** Describes each graph by 256 numbers, as a row of a dense float matrix with named columns: its
+ * size, its degrees and triangles, 15 moments of the normalized spectrum at its vertices, how fast
+ * their neighbourhoods grow, and a sketch of its Weisfeiler-Lehman subtrees. A row depends on no
+ * other graph, and, but for rounding, not on how the vertices are numbered.
+ *
+ * A graph of n vertices and m edges takes O(min(n, 512) (n + m)). Above 512 vertices the statistics
+ * over vertices come from a sample that is stratified by degree and subtree. */
+SPECTRAL_API spectral_status spectral_groups_describe(spectral_context *ctx,
+                                                      const spectral_groups *graphs,
+                                                      spectral_matrix **out);
+
 /** Frees groups. */
 SPECTRAL_API void spectral_groups_free(spectral_groups *groups);
 

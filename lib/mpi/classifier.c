@@ -23,6 +23,9 @@ static spectral_status pool_recipes(const training *work, handle *owner, recipe 
     enum { FREEDOM, SQUARES, GROUPS, WEIGHTS, SUMS };
     double sums[SUMS] = {0};
     double kind = NAN;
+    if (groups && groups->classes)
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "labelled graphs are trained on in one process, by spectral_classifier_train");
     if (groups) {
         spectral_status status = recipe_choose(ctx, groups, work->options, owner, rules);
         if (status)

@@ -18,6 +18,11 @@ int32_t spectral_classifier_input(const spectral_classifier *classifier)
     return classifier->recipe.input;
 }
 
+int64_t spectral_classifier_graph_count(const spectral_classifier *classifier)
+{
+    return classifier->graph_count;
+}
+
 int64_t spectral_classifier_columns(const spectral_classifier *classifier)
 {
     const spectral_matrix *means = classifier->centroids.means;
@@ -40,10 +45,10 @@ int32_t spectral_classifier_serves(const spectral_classifier *classifier,
 double spectral_classifier_trial_error(const spectral_classifier *classifier,
                                        spectral_classifier_method method, int64_t group_size)
 {
-    if (!has_method(classifier->methods & (group_size > 1 ? EVERY_METHOD : METHOD(CENTROID)),
-                    method))
+    const bool has_spectrum = group_size > 1 || classifier->of_collection;
+    if (!has_method(classifier->methods & (has_spectrum ? EVERY_METHOD : METHOD(CENTROID)), method))
         return NAN;
-    trial_record record = trial_lookup(&classifier->trials, method, group_size);
+    trial_record record = classifier_record(classifier, method, group_size);
     return record.groups > 0 ? record.error : NAN;
 }
 
@@ -62,7 +67,7 @@ spectral_status spectral_classifier_curve(spectral_context *ctx,
     if (class_index < 0 || class_index >= classifier->class_count)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there is no class %" PRId64 " among %" PRId64,
                     class_index, classifier->class_count);
-    curve_view view = view_curve(&classifier->spectra[class_index], method);
+    curve_view view = class_curve(classifier, class_index, method);
     return curve_from_view(ctx, &view, out);
 }
 
@@ -126,11 +131,22 @@ static bool get_spectrum(archive_reader *from, handle *owner, spectrum *loaded)
     return archive_expect(from, is_curve(loaded), "a class's curve is out of order");
 }
 
+static void put_collection(archive_writer *to, const spectral_classifier *classifier)
+{
+    for (int64_t c = 0; c < classifier->class_count; c++)
+        for (int kind = 0; kind < MEAN_CURVE_KINDS; kind++)
+            if (needs_mean_curve(classifier->methods, kind))
+                put_spectrum(to, &classifier->mean_curves[c].of[kind]);
+    if (classifier->methods & DESCRIPTOR_METHODS)
+        descriptor_model_put(to, &classifier->descriptors);
+}
+
 static void put_classifier(archive_writer *to, const void *model)
 {
     const spectral_classifier *classifier = model;
     recipe_put(to, &classifier->recipe);
     archive_put_int(to, classifier->methods);
+    archive_put_int(to, classifier->graph_count);
     archive_put_texts(to, classifier->names);
     for (int method = 1; method < METHOD_LIMIT; method++)
         for (int step = 0; step < TRIAL_SIZES; step++) {
@@ -140,6 +156,10 @@ static void put_classifier(archive_writer *to, const void *model)
             archive_put_real(to, record->sharpness);
             archive_put_real(to, record->reach);
         }
+    if (classifier->of_collection) {
+        put_collection(to, classifier);
+        return;
+    }
     for (int64_t c = 0; c < classifier->class_count; c++)
         for (int kind = COMBINATORIAL; kind <= NORMALIZED; kind++)
             if (needs_spectrum(classifier->methods, kind))
@@ -153,8 +173,9 @@ static void put_classifier(archive_writer *to, const void *model)
 
 static bool is_trainable(const spectral_classifier *classifier)
 {
-    unsigned all =
-        classifier->recipe.input == SPECTRAL_GROUPS_GRAPHS ? SPECTRUM_METHODS : EVERY_METHOD;
+    unsigned all = classifier->recipe.input == SPECTRAL_GROUPS_GRAPHS && !classifier->of_collection
+                       ? SPECTRUM_METHODS
+                       : EVERY_METHOD;
     unsigned methods = classifier->methods;
     return classifier->names && classifier->names->count > 0 &&
            (methods == all || (methods & all && __builtin_popcount(methods) == 1));
@@ -175,12 +196,36 @@ static void get_spectra(archive_reader *from, spectral_classifier *classifier)
                 return;
 }
 
+static void get_collection(archive_reader *from, spectral_classifier *classifier)
+{
+    handle *owner = &classifier->handle;
+    const int64_t count = classifier->class_count;
+    if (!archive_expect(from, count <= MOST_CENTERS, "it has too many classes"))
+        return;
+    classifier->mean_curves = pool_zeros(&owner->pool, count, sizeof(mean_curves));
+    if (!classifier->mean_curves) {
+        from->status = SPECTRAL_ERR_MEMORY;
+        return;
+    }
+    for (int64_t c = 0; c < count; c++)
+        for (int kind = 0; kind < MEAN_CURVE_KINDS; kind++)
+            if (needs_mean_curve(classifier->methods, kind) &&
+                !get_spectrum(from, owner, &classifier->mean_curves[c].of[kind]))
+                return;
+    if (classifier->methods & DESCRIPTOR_METHODS)
+        descriptor_model_get(from, owner, count, classifier->methods, &classifier->descriptors);
+}
+
 static void get_classifier(archive_reader *from, void *model)
 {
     spectral_classifier *classifier = model;
     handle *owner = &classifier->handle;
     classifier->recipe = recipe_get(from, owner);
     classifier->methods = (unsigned)archive_get_int(from, 1, EVERY_METHOD);
+    const bool of_graphs = classifier->recipe.input == SPECTRAL_GROUPS_GRAPHS;
+    if (from->version >= 2)
+        classifier->graph_count = archive_get_int(from, 0, of_graphs ? INT64_MAX / 2 : 0);
+    classifier->of_collection = classifier->graph_count > 0;
     classifier->names = archive_get_texts(from, owner);
     for (int method = 1; method < METHOD_LIMIT; method++)
         for (int step = 0; step < TRIAL_SIZES; step++) {
@@ -193,6 +238,10 @@ static void get_classifier(archive_reader *from, void *model)
     if (!archive_expect(from, is_trainable(classifier), "it has no classes, or unknown methods"))
         return;
     int64_t count = classifier->class_count = classifier->names->count;
+    if (classifier->of_collection) {
+        get_collection(from, classifier);
+        return;
+    }
     if (classifier->methods & CURVE_METHODS)
         get_spectra(from, classifier);
     if (classifier->methods & METHOD(CALIBRATED))

@@ -2,7 +2,9 @@
 #define SPECTRUM_CLASSIFIER_H
 
 #include "spectrum/centroid.h"
+#include "spectrum/descriptor_model.h"
 #include "spectrum/ladder.h"
+#include "spectrum/mean_curves.h"
 #include "spectrum/trial.h"
 
 struct spectral_classifier {
@@ -18,9 +20,35 @@ struct spectral_classifier {
     centroids centroids;
     trial_table trials;
 
+    /* A classifier of labelled graphs has these parts instead, and one trial for all sizes. */
+    bool of_collection;
+    int64_t graph_count;
+    mean_curves *mean_curves;
+    descriptor_model descriptors;
+
     /* If not 0, what extends this classifier will judge no larger group. */
     int64_t largest_group;
 };
+
+static inline curve_view class_curve(const spectral_classifier *classifier, int64_t index,
+                                     spectral_classifier_method method)
+{
+    return classifier->of_collection ? view_mean_curve(&classifier->mean_curves[index], method)
+                                     : view_curve(&classifier->spectra[index], method);
+}
+
+/* A method's record in the trial, for groups of this size. */
+static inline trial_record classifier_record(const spectral_classifier *classifier,
+                                             spectral_classifier_method method, int64_t size)
+{
+    return classifier->of_collection ? classifier->trials.of[method][0]
+                                     : trial_lookup(&classifier->trials, method, size);
+}
+
+/* A classifier with the settings and the trial of `old` and with more classes, but no parts yet.
+ * NULL is SPECTRAL_ERR_MEMORY. */
+spectral_classifier *classifier_after(spectral_context *ctx, const spectral_classifier *old,
+                                      int64_t added);
 
 /* A classifier without classes, for the stack: what training extends. It serves the method of the
  * options, or all that suit the source. */

@@ -29,13 +29,13 @@ static spectral_status scale_classes(pool *owner, const spectral_classifier *cla
 {
     int64_t total = 0;
     for (int64_t c = 0; c < classifier->class_count; c++)
-        total += view_curve(&classifier->spectra[c], method).spectrum->count;
+        total += class_curve(classifier, c, method).spectrum->count;
     known_curve *known = *out = pool_array(owner, classifier->class_count, sizeof *known);
     double *values = pool_array(owner, total, sizeof *values);
     if (!known || !values)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; c < classifier->class_count; c++) {
-        const curve_view view = view_curve(&classifier->spectra[c], method);
+        const curve_view view = class_curve(classifier, c, method);
         const spectrum *of = view.spectrum;
         known[c] = (known_curve){{of->count, of->position, values}, view.error, of->exact};
         for (int64_t i = 0; i < of->count; i++)

@@ -1,4 +1,4 @@
-#include "spectrum/classifier.h"
+#include "spectrum/collection.h"
 
 #include <spectral/metrics.h>
 
@@ -120,6 +120,22 @@ static spectral_status add_row(spectral_context *ctx, spectral_evaluation *resul
                                  SPECTRAL_SCORE_MACRO_F1, &result->f1[row]);
 }
 
+/* The automatic choice, method 0, comes last. */
+static spectral_status add_rows(spectral_context *ctx, spectral_evaluation *result,
+                                const inquiry *asked, const int32_t *truth)
+{
+    spectral_status status = SPECTRAL_OK;
+    for (int turn = 1; turn <= METHOD_LIMIT && !status; turn++)
+        if (has_method(asked->methods, turn % METHOD_LIMIT))
+            status = add_row(ctx, result, asked, turn % METHOD_LIMIT, truth);
+    return status;
+}
+
+static unsigned with_automatic_choice(unsigned methods)
+{
+    return methods & (methods - 1) ? methods | METHOD(AUTO) : methods;
+}
+
 /* Draws groups of `size` rows or, if that is 0, of the protocol's share of each class. */
 static spectral_status draw_groups(pool *scratch, const protocol *plan, int64_t size,
                                    sample_list *groups, int32_t *truth)
@@ -154,8 +170,7 @@ static spectral_status evaluate_size(spectral_context *ctx, const protocol *plan
 {
     SCOPED pool scratch = scratch_open(ctx);
     unsigned methods = plan->classifier->methods;
-    inquiry asked = {.source = plan->source, .methods = methods};
-    asked.methods |= methods & (methods - 1) ? METHOD(AUTO) : 0;
+    inquiry asked = {.source = plan->source, .methods = with_automatic_choice(methods)};
     if (size == 1)
         asked.methods &= METHOD(CENTROID) | METHOD(AUTO);
     asked.samples = sample_list_open(&scratch, plan->test.count * plan->draws);
@@ -170,11 +185,7 @@ static spectral_status evaluate_size(spectral_context *ctx, const protocol *plan
         status = check_has_spectrum(ctx, plan->source->groups, asked.samples.items);
     if (!status)
         status = classifier_judge(ctx, keeper, plan->classifier, &asked);
-    /* The automatic choice, method 0, comes last. */
-    for (int turn = 1; turn <= METHOD_LIMIT && !status; turn++)
-        if (has_method(asked.methods, turn % METHOD_LIMIT))
-            status = add_row(ctx, result, &asked, turn % METHOD_LIMIT, truth);
-    return status;
+    return status ? status : add_rows(ctx, result, &asked, truth);
 }
 
 static spectral_status evaluate_sizes(spectral_context *ctx, protocol *plan,
@@ -203,6 +214,66 @@ static spectral_status evaluate_sizes(spectral_context *ctx, protocol *plan,
                 plan->test.items[0].count, member_noun(plan->source->groups, 0));
 }
 
+static spectral_status evaluate_drawn_groups(spectral_context *ctx,
+                                             const spectral_classifier *empty,
+                                             const group_source *source,
+                                             const spectral_options *options,
+                                             spectral_evaluation *result)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_classifier *classifier = NULL;
+    protocol plan = {.source = source};
+    spectral_status status = read_protocol(ctx, source->groups, options, &plan);
+    if (!status)
+        status =
+            choose_classes(&scratch, source, empty->methods, plan.least_class_size, &plan.test);
+    sample_list train = plan.test;
+    if (!status && plan.held_out)
+        status = split_classes(&scratch, source, plan.test, plan.test_share, &train, &plan.test);
+    if (!status)
+        status = classifier_learn(ctx, empty, source, train, -1, &classifier);
+    if (status)
+        return status;
+    plan.classifier = classifier;
+    result->names = handle_hold(&result->handle, classifier->names);
+    return evaluate_sizes(ctx, &plan, result);
+}
+
+static spectral_status evaluate_labelled_graphs(spectral_context *ctx,
+                                                const spectral_classifier *empty,
+                                                const group_source *source,
+                                                const spectral_options *options,
+                                                spectral_evaluation *result)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    const bool held_out =
+        option_int(ctx, options, SPECTRAL_OPT_PROTOCOL) == SPECTRAL_PROTOCOL_HELD_OUT;
+    const int64_t least_size = option_int(ctx, options, SPECTRAL_OPT_MIN_CLASS_SIZE);
+    labelled_graphs all;
+    OWNED spectral_texts *names = NULL;
+    spectral_status status =
+        collection_choose(&scratch, empty, source, MAX(least_size, 2), &all, &names);
+    if (status)
+        return status;
+    result->names = handle_hold(&result->handle, names);
+    const int64_t wanted_folds = held_out ? option_int(ctx, options, SPECTRAL_OPT_FOLDS) : 1;
+    const int64_t folds = MIN(wanted_folds, all.graphs.count);
+    note_text(ctx, "protocol",
+              held_out ? "stratified cross-validation" : "paper, tested on the training graphs");
+    if (held_out)
+        note_number(ctx, "folds", (double)folds);
+    note_number(ctx, "seed", (double)source->seed);
+
+    inquiry asked = {.source = source, .methods = with_automatic_choice(empty->methods)};
+    int32_t *truth = pool_array(&scratch, all.graphs.count, sizeof *truth);
+    OWNED handle *keeper = handle_create(ctx, sizeof *keeper);
+    if (!truth || !keeper)
+        return SPECTRAL_ERR_MEMORY;
+    stage_begin(ctx, "folds");
+    status = collection_cross_validate(keeper, empty, &all, folds, &asked, truth);
+    return status ? status : add_rows(ctx, result, &asked, truth);
+}
+
 spectral_status spectral_classifier_evaluate(spectral_context *ctx, const spectral_groups *classes,
                                              const spectral_options *options,
                                              spectral_evaluation **out)
@@ -213,28 +284,14 @@ spectral_status spectral_classifier_evaluate(spectral_context *ctx, const spectr
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_evaluation *result = handle_create(ctx, sizeof *result);
     OWNED group_source *source = NULL;
-    OWNED spectral_classifier *classifier = NULL;
     spectral_classifier empty;
-    protocol plan = {0};
-    status = result ? read_protocol(ctx, classes, options, &plan) : SPECTRAL_ERR_MEMORY;
-    if (!status)
-        status = source_choose(ctx, classes, options, &source);
+    status = result ? source_choose(ctx, classes, options, &source) : SPECTRAL_ERR_MEMORY;
     if (!status)
         status = classifier_begin(ctx, source, options, &empty);
-    if (!status)
-        status = choose_classes(&scratch, source, empty.methods, plan.least_class_size, &plan.test);
-    sample_list train = plan.test;
-    if (!status && plan.held_out)
-        status = split_classes(&scratch, source, plan.test, plan.test_share, &train, &plan.test);
-    if (!status)
-        status = classifier_learn(ctx, &empty, source, train, -1, &classifier);
     if (status)
         return status;
-
-    plan.source = source;
-    plan.classifier = classifier;
-    result->names = handle_hold(&result->handle, classifier->names);
-    status = evaluate_sizes(ctx, &plan, result);
+    status = empty.of_collection ? evaluate_labelled_graphs(ctx, &empty, source, options, result)
+                                 : evaluate_drawn_groups(ctx, &empty, source, options, result);
     if (status)
         return status;
     source_warn_unused(ctx, source, options);

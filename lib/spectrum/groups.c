@@ -29,6 +29,8 @@ const char *member_noun(const spectral_groups *groups, int64_t count)
 {
     if (groups->graphs)
         return count == 1 ? "vertex" : "vertices";
+    if (groups->input == SPECTRAL_GROUPS_GRAPHS)
+        return count == 1 ? "graph" : "graphs";
     if (groups->documents)
         return count == 1 ? "document" : "documents";
     return count == 1 ? "row" : "rows";
@@ -72,8 +74,8 @@ spectral_status samples_draw(pool *owner, const sample *from, int64_t size, int6
     return checkpoint(owner->ctx);
 }
 
-static spectral_status groups_open(spectral_context *ctx, int32_t input, int64_t count,
-                                   const spectral_texts *names, spectral_groups **out)
+spectral_status groups_open(spectral_context *ctx, int32_t input, int64_t count,
+                            const spectral_texts *names, spectral_groups **out)
 {
     if (count < 1 || count > INT32_MAX)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there must be at least one group, not %" PRId64,
@@ -133,6 +135,17 @@ static spectral_status sort_into_groups(spectral_context *ctx, spectral_groups *
     return SPECTRAL_OK;
 }
 
+spectral_status groups_by_membership(spectral_context *ctx, int32_t input, int64_t rows,
+                                     const int32_t *membership, const spectral_texts *names,
+                                     spectral_groups **out)
+{
+    int64_t count = 0;
+    spectral_status status = count_groups(ctx, rows, membership, names, &count);
+    if (!status)
+        status = groups_open(ctx, input, count, names, out);
+    return status ? status : sort_into_groups(ctx, *out, rows, membership);
+}
+
 /* Exactly one of `documents` and `points` is set. */
 static spectral_status groups_of_rows(spectral_context *ctx, const spectral_texts *documents,
                                       const spectral_matrix *points, const int32_t *membership,
@@ -140,13 +153,8 @@ static spectral_status groups_of_rows(spectral_context *ctx, const spectral_text
 {
     int64_t rows = documents ? documents->count : points->rows;
     int32_t input = documents ? SPECTRAL_GROUPS_TEXTS : SPECTRAL_GROUPS_POINTS;
-    int64_t count = 0;
     OWNED spectral_groups *groups = NULL;
-    spectral_status status = count_groups(ctx, rows, membership, names, &count);
-    if (!status)
-        status = groups_open(ctx, input, count, names, &groups);
-    if (!status)
-        status = sort_into_groups(ctx, groups, rows, membership);
+    spectral_status status = groups_by_membership(ctx, input, rows, membership, names, &groups);
     if (status)
         return status;
     groups->documents = handle_hold(&groups->handle, documents);
@@ -179,47 +187,6 @@ spectral_status spectral_groups_from_points(spectral_context *ctx, const spectra
                     "the rows hold a value of size %g; classifiers take values up to 1e50",
                     points->largest);
     return groups_of_rows(ctx, NULL, points, membership, names, out);
-}
-
-static spectral_status list_vertices(spectral_context *ctx, spectral_groups *groups)
-{
-    int64_t largest = 0;
-    for (int64_t group = 0; group < groups->members.count; group++) {
-        const spectral_graph *graph = groups->graphs[group];
-        if (!graph || graph->mass)
-            return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the graph of the group %s %s",
-                        group_name(groups, group).text,
-                        graph ? "comes from rows with weights" : "is NULL");
-        largest = MAX(largest, graph->n);
-    }
-    int32_t *vertices = pool_array(&groups->handle.pool, largest, sizeof *vertices);
-    if (!vertices)
-        return SPECTRAL_ERR_MEMORY;
-    for (int32_t vertex = 0; vertex < largest; vertex++)
-        vertices[vertex] = vertex;
-    for (int32_t group = 0; group < groups->members.count; group++)
-        groups->members.items[group] = (sample){vertices, groups->graphs[group]->n, group};
-    return SPECTRAL_OK;
-}
-
-spectral_status spectral_groups_from_graphs(spectral_context *ctx, int64_t count,
-                                            const spectral_graph *const *graphs,
-                                            const spectral_texts *names, spectral_groups **out)
-{
-    OWNED spectral_groups *groups = NULL;
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, graphs);
-    if (!status)
-        status = groups_open(ctx, SPECTRAL_GROUPS_GRAPHS, count, names, &groups);
-    if (status)
-        return status;
-    groups->graphs = pool_copy(&groups->handle.pool, graphs, count, sizeof(void *));
-    status = groups->graphs ? list_vertices(ctx, groups) : SPECTRAL_ERR_MEMORY;
-    for (int64_t group = 0; !status && group < count; group++)
-        if (!handle_hold(&groups->handle, graphs[group]))
-            status = SPECTRAL_ERR_MEMORY;
-    if (!status)
-        *out = handle_retain(groups);
-    return status;
 }
 
 void spectral_groups_free(spectral_groups *groups)

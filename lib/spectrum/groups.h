@@ -29,7 +29,23 @@ struct spectral_groups {
     const spectral_texts *documents;
     const spectral_matrix *points;
     const spectral_graph **graphs;
+
+    /* If not NULL, all `graphs` are one sparse graph, in which each group is a run of vertices
+     * that no edge leaves. This has the first of each. Samples number vertices from there. */
+    const int64_t *first_vertex;
+    /* Of labelled graphs. Its rows are the graphs, and it has none of the data above. */
+    const spectral_groups *classes;
 };
+
+/* `count` groups without members or data. */
+spectral_status groups_open(spectral_context *ctx, int32_t input, int64_t count,
+                            const spectral_texts *names, spectral_groups **out);
+
+/* Groups of `rows` rows, as the public header describes `membership` and `names`, without data.
+ * The members' rows lie end to end in one array. */
+spectral_status groups_by_membership(spectral_context *ctx, int32_t input, int64_t rows,
+                                     const int32_t *membership, const spectral_texts *names,
+                                     spectral_groups **out);
 
 /* A name for a message, in quotes and cut short, or the index if there are no names. */
 typedef struct quoted_name {
@@ -42,7 +58,7 @@ static inline quoted_name group_name(const spectral_groups *groups, int64_t grou
     return quote_name(groups->names, group);
 }
 
-/* "document", "row" or "vertex", in the number that suits `count`. */
+/* "document", "row", "vertex" or "graph", in the number that suits `count`. */
 const char *member_noun(const spectral_groups *groups, int64_t count);
 
 /* Room for `capacity` samples; the count starts at 0. `items` is NULL on SPECTRAL_ERR_MEMORY. */

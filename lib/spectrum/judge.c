@@ -11,6 +11,12 @@ static const spectral_classifier_method PREFERENCE[] = {
     SPECTRAL_CLASSIFIER_CENTROID, SPECTRAL_CLASSIFIER_CALIBRATED, SPECTRAL_CLASSIFIER_CLSSAL,
     SPECTRAL_CLASSIFIER_CLRL,     SPECTRAL_CLASSIFIER_CLMXL,      SPECTRAL_CLASSIFIER_NLL};
 
+/* The mean of a class of many graphs says less than the regression on them. */
+static spectral_classifier_method preferred(const spectral_classifier *classifier, int rank)
+{
+    return PREFERENCE[classifier->of_collection && rank < 2 ? 1 - rank : rank];
+}
+
 typedef struct conclusion {
     const spectral_classifier *classifier;
     const inquiry *asked;
@@ -39,8 +45,10 @@ static void conclude(const conclusion *work, const sample *part, int64_t place,
     bool wordless = source_empty_rows(work->asked->source, part) == part->count;
     /* A calibrated distance is about 1 by design, however close the trial's groups came. */
     double reach = MAX(record->reach, method == SPECTRAL_CLASSIFIER_CALIBRATED ? 1.5 : 1e-9);
-    if (wordless || (method != SPECTRAL_CLASSIFIER_CENTROID && record->groups > 0 &&
-                     distances[nearest] > NONE_REACH * reach))
+    bool has_own_test = method == (work->classifier->of_collection ? SPECTRAL_CLASSIFIER_CALIBRATED
+                                                                   : SPECTRAL_CLASSIFIER_CENTROID);
+    if (wordless ||
+        (!has_own_test && record->groups > 0 && distances[nearest] > NONE_REACH * reach))
         flags |= SPECTRAL_VERDICT_NONE;
     bool always_names = !work->automatic && !wordless && has_method(CURVE_METHODS, method);
 
@@ -59,7 +67,7 @@ static void conclude_range(void *job, int64_t begin, int64_t end, int worker)
     trial_record record = {0};
     for (int64_t i = begin; i < end; i++) {
         if (i == begin || samples[i].count != samples[i - 1].count)
-            record = trial_lookup(&work->classifier->trials, work->method, samples[i].count);
+            record = classifier_record(work->classifier, work->method, samples[i].count);
         conclude(work, &samples[i], inquiry_place(work->asked, i), &record);
     }
 }
@@ -70,6 +78,8 @@ static spectral_status compare(spectral_context *ctx, const spectral_classifier 
     spectral_status status = SPECTRAL_OK;
     if (asked->methods & CURVE_METHODS)
         status = curves_compare(ctx, classifier, asked);
+    if (!status && classifier->of_collection && asked->methods & DESCRIPTOR_METHODS)
+        return descriptor_model_compare(ctx, &classifier->descriptors, asked);
     if (!status && asked->methods & METHOD(CALIBRATED))
         status = ladder_compare(ctx, &classifier->ladder, asked);
     if (!status && asked->methods & METHOD(CENTROID))
@@ -104,8 +114,10 @@ static void copy_comparisons(const spectral_verdicts *from, const inquiry *part,
 
 static bool is_sparse_graph(const group_source *source, const sample *part)
 {
-    const spectral_graph *graph = source->rows ? NULL : source->groups->graphs[part->group];
-    return graph && graph->edges.start && graph->edges.start[graph->n] < graph->n * graph->n / 4;
+    if (source->rows)
+        return false;
+    const graph_view graph = view_graph(source->groups, part->group);
+    return graph.edges.start && view_entries(&graph) < graph.n * graph.n / 4;
 }
 
 /* Of the `candidates`, the one that erred least in the trial; 0 if none can judge the sample. */
@@ -113,21 +125,22 @@ static spectral_classifier_method best_method(const spectral_classifier *classif
                                               const group_source *source, const sample *part,
                                               unsigned candidates)
 {
-    if (part->count < 2)
+    if (part->count < 2 && !classifier->of_collection)
         return candidates & METHOD(CENTROID) ? SPECTRAL_CLASSIFIER_CENTROID : 0;
     /* Part of a sparse graph is unlike a smaller graph of its kind, so the trial says nothing of
      * it. The curve of CLRL keeps its shape at any size. */
-    if (candidates & METHOD(CLRL) && is_sparse_graph(source, part))
+    if (!classifier->of_collection && candidates & METHOD(CLRL) && is_sparse_graph(source, part))
         return SPECTRAL_CLASSIFIER_CLRL;
     spectral_classifier_method best = 0;
     double least = INFINITY;
     for (int i = 0; i < COUNT_OF(PREFERENCE); i++) {
-        if (!has_method(candidates, PREFERENCE[i]))
+        const spectral_classifier_method method = preferred(classifier, i);
+        if (!has_method(candidates, method))
             continue;
-        trial_record record = trial_lookup(&classifier->trials, PREFERENCE[i], part->count);
+        trial_record record = classifier_record(classifier, method, part->count);
         double noise = 2 * sqrt(record.error * (1 - record.error) / MAX(record.groups, 1));
         if (record.error + MAX(noise, CLEAR_GAIN) < least) {
-            best = PREFERENCE[i];
+            best = method;
             least = record.error;
         }
     }
@@ -167,7 +180,7 @@ static spectral_status judge_automatically(spectral_context *ctx,
     if (!place || !part.samples.items)
         return SPECTRAL_ERR_MEMORY;
     unsigned candidates = classifier->methods;
-    if (candidates & METHOD(CENTROID) &&
+    if (candidates & METHOD(CENTROID) && !classifier->of_collection &&
         !centroids_fit_source(&classifier->centroids, asked->source))
         candidates &= SPECTRUM_METHODS;
     spectral_status status = parallel_for(ctx, verdicts->count, 20, choose_methods,
@@ -201,17 +214,10 @@ static spectral_status judge_automatically(spectral_context *ctx,
 spectral_status classifier_judge(spectral_context *ctx, handle *owner,
                                  const spectral_classifier *classifier, inquiry *asked)
 {
-    for (spectral_classifier_method method = 0; method < METHOD_LIMIT; method++) {
-        if (!has_method(asked->methods, method))
-            continue;
-        OWNED spectral_verdicts *verdicts = NULL;
-        spectral_status status =
-            verdicts_allocate(ctx, asked->samples.count, classifier->class_count, &verdicts);
-        if (status)
-            return status;
-        asked->verdicts[method] = handle_hold(owner, verdicts);
-    }
-    spectral_status status = compare(ctx, classifier, asked);
+    spectral_status status =
+        inquiry_allocate(ctx, owner, asked->samples.count, classifier->class_count, asked);
+    if (!status)
+        status = compare(ctx, classifier, asked);
     if (!status && asked->methods & METHOD(AUTO))
         status = judge_automatically(ctx, classifier, asked);
     return status ? status : conclude_all(ctx, classifier, asked, false);
@@ -224,7 +230,7 @@ spectral_status check_serves(spectral_context *ctx, const spectral_classifier *c
         return SPECTRAL_OK;
     if (classifier->methods & (classifier->methods - 1))
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "the classes are graphs, which have no mean for the method %s",
+                    "the classes are single graphs, which have no mean for the method %s",
                     method_name(method));
     return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                 "the classifier of the class %s%s was trained for the method %s alone, not for %s; "
@@ -239,6 +245,8 @@ static spectral_status check_groups(spectral_context *ctx, const spectral_classi
                                     const group_source *source, unsigned candidates)
 {
     const spectral_groups *groups = source->groups;
+    if (classifier->of_collection)
+        return SPECTRAL_OK;
     if (candidates & METHOD(CENTROID) && centroids_fit_source(&classifier->centroids, source))
         return SPECTRAL_OK;
     if (!(candidates & SPECTRUM_METHODS))

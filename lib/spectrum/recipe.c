@@ -62,8 +62,11 @@ static double mean_pair_weight(const spectral_groups *groups)
 {
     double sum = 0;
     for (int64_t group = 0; group < groups->members.count; group++) {
-        const spectral_graph *graph = groups->graphs[group];
-        sum += graph->volume / ((double)graph->n * (double)graph->n);
+        const graph_view view = view_graph(groups, group);
+        double volume = groups->first_vertex ? 0 : groups->graphs[group]->volume;
+        for (int64_t vertex = 0; groups->first_vertex && vertex < view.n; vertex++)
+            volume += view.degree[vertex];
+        sum += volume / ((double)view.n * (double)view.n);
     }
     return sum > 0 ? sum / (double)groups->members.count : 1;
 }

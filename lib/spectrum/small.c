@@ -72,6 +72,17 @@ static void fill_gaussians(const visit *work, const sample *part, double *slab, 
             matrix[i * n + j] = gaussian_weight(sqrt(matrix[i * n + j]), sigma, sigma);
 }
 
+static void fill_edges(const graph_view *view, double *matrix)
+{
+    const sparse_rows *edges = &view->edges;
+    for (int64_t i = 0; i < view->n; i++) {
+        double *row = matrix + i * view->n;
+        memset(row, 0, (size_t)i * sizeof *row);
+        for (int64_t entry = edges->start[i]; entry < edges->start[i + 1]; entry++)
+            row[edges->column[entry] - view->first] = sparse_value(edges, entry);
+    }
+}
+
 static void sum_degrees(const small_group *group)
 {
     int64_t n = group->n;
@@ -100,7 +111,11 @@ static void visit_range(void *job, int64_t begin, int64_t end, int worker)
         group.index = work->order[i];
         group.n = work->samples[group.index].count;
         group.matrix = work->batch ? work->batch + i * square : group.spare + 2 * work->largest;
-        if (!work->batch && !work->tables) {
+        if (!work->batch && !work->source->rows) {
+            const graph_view view =
+                view_graph(work->source->groups, work->samples[group.index].group);
+            fill_edges(&view, group.matrix);
+        } else if (!work->batch && !work->tables) {
             fill_gaussians(work, &work->samples[group.index], group.matrix + square, group.matrix);
         } else if (!work->batch) {
             term_table *table = &work->tables[worker];
@@ -135,6 +150,18 @@ static spectral_status visit_in_batches(pool *scratch, visit *work, int64_t coun
     return status;
 }
 
+static bool are_whole_sparse_graphs(const visit *work, int64_t count)
+{
+    const spectral_groups *groups = work->source->groups;
+    for (int64_t i = 0; groups->graphs && i < count; i++) {
+        const sample *part = &work->samples[work->order[i]];
+        const graph_view view = view_graph(groups, part->group);
+        if (part->count < view.n || !view.edges.start)
+            return false;
+    }
+    return groups->graphs;
+}
+
 /* The next `count` samples, which are of much the same size. */
 static spectral_status visit_band(spectral_context *ctx, visit work, int64_t count)
 {
@@ -144,8 +171,9 @@ static spectral_status visit_band(spectral_context *ctx, visit work, int64_t cou
     const double terms =
         source->full_gaussian ? (double)(n * n) * (double)source->rows->columns / 2 : 0;
     /* A σ that the caller gave is checked where graphs are made. */
-    const bool in_task = work.tables || (source->full_gaussian && !source->rows->start &&
-                                         !source->sigma_given && terms <= MOST_GAP_TERMS);
+    const bool in_task = work.tables || are_whole_sparse_graphs(&work, count) ||
+                         (source->full_gaussian && !source->rows->start && !source->sigma_given &&
+                          terms <= MOST_GAP_TERMS);
     const double nanos =
         (double)n * (300 + (double)n * (10 + 0.02 * (double)n)) + (in_task ? terms / 8 : 0);
     work.worker_doubles = round_up(

@@ -19,7 +19,7 @@ typedef struct small_group {
 
 typedef void small_task(void *job, const small_group *group);
 
-/* Samples have from 2 to LARGEST_SMALL_GROUP rows. */
+/* Samples have from 1 to LARGEST_SMALL_GROUP rows. */
 spectral_status visit_small_groups(spectral_context *ctx, const group_source *source,
                                    sample_list samples, small_task *task, void *job);
 

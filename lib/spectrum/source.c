@@ -114,7 +114,10 @@ spectral_status source_graph(spectral_context *ctx, const group_source *source, 
                              spectral_type type, spectral_graph **out)
 {
     if (!source->rows) {
-        const spectral_graph *whole = source->groups->graphs[part->group];
+        OWNED spectral_graph *whole = NULL;
+        spectral_status status = group_graph(ctx, source->groups, part->group, &whole);
+        if (status)
+            return status;
         if (part->count < whole->n)
             return graph_subgraph(ctx, whole, part->rows, part->count, out);
         *out = handle_retain(whole);

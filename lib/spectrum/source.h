@@ -4,7 +4,7 @@
 #define SPECTRUM_SOURCE_H
 
 #include "data/vectorizer.h"
-#include "spectrum/groups.h"
+#include "spectrum/graph_groups.h"
 
 #include <spectral/curve.h>
 

@@ -116,13 +116,13 @@ static spectral_status lay_out_exact(pool *owner, sample_list samples, unsigned 
     const int kinds = needs_spectrum(methods, COMBINATORIAL) + needs_spectrum(methods, NORMALIZED);
     int64_t total = 0;
     for (int64_t i = 0; i < samples.count; i++)
-        total += samples.items[i].count <= limit ? (kinds + 1) * samples.items[i].count : 0;
+        total += samples.items[i].count <= limit ? (kinds + 1) * MAX(samples.items[i].count, 2) : 0;
     double *room = pool_array(owner, total, sizeof *room);
     if (!room)
         return SPECTRAL_ERR_MEMORY;
     spectrum shape = {0};
     for (int64_t i = 0; i < samples.count; i++) {
-        const int64_t n = samples.items[i].count;
+        const int64_t n = MAX(samples.items[i].count, 2);
         spectra[i] = (spectrum_pair){0};
         if (n <= limit && n != shape.size) {
             shape = (spectrum){.size = n, .count = n, .position = room};
@@ -133,6 +133,7 @@ static spectral_status lay_out_exact(pool *owner, sample_list samples, unsigned 
             if (needs_spectrum(methods, kind)) {
                 spectra[i].of[kind] = shape;
                 spectra[i].of[kind].value = room;
+                room[1] = 0; /* for a single vertex, which has one eigenvalue */
                 room += n;
             }
     }

@@ -70,8 +70,8 @@ void spectrum_finish_exact(spectrum *solved);
 /* Groups of up to this size are solved exactly, whatever else a call holds. */
 enum { TOO_SMALL_TO_ESTIMATE = 64 };
 
-/* What these methods need of each sample, which has at least 2 rows. Exact spectra of one size
- * that follow each other share their positions. */
+/* What these methods need of each sample, whose curve is 0 if it is a single vertex. Exact spectra
+ * of one size that follow each other share their positions. */
 spectral_status spectra_find(pool *owner, const group_source *source, sample_list samples,
                              unsigned methods, spectrum_pair *spectra);
 

@@ -1,4 +1,4 @@
-#include "spectrum/classifier.h"
+#include "spectrum/collection.h"
 
 /* Borkowski et al. found classes under this size too small for a spectrum to describe. */
 enum { SMALL_CLASS = 15 };
@@ -8,12 +8,28 @@ spectral_status classifier_begin(spectral_context *ctx, const group_source *sour
 {
     spectral_classifier_method method = (int32_t)option_int(ctx, options, SPECTRAL_OPT_CLASSIFIER);
     *empty = (spectral_classifier){.recipe = source->recipe};
-    empty->methods = source->rows ? EVERY_METHOD : SPECTRUM_METHODS;
+    empty->of_collection = source->groups->classes;
+    empty->methods = source->rows || empty->of_collection ? EVERY_METHOD : SPECTRUM_METHODS;
     note_text(ctx, "classifier", "%s", method_name(method));
     spectral_status status = check_serves(ctx, empty, method);
     if (method)
         empty->methods = 1U << method;
     return status;
+}
+
+spectral_classifier *classifier_after(spectral_context *ctx, const spectral_classifier *old,
+                                      int64_t added)
+{
+    spectral_classifier *model = handle_create(ctx, sizeof *model);
+    if (!model)
+        return NULL;
+    model->recipe = old->recipe;
+    recipe_hold(&model->recipe, &model->handle);
+    model->methods = old->methods;
+    model->of_collection = old->of_collection;
+    model->class_count = old->class_count + added;
+    model->trials = old->trials;
+    return model;
 }
 
 static spectral_status extend_spectra(spectral_context *ctx, const spectral_classifier *old,
@@ -47,14 +63,9 @@ spectral_status classifier_extend(spectral_context *ctx, const spectral_classifi
                                   const spectrum_pair *const *known_spectra,
                                   spectral_classifier **out)
 {
-    spectral_classifier *model = *out = handle_create(ctx, sizeof *model);
+    spectral_classifier *model = *out = classifier_after(ctx, old, classes.count);
     if (!model)
         return SPECTRAL_ERR_MEMORY;
-    model->recipe = old->recipe;
-    recipe_hold(&model->recipe, &model->handle);
-    model->methods = old->methods;
-    model->class_count = old->class_count + classes.count;
-    model->trials = old->trials;
     spectral_status status = SPECTRAL_OK;
     if (model->methods & METHOD(CENTROID)) {
         stage_begin(ctx, "centroids");
@@ -220,6 +231,34 @@ spectral_status choose_classes(pool *owner, const group_source *source, unsigned
     return SPECTRAL_OK;
 }
 
+static spectral_status learn_one_class_a_group(pool *scratch, const spectral_classifier *old,
+                                               const group_source *source, int64_t least_size,
+                                               int64_t draws, spectral_classifier **out)
+{
+    if (source->groups->classes)
+        return fail(
+            scratch->ctx, SPECTRAL_ERR_ARGUMENT,
+            "each class of the classifier is one graph, so labelled graphs cannot be added; "
+            "train on all graphs with their labels");
+    sample_list classes;
+    spectral_status status = choose_classes(scratch, source, old->methods, least_size, &classes);
+    return status ? status : classifier_learn(scratch->ctx, old, source, classes, draws, out);
+}
+
+static spectral_status learn_labelled_graphs(pool *scratch, const spectral_classifier *old,
+                                             const group_source *source, int64_t least_size,
+                                             int64_t draws, spectral_classifier **out)
+{
+    labelled_graphs graphs;
+    OWNED spectral_texts *names = NULL;
+    spectral_status status = collection_choose(scratch, old, source, least_size, &graphs, &names);
+    if (!status)
+        status = collection_learn(scratch->ctx, old, source, &graphs, draws != 0, out);
+    if (!status)
+        (*out)->names = handle_hold(&(*out)->handle, names);
+    return status;
+}
+
 static spectral_status learn_groups(pool *scratch, const spectral_classifier *old,
                                     const group_source *source, const spectral_options *options,
                                     spectral_classifier **out)
@@ -229,11 +268,11 @@ static spectral_status learn_groups(pool *scratch, const spectral_classifier *ol
     int64_t draws = option_is_set(options, SPECTRAL_OPT_DRAWS)
                         ? option_int(ctx, options, SPECTRAL_OPT_DRAWS)
                         : -1;
-    sample_list classes;
     OWNED spectral_classifier *model = NULL;
-    spectral_status status = choose_classes(scratch, source, old->methods, least_size, &classes);
-    if (!status)
-        status = classifier_learn(ctx, old, source, classes, draws, &model);
+    spectral_status status =
+        old->of_collection
+            ? learn_labelled_graphs(scratch, old, source, least_size, draws, &model)
+            : learn_one_class_a_group(scratch, old, source, least_size, draws, &model);
     if (status)
         return status;
     source_warn_unused(ctx, source, options);

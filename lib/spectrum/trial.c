@@ -100,23 +100,26 @@ static spectral_status fit_sharpness(spectral_context *ctx, scoring *work, doubl
     return status;
 }
 
-static spectral_status score_method(spectral_context *ctx, scoring *work, trial_record *record)
+spectral_status trial_score(spectral_context *ctx, const recipe *rules,
+                            spectral_classifier_method method, const spectral_verdicts *verdicts,
+                            const int32_t *truth, trial_record *record)
 {
-    const spectral_verdicts *verdicts = work->verdicts;
     *record = (trial_record){.groups = (double)verdicts->count};
     double gap = 0;
     for (int64_t i = 0; i < verdicts->count; i++) {
         const double *distances = verdict_distances(verdicts, i);
-        double nearest = distances[verdicts->nearest[i]];
-        record->error += verdicts->nearest[i] != work->truth[i];
-        record->reach = MAX(record->reach, distances[work->truth[i]]);
-        if (verdicts->class_count > 1)
-            gap += penalty(work->rules, work->method, nearest + verdicts->margins[i]) -
-                   penalty(work->rules, work->method, nearest);
+        const int32_t nearest = least_index(distances, verdicts->class_count, -1);
+        const int32_t second = least_index(distances, verdicts->class_count, nearest);
+        record->error += nearest != truth[i];
+        record->reach = MAX(record->reach, distances[truth[i]]);
+        if (second >= 0)
+            gap += penalty(rules, method, distances[second]) -
+                   penalty(rules, method, distances[nearest]);
     }
     record->error /= record->groups;
-    spectral_status status = fit_sharpness(ctx, work, gap > 0 ? gap / record->groups : 1);
-    record->sharpness = work->sharpness;
+    scoring work = {rules, method, verdicts, truth, 0};
+    spectral_status status = fit_sharpness(ctx, &work, gap > 0 ? gap / record->groups : 1);
+    record->sharpness = work.sharpness;
     return status;
 }
 
@@ -164,8 +167,8 @@ static spectral_status try_size(spectral_context *ctx, const trial *work, int st
     for (spectral_classifier_method method = 1; method < METHOD_LIMIT && !status; method++) {
         if (!has_method(asked.methods, method))
             continue;
-        scoring scores = {&rehearsal->recipe, method, asked.verdicts[method], truth, 0};
-        status = score_method(ctx, &scores, &records->of[method][step]);
+        status = trial_score(ctx, &rehearsal->recipe, method, asked.verdicts[method], truth,
+                             &records->of[method][step]);
     }
     return status;
 }

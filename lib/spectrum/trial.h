@@ -29,6 +29,11 @@ trial_record merge_records(trial_record old, trial_record added, double share);
 void weigh_classes(const recipe *rules, spectral_classifier_method method, double sharpness,
                    const double *distances, int64_t count, double *probabilities);
 
+/* The record of verdicts whose distances are set. It overwrites their probabilities. */
+spectral_status trial_score(spectral_context *ctx, const recipe *rules,
+                            spectral_classifier_method method, const spectral_verdicts *verdicts,
+                            const int32_t *truth, trial_record *record);
+
 /* Splits each class at random into rows to train on and about `test_share` to test on. Equal rows
  * stay on one side. At least 2 rows are kept for training, so a test may be empty. */
 spectral_status split_classes(pool *owner, const group_source *source, sample_list classes,

@@ -29,6 +29,21 @@ spectral_status verdicts_allocate(spectral_context *ctx, int64_t count, int64_t 
     return SPECTRAL_OK;
 }
 
+spectral_status inquiry_allocate(spectral_context *ctx, handle *owner, int64_t count,
+                                 int64_t class_count, inquiry *asked)
+{
+    for (spectral_classifier_method method = 0; method < METHOD_LIMIT; method++) {
+        if (!has_method(asked->methods, method))
+            continue;
+        OWNED spectral_verdicts *verdicts = NULL;
+        spectral_status status = verdicts_allocate(ctx, count, class_count, &verdicts);
+        if (status)
+            return status;
+        asked->verdicts[method] = handle_hold(owner, verdicts);
+    }
+    return SPECTRAL_OK;
+}
+
 int32_t least_index(const double *values, int64_t count, int64_t skipped)
 {
     int32_t least = skipped == 0;

@@ -45,6 +45,10 @@ static inline double *verdict_distances(const spectral_verdicts *verdicts, int64
 spectral_status verdicts_allocate(spectral_context *ctx, int64_t count, int64_t class_count,
                                   spectral_verdicts **out);
 
+/* Makes room for `count` verdicts of each of the inquiry's methods. `owner` holds them. */
+spectral_status inquiry_allocate(spectral_context *ctx, handle *owner, int64_t count,
+                                 int64_t class_count, inquiry *asked);
+
 /* The first least value but for the one at `skipped`, which may be -1; -1 if there is no other. */
 int32_t least_index(const double *values, int64_t count, int64_t skipped);
 
