@@ -95,8 +95,9 @@ static double locate(const kernel_centers *centers, const float *descriptor, dou
     return square;
 }
 
-spectral_status centers_prepare(pool *owner, const descriptor_scales *scales, double subtree_share,
-                                const float *descriptors, int64_t count, kernel_centers *out)
+spectral_status kernel_centers_prepare(pool *owner, const descriptor_scales *scales,
+                                       double subtree_share, const float *descriptors,
+                                       int64_t count, kernel_centers *out)
 {
     *out = (kernel_centers){
         *scales, count, subtree_share > 0 ? DESCRIPTOR_LENGTH : DESCRIPTOR_SUBTREES, NULL, NULL};

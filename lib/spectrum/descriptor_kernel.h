@@ -31,8 +31,9 @@ typedef struct kernel_centers {
     double *squares;     /* of the centres' lengths */
 } kernel_centers;
 
-spectral_status centers_prepare(pool *owner, const descriptor_scales *scales, double subtree_share,
-                                const float *descriptors, int64_t count, kernel_centers *out);
+spectral_status kernel_centers_prepare(pool *owner, const descriptor_scales *scales,
+                                       double subtree_share, const float *descriptors,
+                                       int64_t count, kernel_centers *out);
 
 /* One row of the kernel for each of `count` descriptors, and one column a centre. */
 MUST_CHECK spectral_status kernel_fill(spectral_context *ctx, const kernel_centers *centers,

@@ -132,8 +132,8 @@ void descriptor_model_get(archive_reader *from, handle *owner, int64_t class_cou
     fit->coefficients =
         archive_get_array(from, owner, SPECTRAL_FLOAT64, class_count * kept->count, -1e50, 1e50);
     if (!from->status)
-        from->status = centers_prepare(&owner->pool, &model->scales, fit->subtree_share,
-                                       kept->descriptors, kept->count, &fit->centers);
+        from->status = kernel_centers_prepare(&owner->pool, &model->scales, fit->subtree_share,
+                                              kept->descriptors, kept->count, &fit->centers);
 }
 
 typedef struct comparison {

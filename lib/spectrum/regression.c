@@ -80,8 +80,8 @@ static spectral_status try_settings(spectral_context *ctx, tuning *work,
     SCOPED pool scratch = scratch_open(ctx);
     const examples *known = &work->known;
     kernel_centers centers;
-    spectral_status status = centers_prepare(&scratch, scales, subtree_share, known->descriptors,
-                                             known->count, &centers);
+    spectral_status status = kernel_centers_prepare(&scratch, scales, subtree_share,
+                                                    known->descriptors, known->count, &centers);
     if (!status)
         status = kernel_fill(ctx, &centers, known->descriptors, known->count, work->kernel,
                              2 * known->count);
@@ -188,8 +188,8 @@ spectral_status regression_fit(pool *owner, pool *scratch, const examples *all,
     *out = (regression){0};
     spectral_status status = tune(scratch, all, scales, &out->subtree_share, &ridge, held_out);
     if (!status)
-        status =
-            centers_prepare(owner, scales, out->subtree_share, all->descriptors, m, &out->centers);
+        status = kernel_centers_prepare(owner, scales, out->subtree_share, all->descriptors, m,
+                                        &out->centers);
     if (status)
         return status;
     note_number(ctx, "subtree_share", out->subtree_share);

@@ -119,16 +119,22 @@ void read_edges(sheet *s)
     int32_t nameless = lexicon_find(&vertices, span_of(""));
     for (int64_t i = 0; nameless >= 0 && i < count; i++)
         if (ends[i] == nameless)
-            reader_refuse(r, "%s names no vertex; --vertices adds those that have no edge",
-                          sheet_place(s, i / 2, i % 2 ? c.target : c.source));
+            reader_refuse(r, "%s names no vertex; %s adds those that have no edge",
+                          sheet_place(s, i / 2, i % 2 ? c.target : c.source),
+                          s->group ? "a self-loop" : "--vertices");
     reader_release(r, both.places);
     lexicon_merge(r, &vertices, key_of_name, false, ends, count);
-    refuse_lone_first_edge(s, &vertices, ends);
+    if (!s->group)
+        refuse_lone_first_edge(s, &vertices, ends);
     lexicon_warn_of_odd_id(r, &vertices);
     if (r->is_bipartite)
         vertices = separate_sides(r, &vertices, ends, count);
     r->in->edges = (input_edges){s->rows, SPECTRAL_INT32, ends, r->in->edges.weights};
     sheet_deliver(s);
+    if (s->group) {
+        separate_graphs(s, ends, vertices.count);
+        return;
+    }
 
     const input *listed = r->options->vertices ? read_side_table(r, r->options->vertices, 0) : NULL;
     int32_t *rows = listed ? add_listed(r, listed, &vertices) : NULL;
@@ -153,7 +159,7 @@ static int64_t count_vertices_in_place(const npy_array *array)
     return MAX(narrow, wide) < INT32_MAX ? (int64_t)MAX(narrow, wide) + 1 : 0;
 }
 
-static void copy_ends(const sheet *s, const edge_columns *c)
+static int32_t *copy_ends(const sheet *s, const edge_columns *c)
 {
     input *in = s->r->in;
     int32_t *ends = reader_keep(reader_array(s->r, 2 * s->rows, sizeof *ends));
@@ -167,6 +173,7 @@ static void copy_ends(const sheet *s, const edge_columns *c)
         in->rows = MAX(in->rows, ends[i] + 1);
     }
     in->edges = (input_edges){s->rows, SPECTRAL_INT32, ends, NULL};
+    return ends;
 }
 
 static void add_numbered_vertices(const reader *r)
@@ -193,16 +200,19 @@ void read_array_edges(sheet *s)
     if (s->width == 2 && c.source == s->columns && array->column_step == 1 &&
         (type == SPECTRAL_INT32 || type == SPECTRAL_INT64))
         in->rows = count_vertices_in_place(array);
+    int32_t *ends = NULL;
     if (in->rows) {
         in->edges = (input_edges){s->rows, type, array->values, NULL};
         reader_keep(array->file.storage);
     } else {
-        copy_ends(s, &c);
+        ends = copy_ends(s, &c);
     }
-    if (c.weights.column)
+    if (c.weights.column || s->group)
         sheet_load(s);
     in->edges.weights = finish_weights(s, &c.weights);
     sheet_deliver(s);
+    if (s->group && ends)
+        separate_graphs(s, ends, in->rows);
     if (s->r->options->vertices)
         add_numbered_vertices(s->r);
 }

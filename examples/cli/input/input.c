@@ -58,7 +58,9 @@ static void read_sheet(sheet *s, input_options *options)
 {
     reader *r = s->r;
     input *in = r->in;
-    if (in->kind == INPUT_EDGES || options->transpose || (s->array && options->row_names))
+    const bool collection = reads_collection(options);
+    if ((in->kind == INPUT_EDGES && !collection) || options->transpose ||
+        (s->array && options->row_names))
         move_roles_aside(r, options);
     sheet_claim_roles(s);
     if (in->kind == INPUT_AUTO)
@@ -70,7 +72,8 @@ static void read_sheet(sheet *s, input_options *options)
             s, !options->transpose &&
                    (in->kind == INPUT_AUTO || in->kind == INPUT_POINTS || in->kind == INPUT_TEXT));
     if (in->kind == INPUT_EDGES) {
-        if (options->id || options->truth || options->label || options->group || options->keep)
+        if (!collection &&
+            (options->id || options->truth || options->label || options->group || options->keep))
             move_roles_aside(r, options);
         s->id = NULL;
         (s->array ? read_array_edges : read_edges)(s);
@@ -203,9 +206,13 @@ static const char *describe_content(const reader *r)
                             r->options->distances ? "distances" : "similarities");
     case INPUT_EDGES:
         return reader_print(
-            r, "%s among %" PRId64 " vertices",
+            r, "%s among %" PRId64 " vertices%s",
             reader_count(r, in->edges.count, in->edges.weights ? "weighted edge" : "edge"),
-            in->rows);
+            in->rows,
+            in->is_collection
+                ? reader_print(r, " in %s",
+                               reader_count(r, spectral_texts_count(in->group.names), "graph"))
+                : "");
     case INPUT_RATINGS:
         return reader_print(r, "%s of %s by %s", reader_count(r, in->rows, "rating"),
                             reader_count(r, spectral_texts_count(in->ratings.items.names), "item"),

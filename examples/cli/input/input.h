@@ -52,6 +52,7 @@ typedef struct input_options {
     const spectral_options *text_options; /* for a column of texts beside numbers; or NULL */
     bool columns_may_differ;              /* a file that is unlike the model's is read as it is */
     bool describes_rows;                  /* fill in the input's `row_names` and `roles` */
+    bool takes_collections;  /* `group`, `label` and `truth` may be columns of an edge list */
     bool gathers_categories; /* one file of several: a lone category stays, and new ones join */
     const spectral_texts *features; /* a model's column names: build just these, in this order */
     int64_t feature_count;          /* how many columns a model has; widens a LIBSVM file */
@@ -103,6 +104,8 @@ typedef struct input {
     spectral_texts *row_names; /* without `ids`: a column that was left out as ids, or NULL */
     spectral_role *roles;      /* of the column behind each of the matrix's; may be NULL */
     input_labels truth, label, group;
+    /* Many graphs: each is one group, with a run of vertices and one label and truth for them. */
+    bool is_collection;
 
     int64_t kept_count;      /* the columns of --keep: */
     const char **kept_names; /* their headers, */

@@ -36,6 +36,16 @@ const double *finish_weights(sheet *s, const edge_weights *weights);
 /* Whether the first row's last cell is a Unix time. */
 bool sheet_ends_in_times(const sheet *s);
 
+/* collection.c */
+/* Whether the column of --group says which graph an edge belongs to. */
+static inline bool reads_collection(const input_options *options)
+{
+    return options->takes_collections && options->group && !options->vertices;
+}
+/* After sheet_deliver(): gives each graph vertices of its own in place of the `names` that its
+ * edges' ends share, and moves the groups, labels and truth from the edges to the vertices. */
+void separate_graphs(const sheet *s, int32_t *ends, int64_t names);
+
 void read_points(sheet *s);
 void read_edges(sheet *s);
 void read_array_edges(sheet *s);

@@ -68,7 +68,8 @@ static table verdict_table(command *cmd, const grouping *data, const spectral_te
 
 enum { PLOTTED_GROUPS = 6, MOST_CONFUSED = 1000 };
 
-/* The share of the labelled rows whose group did not get their class, and which they got. */
+/* The share of the labelled rows, or graphs of a collection, whose group did not get their class,
+ * and which they got. */
 static void report_error(command *cmd, const grouping *data, const spectral_texts *names,
                          const int32_t *classes)
 {
@@ -83,7 +84,9 @@ static void report_error(command *cmd, const grouping *data, const spectral_text
     int64_t wrong = 0;
     for (int64_t row = 0; row < data->in->rows; row++) {
         int32_t group = data->membership ? data->membership[row] : 0;
-        if (group < 0 || truth->codes[row] < 0)
+        bool counted = data->in->is_collection && row > 0 && data->membership &&
+                       group == data->membership[row - 1];
+        if (group < 0 || truth->codes[row] < 0 || counted)
             continue;
         int64_t chosen = classes[group] < 0 ? width - 1 : classes[group];
         labelled++;

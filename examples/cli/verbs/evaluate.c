@@ -89,8 +89,10 @@ const verb evaluate_verb = {
     .description =
         "Trains on part of each class, classifies groups drawn from the rest, and writes "
         "method,error,f1,group_size,calibration_error,false_alarms. A false alarm is a "
-        "group flagged as mixed or as none of these. The summary names every choice.",
+        "group flagged as mixed or as none of these. The graphs of --group are cross-validated "
+        "instead. The summary names every choice.",
     .examples = "spectral evaluate titles.tsv --label topic --confusion confusion.csv\n"
+                "spectral evaluate molecules.csv --group graph --label label --folds 10\n"
                 "spectral evaluate titles.tsv --label topic --protocol paper --method clssal",
     .flags =
         (const flag[]){
@@ -103,6 +105,5 @@ const verb evaluate_verb = {
     .topics = "classifier text graph",
     .options = "neighbors preset svd",
     .input_kinds = READS_DATA,
-    .without =
-        "classifier group truth keep unit-documents min-documents graph-form graph-precision",
+    .without = "classifier truth keep unit-documents min-documents graph-form graph-precision",
     .run = run_evaluate};

@@ -1,5 +1,6 @@
 #include "verbs/grouping.h"
 
+#include "verbs/collection.h"
 #include "verbs/dataset.h"
 #include "verbs/joining.h"
 
@@ -67,26 +68,6 @@ static const spectral_groups *group_graphs(command *cmd, const grouping *data,
     return groups;
 }
 
-/* Makes the graphs of `count` groups, whose vertices in `whole` are listed from starts[0] on. A
- * subgraph takes time in the size of the whole, so many are made by halving. */
-static void cut_graph(command *cmd, const spectral_graph *whole, int32_t *vertices,
-                      const int64_t *starts, int64_t count, const spectral_graph **graphs)
-{
-    spectral_graph *part = NULL;
-    int64_t size = starts[count] - starts[0];
-    must(cmd, spectral_graph_subgraph(cmd->ctx, whole, size, vertices + starts[0], &part));
-    if (count == 1) {
-        OWN(part, spectral_graph_free);
-        *graphs = part;
-        return;
-    }
-    for (int32_t i = 0; i < size; i++) /* as the part numbers them */
-        vertices[starts[0] + i] = i;
-    cut_graph(cmd, part, vertices, starts, count / 2, graphs);
-    cut_graph(cmd, part, vertices, starts + count / 2, count - count / 2, graphs + count / 2);
-    spectral_graph_free(part);
-}
-
 static const spectral_groups *group_vertices(command *cmd, const grouping *data)
 {
     if (!data->names)
@@ -94,19 +75,12 @@ static const spectral_groups *group_vertices(command *cmd, const grouping *data)
     const spectral_graph *whole = graph_of(cmd, data->in);
     if (!data->membership)
         return group_graphs(cmd, data, &whole);
-    int64_t count = spectral_texts_count(data->names);
-    const spectral_graph **graphs = allocate(count, sizeof(spectral_graph *));
-    int32_t *vertices = allocate(data->in->rows, sizeof *vertices);
-    int64_t *starts = allocate(count + 2, sizeof *starts);
-    for (int64_t vertex = 0; vertex < data->in->rows; vertex++)
-        starts[data->membership[vertex] + 2] += data->membership[vertex] >= 0;
-    for (int64_t group = 1; group <= count; group++)
-        starts[group + 1] += starts[group];
-    for (int32_t vertex = 0; vertex < data->in->rows; vertex++)
-        if (data->membership[vertex] >= 0)
-            vertices[starts[data->membership[vertex] + 1]++] = vertex;
-    cut_graph(cmd, whole, vertices, starts, count, graphs);
-    return group_graphs(cmd, data, graphs);
+    spectral_groups *groups = NULL;
+    must_for(
+        cmd, data->file,
+        spectral_groups_from_vertices(cmd->ctx, whole, data->membership, data->names, &groups));
+    OWN(groups, spectral_groups_free);
+    return groups;
 }
 
 static const spectral_groups *group_rows(command *cmd, const grouping *data,
@@ -129,7 +103,10 @@ static bool holds_graph(const input *in)
 
 static grouping cut_up_file(command *cmd, const input *in, const char *path)
 {
-    const input_labels *column = in->label.codes ? &in->label : &in->group;
+    const input_labels *column = in->group.codes ? &in->group : &in->label;
+    if (in->group.codes && in->label.codes && !holds_graph(in))
+        die_of_usage(cmd, "--group beside --label is for graphs, but %s was read as %s", in->name,
+                     input_kind_name(in->kind));
     grouping data = {.in = in, .file = in->name, .names = column->names};
     data.membership = column->codes;
     int64_t unnamed = 0;
@@ -137,7 +114,7 @@ static grouping cut_up_file(command *cmd, const input *in, const char *path)
         unnamed += column->codes[row] < 0;
     if (unnamed)
         warn_user(cmd, "%s: %" PRId64 " rows without a %s are left out", in->name, unnamed,
-                  in->label.codes ? "label" : "group");
+                  in->group.codes ? "group" : "label");
     if (flag_on(cmd, "each")) {
         int32_t *own_group = allocate(in->rows, sizeof *own_group);
         for (int32_t row = 0; row < in->rows; row++)
@@ -195,6 +172,7 @@ grouping read_grouping(command *cmd, int first, const spectral_classifier *model
                                                               : INPUT_AUTO;
     cmd->reading.distances = flag_on(cmd, "distances");
     cmd->reading.fill_gaps = cmd->reading.columns_may_differ = true;
+    cmd->reading.takes_collections = true;
     cmd->reading.gathers_categories = count > 1 && !model;
     cmd->reading.feature_count = model ? spectral_classifier_columns(model) : 0;
 
@@ -215,5 +193,8 @@ grouping read_classes(command *cmd, const spectral_classifier *model)
 {
     if (cmd->operand_count == 1 && !cmd->reading.label && !model)
         die_of_usage(cmd, "name the classes' column with --label, or give one file for each class");
-    return read_grouping(cmd, 0, model);
+    grouping data = read_grouping(cmd, 0, model);
+    if (cmd->reading.group && cmd->reading.label)
+        data.groups = labelled_graphs(cmd, &data);
+    return data;
 }

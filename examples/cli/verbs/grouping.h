@@ -17,7 +17,8 @@ typedef struct grouping {
  * matched to those of `model`, which may be NULL. */
 grouping read_grouping(command *cmd, int first, const spectral_classifier *model);
 
-/* The same for all operands, which must make classes. */
+/* The same for all operands, which must make classes. With both --group and --label, the groups are
+ * graphs with a label each. */
 grouping read_classes(command *cmd, const spectral_classifier *model);
 
 const spectral_classifier *read_classifier(command *cmd, const char *path);

@@ -53,7 +53,8 @@ static void show_curves(command *cmd, const spectral_classifier *model)
 static void report_trial(command *cmd, const spectral_classifier *model)
 {
     static const int sizes[] = {1, 10, 100};
-    for (int i = 0; i < COUNT_OF(sizes); i++) {
+    const bool by_size = spectral_classifier_graph_count(model) == 0;
+    for (int i = 0; i < (by_size ? COUNT_OF(sizes) : 1); i++) {
         const char *errors = NULL;
         for (int32_t method = 1; method <= SPECTRAL_CLASSIFIER_CENTROID; method++) {
             double error = spectral_classifier_trial_error(model, method, sizes[i]);
@@ -62,7 +63,8 @@ static void report_trial(command *cmd, const spectral_classifier *model)
                                  spectral_option_choice(SPECTRAL_OPT_CLASSIFIER, method), error);
         }
         if (errors)
-            report_fact(cmd, text_of("trial_error_of_%d", sizes[i]), "%s", errors);
+            report_fact(cmd, by_size ? text_of("trial_error_of_%d", sizes[i]) : "trial_error", "%s",
+                        errors);
     }
 }
 
@@ -95,11 +97,14 @@ const verb train_verb = {
     .least_operands = 1,
     .most_operands = INT32_MAX,
     .summary = "Learn classes from labelled texts, points or graphs",
-    .description = "Makes a model for classify. The classes come from the column of --label, or "
-                   "one from each file. A model serves every method, unless --method names one. "
-                   "The summary gives each method's error on held-out groups of 1, 10 and 100.",
+    .description =
+        "Makes a model for classify. The classes come from the column of --label, or "
+        "one from each file. For many graphs in one edge list, --group says which graph an edge "
+        "belongs to. A model serves every method, unless --method names one. "
+        "The summary gives each method's error on held-out graphs, or groups of 1, 10 and 100.",
     .examples = "spectral train titles.tsv --label topic -o topics.model\n"
                 "spectral train sports.txt --add-to topics.model -o more.model\n"
+                "spectral train molecules.csv --group graph --label label -o molecules.model\n"
                 "spectral train roads.edges friends.edges --method nll -o networks.model",
     .flags =
         (const flag[]){{"output", "MODEL", "Where the model goes.", 'o', .writes = true},
@@ -111,5 +116,5 @@ const verb train_verb = {
     .topics = "text graph",
     .options = "curves min-class-size draws word-order neighbors",
     .input_kinds = READS_DATA,
-    .without = "group truth keep unit-documents min-documents graph-form graph-precision",
+    .without = "truth keep unit-documents min-documents graph-form graph-precision",
     .run = run_train};

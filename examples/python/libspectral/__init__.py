@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._cluster import Clustering, ClusterModel, Prediction, Profile, cluster, embed, layout, profile
+from ._collections import describe_graphs, descriptor_names
 from ._errors import ConvergenceError, ModelFormatError, SpectralWarning
 from ._features import Features, features
 from ._graph import Eigenpairs, Graph
@@ -50,6 +51,8 @@ __all__ = [
     "Verdicts",
     "cluster",
     "cluster_items",
+    "describe_graphs",
+    "descriptor_names",
     "embed",
     "evaluate",
     "features",

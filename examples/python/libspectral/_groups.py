@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _inputs, _outputs, _tables
+from ._collections import graph_groups, is_graph_object, is_graphs, is_list
 from ._context import Context, Handle, Notes
-from ._graph import Graph
 from ._inputs import Data, address
 from ._model import Model
 from ._native import CONSTANTS, lib
@@ -29,10 +29,12 @@ def _methods() -> NDArray[np.str_]:
 
 def is_groups(data: Data) -> bool:
     """Whether the data is a list of groups, and not of rows."""
-    if not isinstance(data, list | tuple) or not data or isinstance(data[0], str | bytes):
+    if not is_list(data):
         return False
-    first = data[0]
-    return isinstance(first, Graph) or _inputs.is_texts(first) or np.ndim(first) == 2
+    first = next(iter(data))
+    if isinstance(first, str | bytes):
+        return False
+    return is_graph_object(first) or _inputs.is_texts(first) or np.ndim(first) == 2
 
 
 def joined(groups: Any) -> Data:
@@ -54,11 +56,22 @@ def length(data: Data) -> int:
     return int(data.shape[0] if hasattr(data, "shape") else len(data))
 
 
+def _holds_graphs(data: Data, model: Handle | None) -> bool:
+    if model is None or not is_groups(data) or is_graph_object(data[0]):
+        return is_graphs(data)
+    expects_graphs: bool = lib.classifier_input(model) == CONSTANTS["groups"]["graphs"]
+    return expects_graphs and not _inputs.is_texts(data[0])
+
+
 def _groups(
-    ctx: Context, data: Data, keys: ArrayLike | None, classifier: Handle | None = None
+    ctx: Context, data: Data, keys: ArrayLike | None, model: Handle | None = None
 ) -> tuple[NDArray[Any], Handle]:
-    """The groups' keys in order, and the groups. Each row, or each group of a list, has a key."""
-    data = [data] if isinstance(data, Graph) else data
+    """The groups' keys in order, and the groups. Each row, or each group of a list, has a key.
+
+    Graphs that share keys stay apart, with the keys as their labels. A `model` settles whether
+    matrices are graphs.
+    """
+    data = [data] if is_graph_object(data) else list(data) if is_groups(data) else data
     if _tables.is_table(data) and not isinstance(data, _tables.Table):
         data = _tables.Table(data)
     if keys is None:
@@ -67,17 +80,17 @@ def _groups(
     codes = _inputs.vector(codes, np.int32, length(data), "the labels")
     names = _inputs.texts(ctx, map(str, distinct.tolist()))
 
-    if is_groups(data) and isinstance(data[0], Graph):
-        if len(distinct) < len(data):
-            raise ValueError("each graph needs a label of its own")
-        graphs = [data[place]._handle for place in np.argsort(codes)]
-        arguments = len(graphs), _inputs.handles(graphs), names
-        return distinct, ctx.make("groups", lib.groups_from_graphs, *arguments, keeps=graphs)
+    if _holds_graphs(data, model):
+        if len(distinct) == len(data):
+            return distinct, graph_groups(ctx, [data[place] for place in np.argsort(codes)], names)
+        graphs = graph_groups(ctx, data, None)
+        arguments = graphs, address(codes), names
+        return distinct, ctx.make("groups", lib.groups_with_labels, *arguments, keeps=graphs)
     if is_groups(data):
         data, codes = joined(data), np.repeat(codes, [length(group) for group in data])
     if _tables.is_table(data):
         table = _tables.table(ctx, data)
-        parts = table, classifier, address(codes), names
+        parts = table, model, address(codes), names
         return distinct, ctx.make("groups", lib.groups_from_table, *parts, keeps=table)
     if _inputs.is_texts(data):
         function, rows = lib.groups_from_texts, _inputs.texts(ctx, data)
@@ -119,7 +132,8 @@ class GroupClassifier(Model):
     """Assigns a whole group of texts, points or vertices to a class.
 
     Data is either rows with a label or key each, or a list of groups with one each. A group is a
-    list of texts, a matrix or a Graph.
+    list of texts, a matrix of points, or a graph as `describe_graphs` takes it. Square matrices
+    are graphs if their sizes differ or all are symmetric. Many graphs may have the same label.
     """
 
     _kind = "classifier"
@@ -151,6 +165,8 @@ class GroupClassifier(Model):
         """A verdict for each group. Rows without `groups` are all one group."""
         with Job(options) as job:
             keys, asked = _groups(job, data, groups, self._handle)
+            if lib.groups_count(asked) > len(keys):
+                raise ValueError("graphs cannot be classified together: each needs its own key")
             found = job.make("verdicts", lib.classify, self._handle, asked, job.options)
 
         def codes(getter: Any) -> Labels:
@@ -174,6 +190,7 @@ class GroupClassifier(Model):
 def evaluate(data: Data, labels: ArrayLike, **options: Any) -> dict[str, NDArray[Any]]:
     """Scores each method of GroupClassifier on groups drawn from held-out rows.
 
+    Graphs that share labels are cross-validated instead, in `folds` folds.
     The result is the columns of a table, with a row for each method and group size.
     """
     with Job(options) as job:

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from .. import _inputs
-from .._graph import Graph
+from .._collections import is_graph_object
 from .._groups import GroupClassifier, Verdicts, is_groups, length
 from .._inputs import Data
 from .._options import topic_of
@@ -22,7 +22,8 @@ class SpectrumClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     """Assigns a whole group of texts, points or vertices to a class, by its spectrum or its mean.
 
     X is either rows (a matrix, or a list of texts), or a list of groups, each of which is a
-    matrix, a list of texts or a Graph. Labels and predictions have one entry for each entry of X.
+    matrix of points, a list of texts or a graph. A graph is a Graph, a NetworkX graph or a
+    symmetric matrix of weights. Labels and predictions have one entry for each entry of X.
 
     Parameters
     ----------
@@ -52,7 +53,7 @@ class SpectrumClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.options = options
 
     def fit(self, X: Data, y: ArrayLike) -> Self:
-        """Learns each class from all the rows that have its label."""
+        """Learns each class from all the rows, or all the graphs, that have its label."""
         if y is None:
             raise ValueError("SpectrumClassifier requires y to be passed, but the target y is None")
         if is_groups(X):
@@ -81,7 +82,7 @@ class SpectrumClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _verdicts(self, X: Data, groups: ArrayLike | None) -> tuple[Verdicts, NDArray[Any]]:
         """The verdicts, and the place among them of each entry of X."""
         self._check_fitted()
-        if isinstance(X, Graph):
+        if is_graph_object(X):
             raise TypeError("expected a list of graphs, not one graph")
         if groups is None and not is_groups(X):
             X = self._new_input(X) if hasattr(self, "n_features_in_") else X

@@ -1,0 +1,43 @@
+#include "verbs/collection.h"
+
+static void run_describe(command *cmd)
+{
+    if (cmd->reading.label && !cmd->reading.group)
+        die_of_usage(cmd, "--label gives the class of each graph of --group, so it needs that too");
+    grouping data = read_grouping(cmd, 0, NULL);
+    spectral_matrix *descriptors = NULL;
+    must_for(cmd, data.file, spectral_groups_describe(cmd->ctx, data.groups, &descriptors));
+    OWN(descriptors, spectral_matrix_free);
+    report_notes(cmd);
+
+    table rows = {.rows = spectral_matrix_rows(descriptors)};
+    table_add(&rows, (table_column){"group", .texts = data.names});
+    if (cmd->reading.label)
+        table_add(&rows, (table_column){"label", .texts = data.in->label.names,
+                                        .int32s = graph_labels(&data)});
+    const int64_t first = rows.count;
+    table_add_matrix(cmd, &rows, "", descriptors);
+    for (int64_t i = first; i < rows.count; i++)
+        rows.columns[i].name =
+            spectral_texts_at(spectral_matrix_column_names(descriptors), i - first);
+    write_table(cmd, cmd->output, &rows);
+    report_number(cmd, "graphs", (double)rows.rows);
+}
+
+const verb describe_verb = {
+    .name = "describe",
+    .operands = "FILE...",
+    .least_operands = 1,
+    .most_operands = INT32_MAX,
+    .summary = "Describe each graph by a vector of fixed length",
+    .description =
+        "Writes a row for each graph: its name, its label if --label is given, and the 256 "
+        "numbers that train learns from. The column of --group says which graph an edge "
+        "belongs to; otherwise each file is one graph.",
+    .examples = "spectral describe molecules.csv --group graph --label label -o vectors.csv\n"
+                "spectral describe roads.edges friends.edges -o vectors.npy",
+    .flags = (const flag[]){{0}},
+    .options = "asymmetry negatives distances",
+    .input_kinds = 1 << INPUT_EDGES | 1 << INPUT_MATRIX,
+    .without = "truth keep id",
+    .run = run_describe};
