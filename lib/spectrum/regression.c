@@ -92,7 +92,22 @@ static spectral_status try_settings(spectral_context *ctx, tuning *work,
     return status;
 }
 
-/* Takes the settings whose leave-one-out scores err least. */
+/* The standard error of the difference between two settings' total squared errors. */
+static double standard_error(const held_out_distances *a, const held_out_distances *b,
+                             int64_t class_count)
+{
+    double sum = 0, square = 0;
+    for (int64_t i = 0; i < a->count; i++) {
+        const int64_t own = i * class_count + a->labels[i];
+        const double gap = pow(a->distances[own], 2) - pow(b->distances[own], 2);
+        sum += gap;
+        square += gap * gap;
+    }
+    return sqrt(fabs(square - sum * sum / (double)MAX(a->count, 1)));
+}
+
+/* Takes the settings whose leave-one-out scores err least. The subtrees, which can be mostly noise,
+ * must gain more than a standard error. */
 static spectral_status tune(pool *owner, const examples *all, const descriptor_scales *scales,
                             double *subtree_share, double *ridge, held_out_distances *best)
 {
@@ -120,7 +135,10 @@ static spectral_status tune(pool *owner, const examples *all, const descriptor_s
                 try_settings(owner->ctx, &work, scales, SUBTREE_SHARES[i], RIDGES[j], &error);
             if (status)
                 return status;
-            if (error < least - 1e-6) { /* rounding must not decide */
+            double needed_gain = 1e-6; /* rounding must not decide */
+            if (SUBTREE_SHARES[i] > *subtree_share)
+                needed_gain += standard_error(&work.tried, best, class_count);
+            if (error < least - needed_gain) {
                 least = error;
                 *subtree_share = SUBTREE_SHARES[i];
                 *ridge = RIDGES[j];

@@ -163,3 +163,78 @@ test_categories_come_from_every_class_file() {
         same "$(column 2)" "eels cats dogs"
     done
 }
+
+# collection FIRST LAST: rings, stars and paths of those sizes, whose vertices share their names.
+collection() {
+    echo graph,source,target,label
+    for n in $(seq "$1" "$2"); do
+        ring "$n" | sed "s/ /,/; s/^/r$n,/; s/$/,ring/"
+        star "$n" | sed "s/ /,/; s/^/s$n,/; s/$/,star/"
+        ring "$n" | sed "1d; s/ /,/; s/^/p$n,/; s/$/,path/"
+    done
+}
+
+test_a_class_can_have_many_graphs() {
+    collection 6 15 >old.csv
+    collection 16 17 >new.csv
+    ok train old.csv --group graph --label label -o m --save-curves curves.csv --report r.html
+    has err "in 30 graphs"
+    has err "trial error"
+    ok classify m new.csv --as edges --group graph --truth label --report r.html
+    same "$(column 1)" "r16 s16 p16 r17 s17 p17"
+    same "$(column 2)" "ring star path ring star path"
+    same "$(column 10)" "16 16 16 17 17 17"
+    sed -i '/^s16/s/star$/ring/' new.csv
+    ok classify m new.csv --group graph --truth label --method centroid
+    holds "$(fact error) > 0.166 && $(fact error) < 0.167"
+    ring 12 >one.edges
+    ok classify m one.edges
+    same "$(column 2)" ring
+    ok evaluate old.csv --group graph --label label --folds 3 --confusion c.csv
+    same "$(column 1)" "clrl clssal clmxl nll calibrated centroid auto"
+    has out "auto,0,1,"
+}
+
+test_graphs_are_described_whatever_the_order_of_their_edges() {
+    collection 6 7 >sorted.csv
+    ok describe sorted.csv --group graph --label label
+    has out "group,label,log_vertices,log_edges,"
+    same "$(column 2)" "ring star path ring star path"
+    tail -n +2 out | cut -d, -f1,3-7,131- | sort >wanted
+    (head -1 sorted.csv && tail -n +2 sorted.csv | sort -t, -k3) >mixed.csv
+    ok describe mixed.csv --group graph --ignore label
+    tail -n +2 out | cut -d, -f1-6,130- | sort | cmp - wanted
+    ring 6 >r6.edges
+    ok describe r6.edges
+    has wanted "$(tail -n +2 out | cut -d, -f1-6,130-)"
+    ok describe sorted.csv --group graph --label label -o vectors.npy
+    has vectors.npy "(6, 256)"
+}
+
+test_odd_graphs_of_a_collection_get_an_answer_or_are_named() {
+    collection 6 9 >graphs.csv
+    printf '%s\n' dot,a,a,dots dots,a,a,dots dots,b,b,dots lone,x,y,pair unknown,x,y, >>graphs.csv
+    ok train graphs.csv --group graph --label label -o m
+    has err 'without a label are left out: "unknown"'
+    ok classify m graphs.csv --group graph --ignore label
+    has out "dot,dots,"
+    has out "unknown,pair,"
+    ok evaluate graphs.csv --group graph --label label
+    has err 'left out: "pair"'
+    echo r6,0,3,star >>graphs.csv
+    refuses 1 'the graph "r6" has "ring"' train graphs.csv --group graph --label label -o m
+    printf 'graph,source,target\ng,1,2\n,1,2\n' >gap.csv
+    refuses 1 "line 3" describe gap.csv --group graph
+    documents
+    refuses 2 "is for graphs" train old.tsv --group label --label label -o m
+}
+
+test_a_table_of_vertices_can_give_graphs_and_labels() {
+    printf '%s\n' "1 2" "2 3" "1 3" "4 5" "5 6" "7 8" "8 9" "7 9" >all.edges
+    printf '%s\n' id,graph,label 1,a,x 2,a,x 3,a,x 4,b,y 5,b,y 6,b,y 7,c,x 8,c,x 9,c,x >vertices.csv
+    ok train all.edges --vertices vertices.csv --group graph --label label -o m
+    ok classify m all.edges --vertices vertices.csv --group graph
+    same "$(column 2)" "x y x"
+    echo 10,c,y >>vertices.csv
+    refuses 1 'the graph "c"' train all.edges --vertices vertices.csv --group graph --label label -o m
+}

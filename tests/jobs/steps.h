@@ -62,6 +62,7 @@ step baselines, masses, feed_stream, save_stream, resume_stream;
 
 /* steps_models.c */
 step group_rows, group_graphs, compare_curves, train, add_classes, classify, evaluate;
+step small_graphs, cut_graph, label_graphs, describe_graphs, add_graphs;
 step save_classifier, load_classifier;
 step exam, group_questions;
 step make_ratings, complete, save_completion, load_completion, recommend;

@@ -36,6 +36,54 @@ void group_graphs(work *w)
     w->has.groups = MAKE(w, groups, spectral_groups_from_graphs, 2, graphs, NULL);
 }
 
+/* One graph a row. The higher its label, the denser it is. */
+void small_graphs(work *w)
+{
+    enum { VERTICES = 10, MOST_EDGES = GROUPS * VERTICES };
+    const int64_t count = w->has.rows;
+    int32_t *ends = work_array(w, 2 * count * MOST_EDGES, sizeof *ends);
+    int32_t *owners = work_array(w, count * VERTICES, sizeof *owners);
+    int64_t edges = 0;
+    for (int32_t v = 0; v < count * VERTICES; v++) {
+        owners[v] = v / VERTICES;
+        for (int32_t i = 0; i <= owners[v] % GROUPS; i++, edges++) {
+            const int32_t other = (int32_t)(4.99 + 5 * sin((double)edges * (double)edges));
+            ends[2 * edges] = v;
+            ends[2 * edges + 1] = owners[v] * VERTICES + other;
+        }
+    }
+    const spectral_graph *all = MAKE(w, graph, spectral_graph_from_edges, count * VERTICES, edges,
+                                     SPECTRAL_INT32, ends, ends + 1, 2, NULL, NULL);
+    w->has.groups = MAKE(w, groups, spectral_groups_from_vertices, all, owners, NULL);
+}
+
+void cut_graph(work *w)
+{
+    w->has.groups =
+        MAKE(w, groups, spectral_groups_from_vertices, w->has.graph, w->has.labels, NULL);
+}
+
+void label_graphs(work *w)
+{
+    w->has.groups =
+        MAKE(w, groups, spectral_groups_with_labels, w->has.groups, w->has.labels, NULL);
+}
+
+void describe_graphs(work *w)
+{
+    const spectral_matrix *rows = MAKE(w, matrix, spectral_groups_describe, w->has.groups);
+    for (int64_t j = 0; rows && j < spectral_matrix_columns(rows); j++)
+        record(w, spectral_matrix_at(rows, spectral_matrix_rows(rows) - 1, j));
+}
+
+void add_graphs(work *w)
+{
+    w->has.classifier =
+        MAKE(w, classifier, spectral_classifier_add, w->has.classifier, w->has.groups, w->options);
+    if (w->has.classifier)
+        record(w, (double)spectral_classifier_graph_count(w->has.classifier));
+}
+
 void compare_curves(work *w)
 {
     static const double values[] = {0, 0.5, 1, 1.5, 2};

@@ -18,6 +18,7 @@ static const int64_t heavy[] = ROWS(60, 4000, 200000);
 static const int64_t levels[] = ROWS(600, 6000, 300000);
 static const int64_t quadratic[] = ROWS(60, 1200, 10000);
 static const int64_t cubic[] = ROWS(60, 600, 4000);
+static const int64_t collections[] = ROWS(18, 200, 5000);
 static const int64_t tuned[] = ROWS(24, 200, 20000);
 
 #define NETWORK edges, graph_from_edges
@@ -134,6 +135,11 @@ const job jobs[] = {
     {"train texts", cubic, {documents, group_rows}, {train, add_classes, save_classifier}, "draws=2"},
     {"train points", cubic, {cloud}, {group_rows, train, add_classes}, "draws=2"},
     {"train graphs", tuned, {NETWORK}, {group_graphs, train, classify}, ""},
+    {"describe small graphs", heavy, {0}, {small_graphs, describe_graphs}, ""},
+    {"describe parts of a network", heavy, {NETWORK}, {cut_graph, describe_graphs}, ""},
+    {"describe parts of a full graph", cubic, {FULL}, {cut_graph, describe_graphs}, ""},
+    {"train labelled graphs", collections, {small_graphs}, {label_graphs, train, add_graphs, save_classifier}, ""},
+    {"cross-validate graphs", collections, {small_graphs, label_graphs}, {evaluate}, "folds=2"},
     {"classify with a shared model", quadratic, {documents, group_rows, train}, {classify}, "draws=2"},
     {"baselines", cubic, {documents, group_rows}, {baselines}, "preset=nsc.ursvddp svd=8 restarts=1"},
     {"eigenvector mass", linear, {cloud}, {masses}, ""},
@@ -161,6 +167,7 @@ const job jobs[] = {
     {"stored classifier of texts", cubic, {documents, group_rows, train, save_classifier}, {load_classifier, classify}, "draws=2 block-words=12"},
     {"stored classifier of points", cubic, {cloud, group_rows, train, save_classifier}, {load_classifier, classify}, "draws=2"},
     {"stored classifier of a table", tuned, {mixed_table, group_table, train, save_classifier}, {load_classifier, group_table, classify}, "classifier=centroid draws=2"},
+    {"stored classifier of graphs", collections, {small_graphs, label_graphs, train, save_classifier}, {load_classifier, classify}, ""},
     {"stored ratings by factors", heavy, {stars, make_ratings, complete, save_completion}, {load_completion, recommend}, "rank=3 lambda=1"},
     {"stored ratings by neighbors", quadratic, {stars, make_ratings, complete, save_completion}, {load_completion, recommend}, "completion=neighbors"},
     {0},
