@@ -124,7 +124,7 @@ def describe_graphs(graphs: Data, groups: ArrayLike | None = None, **options: An
     """A row of 256 numbers for each graph, which depends on no other graph.
 
     A graph is a Graph, a NetworkX graph, or a dense or sparse matrix of weights. `graphs` is a list
-    of them. Or it is one that holds them all, which is the fastest: `groups` then has a key for each
+    of them. Or it is one that holds them all, which is fastest: `groups` then has a key for each
     vertex, and the rows follow the sorted keys. The options are `threads` and `memory_limit`.
     """
     with Job(options) as job:
