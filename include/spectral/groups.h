@@ -64,16 +64,22 @@ SPECTRAL_API spectral_status spectral_groups_with_labels(spectral_context *ctx,
                                                          const spectral_texts *class_names,
                                                          spectral_groups **out);
 
-/** Describes each graph by 256 numbers, as a row of a dense float matrix with named columns: its
- * size, its degrees and triangles, 15 moments of the normalized spectrum at its vertices, how fast
- * their neighbourhoods grow, and a sketch of its Weisfeiler-Lehman subtrees. A row depends on no
- * other graph, and, but for rounding, not on how the vertices are numbered.
+/** The numbers in a graph's descriptor. */
+enum { SPECTRAL_DESCRIPTOR_LENGTH = 256 };
+
+/** Writes #SPECTRAL_DESCRIPTOR_LENGTH numbers for each graph, graph after graph: its size, its
+ * degrees and triangles, 15 moments of the normalized spectrum at its vertices, how fast their
+ * neighbourhoods grow, and a sketch of its Weisfeiler-Lehman subtrees. They depend on no other
+ * graph and, but for rounding, not on how the vertices are numbered.
  *
  * A graph of n vertices and m edges takes O(min(n, 512) (n + m)). Above 512 vertices the statistics
  * over vertices come from a sample that is stratified by degree and subtree. */
 SPECTRAL_API spectral_status spectral_groups_describe(spectral_context *ctx,
                                                       const spectral_groups *graphs,
-                                                      spectral_matrix **out);
+                                                      float *descriptors);
+
+/** The names of a descriptor's numbers. */
+SPECTRAL_API spectral_status spectral_descriptor_names(spectral_context *ctx, spectral_texts **out);
 
 /** Frees groups. */
 SPECTRAL_API void spectral_groups_free(spectral_groups *groups);

@@ -10,7 +10,8 @@ enum { WALK_LANES = 32, NARROW_WALK_LANES = 16, POOLED_FEATURES = 32 };
  * source. Vertices count from 0. */
 typedef struct walk {
     const int64_t *start;  /* of each vertex's entries, less start[0] */
-    const int32_t *column; /* each entry's other end */
+    const int32_t *row;    /* each entry's vertex */
+    const int32_t *column; /* and its other end */
     const float *weight;   /* each entry of M */
     int lanes;             /* WALK_LANES or NARROW_WALK_LANES: the floats of each vertex below */
     float *current;        /* Tₖ(M) eₛ */

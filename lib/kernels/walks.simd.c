@@ -68,15 +68,13 @@ static void count_closed_pairs(const walk *state, int64_t begin, int64_t end, do
 {
     const int64_t origin = state->start[0];
     ints closed[MOST_VECTORS] = {0};
-    for (int64_t vertex = begin; vertex < end; vertex++) {
-        const uint32_t own = state->reached[vertex];
-        const int64_t stop = own ? state->start[vertex + 1] - origin : 0;
-        for (int64_t entry = state->start[vertex] - origin; entry < stop; entry++) {
-            const uint32_t both = own & state->reached[state->column[entry]];
-            UNROLL
-            for (int v = 0; v < MOST_VECTORS; v++)
-                closed[v] -= lanes_of(both, v);
-        }
+    for (int64_t entry = state->start[begin] - origin; entry < state->start[end] - origin;
+         entry++) {
+        const uint32_t both =
+            state->reached[state->row[entry]] & state->reached[state->column[entry]];
+        UNROLL
+        for (int v = 0; v < MOST_VECTORS; v++)
+            closed[v] -= lanes_of(both, v);
     }
     for (int v = 0; v < MOST_VECTORS; v++)
         for (int lane = 0; lane < FLOAT_LANES; lane++)

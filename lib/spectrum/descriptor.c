@@ -23,7 +23,7 @@ typedef struct describer {
     const float *logarithms; /* ln(1 + i) */
     graph_view graph;
     walk walk;
-    int32_t *column; /* what the walk reads */
+    int32_t *row, *column; /* what the walk reads */
     float *weight;
     uint32_t *color, *next_color; /* of each vertex, in the Weisfeiler-Lehman refinement */
     double *inverse_root;         /* of each vertex's sum of weights */
@@ -79,6 +79,7 @@ static void prepare_vertices(void *job, int64_t begin, int64_t end, int worker, 
     }
 }
 
+/* Later passes go over the entries, and not over rows, whose short loops would end unforeseen. */
 static void normalize_entries(void *job, int64_t begin, int64_t end, int worker, double *sums)
 {
     const describer *work = job;
@@ -88,6 +89,7 @@ static void normalize_entries(void *job, int64_t begin, int64_t end, int worker,
         for (int64_t entry = edges.start[vertex]; entry < edges.start[vertex + 1]; entry++) {
             const int32_t other = edges.column[entry] - work->graph.first;
             const double scaled = sparse_value(&edges, entry) * work->inverse_root[vertex];
+            work->row[entry - edges.start[0]] = (int32_t)vertex;
             work->column[entry - edges.start[0]] = other;
             work->weight[entry - edges.start[0]] = (float)(scaled * work->inverse_root[other]);
         }
@@ -100,13 +102,15 @@ static void refine_colors(void *job, int64_t begin, int64_t end, int worker, dou
     const describer *work = job;
     const int64_t *start = work->walk.start;
     (void)worker;
+    const uint32_t *restrict color = work->color;
+    uint32_t *restrict next = work->next_color;
+    for (int64_t vertex = begin; vertex < end; vertex++)
+        next[vertex] = color[vertex] * 0x9E3779B1U;
+    for (int64_t entry = start[begin] - start[0]; entry < start[end] - start[0]; entry++)
+        next[work->row[entry]] += color[work->column[entry]];
     for (int64_t vertex = begin; vertex < end; vertex++) {
-        uint32_t sum = work->color[vertex] * 0x9E3779B1U;
-        for (int64_t entry = start[vertex] - start[0]; entry < start[vertex + 1] - start[0];
-             entry++)
-            sum += work->color[work->column[entry]];
-        const uint32_t color = work->next_color[vertex] = hash_color(sum);
-        sketch[color % SUBTREE_BUCKETS] += (int)(color >> 31) * 2 - 1;
+        next[vertex] = hash_color(next[vertex]);
+        sketch[next[vertex] % SUBTREE_BUCKETS] += (int)(next[vertex] >> 31) * 2 - 1;
     }
 }
 
@@ -326,16 +330,18 @@ static bool describer_allocate(pool *owner, const float *logarithms, int64_t n, 
     *work = (describer){.kernels = walk_kernels_for(owner->ctx), .logarithms = logarithms};
     float *reals = pool_array(owner, (2 * WALK_LANES + 1) * n + entries, sizeof *reals);
     uint32_t *words = pool_array(owner, 4 * n, sizeof *words);
-    work->column = pool_array(owner, entries, sizeof *work->column);
+    work->column = pool_array(owner, 2 * entries, sizeof *work->column);
     work->inverse_root = pool_array(owner, n, sizeof *work->inverse_root);
     work->ranking = pool_array(owner, n, sizeof *work->ranking);
     if (!reals || !words || !work->column || !work->inverse_root || !work->ranking)
         return false;
+    work->row = work->column + entries;
     work->log_degree = reals + 2 * n * WALK_LANES;
     work->weight = work->log_degree + n;
     work->color = words + 2 * n;
     work->next_color = words + 3 * n;
-    work->walk = (walk){.column = work->column,
+    work->walk = (walk){.row = work->row,
+                        .column = work->column,
                         .weight = work->weight,
                         .current = reals,
                         .previous = reals + n * WALK_LANES,
@@ -427,4 +433,17 @@ spectral_status descriptors_find(spectral_context *ctx, const spectral_groups *g
             status = describe_large_graph(ctx, &all, i);
     }
     return status;
+}
+
+spectral_status spectral_groups_describe(spectral_context *ctx, const spectral_groups *graphs,
+                                         float *descriptors)
+{
+    spectral_status status = CHECK_POINTERS(ctx, graphs, descriptors);
+    if (!status)
+        status = check_are_graphs(ctx, graphs, "described");
+    if (status)
+        return status;
+    SCOPED pool scratch = scratch_open(ctx);
+    stage_begin(ctx, "descriptors");
+    return descriptors_find(ctx, graphs, graphs->members, descriptors);
 }

@@ -34,6 +34,7 @@ enum {
     DESCRIPTOR_SUBTREES = DESCRIPTOR_CLUSTERING + CLUSTERING_BINS,
     DESCRIPTOR_LENGTH = DESCRIPTOR_SUBTREES + SUBTREE_BUCKETS
 };
+_Static_assert((int)DESCRIPTOR_LENGTH == SPECTRAL_DESCRIPTOR_LENGTH, "the public length");
 /* No number is larger: the logarithm of the least double is -745. */
 enum { LARGEST_DESCRIPTOR_VALUE = 1000 };
 

@@ -1,4 +1,4 @@
-"""Times the descriptors of many small graphs beside NumPy, from one list of edges to the vectors."""
+"""Times the descriptors of many small graphs beside NumPy, from a list of edges to the vectors."""
 
 import argparse
 import time

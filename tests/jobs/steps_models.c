@@ -71,9 +71,16 @@ void label_graphs(work *w)
 
 void describe_graphs(work *w)
 {
-    const spectral_matrix *rows = MAKE(w, matrix, spectral_groups_describe, w->has.groups);
-    for (int64_t j = 0; rows && j < spectral_matrix_columns(rows); j++)
-        record(w, spectral_matrix_at(rows, spectral_matrix_rows(rows) - 1, j));
+    spectral_texts *names = NULL;
+    if (!CALL(w, spectral_descriptor_names, &names))
+        return;
+    const int64_t length = spectral_texts_count(names);
+    spectral_texts_free(names);
+    const int64_t total = spectral_groups_count(w->has.groups) * length;
+    float *values = work_array(w, total, sizeof *values);
+    if (CALL(w, spectral_groups_describe, w->has.groups, values))
+        for (int64_t i = total - length; i < total; i++)
+            record(w, values[i]);
 }
 
 void add_graphs(work *w)

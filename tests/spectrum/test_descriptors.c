@@ -4,14 +4,20 @@
 
 #include <stdio.h>
 
-enum { LENGTH = 256, SUBTREES = 128 };
+enum { LENGTH = SPECTRAL_DESCRIPTOR_LENGTH, SUBTREES = 128 };
 
 static spectral_matrix *described(const spectral_groups *groups)
 {
-    spectral_matrix *rows = NULL;
-    assert_ok(spectral_groups_describe(ctx, groups, &rows));
-    assert_int_equal(spectral_matrix_columns(rows), LENGTH);
-    return keep(rows, spectral_matrix_free);
+    const int64_t count = spectral_groups_count(groups);
+    float *values = test_array(count * LENGTH, sizeof *values);
+    spectral_texts *names = NULL;
+    spectral_matrix *rows = NULL, *with_names = NULL;
+    assert_ok(spectral_groups_describe(ctx, groups, values));
+    assert_ok(spectral_descriptor_names(ctx, &names));
+    assert_ok(spectral_matrix_view(ctx, count, LENGTH, SPECTRAL_FLOAT32, values, LENGTH, 1, &rows));
+    assert_ok(spectral_matrix_with_column_names(ctx, keep(rows, spectral_matrix_free),
+                                                keep(names, spectral_texts_free), &with_names));
+    return keep(with_names, spectral_matrix_free);
 }
 
 static spectral_matrix *descriptor_of(const spectral_graph *graph)
@@ -270,9 +276,9 @@ TEST(weights_of_any_size_change_only_the_weight_columns)
 TEST(only_graphs_are_described_and_no_group_is_empty)
 {
     corpus texts = corpus_of_topics(1, 2, 3);
-    spectral_matrix *rows = NULL;
+    float rows[2 * LENGTH];
     spectral_groups *groups = NULL;
-    assert_fails(spectral_groups_describe(ctx, corpus_groups(&texts), &rows), SPECTRAL_ERR_ARGUMENT,
+    assert_fails(spectral_groups_describe(ctx, corpus_groups(&texts), rows), SPECTRAL_ERR_ARGUMENT,
                  "the groups hold documents");
     edge_list edges = edges_open(3, 3);
     edges_add_ring(&edges, 0, 3);

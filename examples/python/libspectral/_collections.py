@@ -9,7 +9,7 @@ from . import _inputs, _outputs
 from ._context import Context, Handle
 from ._graph import Graph
 from ._inputs import Data, address
-from ._native import lib
+from ._native import CONSTANTS, lib
 from ._options import Job
 from ._outputs import Reals
 
@@ -107,17 +107,15 @@ def graph_groups(ctx: Context, graphs: list[Any], names: Handle | None) -> Handl
     return ctx.make("groups", lib.groups_from_graphs, *arguments, keeps=handles)
 
 
-def _describe(job: Job, graphs: Data, groups: ArrayLike | None) -> Handle:
+def _parts(ctx: Context, graphs: Data, groups: ArrayLike | None) -> Handle:
     alone = is_graph_object(graphs) or _is_square(graphs)
     if groups is None:
-        parts = graph_groups(job, [graphs] if alone else list(graphs), None)
-    elif alone:
-        whole = graphs if isinstance(graphs, Graph) else _joined([graphs])[0]
-        owners = _inputs.numbered(groups, "groups")[1]
-        parts = _cut(job, whole, _inputs.vector(owners, np.int32, len(whole), "groups"), None)
-    else:
+        return graph_groups(ctx, [graphs] if alone else list(graphs), None)
+    if not alone:
         raise TypeError("groups cuts up one graph, but a list of graphs was given")
-    return job.make("matrix", lib.groups_describe, parts)
+    whole = graphs if isinstance(graphs, Graph) else _joined([graphs])[0]
+    owners = _inputs.numbered(groups, "groups")[1]
+    return _cut(ctx, whole, _inputs.vector(owners, np.int32, len(whole), "groups"), None)
 
 
 def describe_graphs(graphs: Data, groups: ArrayLike | None = None, **options: Any) -> Reals:
@@ -128,11 +126,14 @@ def describe_graphs(graphs: Data, groups: ArrayLike | None = None, **options: An
     vertex, and the rows follow the sorted keys. The options are `threads` and `memory_limit`.
     """
     with Job(options) as job:
-        return _outputs.dense(job, _describe(job, graphs, groups))
+        parts = _parts(job, graphs, groups)
+        rows = np.empty((lib.groups_count(parts), CONSTANTS["descriptor"]["length"]), np.float32)
+        job.run(lib.groups_describe, parts, address(rows))
+    return rows
 
 
 def descriptor_names() -> list[str]:
     """The names of the columns of `describe_graphs`."""
-    with Job({}) as job:
-        described = _describe(job, np.zeros((1, 1)), None)
-        return _outputs.strings(lib.matrix_column_names(described))
+    with Context() as ctx:
+        names = ctx.make("texts", lib.descriptor_names)
+        return _outputs.strings(names._as_parameter_)

@@ -1,4 +1,3 @@
-/* The descriptors as a caller gets them: a matrix with named columns. */
 #include "spectrum/descriptor.h"
 
 static void name_vertex_feature(char name[MESSAGE_SIZE], int feature, const char *statistic)
@@ -33,41 +32,20 @@ static int64_t name_column(char name[MESSAGE_SIZE], int column)
     return (int64_t)strlen(name);
 }
 
-static spectral_status name_columns(spectral_context *ctx, spectral_texts **out)
+spectral_status spectral_descriptor_names(spectral_context *ctx, spectral_texts **out)
 {
+    spectral_status status = CHECK_ARGUMENTS(ctx, out);
+    if (status)
+        return status;
+    OWNED spectral_texts *names = NULL;
     char name[MESSAGE_SIZE];
     int64_t bytes = 0;
     for (int column = 0; column < DESCRIPTOR_LENGTH; column++)
         bytes += name_column(name, column);
-    spectral_status status = texts_allocate(ctx, DESCRIPTOR_LENGTH, bytes, out);
+    status = texts_allocate(ctx, DESCRIPTOR_LENGTH, bytes, &names);
     for (int column = 0; column < DESCRIPTOR_LENGTH && !status; column++)
-        texts_put(*out, column, name, name_column(name, column));
+        texts_put(names, column, name, name_column(name, column));
+    if (!status)
+        *out = handle_retain(names);
     return status;
-}
-
-spectral_status spectral_groups_describe(spectral_context *ctx, const spectral_groups *graphs,
-                                         spectral_matrix **out)
-{
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, graphs);
-    if (!status)
-        status = check_are_graphs(ctx, graphs, "described");
-    if (status)
-        return status;
-    SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_texts *names = NULL;
-    OWNED spectral_matrix *rows = NULL;
-    stage_begin(ctx, "descriptors");
-    status = name_columns(ctx, &names);
-    if (!status)
-        status =
-            matrix_allocate(ctx, graphs->members.count, DESCRIPTOR_LENGTH, SPECTRAL_FLOAT32, &rows);
-    if (!status)
-        status = descriptors_find(ctx, graphs, graphs->members, rows->values);
-    if (!status)
-        status = matrix_inspect(ctx, rows, false);
-    if (status)
-        return status;
-    rows->names = handle_hold(&rows->handle, names);
-    *out = handle_retain(rows);
-    return SPECTRAL_OK;
 }
