@@ -25,7 +25,7 @@ function(keep_sources_of_system list system)
 endfunction()
 
 if(WIN32)
-  add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOGDI NOMINMAX
+  add_compile_definitions(WIN32_LEAN_AND_MEAN NOGDI NOMINMAX
                           _FILE_OFFSET_BITS=64 __USE_MINGW_ANSI_STDIO=1)
 endif()
 

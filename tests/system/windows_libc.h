@@ -27,7 +27,7 @@ static inline char *mkdtemp(char *pattern)
 #define stpcpy copy_and_find_end /* gcc has a built-in of that name, which calls the C library */
 static inline char *stpcpy(char *to, const char *from)
 {
-    return strcpy(to, from) + strlen(from);
+    return (char *)memcpy(to, from, strlen(from) + 1) + strlen(from);
 }
 
 static inline char *strsep(char **rest, const char *separators)

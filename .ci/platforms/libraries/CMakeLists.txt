@@ -43,6 +43,12 @@ target_compile_definitions(cmocka PRIVATE _GNU_SOURCE HAVE_INTTYPES_H HAVE_SIGNA
                            HAVE_STRUCT_TIMESPEC HAVE_GCC_THREAD_LOCAL_STORAGE HAVE_SNPRINTF
                            HAVE_VSNPRINTF)
 
+# The SQLite extension needs only headers. Its tests need more, but a cross build leaves them out.
+if(CMAKE_CROSSCOMPILING)
+  install(FILES /usr/include/sqlite3.h /usr/include/sqlite3ext.h TYPE INCLUDE)
+  file(WRITE ${CMAKE_INSTALL_PREFIX}/lib/pkgconfig/sqlite3.pc "Name: sqlite3\nDescription:\nVersion: 0\n")
+endif()
+
 if(WIN32)
   # Debian has win-iconv only as a file of GLib.
   add_dependency(iconv LIBRARY iconv SOURCES glib2.0/glib/win_iconv.c)

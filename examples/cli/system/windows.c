@@ -126,9 +126,10 @@ void *system_function(void *library, const char *name)
 {
     if (library)
         return (void *)GetProcAddress(library, name);
-    HMODULE loaded[256] = {0};
+    enum { MOST_MODULES = 256 };
+    HMODULE loaded[MOST_MODULES + 1] = {0};
     DWORD needed = 0;
-    EnumProcessModules(GetCurrentProcess(), loaded, sizeof loaded - sizeof *loaded, &needed);
+    EnumProcessModules(GetCurrentProcess(), loaded, MOST_MODULES * sizeof(void *), &needed);
     void *function = NULL;
     for (const HMODULE *module = loaded; *module && !function; module++)
         function = (void *)GetProcAddress(*module, name);

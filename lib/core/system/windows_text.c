@@ -11,7 +11,8 @@
 enum { LONGEST_FORMAT = 1024, LONGEST_NUMBER = 1024 };
 
 /* How many bytes the first `length` of a format print. */
-static size_t printed_length(const char *format, size_t length, va_list arguments)
+__attribute__((format(printf, 1, 0))) static size_t printed_length(const char *format,
+                                                                   size_t length, va_list arguments)
 {
     char start[LONGEST_FORMAT];
     memcpy(start, format, length);
