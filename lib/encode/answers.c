@@ -5,7 +5,7 @@
 enum { LONGEST_SCALE = 11, MOST_ANSWERS_COUNTED = 100, ROWS_COUNTED = 2000 };
 
 typedef struct scale_point {
-    const char *phrases; /* as key_of_heading() spells them */
+    const char *phrases; /* as heading_spelling() spells them */
     double value;
 } scale_point;
 
@@ -24,7 +24,7 @@ static const scale_point SCALE[] = {
 static const scale_point *point_called(cell answer)
 {
     spelling_key room;
-    cell key = key_of_heading(answer, &room);
+    cell key = heading_spelling(answer, &room);
     for (int64_t i = 0; i < COUNT_OF(SCALE); i++)
         if (cell_among(key, SCALE[i].phrases))
             return &SCALE[i];

@@ -128,9 +128,14 @@ static spectral_status judge_strings(encoder *work, int64_t column)
         status = survey_dates(work->ctx, levels, &dates);
     if (status)
         return status;
-    if (dates == DATES_IN_DOUBT)
+    if (dates == DATES_IN_DOUBT) {
+        warn(work->ctx,
+             "left out column %s, whose dates do not show one order of day and month; write the "
+             "year first",
+             column_title(work, column).text);
         return settle(work, column, SPECTRAL_ROLE_IGNORED,
                       "left out: dates that may start with the day or the month");
+    }
     if (dates == DATES) {
         status = read_dates(work, column, ADVICE);
         return status ? status : settle_dates(work, column);

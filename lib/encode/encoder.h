@@ -93,8 +93,8 @@ double reading_number(const encoder *work, int64_t column, int64_t row);
 /* naming.c: new rules and their features' names, in the making. */
 typedef struct rule_list {
     column_rules *rules;
-    text_list columns;
-    text_list features;
+    text_builder columns;
+    text_builder features;
     cell column; /* the last one's name */
 } rule_list;
 /* `work` holds the rules, of which there may be up to `most`. */

@@ -6,7 +6,7 @@ enum { SHORTEST_COUNTER = 10, UNBROKEN_SAMPLE_ROWS = 200 };
 bool heading_is(const table_column *column, const char *headings)
 {
     spelling_key room;
-    return !column->unnamed && cell_among(key_of_heading(column->name, &room), headings);
+    return !column->unnamed && cell_among(heading_spelling(column->name, &room), headings);
 }
 
 /* "store_id" or "userId", but not "paid". */
@@ -38,7 +38,7 @@ static bool may_have_id_heading(const spectral_table *table, int64_t column)
     if (source->unnamed)
         return column == 0 && !table->columns[1].unnamed;
     spelling_key room;
-    cell key = key_of_heading(source->name, &room);
+    cell key = heading_spelling(source->name, &room);
     bool first = column == (table->columns[0].unnamed || is_row_index(table, 0));
     return cell_among(key, "index|idx|row|#|phone|telephone|mobile") || cell_ends(key, "no") ||
            cell_ends(key, "nr") || cell_ends(key, "number") || cell_ends(key, "nummer") ||

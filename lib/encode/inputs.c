@@ -67,13 +67,13 @@ spectral_status table_as_texts(spectral_context *ctx, const spectral_table *tabl
 static spectral_status number_columns(spectral_context *ctx, int64_t count, spectral_texts **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    text_list list = {.owner = &scratch};
+    text_builder list = {.owner = &scratch};
     for (int64_t j = 0; !list.status && j < count; j++) {
         char name[MESSAGE_SIZE];
         write_message(name, "column %" PRId64, j + 1);
-        text_list_add(&list, cell_of(name));
+        text_builder_add(&list, cell_of(name));
     }
-    return text_list_finish(&list, out);
+    return text_builder_finish(&list, out);
 }
 
 spectral_status table_as_points(spectral_context *ctx, const spectral_table *table,

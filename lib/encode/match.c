@@ -1,7 +1,7 @@
 /* Finds the columns that a model was fitted on, whatever else a new table holds. */
 #include "encode/encoder.h"
 
-/* The table's headings as they are, and by key_of_heading(). */
+/* The table's headings as they are, and by heading_spelling(). */
 typedef struct heading_index {
     dictionary spelled[2];
     bool is_built;
@@ -10,13 +10,13 @@ typedef struct heading_index {
 static spectral_status index_spelling(encoder *work, bool loosely, dictionary *out)
 {
     OWNED spectral_texts *headings = NULL;
-    text_list list = {.owner = &work->handle.pool};
+    text_builder list = {.owner = &work->handle.pool};
     spelling_key room;
     for (int64_t j = 0; !list.status && j < work->table->count; j++) {
         cell name = work->table->columns[j].name;
-        text_list_add(&list, loosely ? key_of_heading(name, &room) : name);
+        text_builder_add(&list, loosely ? heading_spelling(name, &room) : name);
     }
-    spectral_status status = text_list_finish(&list, &headings);
+    spectral_status status = text_builder_finish(&list, &headings);
     if (status)
         return status;
     if (!handle_hold(&work->handle, headings))
@@ -39,7 +39,7 @@ static int32_t find_heading(const heading_index *index, cell name)
     if (column >= 0)
         return column;
     spelling_key room;
-    cell key = key_of_heading(name, &room);
+    cell key = heading_spelling(name, &room);
     return dictionary_find(&index->spelled[1], key.at, key.length);
 }
 

@@ -31,8 +31,8 @@ static void name_components(rule_list *list, const text_rule *text)
         char suffix[MESSAGE_SIZE];
         write_message(suffix, "[%" PRId64 ":%s]", j + 1,
                       text_at(text->vectorizer->terms, heaviest_term(text->basis, j)));
-        text_list_add(&list->features, list->column);
-        text_list_extend(&list->features, cell_of(suffix));
+        text_builder_add(&list->features, list->column);
+        text_builder_extend(&list->features, cell_of(suffix));
         if (!list->features.status)
             list->features.status = checkpoint(list->features.owner->ctx);
     }
@@ -41,7 +41,7 @@ static void name_components(rule_list *list, const text_rule *text)
 void rule_list_add(rule_list *list, cell name, column_rule rule)
 {
     int64_t index = list->columns.count;
-    text_list_add(&list->columns, name);
+    text_builder_add(&list->columns, name);
     if (rule.text && !handle_hold(&list->rules->handle, rule.text))
         list->columns.status = SPECTRAL_ERR_MEMORY;
     list->column = name;
@@ -49,7 +49,7 @@ void rule_list_add(rule_list *list, cell name, column_rule rule)
     if (rule.text)
         name_components(list, rule.text);
     else if (rule.role != SPECTRAL_ROLE_CATEGORIES)
-        text_list_add(&list->features, name);
+        text_builder_add(&list->features, name);
     rule.count = list->features.count - rule.first;
     if (!list->columns.status)
         list->rules->of[index] = rule;
@@ -59,9 +59,9 @@ void rule_list_add_category(rule_list *list, cell value)
 {
     if (list->columns.status)
         return;
-    text_list_add(&list->features, list->column);
-    text_list_extend(&list->features, cell_of("="));
-    text_list_extend(&list->features, value);
+    text_builder_add(&list->features, list->column);
+    text_builder_extend(&list->features, cell_of("="));
+    text_builder_extend(&list->features, value);
     list->rules->of[list->columns.count - 1].count++;
 }
 
@@ -69,9 +69,9 @@ spectral_status rule_list_finish(encoder *work, rule_list *list)
 {
     OWNED spectral_texts *columns = NULL;
     OWNED spectral_texts *names = NULL;
-    spectral_status status = text_list_finish(&list->columns, &columns);
+    spectral_status status = text_builder_finish(&list->columns, &columns);
     if (!status)
-        status = text_list_finish(&list->features, &names);
+        status = text_builder_finish(&list->features, &names);
     if (status)
         return status;
     list->rules->columns = handle_hold(&list->rules->handle, columns);

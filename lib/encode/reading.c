@@ -138,12 +138,12 @@ static spectral_status merge_spellings(spectral_context *ctx, column_reading *re
     int32_t *codes = pool_array(&scratch, count, sizeof *codes);
     if (!codes)
         return SPECTRAL_ERR_MEMORY;
-    text_list list = {.owner = &scratch};
+    text_builder list = {.owner = &scratch};
     spelling_key room;
     for (int64_t i = 0; !list.status && i < count; i++)
-        text_list_add(&list,
-                      key_of_category(reading->levels.items[reading->examples[i]].text, &room));
-    spectral_status status = text_list_finish(&list, &keys);
+        text_builder_add(
+            &list, category_spelling(reading->levels.items[reading->examples[i]].text, &room));
+    spectral_status status = text_builder_finish(&list, &keys);
     if (!status)
         status = texts_number(ctx, keys, codes, NULL);
     reading->category_count = 0;

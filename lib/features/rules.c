@@ -9,7 +9,7 @@ typedef struct category_key {
 static cell key_in_rule(int64_t rule, cell value, category_key *room)
 {
     spelling_key spelling;
-    cell key = key_of_category(value, &spelling);
+    cell key = category_spelling(value, &spelling);
     memcpy(room->bytes, &rule, sizeof rule);
     memcpy(room->bytes + sizeof rule, key.at, (size_t)key.length);
     return (cell){room->bytes, (int64_t)sizeof rule + key.length};
@@ -26,18 +26,18 @@ static spectral_status index_categories(spectral_context *ctx, column_rules *rul
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_texts *keys = NULL;
-    text_list list = {.owner = &scratch};
+    text_builder list = {.owner = &scratch};
     category_key room;
     for (int64_t i = 0; i < rules->columns->count; i++) {
         const column_rule *rule = &rules->of[i];
         if (rule->role != SPECTRAL_ROLE_CATEGORIES)
             continue;
         while (!list.status && list.count < rule->first)
-            text_list_add(&list, cell_of(""));
+            text_builder_add(&list, cell_of(""));
         for (int64_t f = rule->first; !list.status && f < rule->first + rule->count; f++)
-            text_list_add(&list, key_in_rule(i, rules_category_name(names, i, f), &room));
+            text_builder_add(&list, key_in_rule(i, rules_category_name(names, i, f), &room));
     }
-    spectral_status status = text_list_finish(&list, &keys);
+    spectral_status status = text_builder_finish(&list, &keys);
     if (status)
         return status;
     if (!handle_hold(&rules->handle, keys))

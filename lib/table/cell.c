@@ -149,7 +149,7 @@ static bool is_whole_real(cell name, double *value)
            fabs(*value) < 1e15 && *value == floor(*value);
 }
 
-cell key_of_category(cell name, spelling_key *room)
+cell category_spelling(cell name, spelling_key *room)
 {
     double value = 0;
     if (is_whole_real(name, &value)) {
@@ -161,7 +161,7 @@ cell key_of_category(cell name, spelling_key *room)
     return key;
 }
 
-cell key_of_heading(cell name, spelling_key *room)
+cell heading_spelling(cell name, spelling_key *room)
 {
     cell folded = fold(name, room);
     int64_t length = 0;
@@ -189,7 +189,7 @@ quotation quote_cell(cell text)
     return quoted;
 }
 
-static void *make_room(text_list *list, void *array, int64_t *room, int64_t count, int64_t size)
+static void *make_room(text_builder *list, void *array, int64_t *room, int64_t count, int64_t size)
 {
     if (list->status || count <= *room)
         return array;
@@ -202,7 +202,7 @@ static void *make_room(text_list *list, void *array, int64_t *room, int64_t coun
     return grown;
 }
 
-void text_list_extend(text_list *list, cell text)
+void text_builder_extend(text_builder *list, cell text)
 {
     if (list->status || text.length == 0)
         return;
@@ -214,7 +214,7 @@ void text_list_extend(text_list *list, cell text)
     *end += text.length;
 }
 
-void text_list_add(text_list *list, cell text)
+void text_builder_add(text_builder *list, cell text)
 {
     list->offsets =
         make_room(list, list->offsets, &list->offset_room, list->count + 2, sizeof(int64_t));
@@ -225,10 +225,10 @@ void text_list_add(text_list *list, cell text)
     list->offsets[0] = 0;
     list->offsets[list->count + 1] = list->offsets[list->count];
     list->count++;
-    text_list_extend(list, text);
+    text_builder_extend(list, text);
 }
 
-spectral_status text_list_finish(text_list *list, spectral_texts **out)
+spectral_status text_builder_finish(text_builder *list, spectral_texts **out)
 {
     if (list->status)
         return list->status;
@@ -237,6 +237,6 @@ spectral_status text_list_finish(text_list *list, spectral_texts **out)
                               list->offsets ? list->offsets : &(int64_t){0}, out);
     pool_drop(list->bytes);
     pool_drop(list->offsets);
-    *list = (text_list){.owner = list->owner};
+    *list = (text_builder){.owner = list->owner};
     return status;
 }

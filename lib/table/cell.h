@@ -92,9 +92,9 @@ typedef struct spelling_key {
     char bytes[KEY_BYTES];
 } spelling_key;
 /* Letter case and width, the storage of accents, a whole number's ".0", and a closing period. */
-cell key_of_category(cell name, spelling_key *room);
+cell category_spelling(cell name, spelling_key *room);
 /* Letter case and width, the storage of accents, blanks, underscores, hyphens and periods. */
-cell key_of_heading(cell name, spelling_key *room);
+cell heading_spelling(cell name, spelling_key *room);
 
 /* The start of a text in quotes, safe to show. */
 typedef struct quotation {
@@ -103,7 +103,7 @@ typedef struct quotation {
 quotation quote_cell(cell text);
 
 /* Texts on their way to a handle. Start it as {owner}. After a failure it does nothing more. */
-typedef struct text_list {
+typedef struct text_builder {
     pool *owner;
     spectral_status status;
     char *bytes;
@@ -111,11 +111,11 @@ typedef struct text_list {
     int64_t count;
     int64_t byte_room;
     int64_t offset_room;
-} text_list;
+} text_builder;
 
-void text_list_add(text_list *list, cell text);
+void text_builder_add(text_builder *list, cell text);
 /* Makes the last text longer. */
-void text_list_extend(text_list *list, cell text);
-spectral_status text_list_finish(text_list *list, spectral_texts **out);
+void text_builder_extend(text_builder *list, cell text);
+spectral_status text_builder_finish(text_builder *list, spectral_texts **out);
 
 #endif

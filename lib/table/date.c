@@ -98,36 +98,93 @@ static bool read_time(cell text, int64_t *seconds, double *fraction)
     return read_zone(text, hour, seconds);
 }
 
+/* Takes an English month's name, or three letters or more of it; -1 if there is none. */
+static int take_month_name(cell *text)
+{
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
+    for (int month = 0; month < 12; month++) {
+        int64_t same = 0;
+        while (same < text->length && names[month][same] &&
+               names[month][same] == (text->at[same] | ' '))
+            same++;
+        if (same >= 3) {
+            *text = cell_after(*text, same);
+            return month + 1;
+        }
+    }
+    return -1;
+}
+
+/* A calendar day in each order of day and month. A field that is missing is -1. */
+typedef struct calendar_day {
+    int year;
+    int month[2];
+    int day[2];
+} calendar_day;
+
+static void take_separators(cell *text)
+{
+    while (text->length && *text->at && strchr(" ,.-/", *text->at))
+        *text = cell_after(*text, 1);
+}
+
+static calendar_day take_named_day(cell *text)
+{
+    int day = take_number(text, 1, 2);
+    if (day >= 0)
+        take_separators(text);
+    int month = take_month_name(text);
+    take_separators(text);
+    if (day < 0) {
+        day = take_number(text, 1, 2);
+        take_separators(text);
+    }
+    return (calendar_day){take_number(text, 4, 4), {month, month}, {day, day}};
+}
+
+static calendar_day take_numbered_day(cell *text)
+{
+    const calendar_day none = {.year = -1};
+    const char *start = text->at;
+    int first = take_number(text, 1, 4);
+    bool year_first = text->at - start == 4;
+    if (first < 0 || !text->length || !*text->at || !strchr("-/.", *text->at))
+        return none;
+    const char mark[] = {*text->at, '\0'};
+    cell_take(text, mark);
+    int second = take_number(text, 1, 2);
+    if (!cell_take(text, mark))
+        return none;
+    int third = year_first ? take_number(text, 1, 2) : take_number(text, 4, 4);
+    if (year_first)
+        return (calendar_day){first, {second, second}, {third, third}};
+    /* Periods stand only between a day, a month and a year. */
+    if (*mark == '.')
+        return (calendar_day){third, {second, second}, {first, first}};
+    return (calendar_day){third, {second, first}, {first, second}};
+}
+
 written_date date_read(cell text)
 {
     written_date date = {0};
-    const char *start = text.at;
-    int first = take_number(&text, 1, 4);
-    bool year_first = text.at - start == 4;
-    if (first < 0 || !text.length || !*text.at || !strchr("-/.", *text.at))
-        return date;
-    const char mark[] = {*text.at, '\0'};
-    cell_take(&text, mark);
-    int second = take_number(&text, 1, 2);
-    if (!cell_take(&text, mark))
-        return date;
-    int third = year_first ? take_number(&text, 1, 2) : take_number(&text, 4, 4);
+    cell time = text;
+    calendar_day found = take_numbered_day(&time);
+    if (found.year < 0) {
+        time = text;
+        found = take_named_day(&time);
+    }
     int64_t seconds = 0;
     double fraction = 0;
-    if (!read_time(text, &seconds, &fraction))
+    if (found.year < 0 || !read_time(time, &seconds, &fraction))
         return date;
-
-    for (int order = DAY_FIRST; order <= MONTH_FIRST; order++) {
-        /* Periods stand only between a day, a month and a year. */
-        bool day_first = order == DAY_FIRST || *mark == '.';
-        int year = year_first ? first : third;
-        int month = year_first || day_first ? second : first;
-        int day = year_first ? third : day_first ? first : second;
-        if (!is_date(year, month, day))
+    for (int i = 0; i < 2; i++) {
+        if (!is_date(found.year, found.month[i], found.day[i]))
             continue;
-        date.orders |= order;
-        date.days[order - 1] =
-            days_of(DAY_SECONDS * day_number(year, month, day) + seconds, fraction);
+        int64_t day = day_number(found.year, found.month[i], found.day[i]);
+        date.orders |= i ? MONTH_FIRST : DAY_FIRST;
+        date.days[i] = days_of(DAY_SECONDS * day + seconds, fraction);
     }
     return date;
 }

@@ -12,8 +12,8 @@ typedef struct written_date {
     double days[2]; /* with the day first, and with the month first; equal if the year is first */
 } written_date;
 
-/* "2024-02-29", "2024/2/29", "29.2.2024", "29/02/2024" or "2-29-2024". A time may follow, as in
- * "T13:05", " 1:05:59.25 PM" or "T13:05:59+01:00". */
+/* "2024-02-29", "2024/2/29", "29.2.2024", "29/02/2024", "2-29-2024", "29 Feb 2024" or "February 29,
+ * 2024". A time may follow, as in "T13:05", " 1:05:59.25 PM" or "T13:05:59+01:00". */
 written_date date_read(cell text);
 
 /* The same instant gives the same double in every unit. */

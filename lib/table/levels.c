@@ -17,16 +17,16 @@ typedef struct level_search {
     uint64_t salt;
 } level_search;
 
-static void read_block(const level_search *search, int64_t begin, int64_t end, cell *cells)
+static void read_block(const level_search *search, int64_t top, int64_t count, cell *cells)
 {
     if (!search->numbers) {
-        column_read_cells(search->column, begin, end, cells);
+        column_read_cells(search->column, top, top + count, cells);
         return;
     }
-    for (int64_t row = begin; row < end; row++)
-        cells[row - begin] = isnan(search->numbers[row])
-                                 ? (cell){0}
-                                 : (cell){(const char *)&search->numbers[row], sizeof(double)};
+    for (int64_t i = 0; i < count; i++) {
+        const double *number = &search->numbers[top + i];
+        cells[i] = isnan(*number) ? (cell){0} : (cell){(const char *)number, sizeof *number};
+    }
 }
 
 static uint64_t hash_cell(const level_search *search, cell text)
@@ -89,7 +89,7 @@ static void look_up_rows(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     for (int64_t top = FIRST_ROWS + begin; top < FIRST_ROWS + end; top += BLOCK_ROWS) {
         int64_t count = MIN(BLOCK_ROWS, FIRST_ROWS + end - top);
-        read_block(search, top, top + count, cells);
+        read_block(search, top, count, cells);
         for (int64_t i = 0; i < count; i++) {
             uint64_t slot = *probe(search, cells[i], hash_cell(search, cells[i]));
             search->levels->codes[top + i] = !cells[i].at ? -1 : slot ? slot_level(slot) : UNSEEN;
@@ -102,7 +102,7 @@ static void add_block(level_search *search, int64_t top, int64_t count)
     column_levels *levels = search->levels;
     cell cells[BLOCK_ROWS];
     uint64_t hashes[BLOCK_ROWS];
-    read_block(search, top, top + count, cells);
+    read_block(search, top, count, cells);
     for (int64_t i = 0; i < count; i++) {
         hashes[i] = hash_cell(search, cells[i]);
         __builtin_prefetch(home_slot(search, hashes[i]));
@@ -238,8 +238,8 @@ spectral_status levels_spell(pool *owner, const table_column *column, column_lev
             date_write(text, value);
         else
             spell_number(text, value, column_is_single_precision(column));
-        size_t length = MIN(strlen(text), ROOM);
-        levels->items[i].text = (cell){memcpy(bytes + i * ROOM, text, length), (int64_t)length};
+        size_t length = MIN(strlen(text), ROOM - 1);
+        levels->items[i].text = (cell){memcpy(bytes + i * ROOM, text, length + 1), (int64_t)length};
         status = checkpoint_at(owner->ctx, i);
     }
     return status;
@@ -249,14 +249,14 @@ spectral_status column_texts(spectral_context *ctx, const spectral_table *table,
                              spectral_texts **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    text_list list = {.owner = &scratch};
+    text_builder list = {.owner = &scratch};
     for (int64_t row = 0; !list.status && row < table->rows; row++) {
         cell text = {0};
         if (table->columns[column].kind == VALUES_STRINGS)
             column_read_cells(&table->columns[column], row, row + 1, &text);
         if (!cell_is_utf8(text))
             return refuse_bytes(ctx, table, column, row, text);
-        text_list_add(&list, text);
+        text_builder_add(&list, text);
     }
-    return text_list_finish(&list, out);
+    return text_builder_finish(&list, out);
 }

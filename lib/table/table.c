@@ -272,9 +272,9 @@ int64_t spectral_table_find(const spectral_table *table, const char *name)
         if (cells_equal(table->columns[j].name, cell_of(name)))
             return j;
     spelling_key rooms[2];
-    cell key = key_of_heading(cell_of(name), &rooms[0]);
+    cell key = heading_spelling(cell_of(name), &rooms[0]);
     for (int64_t j = 0; j < table->count; j++)
-        if (cells_equal(key_of_heading(table->columns[j].name, &rooms[1]), key))
+        if (cells_equal(heading_spelling(table->columns[j].name, &rooms[1]), key))
             return j;
     return -1;
 }

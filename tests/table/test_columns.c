@@ -134,9 +134,12 @@ TEST(dates_may_have_times_and_other_orders)
     assert_points("a;1970-01-02T06:00;1970-01-02 06:00:00.0+06:00;1970/1/1 6:00 PM",
                   "a: 1.25; 1; 0.75");
     assert_points("a,b;02.01.1970,13/01/1970;03.01.1970,02/01/1970", "a,b: 1 12; 2 1");
+    assert_points("a;2 Jan 1970;03-FEB-1970;March 1 1970 12:00;Sept. 1 1970",
+                  "a: 1; 33; 59.5; 243");
     const spectral_encoding *found = encoded(table_of("x,a;1,02/01/1970;5,03/01/1970"), NULL, 0);
     assert_string_equal(spectral_encoding_report(found, 1),
                         "left out: dates that may start with the day or the month");
+    assert_true(warned("write the year first"));
     const spectral_texts *like = names_of(encoded(table_of("a;13/01/1970;02/01/1970"), NULL, 0));
     assert_string_equal(spelled(encoded(table_of("a;03/01/1970"), like, 0)), "a: 2");
     assert_refused(table_of("a;03/01/1970;30/02/1970"), like,
