@@ -1,6 +1,6 @@
 /* A merge moves the shorter list of pairs into the longer one, and a hash table finds the pairs
- * that then coincide. Any other pair's linkage can only fall, so the heap is corrected as pairs
- * come up. */
+ * that then coincide. Their entries in the heap are renewed at once. Any other pair's linkage can
+ * only fall, so it is corrected when it comes up. */
 #include "hierarchy/agglomeration.h"
 
 #include "hierarchy/evidence.h"
@@ -67,9 +67,10 @@ spectral_status agglomeration_reserve(agglomeration *work, int64_t more)
         return SPECTRAL_ERR_MEMORY;
     work->pairs = pairs;
     pool_drop(work->heap);
-    /* Each pair is queued once, and each that goes may queue another again. */
-    work->heap = pool_array(work->owner, 2 * room, sizeof *work->heap);
-    return work->heap ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    pool_drop(work->heap_place);
+    work->heap = pool_array(work->owner, room, sizeof *work->heap);
+    work->heap_place = pool_array(work->owner, room, sizeof *work->heap_place);
+    return work->heap && work->heap_place ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
 static spectral_status open_valley_test(agglomeration *work)
@@ -125,8 +126,10 @@ static double linkage_of(const agglomeration *work, const cluster_pair *pair)
     double cut = pair->between.weight;
     double smallness = work->cells->traits.mean_mass * (1 / a->mass + 1 / b->mass);
     double share = cut / MAX(a->volume, cut) + cut / MAX(b->volume, cut);
-    return (share + (pair->between.edges > 0 ? SMALLNESS_SHARE : 0) * smallness) *
-           pow(smallness, work->power);
+    double linkage = share + (pair->between.edges > 0 ? SMALLNESS_SHARE : 0) * smallness;
+    for (int factor = 0; factor < work->power; factor++)
+        linkage *= smallness;
+    return linkage;
 }
 
 static bool goes_first(ranked a, ranked b)
@@ -134,64 +137,88 @@ static bool goes_first(ranked a, ranked b)
     return a.key > b.key || (a.key == b.key && a.index < b.index);
 }
 
-static void heap_push(agglomeration *work, ranked entry)
+static void heap_put(const agglomeration *work, int64_t place, ranked entry)
 {
-    int64_t place = work->waiting++;
-    for (; place > 0 && goes_first(entry, work->heap[(place - 1) / 2]); place = (place - 1) / 2)
-        work->heap[place] = work->heap[(place - 1) / 2];
     work->heap[place] = entry;
+    work->heap_place[entry.index] = (int32_t)place;
 }
 
-static ranked heap_pop(agglomeration *work)
+static void sift_down(const agglomeration *work, int64_t place, ranked entry)
 {
-    ranked *entries = work->heap;
-    ranked top = entries[0];
-    ranked last = entries[--work->waiting];
-    int64_t place = 0;
-    for (int64_t child = 1; child < work->waiting; child = 2 * place + 1) {
+    const ranked *entries = work->heap;
+    for (int64_t child = 2 * place + 1; child < work->waiting; child = 2 * place + 1) {
         child += child + 1 < work->waiting && goes_first(entries[child + 1], entries[child]);
-        if (!goes_first(entries[child], last))
+        if (!goes_first(entries[child], entry))
             break;
-        entries[place] = entries[child];
+        heap_put(work, place, entries[child]);
         place = child;
     }
-    entries[place] = last;
-    return top;
+    heap_put(work, place, entry);
+}
+
+/* Replaces the entry at `place`, and restores the heap's order. */
+static void heap_replace(const agglomeration *work, int64_t place, ranked entry)
+{
+    for (; place > 0 && goes_first(entry, work->heap[(place - 1) / 2]); place = (place - 1) / 2)
+        heap_put(work, place, work->heap[(place - 1) / 2]);
+    sift_down(work, place, entry);
+}
+
+static void withdraw(agglomeration *work, int64_t index)
+{
+    int64_t place = work->heap_place[index];
+    work->heap_place[index] = -1;
+    if (place >= 0 && place < --work->waiting)
+        heap_replace(work, place, work->heap[work->waiting]);
+}
+
+static double joint_size(const agglomeration *work, const cluster_pair *pair)
+{
+    return work->cluster[pair->end[0]].size + work->cluster[pair->end[1]].size;
+}
+
+void agglomeration_accept(const agglomeration *work, cluster_pair *pair)
+{
+    pair->judged = joint_size(work, pair);
 }
 
 static bool is_offered(const agglomeration *work, const cluster_pair *pair)
 {
     const int32_t *end = pair->end;
     return end[0] >= 0 && (!work->group || work->group[end[0]] == work->group[end[1]]) &&
-           pair->judged != work->cluster[end[0]].size + work->cluster[end[1]].size;
+           pair->judged != joint_size(work, pair);
 }
 
 static void offer(agglomeration *work, int64_t index)
 {
-    if (is_offered(work, &work->pairs[index]))
-        heap_push(work, (ranked){linkage_of(work, &work->pairs[index]), index});
+    if (!is_offered(work, &work->pairs[index]))
+        return;
+    int64_t place = work->heap_place[index] >= 0 ? work->heap_place[index] : work->waiting++;
+    heap_replace(work, place, (ranked){linkage_of(work, &work->pairs[index]), index});
 }
 
-void agglomeration_queue(agglomeration *work, double power, const int32_t *group)
+void agglomeration_queue(agglomeration *work, int power, const int32_t *group)
 {
     work->power = power;
     work->group = group;
     work->waiting = 0;
-    for (int64_t index = 0; index < work->pair_count; index++)
+    for (int64_t index = 0; index < work->pair_count; index++) {
+        work->heap_place[index] = -1;
         offer(work, index);
+    }
 }
 
 cluster_pair *agglomeration_next(agglomeration *work, double *linkage)
 {
     while (work->waiting > 0) {
-        ranked top = heap_pop(work);
+        ranked top = work->heap[0];
         cluster_pair *pair = &work->pairs[top.index];
-        if (!is_offered(work, pair))
-            continue;
         *linkage = linkage_of(work, pair);
-        if (*linkage >= top.key)
+        if (*linkage >= top.key) {
+            withdraw(work, top.index);
             return pair;
-        heap_push(work, (ranked){*linkage, top.index});
+        }
+        sift_down(work, 0, (ranked){*linkage, top.index});
     }
     return NULL;
 }
@@ -249,6 +276,7 @@ static void move_pair(agglomeration *work, int32_t index, int side, int32_t kept
         return;
     }
     pair->end[0] = pair->end[1] = -1;
+    withdraw(work, index);
     if (twin) {
         border_add(&work->pairs[*twin].between, pair->between);
         offer(work, *twin);

@@ -35,10 +35,11 @@ typedef struct agglomeration {
     int32_t *buckets;
     int shift;
 
-    double power;
+    int power;
     const int32_t *group; /* NULL, or only clusters of one group are offered */
     ranked *heap;
     int64_t waiting;
+    int32_t *heap_place; /* each pair's, or -1 */
 
     /* For the valley test: the sampled points of each cell, and scratch memory. */
     int64_t *point_start;
@@ -53,8 +54,11 @@ spectral_status agglomeration_open(pool *owner, const cell_graph *cells, agglome
 spectral_status agglomeration_reserve(agglomeration *work, int64_t more);
 void agglomeration_link(agglomeration *work, int32_t a, int32_t b, border between);
 
-/* Queues every pair that is allowed, but those whose border was judged as they now stand. */
-void agglomeration_queue(agglomeration *work, double power, const int32_t *group);
+/* Marks a pair's border as real, until one of its clusters grows. */
+void agglomeration_accept(const agglomeration *work, cluster_pair *pair);
+
+/* Queues every pair that is allowed, but those whose border is so marked. */
+void agglomeration_queue(agglomeration *work, int power, const int32_t *group);
 
 /* Takes the most tightly linked pair from the queue, or NULL. */
 cluster_pair *agglomeration_next(agglomeration *work, double *linkage);

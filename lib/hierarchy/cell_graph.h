@@ -102,6 +102,21 @@ static inline int64_t link_count(const cell_graph *level)
     return level->links.start[level->count];
 }
 
+/* Asks for the first two cache lines of a cell's links and of their weights. */
+static inline __attribute__((always_inline)) void prefetch_links(const cell_graph *level,
+                                                                 int64_t index)
+{
+    const sparse_rows *links = &level->links;
+    int64_t first = links->start[index];
+    int64_t last = MIN(links->start[index + 1], first + 16);
+    __builtin_prefetch(links->column + first);
+    __builtin_prefetch(links->column + last);
+    if (links->values) {
+        __builtin_prefetch((const char *)links->values + first * type_size(links->type));
+        __builtin_prefetch((const char *)links->values + last * type_size(links->type));
+    }
+}
+
 void cell_add(cell_sums *sum, const cell_sums *part);
 
 /* The graph with one cell for each vertex. It has links only if the graph is sparse. */

@@ -51,28 +51,32 @@ bool refit_resolution(const cell_graph *groups, int round, double *resolution)
            (round == 0 || *resolution > MAX(STILL_RISING * before, CELL_RESOLUTION));
 }
 
-/* Gives each item its community, and `out` their graph. */
+/* Runs the Louvain method on the cells, again while its result asks for another resolution. Gives
+ * each item its community, and `out` their graph. */
 static spectral_status find_communities(spectral_context *ctx, const cell_graph *level,
                                         const grouping *fine, uint64_t seed, int32_t *community,
                                         cell_graph **out)
 {
-    OWNED cell_graph *communities = NULL;
+    SCOPED pool scratch = scratch_open(ctx);
+    int32_t *joined = pool_array(&scratch, fine->cells->count, sizeof *joined);
+    if (!joined)
+        return SPECTRAL_ERR_MEMORY;
     double resolution = 1;
-    for (int round = 0; !communities || refit_resolution(communities, round - 1, &resolution);
-         round++) {
+    for (int round = 0;; round++) {
         OWNED cell_graph *found = NULL;
         move_request request = at_resolution(level, resolution, seed);
         int64_t count = 0;
-        memcpy(community, fine->cell, (size_t)level->count * sizeof *community);
-        spectral_status status = join_groups(ctx, level, fine->cells, &request, community, &count);
+        spectral_status status = louvain(ctx, fine->cells, &request, joined, &count);
         if (!status)
-            status = contract_cells(ctx, level, community, count, &found);
+            status = contract_cells(ctx, fine->cells, joined, count, &found);
         if (status)
             return status;
-        SWAP(communities, found);
+        if (refit_resolution(found, round, &resolution))
+            continue;
+        memcpy(community, fine->cell, (size_t)level->count * sizeof *community);
+        status = join_groups(ctx, level, joined, &request, community, &count);
+        return status ? status : contract_cells(ctx, level, community, count, out);
     }
-    *out = handle_retain(communities);
-    return SPECTRAL_OK;
 }
 
 /* The count before the widest gap, allowing for the narrowing of gaps as counts grow. */

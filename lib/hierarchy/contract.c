@@ -4,7 +4,7 @@
 #include "hierarchy/tally.h"
 #include "metrics/labels.h"
 
-enum { PRODUCT_COLUMNS = 64 };
+enum { PRODUCT_COLUMNS = 64, LINK_RUN = 128, LOOKAHEAD = 8 };
 
 void cell_add(cell_sums *sum, const cell_sums *part)
 {
@@ -35,19 +35,57 @@ static void open_group(const contraction *work, int64_t g, tally *row)
     tally_open(row, MIN(work->work_start[g + 1] - work->work_start[g], work->made->count));
 }
 
+/* A run of one member's links that lead to other groups. */
+typedef struct crossings {
+    int count;
+    int32_t group[LINK_RUN];
+    int64_t entry[LINK_RUN];
+} crossings;
+
+/* Picks them from the entries `first` to `last` - 1, without a branch. Returns the weight
+ * of those that stay within the group `g`. */
+static inline __attribute__((always_inline)) double
+find_crossings(const contraction *work, int64_t g, int64_t first, int64_t last, crossings *out)
+{
+    const sparse_rows links = work->level->links;
+    double inside = 0;
+    int count = 0;
+    for (int64_t e = first; e < last; e++) {
+        int32_t other = work->group[links.column[e]];
+        inside += (other == g) * sparse_value(&links, e);
+        out->group[count] = other;
+        out->entry[count] = e;
+        count += (other != g) & (other >= 0);
+    }
+    out->count = count;
+    return inside;
+}
+
+/* Members lie all over the graph, so the starts of their rows are asked for first, then the rows.
+ */
+static inline __attribute__((always_inline)) void prefetch_members(const contraction *work,
+                                                                   int64_t m)
+{
+    int64_t last = work->member_start[work->made->count] - 1;
+    __builtin_prefetch(work->level->links.start + work->members[MIN(m + 2 * LOOKAHEAD, last)]);
+    prefetch_links(work->level, work->members[MIN(m + LOOKAHEAD, last)]);
+}
+
 static void count_borders(void *job, int64_t begin, int64_t end, int worker)
 {
     const contraction work = *(const contraction *)job;
-    const sparse_rows *links = &work.level->links;
+    const int64_t *start = work.level->links.start;
     tally row = work.tallies[worker];
+    crossings run;
     for (int64_t g = begin; g < end; g++) {
         open_group(&work, g, &row);
         for (int64_t m = work.member_start[g]; m < work.member_start[g + 1]; m++) {
-            int32_t index = work.members[m];
-            for (int64_t e = links->start[index]; e < links->start[index + 1]; e++) {
-                int32_t other = work.group[links->column[e]];
-                if (other != g && other >= 0)
-                    tally_place(&row, other);
+            prefetch_members(&work, m);
+            int64_t last = start[work.members[m] + 1];
+            for (int64_t first = start[work.members[m]]; first < last; first += LINK_RUN) {
+                find_crossings(&work, g, first, MIN(first + LINK_RUN, last), &run);
+                for (int i = 0; i < run.count; i++)
+                    tally_place(&row, run.group[i]);
             }
         }
         work.start[g] = row.count;
@@ -56,18 +94,18 @@ static void count_borders(void *job, int64_t begin, int64_t end, int worker)
 }
 
 /* Adds a member's borders to the row of its group `g`, or to `inside` if they stay within it. */
-static void add_borders(const contraction *work, int64_t g, int32_t index, tally *row,
-                        border *inside)
+static inline void add_borders(const contraction *work, int64_t g, int32_t index, tally *row,
+                               border *inside)
 {
     const sparse_rows *links = &work->level->links;
-    for (int64_t e = links->start[index]; e < links->start[index + 1]; e++) {
-        int32_t other = work->group[links->column[e]];
-        border link = border_at(work->level, index, e);
-        if (other == g) {
-            inside->weight += link.weight;
-        } else if (other >= 0) {
-            int64_t entry = work->start[g] + tally_place(row, other);
-            work->column[entry] = other;
+    int64_t last = links->start[index + 1];
+    crossings run;
+    for (int64_t first = links->start[index]; first < last; first += LINK_RUN) {
+        inside->weight += find_crossings(work, g, first, MIN(first + LINK_RUN, last), &run);
+        for (int i = 0; i < run.count; i++) {
+            border link = border_at(work->level, index, run.entry[i]);
+            int64_t entry = work->start[g] + tally_place(row, run.group[i]);
+            work->column[entry] = run.group[i];
             work->weight[entry] += link.weight;
             work->made->edges[entry] += link.edges;
             work->made->spacing[entry] += link.spacing;
@@ -93,6 +131,7 @@ static void write_borders(void *job, int64_t begin, int64_t end, int worker)
         border inside = {0};
         open_group(&work, g, &row);
         for (int64_t m = work.member_start[g]; m < work.member_start[g + 1]; m++) {
+            prefetch_members(&work, m);
             cell_sums part = cell_at(work.level, work.members[m]);
             cell_add(&sum, &part);
             add_borders(&work, g, work.members[m], &row, &inside);

@@ -11,9 +11,9 @@ move_request at_resolution(const cell_graph *level, double resolution, uint64_t 
 spectral_status louvain(spectral_context *ctx, const cell_graph *level, const move_request *request,
                         int32_t *group, int64_t *count);
 
-/* The same from the cells' first groups, whose graph is `groups`. */
-spectral_status join_groups(spectral_context *ctx, const cell_graph *level,
-                            const cell_graph *groups, const move_request *request, int32_t *group,
-                            int64_t *count);
+/* Moves the cells of each group g into the group joined[g], which is below `*count`, and lets them
+ * choose again. */
+spectral_status join_groups(spectral_context *ctx, const cell_graph *level, const int32_t *joined,
+                            const move_request *request, int32_t *group, int64_t *count);
 
 #endif

@@ -5,9 +5,10 @@
 
 #include "core/random.h"
 #include "hierarchy/tally.h"
+#include "kernels/moves.h"
 #include "metrics/labels.h"
 
-enum { STRIDE = 16, BATCHES = 256, LARGEST_BATCH = 8192, LOOKAHEAD = 4 };
+enum { STRIDE = 16, BATCHES = 256, LARGEST_BATCH = 8192 };
 /* Passes end once fewer than this share of the cells move. */
 static const double SETTLED_SHARE = 0.002;
 
@@ -16,11 +17,13 @@ typedef struct moving {
     move_request request;
     int32_t *group;
     double *group_size;
+    float *penalty;     /* each group's size times the resolution */
     int32_t *members;   /* of each group; NULL unless groups must stay */
     uint8_t *unsettled; /* a neighbour has moved since the cell last chose */
     tally *tallies;
     int32_t *batch;
     int32_t *choice;
+    const move_kernels *kernels;
 } moving;
 
 static double size_of(const moving *work, int64_t index)
@@ -31,6 +34,23 @@ static double size_of(const moving *work, int64_t index)
     return work->request.by_volume ? level->cells[index].volume : level->cells[index].size;
 }
 
+static void resize_group(const moving *work, int32_t group, double change)
+{
+    work->group_size[group] += change;
+    work->penalty[group] = (float)(work->request.resolution * work->group_size[group]);
+}
+
+static double volume_of(const cell_graph *level, int64_t index)
+{
+    return level->graph ? level->graph->degree[index] : level->cells[index].volume;
+}
+
+static double least_weight(const moving *work, int64_t index)
+{
+    return work->level->graph ? 0 : work->request.least_neck * work->level->cells[index].width;
+}
+
+/* For a cell with too many links for the kernel. */
 static int32_t choose_group(const moving *work, int32_t index, tally *row)
 {
     const cell_graph *level = work->level;
@@ -42,9 +62,8 @@ static int32_t choose_group(const moving *work, int32_t index, tally *row)
     for (int64_t e = links->start[index]; e < end; e++)
         row->sums[tally_place(row, work->group[links->column[e]])] += sparse_value(links, e);
 
-    double volume = level->graph ? level->graph->degree[index] : level->cells[index].volume;
-    double least = level->graph ? 0 : work->request.least_neck * level->cells[index].width;
-    double price = work->request.resolution * volume;
+    double least = least_weight(work, index);
+    double price = work->request.resolution * volume_of(level, index);
     double best = row->sums[0] - price * (work->group_size[own] - size_of(work, index));
     int32_t choice = own;
     for (int32_t place = 1; place < row->count; place++) {
@@ -61,14 +80,38 @@ static int32_t choose_group(const moving *work, int32_t index, tally *row)
 static void choose_range(void *job, int64_t begin, int64_t end, int worker)
 {
     const moving work = *(const moving *)job;
-    const sparse_rows *links = &work.level->links;
+    const sparse_rows links = work.level->links;
+    const move_tables tables = {links.column, links.values, links.type == SPECTRAL_FLOAT64,
+                                work.group, work.penalty};
     tally row = work.tallies[worker];
-    for (int64_t i = begin; i < end; i++) {
-        int64_t ahead = links->start[work.batch[MIN(i + LOOKAHEAD, end - 1)]];
-        __builtin_prefetch(links->column + ahead);
-        if (links->values)
-            __builtin_prefetch((const char *)links->values + ahead * type_size(links->type));
-        work.choice[i] = choose_group(&work, work.batch[i], &row);
+    while (begin < end) {
+        mover movers[MOST_MOVERS];
+        int64_t place[MOST_MOVERS];
+        int count = 0;
+        for (; begin < end && count < MOST_MOVERS; begin++) {
+            int32_t index = work.batch[begin];
+            int64_t length = links.start[index + 1] - links.start[index];
+            double scale = 1 / volume_of(work.level, index);
+            bool in_range = scale > FLT_MIN && scale < FLT_MAX;
+            if (length == 0 || length > LONGEST_MOVER || !in_range) {
+                work.choice[begin] = choose_group(&work, index, &row);
+                continue;
+            }
+            prefetch_links(work.level, index);
+            int32_t own = work.group[index];
+            double own_penalty =
+                work.penalty[own] - work.request.resolution * size_of(&work, index);
+            place[count] = begin;
+            movers[count++] = (mover){links.start[index],
+                                      (int32_t)length,
+                                      own,
+                                      scale,
+                                      (float)own_penalty,
+                                      (float)(least_weight(&work, index) * scale)};
+        }
+        work.kernels->choose(&tables, movers, count);
+        for (int i = 0; i < count; i++)
+            work.choice[place[i]] = movers[i].group;
     }
 }
 
@@ -77,9 +120,11 @@ static void unsettle_neighbors(void *job, int64_t begin, int64_t end, int worker
     const moving work = *(const moving *)job;
     const sparse_rows *links = &work.level->links;
     (void)worker;
-    for (int64_t i = begin; i < end; i++)
-        for (int64_t e = links->start[work.batch[i]]; e < links->start[work.batch[i] + 1]; e++)
-            __atomic_store_n(&work.unsettled[links->column[e]], 1, __ATOMIC_RELAXED);
+    for (int64_t i = begin; i < end; i++) {
+        const int32_t *last = links->column + links->start[work.batch[i] + 1];
+        for (const int32_t *to = links->column + links->start[work.batch[i]]; to < last; to++)
+            __atomic_store_n(&work.unsettled[*to], 1, __ATOMIC_RELAXED);
+    }
 }
 
 /* Leaves the cells that moved at the front of the batch, and returns their number. */
@@ -96,8 +141,8 @@ static int64_t apply_choices(const moving *work, int64_t count)
             work->members[from]--;
             work->members[to]++;
         }
-        work->group_size[from] -= size_of(work, index);
-        work->group_size[to] += size_of(work, index);
+        resize_group(work, from, -size_of(work, index));
+        resize_group(work, to, size_of(work, index));
         work->group[index] = to;
         work->batch[moved++] = index;
     }
@@ -145,13 +190,15 @@ spectral_status move_cells(spectral_context *ctx, const cell_graph *level,
                    *request,
                    group,
                    pool_zeros(&scratch, count, sizeof(double)),
+                   pool_array(&scratch, count, sizeof(float)),
                    request->keeps_groups ? pool_zeros(&scratch, count, sizeof(int32_t)) : NULL,
                    pool_array(&scratch, n, 1),
                    tallies_create(&scratch, MIN(longest + 1, n)),
                    pool_array(&scratch, batch_size, sizeof(int32_t)),
-                   pool_array(&scratch, batch_size, sizeof(int32_t))};
-    if (!work.group_size || (request->keeps_groups && !work.members) || !work.unsettled ||
-        !work.tallies || !work.batch || !work.choice)
+                   pool_array(&scratch, batch_size, sizeof(int32_t)),
+                   move_kernels_for(ctx)};
+    if (!work.group_size || !work.penalty || (request->keeps_groups && !work.members) ||
+        !work.unsettled || !work.tallies || !work.batch || !work.choice)
         return SPECTRAL_ERR_MEMORY;
     memset(work.unsettled, 1, (size_t)n);
     for (int64_t index = 0; index < n; index++) {
@@ -163,6 +210,8 @@ spectral_status move_cells(spectral_context *ctx, const cell_graph *level,
     }
     if (request->sizes)
         memcpy(work.group_size, request->sizes, (size_t)count * sizeof(double));
+    for (int32_t each = 0; each < count; each++)
+        resize_group(&work, each, 0);
     if (request->choosers)
         memcpy(work.unsettled, request->choosers, (size_t)n);
 

@@ -48,20 +48,20 @@ static inline void tally_open(tally *row, int64_t keys)
     row->shift = 64 - tally_bits(keys);
 }
 
-/* The group's place, by first appearance. A new place has the sum 0. */
+/* The group's place, by first appearance. A new place has the sum 0. Whether a group is new is hard
+ * to predict, so only a collision takes a branch. */
 static inline int32_t tally_place(tally *row, int32_t key)
 {
     uint64_t slot = ((uint64_t)key * 0x9E3779B97F4A7C15U) >> row->shift;
-    while (row->slots[slot].key != key) {
-        if (row->slots[slot].key < 0) {
-            row->slots[slot] = (tally_slot){key, row->count};
-            row->used[row->count] = (int32_t)slot;
-            row->sums[row->count] = 0;
-            return row->count++;
-        }
+    while ((row->slots[slot].key ^ key) > 0)
         slot = (slot + 1) & (UINT64_MAX >> row->shift);
-    }
-    return row->slots[slot].place;
+    int32_t fresh = row->slots[slot].key >> 31; /* all ones or none */
+    int32_t place = (row->count & fresh) | (row->slots[slot].place & ~fresh);
+    row->slots[slot] = (tally_slot){key, place};
+    row->used[row->count] = (int32_t)slot;
+    row->sums[row->count] = 0;
+    row->count -= fresh;
+    return place;
 }
 
 static inline int32_t tally_key(const tally *row, int32_t place)

@@ -4,6 +4,7 @@
 #include "features/features.h"
 #include "graph/rows.h"
 #include "hierarchy/agglomeration.h"
+#include "hierarchy/evidence.h"
 #include "metrics/labels.h"
 
 /* How strongly small clusters are merged first: in finding groups, within them, and between them.
@@ -16,6 +17,15 @@ enum { JUDGED_FACTOR = 4, JUDGED_MORE = 32, CENTER_NEIGHBORS = 6 };
 /* The weight of a link between the nearest centres, in mean degrees. */
 static const double CENTER_WEIGHT = 0.03;
 
+/* Borders that are real on their sums alone need no place in the queue. */
+static void accept_plain_borders(const agglomeration *work)
+{
+    for (cluster_pair *pair = work->pairs; pair < work->pairs + work->pair_count; pair++)
+        if (pair->end[0] >= 0 && border_evidence(&work->cells->traits, &work->cluster[pair->end[0]],
+                                                 &work->cluster[pair->end[1]], pair->between) >= 1)
+            agglomeration_accept(work, pair);
+}
+
 spectral_status merge_weak_borders(spectral_context *ctx, const cell_graph *cells, int32_t *group,
                                    int64_t *groups)
 {
@@ -25,6 +35,7 @@ spectral_status merge_weak_borders(spectral_context *ctx, const cell_graph *cell
     /* A border that was real may cease to be as its clusters grow, so it is judged again. */
     for (int64_t before = 0; !status && work.count != before;) {
         before = work.count;
+        accept_plain_borders(&work);
         agglomeration_queue(&work, FINDING_POWER, NULL);
         double linkage = 0;
         for (int64_t step = 0; !status; step++) {
@@ -34,7 +45,7 @@ spectral_status merge_weak_borders(spectral_context *ctx, const cell_graph *cell
             if (agglomeration_evidence(&work, pair) < 1)
                 agglomeration_merge(&work, pair);
             else
-                pair->judged = work.cluster[pair->end[0]].size + work.cluster[pair->end[1]].size;
+                agglomeration_accept(&work, pair);
             status = checkpoint_at(ctx, 64 * step + 63);
         }
     }
@@ -132,7 +143,7 @@ static spectral_status link_by_size(agglomeration *work, const int32_t *group)
     return status;
 }
 
-static spectral_status merge_linked(agglomeration *work, double power, const int32_t *group,
+static spectral_status merge_linked(agglomeration *work, int power, const int32_t *group,
                                     merge_tree *tree)
 {
     agglomeration_queue(work, power, group);
@@ -156,7 +167,7 @@ static spectral_status merge_linked(agglomeration *work, double power, const int
 }
 
 /* Merges within the groups, or all cells if `group` is NULL, until `count` clusters are left. */
-static spectral_status merge_down_to(agglomeration *work, double power, const int32_t *group,
+static spectral_status merge_down_to(agglomeration *work, int power, const int32_t *group,
                                      int64_t count, merge_tree *tree)
 {
     spectral_status status = merge_linked(work, power, group, tree);

@@ -6,13 +6,6 @@
 enum { SHORT_ROW = FLOAT_LANES > 4 ? 64 : 32 };
 enum { LOOKAHEAD = 128 };
 
-INLINE ints load_ints(const int32_t *from)
-{
-    ints vector;
-    memcpy(&vector, from, sizeof vector);
-    return vector;
-}
-
 /* Reads nothing past `count`, where another task may be sorting. */
 INLINE ints load_row_part(const int32_t *from, int64_t count)
 {

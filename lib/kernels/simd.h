@@ -52,6 +52,13 @@ INLINE doubles load_doubles(const double *from)
     return vector;
 }
 
+INLINE ints load_ints(const int32_t *from)
+{
+    ints vector;
+    memcpy(&vector, from, sizeof vector);
+    return vector;
+}
+
 INLINE void store_floats(float *to, floats vector)
 {
     memcpy(to, &vector, sizeof vector);

@@ -34,20 +34,16 @@ static spectral_status louvain_joined(pool *owner, const shard_level *level,
     return halo_open_few(owner, around->all, count, &out->ranges);
 }
 
-/* Joins the groups by the Louvain method on their graph, and lets the cells choose again. */
+/* Joins the groups as `joined` says, and lets the cells choose again. */
 static spectral_status join_groups_across(pool *owner, const shard_level *level,
-                                          const shard_level *coarser, const move_request *request,
+                                          const partition *joined, const move_request *request,
                                           partition *groups)
 {
-    SCOPED pool scratch = scratch_open(owner->ctx);
-    partition joined;
-    spectral_status status = louvain_across(&scratch, coarser, request, &joined);
-    if (!status)
-        status =
-            halo_compose(&groups->ranges, groups->label, halo_size(&level->around), joined.label);
+    spectral_status status =
+        halo_compose(&groups->ranges, groups->label, halo_size(&level->around), joined->label);
     if (status)
         return status;
-    groups->ranges = joined.ranges;
+    groups->ranges = joined->ranges;
     status = move_across(level, request, groups);
     return status ? status : close_gaps_across(owner, &level->around, groups);
 }
@@ -57,12 +53,16 @@ static spectral_status louvain_across(pool *owner, const shard_level *level,
 {
     if (level->links <= JOINED_LINKS)
         return louvain_joined(owner, level, request, out);
+    SCOPED pool scratch = scratch_open(owner->ctx);
     OWNED shard_level *coarser = NULL;
+    partition joined;
     spectral_status status = gather_across(owner, level, request, out);
     if (status || 20 * out->ranges.total > 19 * level->around.total)
         return status;
     status = level_contract(level, out, &coarser);
-    return status ? status : join_groups_across(owner, level, coarser, request, out);
+    if (!status)
+        status = louvain_across(&scratch, coarser, request, &joined);
+    return status ? status : join_groups_across(owner, level, &joined, request, out);
 }
 
 /* Gives each vertex its community, and `out` their joined graph. */
@@ -70,24 +70,24 @@ static spectral_status find_communities(const shard_level *vertices, const parti
                                         const shard_level *cells, uint64_t seed, int32_t *community,
                                         cell_graph **out)
 {
-    OWNED cell_graph *communities = NULL;
     double resolution = 1;
-    for (int round = 0; !communities || refit_resolution(communities, round - 1, &resolution);
-         round++) {
+    for (int round = 0;; round++) {
         SCOPED pool scratch = scratch_open(vertices->around.all->ctx);
         OWNED cell_graph *found = NULL;
         move_request request = at_resolution(vertices->cells, resolution, seed);
-        partition groups = {fine->ranges, community};
-        memcpy(community, fine->label, (size_t)vertices->cells->count * sizeof *community);
-        spectral_status status = join_groups_across(&scratch, vertices, cells, &request, &groups);
+        partition joined;
+        spectral_status status = louvain_across(&scratch, cells, &request, &joined);
         if (!status)
-            status = level_join_groups(vertices, &groups, &found);
+            status = level_join_groups(cells, &joined, &found);
         if (status)
             return status;
-        SWAP(communities, found);
+        if (refit_resolution(found, round, &resolution))
+            continue;
+        partition groups = {fine->ranges, community};
+        memcpy(community, fine->label, (size_t)vertices->cells->count * sizeof *community);
+        status = join_groups_across(&scratch, vertices, &joined, &request, &groups);
+        return status ? status : level_join_groups(vertices, &groups, out);
     }
-    *out = handle_retain(communities);
-    return SPECTRAL_OK;
 }
 
 /* Merges the communities whose border is not real. `out` is the graph of what is left. */
