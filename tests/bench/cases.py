@@ -10,7 +10,7 @@ import inputs
 import numpy as np
 import pandas as pd
 import peers
-from inputs import Array, Data, Maker, blobs, documents, grouped, plane, planted
+from inputs import Array, Data, Maker, blobs, documents, grouped, manifold, plane, planted
 from scipy.io import mmread
 from scipy.sparse.csgraph import connected_components
 from sklearn.datasets import load_svmlight_file
@@ -21,10 +21,17 @@ Score = Callable[[Data, Array], str]
 
 MAKERS: dict[str, Maker] = {
     "plane": plane(10),
-    "plane-100": plane(100),
+    "plane-1000": plane(1000),
+    "embeddings": manifold(384, 300, 24, unit=True),
+    "cells": manifold(50, 40, 16),
+    "cells-10": manifold(50, 10, 16),
+    "cells-1000": manifold(50, 1000, 16),
+    "descriptors": manifold(128, 1024, 24),
     "images": inputs.images,
     "network": planted(10),
     "network-100": planted(100),
+    "network-1000": planted(1000),
+    "communities": planted(1000, 0.3, 2),
     "power-law": planted(8, power=3),
     "components": planted(None, mixing=0),
     "titles": documents(9),
@@ -226,25 +233,37 @@ TEN_VALUES = named("arpack_in_double", partial(peers.arpack_in_double, 10))
 TEN_BY_SHIFT = named("arpack_shift_invert", partial(peers.arpack_shift_invert, 10))
 FULL_GAUSSIAN: dict[str, Any] = {"graph": "full", "similarity": "gaussian", "sigma": 3}
 ONE_KMEANS: dict[str, Any] = {"peer": peers.sklearn_kmeans, "method": "kmeans", "restarts": 1}
+BESIDE_FAISS = ONE_KMEANS | {"peer": peers.faiss_kmeans}
 PRESETS = "csc.b csc.ur csc.urdp csc.ka csc.kadp nsc.b nsc.ur nsc.urdp"
 
 HEADLINE = [
+    cluster("embeddings", "embeddings", 500_000, peers.faiss_and_networkit),
+    cluster("cells", "cells", 1_000_000, peers.faiss_and_networkit, k="auto"),
+    cluster("communities", "communities", 1_000_000, peers.networkit_louvain, k="auto"),
+    cluster("codebook", "descriptors", 1_000_000, score=inertia, **BESIDE_FAISS),
     cluster("plane", "plane", 1_000_000, peers.sklearn_with_pyamg),
     cluster("images", "images", 70_000, peers.pynndescent_and_arpack),
     cluster("network", "network", 1_000_000),
     cluster("dense", "blobs-16", 20_000, peers.arpack_on_rbf_kernel, **FULL_GAUSSIAN),
     cluster("text", "text", 35_311),
-    cluster("kmeans", "clouds-100", 1_000_000, score=inertia, **ONE_KMEANS),
+    cluster("kmeans", "clouds-100", 1_000_000, score=inertia, **BESIDE_FAISS),
     spectrum("spectrum", "matrix", 4000, peers.numpy_eigvalsh),
     classify("classify", "topics", 50_000, CURVES, "clssal"),
     linkage("linkage", "average", 20_000),
 ]
 
-MANY_CLUSTERS = [
-    cluster("plane, k = 10", "plane", 200_000, peers.sklearn_with_pyamg),
-    cluster("plane, k = 100", "plane-100", 200_000, peers.sklearn_with_pyamg),
-    cluster("network, k = 10", "network", 200_000),
-    cluster("network, k = 100", "network-100", 200_000),
+# Each name with its inputs of 10 and of 1,000 clusters.
+MANY_CLUSTERS = {
+    "plane": ("plane", "plane-1000"),
+    "cells": ("cells-10", "cells-1000"),
+    "network": ("network", "network-1000"),
+}
+
+# Their input is "sentences", which the user's corpus gives.
+SENTENCES = [
+    cluster("k given", "sentences", 50_000, peers.genie),
+    cluster("k chosen", "sentences", 50_000, peers.evoc, k="auto"),
+    cluster("k chosen, as a graph", "sentences", 50_000, peers.faiss_and_networkit, k="auto"),
 ]
 
 COMMUNITIES = [

@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.io import mmwrite
 from sklearn.datasets import dump_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 Array = Any
 FASHION = Path("/usr/share/datasets/fashion-mnist")
@@ -92,6 +93,27 @@ def blobs(dimensions: int, k: int, apart: float = 8, dtype: type = np.float32) -
         truth = rng.integers(k, size=n)
         noise = rng.standard_normal((n, dimensions), np.float32)
         return Data("points", centers.astype(dtype)[truth] + noise, truth)
+
+    return make
+
+
+def manifold(dimensions: int, k: int, intrinsic: int, unit: bool = False) -> Maker:
+    """Clouds of unequal size in `intrinsic` dimensions, which a random network of one hidden layer
+    bends into more. Noise is added in all of those."""
+
+    def make(rng: Generator, n: int) -> Data:
+        truth = skewed(rng, k, n, 1.8)
+        centers = rng.normal(0, 1.5, (k, intrinsic)).astype(np.float32)
+        hidden = rng.normal(0, 0.5 / np.sqrt(intrinsic), (intrinsic, 96)).astype(np.float32)
+        output = rng.normal(0, 0.1, (96, dimensions)).astype(np.float32)
+        x = np.empty((n, dimensions), np.float32)
+        for first in range(0, n, 100_000):
+            places = centers[truth[first : first + 100_000]]
+            places += rng.standard_normal(places.shape, np.float32)
+            part = np.tanh(places @ hidden) @ output
+            part += rng.standard_normal(part.shape, np.float32) / 8
+            x[first : first + 100_000] = normalize(part) if unit else part
+        return Data("points", x, truth)
 
     return make
 
@@ -180,6 +202,18 @@ def corpus_file(path: Path) -> Maker:
         table = pd.read_csv(path, sep="\t", quoting=3, dtype=str, keep_default_na=False)
         table = table.iloc[rng.permutation(len(table))[:n]]
         return Data("text", table["text"].to_numpy(object), pd.factorize(table["label"])[0])
+
+    return make
+
+
+def sentence_vectors(path: Path) -> Maker:
+    """The texts of such a file as a language model embeds them."""
+
+    def make(rng: Generator, n: int) -> Data:
+        from labelled.encoder import encode  # only this input needs a model
+
+        texts = corpus_file(path)(rng, n)
+        return Data("points", encode(texts.x), texts.truth)
 
     return make
 

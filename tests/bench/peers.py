@@ -145,6 +145,65 @@ def igraph_leiden(data: Data) -> Array:
     return np.array(graph.community_leiden("modularity").membership)
 
 
+def networkit_louvain(data: Data) -> Timed:
+    import networkit
+
+    def run() -> Array:
+        ends = tuple(np.ascontiguousarray(data.x.T, np.uint64))
+        graph = networkit.GraphFromCoo(ends, len(data.truth))
+        return np.array(networkit.community.PLM(graph).run().getPartition().getVector())
+
+    return run
+
+
+def faiss_and_networkit(data: Data) -> Timed:
+    """The Louvain method on ten neighbours a row, from 3 of 2√n briefly trained lists."""
+    import faiss
+    import networkit  # noqa: F401, so that its import is not timed
+
+    def run() -> Array:
+        n, columns = data.x.shape
+        index = faiss.index_factory(columns, f"IVF{2 * int(np.sqrt(n))},Flat")
+        index.cp.niter, index.cp.max_points_per_centroid = 4, 32
+        index.cp.min_points_per_centroid, index.nprobe = 1, 3
+        index.train(data.x)
+        index.add(data.x)
+        lists = index.invlists
+        sizes = ((c, lists.list_size(c)) for c in range(index.nlist))
+        by_list = np.concatenate([faiss.rev_swig_ptr(lists.get_ids(c), m) for c, m in sizes if m])
+        found = index.search(data.x[by_list], 11)[1]
+        edges = np.column_stack([by_list.repeat(11), found.ravel()])
+        once = sparse.triu(adjacency(edges[edges[:, 1] >= 0], n), 1, "coo")
+        return networkit_louvain(Data("edges", np.column_stack(once.coords), data.truth))()
+
+    return run
+
+
+def faiss_kmeans(data: Data) -> Timed:
+    import faiss
+
+    def run() -> Array:
+        model = faiss.Kmeans(data.x.shape[1], data.k)
+        model.train(data.x)
+        return model.assign(data.x)[1]
+
+    return run
+
+
+def evoc(data: Data) -> Timed:
+    """The rows that it calls noise count as one more cluster."""
+    from evoc import EVoC
+
+    EVoC().fit_predict(data.x[:5000].copy())  # compiles it
+    return partial(EVoC().fit_predict, data.x)
+
+
+def genie(data: Data) -> Timed:
+    from genieclust import Genie
+
+    return partial(Genie(n_clusters=data.k).fit_predict, data.x)
+
+
 def scipy_components(data: Data) -> Array:
     return connected_components(graph_of(data), directed=False)[1]
 

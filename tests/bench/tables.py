@@ -33,6 +33,11 @@ def ratio(slow: Timing | None, fast: Timing | None) -> str:
     return f"{'> ' if slow.fault else ''}{times:.{1 if times < 20 else 0}f}"
 
 
+def time_and_memory(timing: Timing | None) -> list[str]:
+    assert timing
+    return [shown(timing), f"{timing.megabytes:.0f}"]
+
+
 def chosen(listed: Iterable[Case], settings: Settings) -> Iterator[Case]:
     return (case for case in listed if re.search(settings.only, case.name))
 
@@ -66,8 +71,19 @@ def headline(settings: Settings) -> Rows:
     return beside_peers(cases.HEADLINE, settings)
 
 
+def sentences(settings: Settings) -> Rows:
+    if not settings.text:
+        raise SystemExit("the table sentences needs a corpus: add --text")
+    return beside_peers(cases.SENTENCES, settings)
+
+
 def clusters(settings: Settings) -> Rows:
-    return beside_peers(cases.MANY_CLUSTERS, settings)
+    yield ["Input", "k = 10: seconds", "Peak MB", "k = 1,000: seconds", "Peak MB", "Ratio"]
+    for name, sources in cases.MANY_CLUSTERS.items():
+        if re.search(settings.only, name):
+            trials = (trial_of(cases.cluster(name, each, 1_000_000), settings) for each in sources)
+            few, many = (trial.command() for trial in trials)
+            yield [name, *time_and_memory(few), *time_and_memory(many), ratio(many, few)]
 
 
 def leiden(settings: Settings) -> Rows:
@@ -86,22 +102,23 @@ def leiden(settings: Settings) -> Rows:
 def growth(settings: Settings) -> Rows:
     yield ["Workload", "Rows", "Seconds", "Peak MB", "Ten times: seconds", "Peak MB", "Ratio"]
     for case in chosen(cases.HEADLINE, settings):
-        if case.name in ("plane", "network", "kmeans"):
+        if case.name in ("cells", "plane", "network", "kmeans"):
             trial = trial_of(case, settings)
             usual, large = trial.command(), trial_of(case, settings, 10).command()
-            assert usual and large
-            cells = (cell for t in (usual, large) for cell in (shown(t), f"{t.megabytes:.0f}"))
+            cells = *time_and_memory(usual), *time_and_memory(large)
             yield [case.name, f"{trial.rows:,}", *cells, ratio(large, usual)]
 
 
 def threads(settings: Settings) -> Rows:
-    yield ["Workload", "One thread: seconds", "Two threads: seconds", "Ratio", "Results"]
+    yield ["Workload", "One thread: seconds", "Two threads: seconds", "Ratio", "Serial", "Results"]
     for case in chosen(cases.HEADLINE, settings):
         trial = trial_of(case, settings)
         one, two = trial.command("--threads 1"), trial.command("--threads 2")
         assert one and two
         same = "identical" if one.digest == two.digest else "DIFFERENT"
-        yield [case.name, shown(one), shown(two), f"{one.seconds / two.seconds:.2f}", same]
+        gain = one.seconds / two.seconds
+        serial = min(max(2 / gain - 1, 0), 1)  # by Amdahl's law
+        yield [case.name, shown(one), shown(two), f"{gain:.2f}", f"{serial:.0%}", same]
 
 
 def features(settings: Settings) -> Rows:
@@ -136,7 +153,8 @@ def program(name: str) -> Callable[[Settings], Rows]:
 
 
 TABLES: dict[str, Callable[[Settings], Rows]] = {
-    **{table.__name__: table for table in (headline, leiden, clusters, growth, threads, features)},
+    **{table.__name__: table for table in (headline, sentences, leiden, features)},
+    **{table.__name__: table for table in (clusters, growth, threads)},
     **{name: program(name) for name in ("loop", "kernels", "ratings")},
 }
 
@@ -176,6 +194,13 @@ def use_files(settings: Settings) -> None:
             cases.MAKERS[source] = maker if case.source == "text" else inputs.grouped(maker)
             rows = min(case.rows, len(path.read_bytes().splitlines()) - 1)
             cases.HEADLINE[place] = replace(case, source=source, rows=rows)
+    if settings.text:
+        source = f"sentences-{settings.text.stem}"
+        cases.MAKERS[source] = inputs.sentence_vectors(settings.text.resolve())
+        rows = len(settings.text.read_bytes().splitlines()) - 1
+        cases.SENTENCES[:] = (
+            replace(case, source=source, rows=min(case.rows, rows)) for case in cases.SENTENCES
+        )
     for edges, labels in settings.graph:
         cases.MAKERS[edges.name] = inputs.network_file(edges.resolve(), labels.resolve())
         cases.COMMUNITIES.append(replace(cases.COMMUNITIES[0], name=edges.stem, source=edges.name))
