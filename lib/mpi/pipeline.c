@@ -82,13 +82,13 @@ static spectral_status label_vertices(const pipeline_run *run, const outline *gr
             outline_components_across(part, run->vertices, &(count_request){.k = k}, &components);
     if (status)
         return status;
-    assignment task = {components ? components : groups,
-                       part->reach,
-                       &plan->embedding,
-                       k,
-                       plan->refine,
-                       plan->keep_embedding,
-                       plan->seed};
+    assignment task = {.sketch = components ? components : groups,
+                       .graph = part->reach,
+                       .embedding = &plan->embedding,
+                       .k = k,
+                       .refine = plan->refine,
+                       .keep_embedding = plan->keep_embedding,
+                       .seed = plan->seed};
     warn_if_weak(ctx, plan, task.sketch, k);
     status = needs_eigenvectors(task.sketch, k)
                  ? assign_by_eigenvectors_across(part, &task, run->found, result)
