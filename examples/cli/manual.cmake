@@ -14,4 +14,5 @@ if(SPECTRAL_INSTALL)
 endif()
 
 add_custom_target(options_page
-                  COMMAND spectral_command help options > ${PROJECT_SOURCE_DIR}/docs/options.md)
+                  COMMAND spectral_command help options
+                          > ${PROJECT_SOURCE_DIR}/docs/reference/options.md)

@@ -198,7 +198,7 @@ test_the_manual_is_current() {
     ok help man
     has out '.B \&\-\-memory\-limit SIZE'
     ok help options
-    diff "$PROJECT/docs/options.md" out || fail "build the target options_page to renew it"
+    diff "$PROJECT/docs/reference/options.md" out || fail "build the target options_page to renew it"
 }
 
 test_outputs_are_replaced_all_or_none() {

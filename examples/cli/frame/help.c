@@ -232,7 +232,7 @@ buffer options_page(void)
         "# Options\n\n<!-- Made by `spectral help options`; change lib/core/options instead. "
         "-->\n\n"
         "In C, set an option by name with `spectral_options_parse()`, or by its `SPECTRAL_OPT_`\n"
-        "key with a typed setter. For [the command](command.md) nearly every one is a flag:\n"
+        "key with a typed setter. For [the command](../command.md) nearly every one is a flag:\n"
         "`--neighbors 15`, `--center` or `--no-center`; a matrix or a list of texts comes from a\n"
         "file. The value `auto` leaves the choice to the library, which names it in the result's\n"
         "notes. An option that was set but has no bearing on the job gives a warning.\n");
