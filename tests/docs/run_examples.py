@@ -1,60 +1,35 @@
-"""Runs the manual: each page's ```sh, ```c and ```python blocks, in order, in an empty folder.
+"""Runs the manual: each page's code blocks, in order, in an empty folder. Checks its links too."""
 
-A C block is a whole program. Commands that install or time things are fenced as ```console, and
-are run by other checks. Links between files are checked too.
-
-Usage: run_examples.py PREFIX, where the library and the command are installed under PREFIX.
-"""
-
-import os
-import re
-import subprocess
+import argparse
 import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BLOCK = re.compile(r"^```(sh|c|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-LINK = re.compile(r"\]\(([^):#]+)(?:#[^)]*)?\)")
-COMMANDS = {
-    "sh": "bash -euo pipefail block.sh",
-    "c": "cc -Wall -Werror block.c $(pkg-config --cflags --libs spectral) -lm -o block && ./block",
-    "python": f"{sys.executable} block.python",
-}
+from links import broken_links
+from pages import all_pages, environment, line_of, run_blocks
 
 
-def environment(prefix):
-    libraries = next(prefix.rglob("libspectral.so")).parent
-    return os.environ | {
-        "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}",
-        "PKG_CONFIG_PATH": str(libraries / "pkgconfig"),
-        "LD_LIBRARY_PATH": str(libraries),
-    }
-
-
-def faults_of(page, settings):
-    text = page.read_text()
-    for target in LINK.findall(text):
-        if not (page.parent / target).exists():
-            yield f"{page}: the link to {target} is broken"
+def failed_blocks(page, settings):
     with tempfile.TemporaryDirectory() as folder:
-        for block in BLOCK.finditer(text):
-            language, code = block.groups()
-            Path(folder, f"block.{language}").write_text(code)
-            run = subprocess.run(
-                COMMANDS[language], shell=True, cwd=folder, env=settings, capture_output=True
-            )
-            if run.returncode:
-                line = text.count("\n", 0, block.start()) + 1
-                yield f"{page}:{line}: exit {run.returncode}\n{run.stderr.decode()}"
+        for run in run_blocks(page.read_text(), folder, settings):
+            place, shown = f"{page}:{line_of(run.block)}", run.block["shown"]
+            if run.status:
+                yield f"{place}: exit {run.status}\n{run.messages}"
+            # Figures may differ between CPUs, but a line more or less is another result.
+            elif shown is not None and shown.count("\n") != run.printed.count("\n"):
+                yield f"{place}: the page shows\n{shown}but the block printed\n{run.printed}"
 
 
 def main():
-    settings = environment(Path(sys.argv[1]).resolve())
-    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefix", type=Path, help="where the library and the command are installed")
+    parser.add_argument("pages", type=Path, nargs="*", help="all by default")
+    args = parser.parse_args()
+    settings = environment(args.prefix.resolve())
+    pages = args.pages or all_pages()
     failed = 0
     for page in pages:
-        faults = list(faults_of(page, settings))
+        faults = [*broken_links(page), *failed_blocks(page, settings)]
         failed += bool(faults)
         print(*faults, sep="\n", end="\n" * bool(faults))
     print(f"docs: {len(pages) - failed} passed, {failed} failed")
