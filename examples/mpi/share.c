@@ -201,8 +201,8 @@ static void report_share(command *cmd, const input *own)
     else
         report_fact(cmd, "input", "%" PRId64 " %sedges among %" PRId64 " vertices%s", edges,
                     own->edges.weights ? "weighted " : "", rows, format ? format : "");
-    for (int64_t i = 0; i < own->fate_count; i++)
-        report_column_fate(cmd, &own->fates[i]);
+    for (int64_t i = 0; i < own->treatment_count; i++)
+        report_column_treatment(cmd, &own->treatments[i]);
 }
 
 input read_share(command *cmd, const char *path)

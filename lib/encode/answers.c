@@ -108,7 +108,7 @@ spectral_status keep_questions(encoder *work)
             continue;
         warn(work->ctx, "left out column %s, which seems to be no question",
              column_title(work, j).text);
-        status = settle(work, j, SPECTRAL_ROLE_IGNORED, "left out: no question");
+        status = assign_role(work, j, SPECTRAL_ROLE_IGNORED, "left out: no question");
     }
     return status;
 }

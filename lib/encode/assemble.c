@@ -80,7 +80,7 @@ static spectral_type choose_type(const encoder *work)
 }
 
 /* Whether the columns are those of a matrix that lies row by row in the caller's memory. */
-static bool lies_ready(const encoder *work, spectral_type type)
+static bool columns_form_matrix(const encoder *work, spectral_type type)
 {
     const column_rules *rules = work->names->rules;
     int64_t width = type_size(type);
@@ -115,7 +115,7 @@ spectral_status assemble_points(encoder *work, spectral_matrix **out)
     int64_t rows = work->table->rows;
     int64_t columns = work->names->count;
     spectral_type type = choose_type(work);
-    bool borrows = lies_ready(work, type);
+    bool borrows = columns_form_matrix(work, type);
     spectral_status status =
         (borrows ? matrix_shell : matrix_allocate)(ctx, rows, columns, type, &points);
     if (status)

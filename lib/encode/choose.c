@@ -11,37 +11,38 @@ static bool takes_numbers_only(const encoder *work)
     return work->flags & (SPECTRAL_ENCODE_NUMBERS_ONLY | SPECTRAL_ENCODE_ANSWERS);
 }
 
-static spectral_status settle_categories(encoder *work, int64_t column)
+static spectral_status assign_categories(encoder *work, int64_t column)
 {
     const column_reading *reading = &work->readings[column];
     int64_t count = reading->category_count;
     const char *noun = count == 1 ? "category" : "categories";
     if (count == 0)
-        return settle(work, column, SPECTRAL_ROLE_IGNORED, "left out: empty");
+        return assign_role(work, column, SPECTRAL_ROLE_IGNORED, "left out: empty");
     if (!reading->gaps)
-        return settle(work, column, SPECTRAL_ROLE_CATEGORIES, "%" PRId64 " %s", count, noun);
+        return assign_role(work, column, SPECTRAL_ROLE_CATEGORIES, "%" PRId64 " %s", count, noun);
     warn(work->ctx, "column %s has %" PRId64 " gap%s, filled as none of its categories",
          column_title(work, column).text, reading->gaps, plural(reading->gaps));
-    return settle(work, column, SPECTRAL_ROLE_CATEGORIES, "%" PRId64 " %s, with %" PRId64 " gap%s",
-                  count, noun, reading->gaps, plural(reading->gaps));
+    return assign_role(work, column, SPECTRAL_ROLE_CATEGORIES,
+                       "%" PRId64 " %s, with %" PRId64 " gap%s", count, noun, reading->gaps,
+                       plural(reading->gaps));
 }
 
-static spectral_status settle_dates(encoder *work, int64_t column)
+static spectral_status assign_dates(encoder *work, int64_t column)
 {
-    return settle(work, column, SPECTRAL_ROLE_DATES, "dates, as days since 1970");
+    return assign_role(work, column, SPECTRAL_ROLE_DATES, "dates, as days since 1970");
 }
 
-static spectral_status settle_numbers(encoder *work, int64_t column)
+static spectral_status assign_numbers(encoder *work, int64_t column)
 {
     cell unit = work->readings[column].unit;
     spectral_role role = SPECTRAL_ROLE_NUMBERS;
     if (work->table->columns[column].kind == VALUES_BOOLEANS || cell_starts(unit, YES_OR_NO))
-        return settle(work, column, role, "yes or no, as 1 or 0");
+        return assign_role(work, column, role, "yes or no, as 1 or 0");
     if (cell_starts(unit, "%"))
-        return settle(work, column, role, "percentages, as fractions");
+        return assign_role(work, column, role, "percentages, as fractions");
     if (unit.length)
-        return settle(work, column, role, "numbers, in %s", quote_cell(unit).text);
-    return settle(work, column, role, "numbers");
+        return assign_role(work, column, role, "numbers, in %s", quote_cell(unit).text);
+    return assign_role(work, column, role, "numbers");
 }
 
 /* Whether a column of numbers and words is meant as numbers. It is not if it has few values that
@@ -74,7 +75,7 @@ static bool holds_phrases(const column_reading *reading)
     return 2 * phrases > count;
 }
 
-static spectral_status settle_words(encoder *work, int64_t column, const number_survey *survey,
+static spectral_status assign_words(encoder *work, int64_t column, const number_survey *survey,
                                     bool few)
 {
     const column_reading *reading = &work->readings[column];
@@ -82,14 +83,14 @@ static spectral_status settle_words(encoder *work, int64_t column, const number_
     bool constant = count == 1 && survey->numbers + survey->words == work->table->rows &&
                     !(work->flags & SPECTRAL_ENCODE_GROWING);
     if (constant)
-        return settle(work, column, SPECTRAL_ROLE_IGNORED, "left out: one value throughout");
+        return assign_role(work, column, SPECTRAL_ROLE_IGNORED, "left out: one value throughout");
     if (few && takes_numbers_only(work))
-        return settle(work, column, SPECTRAL_ROLE_IGNORED, "left out: not numbers");
+        return assign_role(work, column, SPECTRAL_ROLE_IGNORED, "left out: not numbers");
     if (few)
-        return settle_categories(work, column);
-    return settle(work, column, SPECTRAL_ROLE_ID, "left out: %" PRId64 " different value%s, as %s",
-                  count, plural(count),
-                  holds_phrases(reading) ? "names and free text have" : "names and ids have");
+        return assign_categories(work, column);
+    return assign_role(work, column, SPECTRAL_ROLE_ID,
+                       "left out: %" PRId64 " different value%s, as %s", count, plural(count),
+                       holds_phrases(reading) ? "names and free text have" : "names and ids have");
 }
 
 /* Leaves the role as it is if the column should hold numbers after all. */
@@ -97,7 +98,7 @@ static spectral_status judge_words(encoder *work, int64_t column, const number_s
 {
     const column_reading *reading = &work->readings[column];
     if (survey->numbers && has_id_heading(&work->table->columns[column]))
-        return settle(work, column, SPECTRAL_ROLE_ID, "left out: ids");
+        return assign_role(work, column, SPECTRAL_ROLE_ID, "left out: ids");
     bool is_scale = false;
     spectral_status status = read_categories(work, column, false);
     if (!status && work->flags & SPECTRAL_ENCODE_ANSWERS)
@@ -105,13 +106,13 @@ static spectral_status judge_words(encoder *work, int64_t column, const number_s
     if (status)
         return status;
     if (is_scale)
-        return settle(work, column, SPECTRAL_ROLE_NUMBERS, "answers in words, as numbers");
+        return assign_role(work, column, SPECTRAL_ROLE_NUMBERS, "answers in words, as numbers");
     bool few = reading->category_count <= MOST_CATEGORIES &&
                3 * reading->category_count <= 2 * (survey->numbers + survey->words);
     bool mostly_numbers = survey->numbers >= survey->words && !(survey->worded && few);
     if ((takes_numbers_only(work) && mostly_numbers) || is_meant_as_numbers(survey, reading, few))
         return SPECTRAL_OK;
-    status = settle_words(work, column, survey, few);
+    status = assign_words(work, column, survey, few);
     if (!status && survey->numbers > survey->words && !survey->worded)
         warn(work->ctx, "column %s has words among its numbers (%s)",
              column_title(work, column).text, work->result->reports[column]);
@@ -133,12 +134,12 @@ static spectral_status judge_strings(encoder *work, int64_t column)
              "left out column %s, whose dates do not show one order of day and month; write the "
              "year first",
              column_title(work, column).text);
-        return settle(work, column, SPECTRAL_ROLE_IGNORED,
-                      "left out: dates that may start with the day or the month");
+        return assign_role(work, column, SPECTRAL_ROLE_IGNORED,
+                           "left out: dates that may start with the day or the month");
     }
     if (dates == DATES) {
         status = read_dates(work, column, ADVICE);
-        return status ? status : settle_dates(work, column);
+        return status ? status : assign_dates(work, column);
     }
     number_survey survey;
     status = survey_numbers(&scratch, levels, work->table->rows, &survey);
@@ -147,28 +148,28 @@ static spectral_status judge_strings(encoder *work, int64_t column)
     if (status || work->result->roles[column] != SPECTRAL_ROLE_AUTO)
         return status;
     status = read_numbers(work, column, &survey, ADVICE);
-    return status ? status : settle_numbers(work, column);
+    return status ? status : assign_numbers(work, column);
 }
 
 static spectral_status judge_column(encoder *work, int64_t column)
 {
     const table_column *source = &work->table->columns[column];
     if (is_row_index(work->table, column))
-        return settle(work, column, SPECTRAL_ROLE_ID, "left out: the row index");
+        return assign_role(work, column, SPECTRAL_ROLE_ID, "left out: the row index");
     if (work->table->count > 1 && heading_is(source, "label|labels|truth|cluster"))
-        return settle(work, column, SPECTRAL_ROLE_LABEL, "left out: labels");
+        return assign_role(work, column, SPECTRAL_ROLE_LABEL, "left out: labels");
     if (source->kind == VALUES_OTHER && has_id_heading(source))
-        return settle(work, column, SPECTRAL_ROLE_ID, "left out: ids");
+        return assign_role(work, column, SPECTRAL_ROLE_ID, "left out: ids");
     spectral_status status = check_type(work, column, SPECTRAL_ROLE_AUTO);
     if (status)
         return status;
     if (source->kind == VALUES_STRINGS)
         return judge_strings(work, column);
     if (source->kind != VALUES_DATES)
-        return settle_numbers(work, column);
+        return assign_numbers(work, column);
     if (takes_numbers_only(work))
-        return settle(work, column, SPECTRAL_ROLE_IGNORED, "left out: not numbers");
-    return settle_dates(work, column);
+        return assign_role(work, column, SPECTRAL_ROLE_IGNORED, "left out: not numbers");
+    return assign_dates(work, column);
 }
 
 static spectral_status follow_role(encoder *work, int64_t column, spectral_role role)
@@ -177,7 +178,7 @@ static spectral_status follow_role(encoder *work, int64_t column, spectral_role 
                                            [SPECTRAL_ROLE_ID] = "ids",
                                            [SPECTRAL_ROLE_LABEL] = "known labels"};
     if (role_is_left_out(role))
-        return settle(work, column, role, "%s", left_out[role]);
+        return assign_role(work, column, role, "%s", left_out[role]);
     bool strings = work->table->columns[column].kind == VALUES_STRINGS;
     spectral_status status = check_type(work, column, role);
     if (status)
@@ -187,13 +188,13 @@ static spectral_status follow_role(encoder *work, int64_t column, spectral_role 
         return fit_text(work, column);
     case SPECTRAL_ROLE_CATEGORIES:
         status = read_categories(work, column, true);
-        return status ? status : settle_categories(work, column);
+        return status ? status : assign_categories(work, column);
     case SPECTRAL_ROLE_DATES:
         status = strings ? read_dates(work, column, ADVICE) : SPECTRAL_OK;
-        return status ? status : settle_dates(work, column);
+        return status ? status : assign_dates(work, column);
     default:
         status = strings ? read_numbers(work, column, NULL, ADVICE) : SPECTRAL_OK;
-        return status ? status : settle_numbers(work, column);
+        return status ? status : assign_numbers(work, column);
     }
 }
 
@@ -208,8 +209,8 @@ static spectral_status find_value(const encoder *work, int64_t column, bool *fou
     return status;
 }
 
-/* The second look at a column of numbers or dates, which needs the first at all the others. */
-static spectral_status review_column(encoder *work, int64_t column, bool has_company)
+/* Leaves out numbers or dates that are empty or ids. That needs the other columns' roles. */
+static spectral_status review_column(encoder *work, int64_t column, bool has_other_features)
 {
     const table_column *source = &work->table->columns[column];
     spectral_role role = work->result->roles[column];
@@ -219,10 +220,10 @@ static spectral_status review_column(encoder *work, int64_t column, bool has_com
     bool is_id = false;
     spectral_status status = find_value(work, column, &has_value);
     if (!status && !has_value && (source->unnamed || !(work->flags & SPECTRAL_ENCODE_ANSWERS)))
-        return settle(work, column, SPECTRAL_ROLE_IGNORED, "left out: empty");
-    if (!status && has_company && role == SPECTRAL_ROLE_NUMBERS)
+        return assign_role(work, column, SPECTRAL_ROLE_IGNORED, "left out: empty");
+    if (!status && has_other_features && role == SPECTRAL_ROLE_NUMBERS)
         status = find_numbered_id(work, column, &is_id);
-    return is_id ? settle(work, column, SPECTRAL_ROLE_ID, "left out: ids") : status;
+    return is_id ? assign_role(work, column, SPECTRAL_ROLE_ID, "left out: ids") : status;
 }
 
 static spectral_status list_rules(encoder *work)

@@ -100,7 +100,7 @@ static spectral_status count_gaps(encoder *work, const spectral_matrix *points, 
                         points->columns, *gaps);
 }
 
-/* Gaps are the rule in a table of answers, and would give each column a line of its own. */
+/* A table of answers has gaps in most columns, so they are not reported there. */
 static spectral_status report_gaps(encoder *work, const double *gaps)
 {
     const column_rules *rules = work->names->rules;
@@ -111,14 +111,16 @@ static spectral_status report_gaps(encoder *work, const double *gaps)
         int64_t column = work->sources[i];
         int64_t count = (int64_t)gaps[rules->of[i].first];
         if (count)
-            status = settle(work, column, work->result->roles[column], "%s, with %" PRId64 " gap%s",
+            status =
+                assign_role(work, column, work->result->roles[column], "%s, with %" PRId64 " gap%s",
                             work->result->reports[column], count, plural(count));
     }
     return status;
 }
 
 /* Replaces the table's own means by those that the rules have, or gives them to new rules. */
-static spectral_status settle_means(encoder *work, bool fresh, const double *gaps, double *means)
+static spectral_status share_means_with_rules(encoder *work, bool fresh, const double *gaps,
+                                              double *means)
 {
     const column_rules *rules = work->names->rules;
     for (int64_t i = 0; i < rules->columns->count; i++) {
@@ -141,7 +143,7 @@ static spectral_status fill_with_means(encoder *work, bool fresh, const double *
     column_moments moments;
     spectral_status status = measure_columns(&work->handle.pool, points, &moments);
     if (!status)
-        status = settle_means(work, fresh, gaps, moments.mean);
+        status = share_means_with_rules(work, fresh, gaps, moments.mean);
     if (status)
         return status;
     if (moments.gaps)

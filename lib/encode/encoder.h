@@ -72,16 +72,16 @@ static inline const char *plural(int64_t count)
 quotation column_title(const encoder *work, int64_t column);
 /* Gives a column its role, and the report of it. */
 __attribute__((format(printf, 4, 5))) spectral_status
-settle(encoder *work, int64_t column, spectral_role role, const char *format, ...);
-/* Refuses a column of a type that cannot play the role, unless it has only nulls. */
+assign_role(encoder *work, int64_t column, spectral_role role, const char *format, ...);
+/* Refuses a column of a type that does not suit the role, unless it has only nulls. */
 spectral_status check_type(const encoder *work, int64_t column, spectral_role role);
 spectral_status read_levels(encoder *work, int64_t column);
 /* `survey` is NULL if there is none yet. */
 spectral_status read_numbers(encoder *work, int64_t column, const number_survey *survey,
                              const char *advice);
 spectral_status read_dates(encoder *work, int64_t column, const char *advice);
-/* Sets the examples. Thousands of names stay thousands in any spelling, so unless `exactly`, those
- * are only counted. */
+/* Sets the examples. Unless `exactly`, spellings are not merged in a column of thousands of values,
+ * which has too many for categories either way. */
 spectral_status read_categories(encoder *work, int64_t column, bool exactly);
 /* Reads a column for a rule, if that has not been done, and warns of what the rule cannot place. */
 spectral_status read_for_rule(encoder *work, int64_t rule);

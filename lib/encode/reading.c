@@ -6,7 +6,8 @@ quotation column_title(const encoder *work, int64_t column)
     return quote_cell(work->table->columns[column].name);
 }
 
-spectral_status settle(encoder *work, int64_t column, spectral_role role, const char *format, ...)
+spectral_status assign_role(encoder *work, int64_t column, spectral_role role, const char *format,
+                            ...)
 {
     spectral_encoding *result = work->result;
     result->roles[column] = role;
@@ -43,7 +44,7 @@ double reading_number(const encoder *work, int64_t column, int64_t row)
     return value;
 }
 
-static bool can_play(value_kind kind, spectral_role role)
+static bool kind_suits_role(value_kind kind, spectral_role role)
 {
     if (kind == VALUES_STRINGS || role == SPECTRAL_ROLE_AUTO || role == SPECTRAL_ROLE_CATEGORIES)
         return true;
@@ -63,7 +64,7 @@ spectral_status check_type(const encoder *work, int64_t column, spectral_role ro
                     "column %" PRId64 " (%s) has the Arrow type %s, which makes no feature; "
                     "convert it, or leave it out",
                     column, column_title(work, column).text, source->arrow_format);
-    if (can_play(source->kind, role))
+    if (kind_suits_role(source->kind, role))
         return SPECTRAL_OK;
     spectral_status status = SPECTRAL_OK;
     for (int64_t row = 0; !status && row < work->table->rows; row++) {

@@ -81,7 +81,7 @@ spectral_status fit_text(encoder *work, int64_t column)
     if (!terms || !(terms->largest > 0)) {
         warn(work->ctx, "left out column %s, in which no term tells rows apart",
              column_title(work, column).text);
-        return settle(work, column, SPECTRAL_ROLE_IGNORED, "left out: no terms");
+        return assign_role(work, column, SPECTRAL_ROLE_IGNORED, "left out: no terms");
     }
     status = fit_components(&rule->handle.pool, terms, COUNT_RANK, 0, &basis, &rule->center);
     if (!status)
@@ -93,9 +93,9 @@ spectral_status fit_text(encoder *work, int64_t column)
     status = project_terms(work, column, rule, terms);
     if (status)
         return status;
-    return settle(work, column, SPECTRAL_ROLE_TEXT,
-                  "text, as %" PRId64 " component%s of %" PRId64 " term%s", basis->columns,
-                  plural(basis->columns), basis->rows, plural(basis->rows));
+    return assign_role(work, column, SPECTRAL_ROLE_TEXT,
+                       "text, as %" PRId64 " component%s of %" PRId64 " term%s", basis->columns,
+                       plural(basis->columns), basis->rows, plural(basis->rows));
 }
 
 spectral_status read_text(encoder *work, int64_t column, const text_rule *rule)

@@ -7,7 +7,7 @@
 #include "model/references.h"
 #include "model/voters.h"
 
-/* A cell reaches this many times as far as its rows' root mean square distance. */
+/* A cell's reach is this many times its rows' root mean square distance from their mean. */
 static const double CELL_REACHES = 3;
 enum { SEARCH_PATIENCE = 256 };
 
@@ -111,7 +111,7 @@ static spectral_status measure_reach(spectral_context *ctx, const cell_partition
     spectral_status status = parallel_for(ctx, cells->count, nanos, measure_cells, &work);
     if (status)
         return status;
-    /* A cell of near-duplicates reaches as far as others do, and any cell past rounding. */
+    /* A reach is at least half the mean, for cells of near-duplicates, and above rounding error. */
     double mean = 0;
     for (int64_t cell = 0; cell < cells->count; cell++)
         mean += reach[cell] / (double)cells->count;

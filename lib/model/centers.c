@@ -3,7 +3,7 @@
 #include "kmeans/kmeans.h"
 #include "model/references.h"
 
-/* A centre reaches this many deviations past its rows' mean distance. */
+/* A centre's reach is its rows' mean distance plus this many standard deviations. */
 static const double CENTER_DEVIATIONS = 4;
 /* Distances that come from products in float, or from codes, may be off by this much. */
 static const double PRODUCT_ERROR = 2e-3;

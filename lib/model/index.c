@@ -2,7 +2,7 @@
 
 enum { LEAF_ROWS = 20, LEAST_LEAF_ROWS = 4 };
 /* A query's value is cut off here, at about a million times the references' largest. */
-static const double WILDEST_VALUE = 0x1p45;
+static const double LARGEST_QUERY_VALUE = 0x1p45;
 
 typedef struct packing {
     const reference_index *index;
@@ -102,7 +102,7 @@ void index_search(const spectral_context *ctx, const reference_index *index,
     const double scale = index->tree.rows.scale;
     matrix_read_row(rows, row, SPECTRAL_FLOAT64, workspace);
     for (int64_t j = 0; j < columns; j++)
-        workspace[j] = CLAMP(workspace[j] * scale, -WILDEST_VALUE, WILDEST_VALUE);
+        workspace[j] = CLAMP(workspace[j] * scale, -LARGEST_QUERY_VALUE, LARGEST_QUERY_VALUE);
     convert_reals(workspace + columns, type, workspace, SPECTRAL_FLOAT64, columns);
     ball_hits hits;
     ball_functions_for(ctx, type)->search(&index->tree, workspace + columns, wanted, &hits);

@@ -1,6 +1,6 @@
 /* Finding the references that are nearest to one row, in a time that hardly grows with their
  * number. The answer is exact where the balls of the tree rule the other references out, as in few
- * dimensions. Elsewhere the search stops once it gains no more. It never depends on other rows. */
+ * dimensions. Elsewhere it stops early, by `patience`. It never depends on other rows. */
 #ifndef MODEL_INDEX_H
 #define MODEL_INDEX_H
 

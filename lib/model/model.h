@@ -27,7 +27,7 @@ struct spectral_cluster_model {
     const spectral_matrix *references;
     const reference_index *index; /* NULL for terms, for sparse references, and in format 1 */
     int32_t *labels;
-    double *reach;   /* a row farther than this from its nearest reference is an outlier */
+    double *reach;   /* each reference's radius: a row beyond that of its nearest is an outlier */
     double *squares; /* with terms, each centre's squared length */
 
     /* NULL, or the references' rows of the embedding. With terms it has each term's sum over the

@@ -5,7 +5,7 @@
 /* From this many rows on, it pays to prepare the centres for the kernels of k-means. */
 enum { BATCH_ROWS = 16 };
 
-typedef struct judging {
+typedef struct labelling {
     const spectral_context *ctx;
     const spectral_cluster_model *model;
     const spectral_matrix *rows;
@@ -13,9 +13,10 @@ typedef struct judging {
     double *scratch;                 /* the second distances, or a workspace for each worker */
     const spectral_matrix *products; /* the rows' with the terms' centres */
     const spectral_matrix *sums;     /* the rows' with the terms' coordinates */
-} judging;
+} labelling;
 
-static void judge(const judging *work, int64_t row, int32_t center, double nearest, double second)
+static void label_row(const labelling *work, int64_t row, int32_t center, double nearest,
+                      double second)
 {
     const spectral_cluster_model *model = work->model;
     bool empty = model->by_cosine && row_is_zero(work->rows, row);
@@ -29,24 +30,24 @@ static void judge(const judging *work, int64_t row, int32_t center, double neare
 }
 
 /* The result holds each row's nearest centre and its distance so far. */
-static void judge_assigned(void *job, int64_t begin, int64_t end, int worker)
+static void label_assigned(void *job, int64_t begin, int64_t end, int worker)
 {
-    const judging *work = job;
+    const labelling *work = job;
     (void)worker;
     for (int64_t row = begin; row < end; row++)
-        judge(work, row, work->result->labels[row], work->result->confidences[row],
-              work->scratch[row]);
+        label_row(work, row, work->result->labels[row], work->result->confidences[row],
+                  work->scratch[row]);
 }
 
-static void judge_by_index(void *job, int64_t begin, int64_t end, int worker)
+static void label_by_index(void *job, int64_t begin, int64_t end, int worker)
 {
-    const judging *work = job;
+    const labelling *work = job;
     double *workspace = work->scratch + worker * index_workspace(work->model->index);
     for (int64_t row = begin; row < end; row++) {
         nearest_references found;
         index_search(work->ctx, work->model->index, work->rows, row, 2, workspace, &found);
-        judge(work, row, found.reference[0], found.distance[0],
-              found.count > 1 ? found.distance[1] : INFINITY);
+        label_row(work, row, found.reference[0], found.distance[0],
+                  found.count > 1 ? found.distance[1] : INFINITY);
     }
 }
 
@@ -56,21 +57,21 @@ spectral_status answer_by_centers(spectral_context *ctx, const spectral_cluster_
     SCOPED pool scratch = scratch_open(ctx);
     bool is_batch = rows->rows >= BATCH_ROWS;
     int64_t size = is_batch ? rows->rows : parallel_workers(ctx) * index_workspace(model->index);
-    judging work = {ctx, model, rows, result,
-                    .scratch = pool_array(&scratch, size, sizeof(double))};
+    labelling work = {ctx, model, rows, result,
+                      .scratch = pool_array(&scratch, size, sizeof(double))};
     if (!work.scratch)
         return SPECTRAL_ERR_MEMORY;
     if (!is_batch)
-        return parallel_for(ctx, rows->rows, index_search_nanos(model->index), judge_by_index,
+        return parallel_for(ctx, rows->rows, index_search_nanos(model->index), label_by_index,
                             &work);
     spectral_status status = kmeans_assign(ctx, rows, model->references, false, result->labels,
                                            result->confidences, work.scratch);
-    return status ? status : parallel_for(ctx, rows->rows, 20, judge_assigned, &work);
+    return status ? status : parallel_for(ctx, rows->rows, 20, label_assigned, &work);
 }
 
-static void judge_products(void *job, int64_t begin, int64_t end, int worker)
+static void label_products(void *job, int64_t begin, int64_t end, int worker)
 {
-    const judging *work = job;
+    const labelling *work = job;
     const spectral_cluster_model *model = work->model;
     const int64_t dimensions = model_dimensions(model);
     (void)worker;
@@ -86,7 +87,7 @@ static void judge_products(void *job, int64_t begin, int64_t end, int worker)
             second = MIN(second, MAX(nearest, square));
             nearest = MIN(nearest, square);
         }
-        judge(work, row, center, sqrt(MAX(nearest, 0)), sqrt(MAX(second, 0)));
+        label_row(work, row, center, sqrt(MAX(nearest, 0)), sqrt(MAX(second, 0)));
         if (!work->sums)
             continue;
         const void *sums = row_values(work->sums, row);
@@ -119,7 +120,7 @@ spectral_status answer_by_terms(spectral_context *ctx, const spectral_cluster_mo
         status = multiply_terms(ctx, rows, model->coordinates, &sums);
     if (status)
         return status;
-    judging work = {ctx, model, rows, result, .products = products, .sums = sums};
+    labelling work = {ctx, model, rows, result, .products = products, .sums = sums};
     double nanos = 20 + 2 * (double)(reference_count(model) + model_dimensions(model));
-    return parallel_for(ctx, rows->rows, nanos, judge_products, &work);
+    return parallel_for(ctx, rows->rows, nanos, label_products, &work);
 }

@@ -1,21 +1,21 @@
 #include "model/answers.h"
 
-/* A value this many times the training data's largest is as far out as any. */
-static const double WILD_FACTOR = 1e6;
+/* Values are clamped to this many times the training data's largest. */
+static const double CLAMP_FACTOR = 1e6;
 
 static answer_method *const answer_methods[] = {[MODEL_OF_ROWS] = answer_by_votes,
                                                 [MODEL_OF_CENTERS] = answer_by_centers,
                                                 [MODEL_OF_CELLS] = answer_by_votes,
                                                 [MODEL_OF_TERMS] = answer_by_terms};
 
-/* Under the cosine, rows get length 1. Otherwise one wild value would set the scale of all
+/* Under the cosine, rows get length 1. Otherwise one extreme value would set the scale of all
  * distances, and the other rows' would underflow. */
 static spectral_status prepare_rows(spectral_context *ctx, const spectral_cluster_model *model,
                                     const spectral_matrix *rows, spectral_matrix **out)
 {
     if (model->by_cosine)
         return matrix_unit_rows(ctx, rows, NULL, rows->rows, rows->type, out);
-    double limit = WILD_FACTOR * model->references->largest;
+    double limit = CLAMP_FACTOR * model->references->largest;
     if (!(limit > 0 && rows->largest > limit)) {
         *out = handle_retain(rows);
         return SPECTRAL_OK;

@@ -4,7 +4,7 @@
 #include "model/voters.h"
 #include "neighbors/neighbors.h"
 
-/* A row reaches this many times as far as its last neighbour. */
+/* A row's reach is this many times the distance to its last neighbour. */
 static const double NEIGHBOR_REACHES = 2;
 enum { SEARCH_PATIENCE = 640 };
 
@@ -25,7 +25,7 @@ static spectral_status measure_reach(pool *owner, const spectral_matrix *referen
 /* Turns the distances to the last neighbour into reaches, in place. */
 static void describe_rows(const model_source *source, distinct_rows *distinct, int32_t *labels)
 {
-    /* Near-duplicates have their last neighbour at hand, but reach as far as others do. */
+    /* Near-duplicates would get almost no reach, so distances count as at least half the mean. */
     double mean = 0;
     for (int64_t i = 0; i < distinct->count; i++)
         if (!source->strays[distinct->row[i]])

@@ -38,7 +38,7 @@ spectral_status split_rows(spectral_context *ctx, const split_request *request, 
 /* Numbers the leaves that have rows, writes each row's, and returns their count. */
 int64_t number_leaves(const row_tree *tree, int32_t *leaf_of_row);
 
-/* The power of two for ball_rows. */
+/* The power of two that rows are scaled by before their distances are squared. */
 double ball_scale(const spectral_matrix *rows);
 
 static inline ball_rows ball_rows_from(const spectral_matrix *rows, int64_t first, double scale)

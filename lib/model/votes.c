@@ -42,22 +42,22 @@ static int32_t count_votes(const spectral_cluster_model *model, const nearest_re
 {
     int32_t label[VOTERS] = {0};
     double votes[VOTERS] = {0};
-    int parties = 0;
+    int candidates = 0;
     for (int i = 0; i < voters->count; i++) {
-        int party = 0;
-        label[parties] = model->labels[voters->reference[i]];
-        while (label[party] != label[parties])
-            party++;
-        votes[party] += weight[i];
-        parties += party == parties;
+        int candidate = 0;
+        label[candidates] = model->labels[voters->reference[i]];
+        while (label[candidate] != label[candidates])
+            candidate++;
+        votes[candidate] += weight[i];
+        candidates += candidate == candidates;
     }
     int best = 0;
-    for (int party = 1; party < parties && !model->nearest_decides; party++)
-        best = votes[party] > votes[best] ? party : best;
-    double rival = 0;
-    for (int party = 0; party < parties; party++)
-        rival = party != best ? MAX(rival, votes[party]) : rival;
-    *lead = votes[best] - rival;
+    for (int candidate = 1; candidate < candidates && !model->nearest_decides; candidate++)
+        best = votes[candidate] > votes[best] ? candidate : best;
+    double runner_up = 0;
+    for (int candidate = 0; candidate < candidates; candidate++)
+        runner_up = candidate != best ? MAX(runner_up, votes[candidate]) : runner_up;
+    *lead = votes[best] - runner_up;
     return label[best];
 }
 

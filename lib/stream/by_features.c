@@ -4,13 +4,14 @@
 #include "stream/sample.h"
 #include "stream/stream.h"
 
-/* Rows wait, kept whole and only classified, until they come to the lesser of these shares: of the
- * sample, which bounds the cost of small chunks, and of the stream. */
+/* New rows wait: they are kept and labelled by the current model, without a new fit, until they
+ * reach the lesser of these shares of the sample and of the stream. That bounds the cost of small
+ * chunks. */
 static const double WAITING_SHARE_OF_SAMPLE = 0.25;
 static const double WAITING_SHARE_OF_STREAM = 0.02;
-/* New rows are lopsided if this share of them, beyond chance, would have to change cluster for
+/* New rows are imbalanced if this share of them, beyond chance, would have to change cluster for
  * their clusters to have the sizes that they have in the sample. */
-static const double LOPSIDED_SHARE = 0.1;
+static const double IMBALANCED_SHARE = 0.1;
 /* Labels are stale if this share of all has changed, or that share of any one cluster's. */
 static const double STALE_SHARE = 0.05;
 static const double STALE_SHARE_OF_CLUSTER = 0.2;
@@ -96,7 +97,7 @@ static spectral_status keep_keys_and_labels(const joint_rows *joint, stream_stat
     return SPECTRAL_OK;
 }
 
-/* Only the first fit speaks, and the first that meets a gap: the others would repeat it. */
+/* Only the first fit and the first that meets a gap give warnings. Others would repeat them. */
 static spectral_status fit(spectral_context *ctx, const spectral_chunked *stream,
                            const records *rows, spectral_clustering **out)
 {
@@ -116,7 +117,7 @@ static spectral_status fit(spectral_context *ctx, const spectral_chunked *stream
 }
 
 static spectral_status judge_balance(pool *scratch, const joint_rows *joint,
-                                     const spectral_clustering *found, bool *lopsided)
+                                     const spectral_clustering *found, bool *imbalanced)
 {
     const int64_t clusters = spectral_clustering_count(found);
     const int32_t *labels = spectral_clustering_labels(found);
@@ -131,11 +132,11 @@ static spectral_status judge_balance(pool *scratch, const joint_rows *joint,
     for (int64_t cluster = 0; cluster < clusters; cluster++)
         share += MAX(excess[cluster], 0);
     double chance = 0.5 * sqrt((double)clusters / (double)MIN(fresh, joint->sampled));
-    *lopsided = share > LOPSIDED_SHARE + chance;
+    *imbalanced = share > IMBALANCED_SHARE + chance;
     return SPECTRAL_OK;
 }
 
-/* Labels the joint rows anew, and draws the next sample. Lopsided rows would weigh more here than
+/* Labels the joint rows anew, and draws the next sample. Imbalanced rows would weigh more here than
  * in the stream, and win too many clusters; the new sample, in which they have their due share,
  * then decides. */
 static spectral_status find_clusters(pool *scratch, const joint_rows *joint, stream_state *next,
@@ -146,17 +147,17 @@ static spectral_status find_clusters(pool *scratch, const joint_rows *joint, str
     const int64_t kept =
         MIN(option_int(ctx, &joint->stream->options, SPECTRAL_OPT_KEPT_ROWS), rows);
     OWNED spectral_clustering *found = NULL;
-    bool lopsided = false;
+    bool imbalanced = false;
     spectral_status status = fit(ctx, joint->stream, joint->rows, &found);
     if (!status)
         status = sample_choose(ctx, found, joint->keys, kept, joint->chosen);
     if (!status)
         status = keep_rows(ctx, joint, kept, next);
     if (!status && rows < next->rows)
-        status = judge_balance(scratch, joint, found, &lopsided);
+        status = judge_balance(scratch, joint, found, &imbalanced);
     if (status)
         return status;
-    if (!lopsided) {
+    if (!imbalanced) {
         memcpy(joint->labels, spectral_clustering_labels(found), (size_t)rows * sizeof(int32_t));
         memcpy(joint->strays, spectral_clustering_strays(found), (size_t)rows);
         *out = handle_retain(found);

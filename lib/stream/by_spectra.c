@@ -14,9 +14,9 @@ typedef struct chunk_clusters {
     const spectral_groups *groups; /* NULL if there is none */
     int64_t group_count;
     int32_t *cluster_of_group;
-    int32_t *numbers; /* each cluster's in the stream */
-    int64_t count;    /* the stream's, with those numbers */
-    double misfit;    /* the distance from a row's cluster to its match, summed over the rows */
+    int32_t *numbers;  /* each cluster's in the stream */
+    int64_t count;     /* the stream's, with those numbers */
+    double match_cost; /* the distance from a row's cluster to its match, summed over the rows */
 } chunk_clusters;
 
 static spectral_status group_clusters(spectral_context *ctx, const records *chunk,
@@ -65,19 +65,19 @@ static void fill_gains(const stream_state *state, const chunk_clusters *work,
     }
 }
 
-static double measure_misfit(const stream_state *state, const chunk_clusters *work,
-                             const double *distances)
+static double sum_match_distances(const stream_state *state, const chunk_clusters *work,
+                                  const double *distances)
 {
     int64_t classes = class_count(state);
-    double misfit = 0;
+    double match_cost = 0;
     for (int64_t group = 0; group < work->group_count; group++) {
         int32_t cluster = work->cluster_of_group[group];
         for (int64_t c = 0; c < classes; c++)
             if (state->number_of_class[c] == work->numbers[cluster])
-                misfit += distances[group * classes + c] *
-                          (double)spectral_clustering_sizes(work->found)[cluster];
+                match_cost += distances[group * classes + c] *
+                              (double)spectral_clustering_sizes(work->found)[cluster];
     }
-    return misfit;
+    return match_cost;
 }
 
 static spectral_status match_spectra(spectral_context *ctx, const stream_state *state,
@@ -94,10 +94,13 @@ static spectral_status match_spectra(spectral_context *ctx, const stream_state *
     if (verdicts)
         fill_gains(state, work, spectral_verdicts_distances(verdicts), gains);
     work->count = state->count;
-    if (status || (status = number_clusters(ctx, gains, work->numbers, &work->count)))
+    if (!status)
+        status = number_clusters(ctx, gains, work->numbers, &work->count);
+    if (status)
         return status;
-    work->misfit =
-        verdicts ? measure_misfit(state, work, spectral_verdicts_distances(verdicts)) : INFINITY;
+    work->match_cost = verdicts
+                           ? sum_match_distances(state, work, spectral_verdicts_distances(verdicts))
+                           : INFINITY;
     return SPECTRAL_OK;
 }
 
@@ -117,7 +120,7 @@ static spectral_status try_count(spectral_context *ctx, const stream_state *stat
     return status ? status : match_spectra(ctx, state, options, work);
 }
 
-/* If the chunk lacks a cluster, k of them split another. So where the chunk's own count is
+/* If the chunk lacks a cluster, asking for k splits another. So where the chunk's own count is
  * lower, and those fit the known spectra clearly better, they are taken. */
 static spectral_status try_fewer(spectral_context *ctx, const stream_state *state,
                                  const records *chunk, const spectral_options *options,
@@ -132,15 +135,15 @@ static spectral_status try_fewer(spectral_context *ctx, const stream_state *stat
     spectral_status status = try_count(ctx, state, chunk, SPECTRAL_AUTO, &derived, &trial);
     mute_end(ctx);
     if (!status && spectral_clustering_count(trial->found) < k &&
-        CLEARLY_BETTER * trial->misfit < (*best)->misfit)
+        CLEARLY_BETTER * trial->match_cost < (*best)->match_cost)
         SWAP(trial, *best);
     return status;
 }
 
 /* The classifier is trained again by a chunk with more clusters, or with twice the rows. */
-static spectral_status learn(spectral_context *ctx, const stream_state *state,
-                             const chunk_clusters *work, const spectral_options *options,
-                             stream_state *next)
+static spectral_status update_classifier(spectral_context *ctx, const stream_state *state,
+                                         const chunk_clusters *work,
+                                         const spectral_options *options, stream_state *next)
 {
     OWNED spectral_classifier *trained = NULL;
     int64_t classes = class_count(state);
@@ -185,7 +188,9 @@ spectral_status step_by_spectra(spectral_context *ctx, const spectral_chunked *s
     spectral_status status = try_count(ctx, state, chunk, k, &options, &best);
     if (!status && k > 1 && class_count(state) >= k)
         status = try_fewer(ctx, state, chunk, &options, &best);
-    if (status || (status = learn(ctx, state, best, &options, next)))
+    if (!status)
+        status = update_classifier(ctx, state, best, &options, next);
+    if (status)
         return status;
     const int32_t *clusters = spectral_clustering_labels(best->found);
     const int64_t *sizes = spectral_clustering_sizes(best->found);

@@ -52,8 +52,9 @@ chunk_step step_by_spectra;
 spectral_status flush_by_features(spectral_context *ctx, const spectral_chunked *stream,
                                   stream_state *next);
 
-/* Gives each cluster, a row of the dense `gains`, a number of its own: the columns' so as to gain
- * the most, and to those that gain nothing the lowest that are left. It raises `count` to fit. */
+/* Numbers the clusters by a maximum-weight matching: `gains` is dense, with a row for each cluster
+ * and a column for each old number. A cluster that gains nothing gets the lowest free number.
+ * Raises `count` to cover all numbers. */
 spectral_status number_clusters(spectral_context *ctx, const spectral_matrix *gains,
                                 int32_t *numbers, int64_t *count);
 

@@ -147,7 +147,7 @@ static spectral_status refuse_conflict(spectral_context *ctx, const column_parsi
         cause);
 }
 
-/* The column's own cells decide, then what the caller or the model knows, and only then custom. */
+/* The column's own cells decide, then the caller or the model, and only then the default. */
 static spectral_status choose_mark(spectral_context *ctx, const number_survey *survey,
                                    column_parsing *job)
 {

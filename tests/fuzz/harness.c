@@ -85,8 +85,8 @@ static void check_result(const input *in)
     check_labels(in->group, in->rows, -1);
     for (int64_t k = 0; k < in->kept_count; k++)
         REQUIRE(strlen(in->kept_names[k]) && spectral_texts_count(in->kept[k]) == in->rows);
-    for (int64_t i = 0; i < in->fate_count; i++)
-        REQUIRE(strlen(in->fates[i].columns) && strlen(in->fates[i].fate));
+    for (int64_t i = 0; i < in->treatment_count; i++)
+        REQUIRE(strlen(in->treatments[i].columns) && strlen(in->treatments[i].description));
     for (int64_t i = 0; i < in->warning_count; i++)
         REQUIRE(strlen(in->warnings[i]));
 }

@@ -139,8 +139,9 @@ const char *last_names(void)
 const char *last_remarks(void)
 {
     const char *text = last->description;
-    for (int64_t i = 0; i < last->fate_count; i++)
-        text = printed("%s\n%s: %s", text, last->fates[i].columns, last->fates[i].fate);
+    for (int64_t i = 0; i < last->treatment_count; i++)
+        text = printed("%s\n%s: %s", text, last->treatments[i].columns,
+                       last->treatments[i].description);
     for (int64_t i = 0; i < last->warning_count; i++)
         text = printed("%s\nwarning: %s", text, last->warnings[i]);
     return text;

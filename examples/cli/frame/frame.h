@@ -74,7 +74,7 @@ void commit_outputs(command *cmd);
 void report_open(command *cmd, int argc, char **argv);
 void report_seconds(command *cmd, const char *stage, double seconds);
 void report_warning(command *cmd, const char *message);
-void report_column_fate(command *cmd, const input_fate *fate);
+void report_column_treatment(command *cmd, const input_treatment *treatment);
 /* Queues the report's file. */
 void report_close(command *cmd);
 void print_summary(const command *cmd);

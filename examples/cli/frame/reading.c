@@ -18,8 +18,8 @@ const input *read_input(command *cmd, const char *path)
 {
     const input *in = read_input_as(cmd, path, &cmd->reading);
     report_fact(cmd, "input", "%s", in->description);
-    for (int64_t i = 0; i < in->fate_count; i++)
-        report_column_fate(cmd, &in->fates[i]);
+    for (int64_t i = 0; i < in->treatment_count; i++)
+        report_column_treatment(cmd, &in->treatments[i]);
     return in;
 }
 

@@ -84,11 +84,11 @@ static sheet_column *require_column(const sheet *s, const char *flag, span name)
                   s->has_header && s->width > COLUMNS_LISTED ? " and more" : "");
 }
 
-sheet_column *sheet_claim(sheet *s, const char *flag, const char *name, const char *fate)
+sheet_column *sheet_claim(sheet *s, const char *flag, const char *name, const char *treatment)
 {
     sheet_column *c = name ? require_column(s, flag, span_of(name)) : NULL;
     if (c)
-        c->fate = fate;
+        c->treatment = treatment;
     return c;
 }
 
@@ -96,7 +96,10 @@ sheet_column **sheet_list(const sheet *s, const char *flag, const char *list)
 {
     span rest = span_of(list ? list : "");
     sheet_column **found = reader_array(s->r, rest.length + s->width + 2, sizeof(void *));
-    if (!list || (found[0] = find_column(s, flag, rest)))
+    if (!list)
+        return found;
+    found[0] = find_column(s, flag, rest); /* A heading may have a comma in it. */
+    if (found[0])
         return found;
     bool all = strcmp(list, "all") == 0;
     for (int64_t i = 0; all ? i < s->width : rest.length > 0; i++)
@@ -107,7 +110,7 @@ sheet_column **sheet_list(const sheet *s, const char *flag, const char *list)
 sheet_column *sheet_find_free(const sheet *s, const char *headings)
 {
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++)
-        if (!c->fate && (!headings || column_is_called(s, c, headings)))
+        if (!c->treatment && (!headings || column_is_called(s, c, headings)))
             return c;
     return NULL;
 }
@@ -121,13 +124,14 @@ int64_t sheet_free_count(const sheet *s)
 {
     int64_t count = 0;
     for (int64_t j = 0; j < s->width; j++)
-        count += !s->columns[j].fate;
+        count += !s->columns[j].treatment;
     return count;
 }
 
-static sheet_column *claim_cells(sheet *s, const char *flag, const char *name, const char *fate)
+static sheet_column *claim_cells(sheet *s, const char *flag, const char *name,
+                                 const char *treatment)
 {
-    sheet_column *c = sheet_claim(s, flag, name, fate);
+    sheet_column *c = sheet_claim(s, flag, name, treatment);
     if (c)
         column_want_cells(s, c);
     return c;
@@ -157,10 +161,10 @@ static void claim_unnamed(sheet *s)
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++) {
         bool from_extra_separator = s->has_header || c == s->columns + s->width - 1;
         if (c->unnamed && !c->sample.filled && from_extra_separator) {
-            c->fate = "left out: empty";
+            c->treatment = "left out: empty";
         } else if (s->has_header && s->width > 1 && !c->sample.fractions &&
                    ((c->unnamed && c == s->columns) || span_starts(c->name, "Unnamed: 0"))) {
-            c->fate = "left out: the row index";
+            c->treatment = "left out: the row index";
             s->index = s->index ? s->index : c;
         }
     }
@@ -177,8 +181,8 @@ static void ignore_unlisted(sheet *s)
         for (sheet_column **c = sheet_list(s, lists[i][0], lists[i][1]); *c; c++)
             listed[*c - s->columns] = true;
     for (sheet_column *c = s->columns; c && c < s->columns + s->width; c++)
-        if (!listed[c - s->columns] && !c->fate)
-            c->fate = "ignored";
+        if (!listed[c - s->columns] && !c->treatment)
+            c->treatment = "ignored";
 }
 
 void sheet_claim_roles(sheet *s)
@@ -188,7 +192,7 @@ void sheet_claim_roles(sheet *s)
     if (options->columns)
         ignore_unlisted(s);
     for (sheet_column **c = sheet_list(s, "ignore", options->ignore); *c; c++) {
-        (*c)->fate = "ignored";
+        (*c)->treatment = "ignored";
         s->index = s->index == *c ? NULL : s->index;
     }
     s->id = claim_cells(s, "id", options->id, "ids");
@@ -223,17 +227,17 @@ static void deliver_kept(const sheet *s)
         in->kept_codes[i] = cells_labels(s->r, &s->kept[i]->cells, s->rows, key_of_category).codes;
 }
 
-/* Neighbours with one fate share a line. */
-static void deliver_fates(const sheet *s)
+/* Adjacent columns with the same treatment share a line. */
+static void deliver_treatments(const sheet *s)
 {
     for (int64_t first = 0, last = 0; first < s->width; first = ++last) {
-        const char *fate = s->columns[first].fate, *name = s->columns[first].name.at;
-        while (last + 1 < s->width && strcmp(s->columns[last + 1].fate, fate) == 0)
+        const char *treatment = s->columns[first].treatment, *name = s->columns[first].name.at;
+        while (last + 1 < s->width && strcmp(s->columns[last + 1].treatment, treatment) == 0)
             last++;
         if (last > first)
             name = reader_print(s->r, "%.200s%s%.200s", name, last == first + 1 ? ", " : " to ",
                                 s->columns[last].name.at);
-        reader_add_fate(s->r, name, fate);
+        reader_add_treatment(s->r, name, treatment);
     }
 }
 
@@ -247,7 +251,7 @@ void sheet_deliver(sheet *s)
     in->group = labels_of(s, s->group);
     deliver_kept(s);
     for (int64_t j = 0; j < s->width; j++)
-        if (!s->columns[j].fate)
-            s->columns[j].fate = "not used";
-    deliver_fates(s);
+        if (!s->columns[j].treatment)
+            s->columns[j].treatment = "not used";
+    deliver_treatments(s);
 }

@@ -7,20 +7,21 @@ typedef struct edge_columns {
     edge_weights weights;
 } edge_columns;
 
-static sheet_column *settle_end(const sheet *s, sheet_column *c, const char *fate)
+static sheet_column *settle_end(const sheet *s, sheet_column *c, const char *treatment)
 {
     c = c ? c : sheet_first_free(s);
     if (!c)
         reader_refuse(s->r, "an edge list needs two columns, but it has %s; check --separator",
                       s->width == 1 ? "one" : "too few left");
-    c->fate = fate;
+    c->treatment = treatment;
     return c;
 }
 
-static sheet_column *find_end(sheet *s, sheet_column *given, const char *headings, const char *fate)
+static sheet_column *find_end(sheet *s, sheet_column *given, const char *headings,
+                              const char *treatment)
 {
     sheet_column *c = given ? given : sheet_find_free(s, headings);
-    return c ? settle_end(s, c, fate) : NULL;
+    return c ? settle_end(s, c, treatment) : NULL;
 }
 
 static edge_columns choose_columns(sheet *s)

@@ -4,14 +4,14 @@ number_block sheet_load_block(sheet *s, const bool *as_numbers)
 {
     number_block block = {0};
     for (int64_t j = 0; j < s->width; j++)
-        block.width += !s->columns[j].fate && as_numbers[j];
+        block.width += !s->columns[j].treatment && as_numbers[j];
     double *next = block.values = reader_array(s->r, s->rows * block.width, sizeof *next);
     for (int64_t j = 0; j < s->width; j++) {
         sheet_column *c = &s->columns[j];
-        if (!c->fate && as_numbers[j]) {
+        if (!c->treatment && as_numbers[j]) {
             c->numbers = next++;
             c->stride = block.width;
-        } else if (!c->fate) {
+        } else if (!c->treatment) {
             column_want_cells(s, c);
         }
     }

@@ -15,7 +15,7 @@ typedef struct number_block {
 number_block sheet_load_block(sheet *s, const bool *as_numbers);
 
 /* Replaces the roles by those that the model of the options needs. False if the file lacks one of
- * its columns, and may. */
+ * its columns and `columns_may_differ` is set. */
 bool sheet_match_model(const sheet *s, spectral_role *roles);
 
 /* Of loaded columns, with one role for each. `like` may be NULL. It lasts as long as the reading,

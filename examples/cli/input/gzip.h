@@ -15,7 +15,7 @@ typedef struct unpacker {
 
 bool is_gzip(span bytes);
 void unpacker_start(unpacker *job, span file);
-/* Writes up to `room` bytes, and returns how many: 0 only at the end, which a fault is too. */
+/* Writes up to `room` bytes, and returns how many: 0 only at the end or after a fault. */
 int unpacker_step(unpacker *job, char *out, int room);
 
 #endif

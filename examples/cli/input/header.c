@@ -176,12 +176,12 @@ static bool lacks_index_heading(const top *t, int index)
 }
 
 /* NumPy and SNAP write the header as a comment. */
-static span *headings_in_remark(const top *t, const top_line *below)
+static span *headings_in_comment(const top *t, const top_line *below)
 {
     const sheet *s = t->s;
-    if (!below->remark.length || s->width == 1)
+    if (!below->comment.length || s->width == 1)
         return NULL;
-    top_line line = top_split(s, span_after(below->remark, 1));
+    top_line line = top_split(s, span_after(below->comment, 1));
     if (line.count != s->width || line.filled < MAX(below->filled, s->width - 1))
         return NULL;
     evidence seen = top_weigh(t, line.cells);
@@ -271,24 +271,24 @@ void sheet_find_header(sheet *s)
     if (!t->count)
         reader_refuse(s->r, "it is empty, or has nothing but comments");
     drop_empty_last_columns(t);
-    int wish = s->r->options->header, first = first_data_line(t);
-    int header = wish < 0 ? -1 : choose_header(t);
+    int requested = s->r->options->header, first = first_data_line(t);
+    int header = requested < 0 ? -1 : choose_header(t);
     span *headings = NULL;
-    if (header < 0 && wish >= 0 && first > 0 && lacks_index_heading(t, first - 1)) {
+    if (header < 0 && requested >= 0 && first > 0 && lacks_index_heading(t, first - 1)) {
         header = first - 1;
         span *row = t->lines[header].cells;
         memmove(row + 1, row, (size_t)(s->width - 1) * sizeof *row);
         row[0] = span_of("");
-    } else if (header < 0 && wish >= 0) {
-        headings = headings_in_remark(t, &t->lines[first]);
-        header = wish > 0 && !headings ? first : -1;
+    } else if (header < 0 && requested >= 0) {
+        headings = headings_in_comment(t, &t->lines[first]);
+        header = requested > 0 && !headings ? first : -1;
     }
     skip_titles(t, header < 0 ? first : header, header >= 0);
-    if (header < 0 && !headings && !wish)
+    if (header < 0 && !headings && !requested)
         refuse_counting_row(t, first);
     /* Empty rows may come first, and a line of text may start as a comment does. */
     const char *start = s->body.at;
-    if (first > 0 || (t->lines[0].remark.length && (s->width > 1 || top_is_numeric(t, 0))))
+    if (first > 0 || (t->lines[0].comment.length && (s->width > 1 || top_is_numeric(t, 0))))
         start = t->lines[first].text.at;
     if (header >= 0) {
         headings = t->lines[header].cells;

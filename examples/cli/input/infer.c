@@ -13,12 +13,17 @@ static bool holds_phrases(const sheet_column *c)
 
 sheet_column *sheet_text_column(const sheet *s)
 {
-    sheet_column *named = sheet_find_free(s, "text"), *worded = NULL, *phrased = NULL;
-    if (named || (named = sheet_find_free(s, TEXT_HEADINGS)) || sheet_free_count(s) == 1)
-        return named ? named : sheet_first_free(s);
+    sheet_column *named = sheet_find_free(s, "text");
+    if (!named)
+        named = sheet_find_free(s, TEXT_HEADINGS);
+    if (named)
+        return named;
+    if (sheet_free_count(s) == 1)
+        return sheet_first_free(s);
+    sheet_column *worded = NULL, *phrased = NULL;
     int64_t worded_count = 0, phrased_count = 0;
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++) {
-        if (c->fate || column_is_numeric(c) || !c->sample.words ||
+        if (c->treatment || column_is_numeric(c) || !c->sample.words ||
             column_is_called(s, c, LABEL_HEADINGS "|" ID_HEADINGS))
             continue;
         worded = c;
@@ -36,7 +41,7 @@ static bool looks_like_text(const sheet *s)
         return false;
     int64_t numeric = 0;
     for (const sheet_column *c = s->columns; c < s->columns + s->width; c++)
-        numeric += !c->fate && column_is_numeric(c) &&
+        numeric += !c->treatment && column_is_numeric(c) &&
                    !column_is_called(s, c, LABEL_HEADINGS "|" ID_HEADINGS);
     bool named = column_is_called(s, text, TEXT_HEADINGS);
     return column_is_called(s, text, "text") || s->width == 1 ||

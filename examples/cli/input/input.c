@@ -48,7 +48,7 @@ static void read_texts(sheet *s)
                       "it is not clear which of its %s holds the texts; name it with --text, or "
                       "read whole lines with --separator none",
                       reader_count(r, s->width, "column"));
-    c->fate = "texts";
+    c->treatment = "texts";
     column_want_cells(s, c);
     sheet_load(s);
     r->in->texts = cells_texts(r, &c->cells, s->rows);

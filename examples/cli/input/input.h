@@ -82,9 +82,9 @@ typedef struct input_ratings {
 } input_ratings;
 
 /* A line of the summary: "x1 to x16" and "numbers"; "city" and "3 categories". */
-typedef struct input_fate {
-    const char *columns, *fate;
-} input_fate;
+typedef struct input_treatment {
+    const char *columns, *description;
+} input_treatment;
 
 /* Everything here lives until input_free(). The matrix may be a view of the file, so free the
  * handles that were made from it first. */
@@ -113,8 +113,8 @@ typedef struct input {
     int32_t *
         *kept_codes; /* of an INPUT_TABLE with `categories` set: each cell's, or -1 for a gap */
 
-    int64_t fate_count;
-    input_fate *fates;
+    int64_t treatment_count;
+    input_treatment *treatments;
     int64_t warning_count;
     const char **warnings;
 } input;

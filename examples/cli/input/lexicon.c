@@ -59,51 +59,51 @@ spectral_texts *cells_texts(const reader *r, const cells *list, int64_t count)
     return *cells_texts_in_slot(r, list, count);
 }
 
-/* A name of up to eight bytes is told by its length and print alone, so the ids of a large graph
- * cost one cache miss each. */
+/* A name of up to eight bytes is identified by its length and fingerprint, so the ids of a large
+ * graph cost one cache miss each. */
 typedef struct lexicon_slot {
-    uint64_t print;
+    uint64_t fingerprint;
     uint32_t length;
-    int32_t successor; /* the code plus 1; 0 in a free slot */
+    int32_t code_plus_one; /* 0 in a free slot */
 } lexicon_slot;
 
 enum { BATCH = 32, CACHED_SLOTS = 1 << 14, PART_CELLS = 1 << 12 };
 
-static inline uint64_t print_of(span name)
+static inline uint64_t fingerprint_of(span name)
 {
     if (name.length > 8)
         return XXH3_64bits(name.at, (size_t)name.length);
-    uint64_t print = 0;
+    uint64_t fingerprint = 0;
     for (int64_t i = 0; i < name.length; i++)
-        print |= (uint64_t)(uint8_t)name.at[i] << 8 * i;
-    return print;
+        fingerprint |= (uint64_t)(uint8_t)name.at[i] << 8 * i;
+    return fingerprint;
 }
 
 /* The same, by one load that takes in the bytes before a short name. */
-static inline uint64_t print_of_cell(const cells *list, span name)
+static inline uint64_t fingerprint_of_cell(const cells *list, span name)
 {
     if (name.length > 8 || !name.length || span_end(name) - list->base < 8)
-        return print_of(name);
+        return fingerprint_of(name);
     uint64_t word;
     memcpy(&word, span_end(name) - sizeof word, sizeof word);
     return le64toh(word) >> (64 - 8 * name.length);
 }
 
-static inline uint64_t home_of(const lexicon *known, uint64_t print)
+static inline uint64_t home_of(const lexicon *known, uint64_t fingerprint)
 {
     const uint64_t golden = 0x9e3779b97f4a7c15;
-    print *= golden;
-    return (print ^ print >> 32) * golden >> (64 - known->bits);
+    fingerprint *= golden;
+    return (fingerprint ^ fingerprint >> 32) * golden >> (64 - known->bits);
 }
 
-static inline lexicon_slot *probe(const lexicon *known, span name, uint64_t print)
+static inline lexicon_slot *probe(const lexicon *known, span name, uint64_t fingerprint)
 {
     uint64_t mask = ((uint64_t)1 << known->bits) - 1;
-    for (uint64_t i = home_of(known, print);; i = (i + 1) & mask) {
+    for (uint64_t i = home_of(known, fingerprint);; i = (i + 1) & mask) {
         lexicon_slot *slot = &known->slots[i];
-        if (!slot->successor ||
-            (slot->print == print && slot->length == name.length &&
-             (name.length <= 8 || span_equal(name, known->names[slot->successor - 1]))))
+        if (!slot->code_plus_one ||
+            (slot->fingerprint == fingerprint && slot->length == name.length &&
+             (name.length <= 8 || span_equal(name, known->names[slot->code_plus_one - 1]))))
             return slot;
     }
 }
@@ -125,30 +125,30 @@ static void make_room(const reader *r, lexicon *known)
     memset(known->slots, 0, (size_t)size * sizeof *known->slots);
     known->names = reader_grow(r, known->names, size / 2, sizeof *known->names);
     for (int64_t i = 0; i < old_size; i++)
-        if (old[i].successor)
-            *probe(known, (span){"", -1}, old[i].print) = old[i];
+        if (old[i].code_plus_one)
+            *probe(known, (span){"", -1}, old[i].fingerprint) = old[i];
     reader_release(r, old);
 }
 
-static inline int32_t insert(lexicon *known, span name, uint64_t print)
+static inline int32_t insert(lexicon *known, span name, uint64_t fingerprint)
 {
-    lexicon_slot *slot = probe(known, name, print);
-    if (!slot->successor) {
+    lexicon_slot *slot = probe(known, name, fingerprint);
+    if (!slot->code_plus_one) {
         known->names[known->count++] = name;
-        *slot = (lexicon_slot){print, (uint32_t)name.length, (int32_t)known->count};
+        *slot = (lexicon_slot){fingerprint, (uint32_t)name.length, (int32_t)known->count};
     }
-    return slot->successor - 1;
+    return slot->code_plus_one - 1;
 }
 
 int32_t lexicon_add(const reader *r, lexicon *known, span name)
 {
     make_room(r, known);
-    return insert(known, name, print_of(name));
+    return insert(known, name, fingerprint_of(name));
 }
 
 int32_t lexicon_find(const lexicon *known, span name)
 {
-    return known->slots ? probe(known, name, print_of(name))->successor - 1 : -1;
+    return known->slots ? probe(known, name, fingerprint_of(name))->code_plus_one - 1 : -1;
 }
 
 typedef struct lookup {
@@ -163,15 +163,15 @@ static void find_cells(void *argument, int64_t part)
     const lookup job = *(const lookup *)argument;
     int64_t begin = job.begin + part * PART_CELLS, end = MIN(begin + PART_CELLS, job.end);
     for (int64_t top = begin; top < end; top += BATCH) {
-        uint64_t prints[BATCH];
+        uint64_t fingerprints[BATCH];
         int64_t size = MIN(BATCH, end - top);
         for (int64_t i = 0; i < size; i++) {
-            prints[i] = print_of_cell(job.list, cells_at(job.list, top + i));
-            __builtin_prefetch(&job.known->slots[home_of(job.known, prints[i])]);
+            fingerprints[i] = fingerprint_of_cell(job.list, cells_at(job.list, top + i));
+            __builtin_prefetch(&job.known->slots[home_of(job.known, fingerprints[i])]);
         }
         for (int64_t i = 0; i < size; i++)
             job.codes[top + i] =
-                probe(job.known, cells_at(job.list, top + i), prints[i])->successor - 1;
+                probe(job.known, cells_at(job.list, top + i), fingerprints[i])->code_plus_one - 1;
     }
 }
 
@@ -180,18 +180,19 @@ static void add_strangers(const reader *r, lexicon *known, const lookup *job)
 {
     for (int64_t next = job->begin; next < job->end;) {
         int64_t strangers[BATCH], size = 0;
-        uint64_t prints[BATCH];
+        uint64_t fingerprints[BATCH];
         for (; next < job->end && size < BATCH; next++) {
             strangers[size] = next;
             size += job->codes[next] < 0;
         }
         make_room(r, known);
         for (int64_t i = 0; i < size; i++) {
-            prints[i] = print_of_cell(job->list, cells_at(job->list, strangers[i]));
-            __builtin_prefetch(&known->slots[home_of(known, prints[i])]);
+            fingerprints[i] = fingerprint_of_cell(job->list, cells_at(job->list, strangers[i]));
+            __builtin_prefetch(&known->slots[home_of(known, fingerprints[i])]);
         }
         for (int64_t i = 0; i < size; i++)
-            job->codes[strangers[i]] = insert(known, cells_at(job->list, strangers[i]), prints[i]);
+            job->codes[strangers[i]] =
+                insert(known, cells_at(job->list, strangers[i]), fingerprints[i]);
     }
 }
 
@@ -322,7 +323,7 @@ void lexicon_merge(const reader *r, lexicon *known, spelling_key *key, bool drop
 }
 
 /* Single letters are left alone: "a" and "A" are often meant to differ. */
-static void warn_of_slips(const reader *r, const lexicon *known)
+static void warn_of_misspellings(const reader *r, const lexicon *known)
 {
     lexicon keys = {0};
     for (int64_t i = 0; i < known->count; i++) {
@@ -355,7 +356,7 @@ input_labels cells_labels(const reader *r, const cells *list, int64_t count, spe
     int32_t *codes = reader_keep(reader_array(r, count, sizeof *codes));
     lexicon_add_cells(r, &known, list, count, codes);
     lexicon_merge(r, &known, key, true, codes, count);
-    warn_of_slips(r, &known);
+    warn_of_misspellings(r, &known);
     input_labels labels = {codes, lexicon_texts(r, &known)};
     lexicon_release(r, &known);
     return labels;

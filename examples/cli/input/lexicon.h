@@ -79,7 +79,7 @@ void lexicon_merge(const reader *r, lexicon *known, spelling_key *key, bool drop
 /* Such as "NaN", for names that are not empty. */
 void lexicon_warn_of_odd_id(const reader *r, const lexicon *known);
 
-/* A column of classes or groups. Warns of names that may be slips for each other. */
+/* A column of classes or groups. Warns of names that may be misspellings of each other. */
 input_labels cells_labels(const reader *r, const cells *list, int64_t count, spelling_key *key);
 
 #endif

@@ -279,12 +279,12 @@ void read_libsvm(reader *r, span text)
     in->truth = labels_for(r, "truth", options->truth, &labels, entries.rows);
     in->label = labels_for(r, "label", options->label, &labels, entries.rows);
     in->group = labels_for(r, "group", options->group, &labels, entries.rows);
-    reader_add_fate(r, "label",
-                    options->label   ? "classes"
-                    : options->truth ? "known labels"
-                    : options->group ? "groups"
-                                     : "left out (--truth label scores against them)");
+    reader_add_treatment(r, "label",
+                         options->label   ? "classes"
+                         : options->truth ? "known labels"
+                         : options->group ? "groups"
+                                          : "left out (--truth label scores against them)");
     if (is_kernel)
-        reader_add_fate(r, "index 0", "left out: it counts the rows");
+        reader_add_treatment(r, "index 0", "left out: it counts the rows");
     r->format = "LIBSVM";
 }

@@ -29,7 +29,7 @@ static double take_end(const sheet *s, span *line, lexicon *names)
 static bool survey_pairs(const sheet *s, int64_t first, lexicon *names, pair_survey *seen)
 {
     enum { IN_FIRST = 1, IN_SECOND = 2 };
-    /* Numbers have a mark each if they are dense, and seldom share one otherwise. */
+    /* Marks are indexed by the number modulo `size`: exact for dense ids, and a hash otherwise. */
     const int64_t size = 4 * s->rows + 65537;
     uint8_t *marks = reader_array(s->r, size, 1);
     lexicon distinct = {0};
@@ -72,7 +72,7 @@ static bool is_like_graph(const pair_survey *seen)
            2 * seen->repeats < seen->sampled;
 }
 
-/* Each sign is something that vertices do and measurements do not. */
+/* Each test finds a pattern that vertex ids have and measurements lack. */
 static bool numbers_are_ids(const pair_survey *seen)
 {
     /* Two measurements are as often equal as they are 1 apart. */
@@ -90,7 +90,7 @@ pair_verdict sheet_judge_pairs(const sheet *s)
 {
     const sheet_column *a = sheet_first_free(s), *b = a + 1;
     int64_t count = sheet_free_count(s);
-    if (count < 2 || count > 4 || b->fate || s->id || s->truth || s->label || s->group ||
+    if (count < 2 || count > 4 || b->treatment || s->id || s->truth || s->label || s->group ||
         column_is_called(s, a, "x|x0|x1"))
         return PAIRS_ARE_VALUES;
     bool numeric = column_is_numeric(a) && column_is_numeric(b);

@@ -211,18 +211,26 @@ const input *pieces_next(input_pieces *file, input_error *error)
     return file->current = read_piece(file, error);
 }
 
-static bool copy_to_standard_input(int from)
+static bool copy_all(int from, FILE *to)
 {
     char bytes[STEP];
+    for (;;) {
+        ssize_t count = read(from, bytes, sizeof bytes);
+        if (count <= 0)
+            return count == 0 && !fflush(to);
+        if (fwrite(bytes, 1, (size_t)count, to) != (size_t)count)
+            return false;
+    }
+}
+
+static bool copy_to_standard_input(int from)
+{
     FILE *copy = system_temporary_file();
-    ssize_t count = -1;
-    while (copy && (count = read(from, bytes, sizeof bytes)) > 0 &&
-           fwrite(bytes, 1, (size_t)count, copy) == (size_t)count)
-        ;
-    bool done = count == 0 && !fflush(copy) && dup2(fileno(copy), STDIN_FILENO) >= 0 &&
+    if (!copy)
+        return false;
+    bool done = copy_all(from, copy) && dup2(fileno(copy), STDIN_FILENO) >= 0 &&
                 lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
-    if (copy)
-        fclose(copy);
+    fclose(copy);
     return done;
 }
 

@@ -9,7 +9,7 @@ static void give_role(const sheet *s, const char *flag, const char *list, spectr
 {
     for (sheet_column **c = sheet_list(s, flag, list); *c; c++) {
         if (*c == s->index)
-            (*c)->fate = NULL;
+            (*c)->treatment = NULL;
         roles[*c - s->columns] = role;
     }
 }
@@ -26,7 +26,7 @@ static spectral_role *requested_roles(const sheet *s)
     for (int64_t j = 0; j < s->width; j++) {
         const sheet_column *c = &s->columns[j];
         bool may_name_rows = j == 0 && (!column_is_numeric(c) || s->width > s->rows);
-        if (c->fate)
+        if (c->treatment)
             roles[j] = SPECTRAL_ROLE_IGNORED;
         else if ((s->array && !roles[j]) || (s->r->in->kind == INPUT_MATRIX && !may_name_rows))
             roles[j] = SPECTRAL_ROLE_NUMBERS;
@@ -37,11 +37,11 @@ static spectral_role *requested_roles(const sheet *s)
 static void follow_model(sheet *s, const spectral_role *roles)
 {
     for (int64_t j = 0; j < s->width; j++) {
-        const char **fate = &s->columns[j].fate;
+        const char **treatment = &s->columns[j].treatment;
         if (roles[j] != SPECTRAL_ROLE_IGNORED)
-            *fate = NULL;
-        else if (!*fate)
-            *fate = "left out: not in the model";
+            *treatment = NULL;
+        else if (!*treatment)
+            *treatment = "left out: not in the model";
     }
 }
 
@@ -80,18 +80,18 @@ static const char *hint_for(const sheet_column *c, spectral_role role)
     return c->sample.numbers && !c->irregular && c->numbers ? " (--numbers takes it in)" : "";
 }
 
-static void take_fates(sheet *s, const spectral_encoding *encoding)
+static void take_treatments(sheet *s, const spectral_encoding *encoding)
 {
     const char *last = "";
     for (int64_t j = 0; j < s->width; j++) {
         sheet_column *c = &s->columns[j];
-        if (c->fate)
+        if (c->treatment)
             continue;
         spectral_role role = spectral_encoding_role(encoding, j);
         const char *report = spectral_encoding_report(encoding, j), *hint = hint_for(c, role);
         if (*hint || strcmp(report, last) != 0)
             last = reader_print(s->r, "%s%s", report, hint);
-        c->fate = last;
+        c->treatment = last;
         if (role == SPECTRAL_ROLE_ID && !s->names)
             s->names = c;
     }
@@ -162,7 +162,7 @@ static void deliver_transposed(sheet *s, const spectral_matrix *points, number_b
     deliver_dense(r, columns, s->rows, SPECTRAL_FLOAT64, job.values);
     sheet_column *names = row_names(s);
     if (names) {
-        names->fate = "the names of the features";
+        names->treatment = "the names of the features";
         name_matrix(r, cells_texts(r, &names->cells, s->rows));
     }
     s->id = NULL;
@@ -208,7 +208,7 @@ static void name_vertices(sheet *s, const spectral_encoding *encoding)
         return;
     s->id = row_names(s);
     if (s->id)
-        s->id->fate = "the names of the vertices";
+        s->id->treatment = "the names of the vertices";
     else if (s->has_header)
         s->r->in->ids = keep_names(s->r, spectral_encoding_points(encoding));
 }
@@ -226,7 +226,7 @@ void read_points(sheet *s)
         sheet_encode(s, roles, by_model ? options->features : NULL, encoding_flags(r),
                      by_model ? "mend it, since the model needs this column"
                               : "mend it, or name the column in --ignore or --categories");
-    take_fates(s, encoding);
+    take_treatments(s, encoding);
     if (r->in->kind == INPUT_MATRIX)
         refuse_matrix_gaps(s, encoding);
     if (options->describes_rows && !options->transpose)

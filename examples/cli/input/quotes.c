@@ -67,7 +67,7 @@ static bool feed(rewriting *out, span bytes)
     return csv_parse(out->parser, bytes.at, length, put_cell, end_record, out) == length;
 }
 
-/* Any blank separates cells, but libcsv has one delimiter: each takes its turn at being that. */
+/* Any blank separates cells, but libcsv has one delimiter, so it is set to each blank in turn. */
 static bool feed_words(rewriting *out, span line)
 {
     const char *start = line.at;
@@ -103,7 +103,8 @@ static bool has_quoted_cell(span line, char separator)
 {
     /* A row of CSV may start as a comment does, and a comment may have a stray quote. */
     bool is_csv = separator == ',' || separator == ';';
-    if (!span_find(line, '"') || (line_is_remark(line) && (!is_csv || span_count(line, '"') % 2)))
+    if (!span_find(line, '"') ||
+        (starts_like_comment(line) && (!is_csv || span_count(line, '"') % 2)))
         return false;
     while (line.length >= 0)
         if (span_starts(line_take_cell(&line, separator), "\""))
@@ -114,7 +115,7 @@ static bool has_quoted_cell(span line, char separator)
 static void copy_line(rewriting *out, span line)
 {
     char separator = out->s->separator;
-    if (separator != ' ' || line_is_remark(line)) {
+    if (separator != ' ' || starts_like_comment(line)) {
         char mark = separator == ' ' ? CELL_BREAK : separator;
         for (int64_t i = 0; i < line.length; i++)
             out->end[i] = line.at[i] == mark ? CELL_BREAK : line.at[i];
@@ -196,7 +197,7 @@ static bool may_be_quoted(const sheet *s)
     const char *newline = memrchr(s->body.at, '\n', (size_t)(quote - s->body.at));
     span rest = span_between(newline ? newline + 1 : s->body.at, span_end(s->body));
     span line = span_take_line(&rest);
-    return line_is_remark(line) || has_quoted_cell(line, s->separator);
+    return starts_like_comment(line) || has_quoted_cell(line, s->separator);
 }
 
 /* Returns the end of the new text, or NULL if quotes are ordinary characters after all. */
@@ -263,7 +264,9 @@ void sheet_remove_quotes(sheet *s)
     if (!may_be_quoted(s))
         return;
     char *text = reader_array(s->r, s->body.length + 2, 1), *end = rewrite_lines(s, text);
-    if (!end && !(end = rewrite_records(s, text))) {
+    if (!end)
+        end = rewrite_records(s, text);
+    if (!end) {
         reader_release(s->r, text);
         return;
     }

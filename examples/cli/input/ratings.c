@@ -49,18 +49,18 @@ static void read_grid(sheet *s)
         users = NULL;
     sheet_settle_empty_rows(s, !users);
     if (users) {
-        users->fate = "users";
+        users->treatment = "users";
         column_want_cells(s, users);
     }
     number_block block =
         sheet_load_block(s, memset(reader_array(r, s->width, 1), true, (size_t)s->width));
     text_list items = {0};
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++)
-        if (!c->fate) {
+        if (!c->treatment) {
             column_finish_numbers(s, c,
                                   "if each row is one rating, use --user, --item and --rating");
             text_list_add(r, &items, c->name);
-            c->fate = "the ratings of an item each";
+            c->treatment = "the ratings of an item each";
         }
     input_labels rows = users ? number_names(s, users, "user")
                               : (input_labels){NULL, counting_texts(r, 0, s->rows)};
@@ -110,7 +110,7 @@ static bool is_grid(const sheet *s)
         sheet_find_free(s, RATING_HEADINGS) || sheet_find_free(s, ITEM_HEADINGS) || count < 2)
         return false;
     const sheet_column *first = sheet_first_free(s), *second = first + 1;
-    while (second->fate)
+    while (second->treatment)
         second++;
     bool items_head_columns = numeral_count(second->name) > 1;
     return count > 4 || items_head_columns || has_many_gaps(s, first) || has_many_gaps(s, second);
@@ -121,7 +121,7 @@ static int64_t place_of(const sheet *s, const sheet_column *c)
 {
     int64_t place = 0;
     for (const sheet_column *left = s->columns; left < c; left++)
-        place += !left->fate || span_among(span_of(left->fate), "users|items|ratings");
+        place += !left->treatment || span_among(span_of(left->treatment), "users|items|ratings");
     return place;
 }
 
@@ -130,31 +130,36 @@ static int64_t place_of(const sheet *s, const sheet_column *c)
 static void choose_columns(sheet *s, int count, sheet_column *chosen[ROLES])
 {
     static const char *const flags[] = {"user", "item", "rating"};
-    static const char *const fates[] = {"users", "items", "ratings"};
+    static const char *const treatments[] = {"users", "items", "ratings"};
     static const char *const headings[] = {USER_HEADINGS, ITEM_HEADINGS, RATING_HEADINGS};
     const input_options *options = s->r->options;
     const char *given[] = {options->user, options->item, options->rating};
     for (int role = 0; role < count; role++)
-        chosen[role] = sheet_claim(s, flags[role], given[role], fates[role]);
-    for (int role = 0; role < count; role++)
-        if (!chosen[role] && (chosen[role] = sheet_find_free(s, headings[role])))
-            chosen[role]->fate = fates[role];
+        chosen[role] = sheet_claim(s, flags[role], given[role], treatments[role]);
+    for (int role = 0; role < count; role++) {
+        if (!chosen[role])
+            chosen[role] = sheet_find_free(s, headings[role]);
+        if (chosen[role])
+            chosen[role]->treatment = treatments[role];
+    }
     for (sheet_column *c; (c = sheet_find_free(s, TIME_HEADINGS "|when|" RATING_HEADINGS));)
-        c->fate = "not used";
+        c->treatment = "not used";
 
     int guessed = -1;
     bool usual_order = true;
     for (int role = 0; role < count; role++) {
         guessed = chosen[role] || guessed >= 0 ? guessed : role;
-        if (!chosen[role] && !(chosen[role] = sheet_first_free(s)))
-            reader_refuse(s->r, "it has no column of %s; check --separator and --%s", fates[role],
-                          flags[role]);
-        chosen[role]->fate = fates[role];
+        if (!chosen[role])
+            chosen[role] = sheet_first_free(s);
+        if (!chosen[role])
+            reader_refuse(s->r, "it has no column of %s; check --separator and --%s",
+                          treatments[role], flags[role]);
+        chosen[role]->treatment = treatments[role];
         usual_order &= place_of(s, chosen[role]) == role;
     }
     if (guessed >= 0 && !usual_order && sheet_free_count(s))
         reader_refuse(s->r, "it is not clear which column holds the %s; name it with --%s",
-                      fates[guessed], flags[guessed]);
+                      treatments[guessed], flags[guessed]);
 }
 
 /* Whether there are only columns of users and items, and perhaps of times. */
@@ -162,7 +167,7 @@ static bool lacks_ratings(const sheet *s)
 {
     int64_t count = 0;
     for (const sheet_column *c = s->columns; c < s->columns + s->width; c++)
-        count += !c->fate && !column_is_called(s, c, TIME_HEADINGS "|when");
+        count += !c->treatment && !column_is_called(s, c, TIME_HEADINGS "|when");
     const input_options *options = s->r->options;
     return options->may_lack_ratings && count == 2 && !options->rating &&
            !sheet_find_free(s, RATING_HEADINGS);

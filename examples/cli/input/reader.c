@@ -67,11 +67,12 @@ void reader_warn(const reader *r, const char *format, ...)
     in->warnings[in->warning_count++] = keep_message(r, text);
 }
 
-void reader_add_fate(const reader *r, const char *columns, const char *fate)
+void reader_add_treatment(const reader *r, const char *columns, const char *treatment)
 {
     input *in = r->in;
-    in->fates = reader_keep(reader_grow(r, in->fates, in->fate_count + 1, sizeof *in->fates));
-    in->fates[in->fate_count++] = (input_fate){columns, fate};
+    in->treatments = reader_keep(
+        reader_grow(r, in->treatments, in->treatment_count + 1, sizeof *in->treatments));
+    in->treatments[in->treatment_count++] = (input_treatment){columns, treatment};
 }
 
 const char *reader_quote(const reader *r, span text)

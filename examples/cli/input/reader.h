@@ -43,7 +43,7 @@ _Noreturn void reader_refuse(const reader *r, const char *format, ...) PRINTS(2)
 /* Refuses with the library's message if a call failed. */
 void reader_check(const reader *r, spectral_status status);
 void reader_warn(const reader *r, const char *format, ...) PRINTS(2);
-void reader_add_fate(const reader *r, const char *columns, const char *fate);
+void reader_add_treatment(const reader *r, const char *columns, const char *treatment);
 
 /* A string that lasts as long as the result. */
 char *reader_print(const reader *r, const char *format, ...) PRINTS(2);

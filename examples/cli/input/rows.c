@@ -49,7 +49,7 @@ static bool starts_with_mark(span line)
     return line.length && (*line.at == '#' || *line.at == '%');
 }
 
-bool line_is_remark(span line)
+bool starts_like_comment(span line)
 {
     return starts_with_mark(line) &&
            (line.length == 1 || line.at[1] == ' ' || line.at[1] == *line.at);
@@ -65,7 +65,7 @@ static bool is_comment(const sheet *s, span line)
         return false;
     if (sheet_split(s, line, NULL) != s->width)
         return true;
-    if (line_is_remark(line) && (s->divider == ' ' || s->r->options->kind == INPUT_EDGES))
+    if (starts_like_comment(line) && (s->divider == ' ' || s->r->options->kind == INPUT_EDGES))
         return true;
     /* Spreadsheets write "####" or "#SPILL!" in place of a number. */
     bool is_error = first.length > 2 && !span_find(first, ' ') && strchr("#!", span_end(first)[-1]);

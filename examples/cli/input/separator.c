@@ -52,7 +52,7 @@ static candidate try_separator(span text, char separator)
     int count = 0;
     for (int64_t bytes = 0; text.length && sample_has_room(count, bytes);) {
         span rest = text, line = span_take_line(&rest);
-        if (!span_trim(line).length || line_is_remark(line)) {
+        if (!span_trim(line).length || starts_like_comment(line)) {
             text = rest;
             continue;
         }

@@ -39,10 +39,11 @@ typedef struct sheet_column {
     bool irregular; /* loading met a cell that is no plain number: see encoding.h */
     bool cells_loaded, numbers_loaded;
 
-    span name;        /* its heading, or "column 3" */
-    span key;         /* of its heading, once that was needed */
-    bool unnamed;     /* it has no heading */
-    const char *fate; /* NULL while it is free to be a feature */
+    span name;    /* its heading, or "column 3" */
+    span key;     /* of its heading, once that was needed */
+    bool unnamed; /* it has no heading */
+    const char
+        *treatment; /* for the summary; NULL while the column is free, and may be a feature */
     column_profile sample;
 } sheet_column;
 
@@ -107,7 +108,7 @@ bool sheet_line_is_empty(const sheet *s, span line);
 /* The last line of a text that is not empty in that sense, or else its first. */
 span sheet_last_filled_line(const sheet *s, span text);
 /* Whether a line starts as comments do: '#' or '%', and then a blank or another of them. */
-bool line_is_remark(span line);
+bool starts_like_comment(span line);
 /* Takes the next row's line off a piece of the body; false at its end. */
 bool sheet_take_row(const sheet *s, span *rest, span *line);
 void profile_add(column_profile *profile, span cell);
@@ -133,8 +134,8 @@ const char *sheet_place(const sheet *s, int64_t row, const sheet_column *c);
 void sheet_settle_empty_rows(sheet *s, bool ids_are_positions);
 
 /* columns.c */
-/* The column that a flag names, now with this fate; NULL if `name` is NULL. */
-sheet_column *sheet_claim(sheet *s, const char *flag, const char *name, const char *fate);
+/* The column that a flag names, now with this treatment; NULL if `name` is NULL. */
+sheet_column *sheet_claim(sheet *s, const char *flag, const char *name, const char *treatment);
 /* The columns of a list, with NULL after them. */
 sheet_column **sheet_list(const sheet *s, const char *flag, const char *list);
 /* The first free column whose heading is one of "a|b|c" by key_of_heading(), or NULL. */

@@ -21,21 +21,21 @@ bool top_is_numeric(const top *t, int64_t j)
 void top_read(top *t)
 {
     const sheet *s = t->s;
-    bool after_empty_line = false, has_remarks = s->width > 1 || s->r->options->kind != INPUT_TEXT;
+    bool after_empty_line = false, has_comments = s->width > 1 || s->r->options->kind != INPUT_TEXT;
     int64_t bytes = 0;
-    span remark = span_of("");
+    span comment = span_of("");
     span rest = s->body;
     while (rest.length && sample_has_room(t->count, bytes)) {
         span text = span_take_line(&rest);
         if (sheet_line_is_empty(s, text)) {
             after_empty_line = true;
-        } else if (has_remarks && line_is_remark(text)) {
-            remark = text;
+        } else if (has_comments && starts_like_comment(text)) {
+            comment = text;
         } else {
             t->lines[t->count] = top_split(s, text);
-            t->lines[t->count].remark = remark;
+            t->lines[t->count].comment = comment;
             t->lines[t->count++].after_empty_line = after_empty_line;
-            remark.length = 0;
+            comment.length = 0;
             after_empty_line = false;
             bytes += MAX(text.length, s->width);
         }

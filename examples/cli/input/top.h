@@ -9,7 +9,7 @@ typedef struct top_line {
     span *cells;
     int64_t count, filled;
     bool after_empty_line;
-    span remark; /* the comment just above it */
+    span comment; /* the comment just above it */
 } top_line;
 
 typedef struct top {
@@ -22,7 +22,7 @@ typedef struct top {
     bool complete; /* the file has no more lines */
 } top;
 
-/* How a line's cells sit in the columns below them. */
+/* How a line's cells compare with the columns below them. */
 typedef struct evidence {
     int64_t words, numbers; /* over columns of numbers */
     int64_t known, named;   /* usual headings, and those that the options name */

@@ -43,7 +43,7 @@ static void refuse_undeclared_distances(const reader *r, span name)
 static sheet_column *find_numbers(const sheet *s, bool (*named)(span key))
 {
     for (sheet_column *c = s->columns; c < s->columns + s->width; c++)
-        if (!c->fate && column_is_numeric(c) && named(heading_key(s, c)))
+        if (!c->treatment && column_is_numeric(c) && named(heading_key(s, c)))
             return c;
     return NULL;
 }
@@ -85,7 +85,7 @@ edge_weights claim_weights(sheet *s)
     if (wants_no_weights(s->r))
         return found;
     found.in_attributes =
-        !last->fate && sheet_free_count(s) == 3 && span_starts(first_cell(s, last), "{");
+        !last->treatment && sheet_free_count(s) == 3 && span_starts(first_cell(s, last), "{");
     if (found.in_attributes)
         found.column = last;
     else if (options->weight)
@@ -93,7 +93,7 @@ edge_weights claim_weights(sheet *s)
     else if (!options->distances)
         found.column = sheet_find_free(s, WEIGHT_HEADINGS);
     if (found.column)
-        found.column->fate = "weights";
+        found.column->treatment = "weights";
     return found;
 }
 
@@ -127,7 +127,7 @@ void settle_weights(sheet *s, edge_weights *weights, bool ends_are_named)
         return;
     /* A column that --weight gives by its number is taken whatever its heading. */
     refuse_undeclared_distances(r, r->options->weight ? span_of(r->options->weight) : c->name);
-    c->fate = r->options->distances ? "distances" : "weights";
+    c->treatment = r->options->distances ? "distances" : "weights";
     if (weights->in_attributes)
         column_want_cells(s, c);
     else
@@ -189,7 +189,7 @@ const double *finish_weights(sheet *s, const edge_weights *weights)
     if (!c)
         return NULL;
     if (weights->in_attributes && !read_attributes(s, c)) {
-        c->fate = "attributes, with no weight";
+        c->treatment = "attributes, with no weight";
         return NULL;
     }
     column_finish_numbers(s, c, weight_advice);
@@ -197,7 +197,7 @@ const double *finish_weights(sheet *s, const edge_weights *weights)
         if (isnan(c->numbers[row]))
             reader_refuse(s->r, "%s has no weight; %s", sheet_place(s, row, c), weight_advice);
     if (weights->by_position && !confirm_weights(s, c)) {
-        c->fate = "times, not used";
+        c->treatment = "times, not used";
         return NULL;
     }
     return reader_keep(c->numbers);

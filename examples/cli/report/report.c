@@ -130,9 +130,9 @@ void report_warning(command *cmd, const char *message)
     entry->text = entry->name;
 }
 
-void report_column_fate(command *cmd, const input_fate *fate)
+void report_column_treatment(command *cmd, const input_treatment *treatment)
 {
-    set_fact(&cmd->report->columns, fate->columns, text_of("%s", fate->fate), NAN);
+    set_fact(&cmd->report->columns, treatment->columns, text_of("%s", treatment->description), NAN);
 }
 
 void report_notes(command *cmd)

@@ -288,8 +288,8 @@ bool cluster_in_pieces(command *cmd, int64_t k)
                       .kept = allocate(sample->kept_count, sizeof(spectral_texts *))};
     job.kept = allocate(sample->kept_count, sizeof *job.kept);
     report_fact(cmd, "input", "%s", sample->description);
-    for (int64_t i = 0; i < sample->fate_count; i++)
-        report_column_fate(cmd, &sample->fates[i]);
+    for (int64_t i = 0; i < sample->treatment_count; i++)
+        report_column_treatment(cmd, &sample->treatments[i]);
     for (int64_t i = 0; i < sample->warning_count; i++)
         warn_user(cmd, "%s (in a sample of %" PRId64 " rows)", sample->warnings[i], sample->rows);
 
