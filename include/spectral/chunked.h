@@ -26,8 +26,8 @@ enum {
 };
 
 /** Values of #SPECTRAL_OPT_MATCHING. All but the first are the classifiers of those names. They
- * cluster each chunk alone and keep no rows, so chunks need share no terms or columns; but they
- * can only tell clusters apart whose spectra differ. */
+ * cluster each chunk alone and keep no rows, so chunks need not share terms or columns; but they
+ * can only separate clusters whose spectra differ. */
 enum {
     SPECTRAL_MATCHING_FEATURES = 1,  /**< By the kept rows that two clusters have in common. */
     SPECTRAL_MATCHING_CLRL = 2,      /**< #SPECTRAL_CLASSIFIER_CLRL. */
@@ -59,8 +59,8 @@ SPECTRAL_API spectral_status spectral_chunked_feed_texts(spectral_context *ctx,
 
 /** Small chunks are only classified until enough rows have come for another clustering. This
  * clusters now if any rows are waiting, so call it after the last chunk: those rows may hold a new
- * cluster. It gives out no labels; spectral_chunked_is_stale() then tells whether any need mending.
- * The stream may be fed further. Since 1.1. */
+ * cluster. It writes no labels; spectral_chunked_is_stale() then tells whether earlier ones are out
+ * of date. The stream may be fed further. Since 1.1. */
 SPECTRAL_API spectral_status spectral_chunked_flush(spectral_context *ctx,
                                                     spectral_chunked *stream);
 
@@ -85,9 +85,9 @@ SPECTRAL_API int64_t spectral_chunked_rows(const spectral_chunked *stream);
 /** The number of clusters; every label so far is below it. */
 SPECTRAL_API int64_t spectral_chunked_count(const spectral_chunked *stream);
 
-/** 1 if over 5% of the labels that were given out no longer hold, or over 20% of any one cluster's,
- * as judged by the kept rows. That happens where the first chunks lack some clusters, as in sorted
- * data. To mend the labels, pass the rows through spectral_chunked_model(). */
+/** 1 if over 5% of the labels that were returned are out of date, or over 20% of any one cluster's,
+ * as estimated from the kept rows. That happens where the first chunks lack some clusters, as in
+ * sorted data. To update the labels, predict the rows with spectral_chunked_model(). */
 SPECTRAL_API int32_t spectral_chunked_is_stale(const spectral_chunked *stream);
 
 /** The clusters as they now stand, with the stream's numbers. It lives until the stream is fed,

@@ -15,7 +15,7 @@ SPECTRAL_BEGIN_DECLS
 /** A trained model of some classes. */
 typedef struct spectral_classifier spectral_classifier;
 
-/** What a classifier says of each of some groups. */
+/** A classifier's results for a list of groups: one verdict for each. */
 typedef struct spectral_verdicts spectral_verdicts;
 
 /** Scores of the methods on labelled data: one row for each group size and method. */
@@ -38,7 +38,7 @@ enum {
 enum {
     /** Groups are drawn from rows that training never saw; equal rows stay on one side. */
     SPECTRAL_PROTOCOL_HELD_OUT = 1,
-    /** Groups are drawn from the training rows, which flatters every method. */
+    /** Groups are drawn from the training rows, so the scores are optimistic. */
     SPECTRAL_PROTOCOL_PAPER = 2
 };
 
@@ -57,7 +57,8 @@ enum {
     SPECTRAL_VERDICT_NONE = 2,
     /** The rows clearly come from several classes. Only the centroid can see this. */
     SPECTRAL_VERDICT_MIXED = 4,
-    /** The group is larger than the calibrated method's samples, so parts of it were compared. */
+    /** The group is larger than the calibrated method's largest training sample, so subsamples of
+     * it were compared. */
     SPECTRAL_VERDICT_BEYOND_LADDER = 8
 };
 

@@ -16,7 +16,7 @@ SPECTRAL_BEGIN_DECLS
 /** A label for each row, and how the labels came about. */
 typedef struct spectral_clustering spectral_clustering;
 
-/** What it takes to embed and label rows that a clustering has not seen. */
+/** A fitted model that embeds and labels new rows. */
 typedef struct spectral_cluster_model spectral_cluster_model;
 
 /** A model's answers for new rows. */
@@ -49,12 +49,12 @@ enum {
     SPECTRAL_OPT_KEEP_MODEL = 916,      /**< Build a model for new rows. */
     SPECTRAL_OPT_KEEP_EMBEDDING = 917,  /**< Keep the embedding in the result. */
     SPECTRAL_OPT_KEEP_GRAPH = 918,      /**< Keep the graph in the result. */
-    SPECTRAL_OPT_SCORES = 919,          /**< Put scores that need no truth into the notes. */
+    SPECTRAL_OPT_SCORES = 919,          /**< Add scores that need no labels to the notes. */
     SPECTRAL_OPT_PROFILE_LENGTH = 920,  /**< How many columns and rows a profile lists. */
     SPECTRAL_OPT_RESOLUTION = 921,      /**< Make the automatic count coarser or finer. */
     SPECTRAL_OPT_KEEP_HIERARCHY = 922,  /**< Keep the hierarchy, so that it can be cut. */
-    SPECTRAL_OPT_KEEP_LAYOUT = 940,     /**< Keep a picture of the rows in the result. */
-    SPECTRAL_OPT_LAYOUT_ROWS = 941,     /**< The most rows in that picture. */
+    SPECTRAL_OPT_KEEP_LAYOUT = 940,     /**< Keep a 2D layout of the rows in the result. */
+    SPECTRAL_OPT_LAYOUT_ROWS = 941,     /**< The most rows in that layout. */
     SPECTRAL_OPT_STABILITY = 942,       /**< Refit on subsamples, to see which clusters recur. */
     SPECTRAL_OPT_REFITS = 943           /**< How many subsamples. */
 };
@@ -68,7 +68,7 @@ enum {
 /** Values of #SPECTRAL_OPT_METHOD. All but the first need rows with features, though a linkage
  * also takes given distances. k-means and the linkages scale columns only when asked to. */
 enum {
-    SPECTRAL_METHOD_SPECTRAL = 1, /**< A graph, its lowest eigenvectors, then labels. */
+    SPECTRAL_METHOD_SPECTRAL = 1, /**< The spectral method; the default. */
     SPECTRAL_METHOD_KMEANS = 2,   /**< k-means on the rows themselves. */
     SPECTRAL_METHOD_KASP = 3,     /**< Spectral clustering of k-means centres. */
     SPECTRAL_METHOD_NYSTROM = 4,  /**< Spectral clustering of a sample, extended to all rows. */
@@ -177,8 +177,9 @@ SPECTRAL_API int64_t spectral_clustering_count(const spectral_clustering *cluste
 /** Each row's cluster. */
 SPECTRAL_API const int32_t *spectral_clustering_labels(const spectral_clustering *clustering);
 
-/** For each row, 1 if it is a stray and 0 if not. A stray is an outlier, or is too loosely joined
- * to the rest to be placed. A point gets the nearest cluster, a vertex or a text the largest. */
+/** For each row, 1 if it is a stray and 0 if not. A stray is an outlier: it lies in a connected
+ * component that is too small to be a cluster. It still gets a label: a point that of the nearest
+ * cluster, a vertex or a text that of the largest. */
 SPECTRAL_API const uint8_t *spectral_clustering_strays(const spectral_clustering *clustering);
 
 /** For each row, how sure its label is, from 0 to 1: on a sparse graph, the share of its edges'
@@ -192,13 +193,13 @@ SPECTRAL_API const int64_t *spectral_clustering_sizes(const spectral_clustering 
 SPECTRAL_API int64_t spectral_clustering_eigenvalue_count(const spectral_clustering *clustering);
 
 /** The lowest eigenvalues of the graph without its strays, ascending: one more than there are
- * clusters, where there are that many, to show the gap. The solver does not wait for the last, so
+ * clusters, where there are that many, to show the eigengap. The last need not have converged, so
  * it is only an upper bound. If the note "eigenvalues_of" is "cells", they are those of the
  * contracted graph: then all are upper bounds, and there are at most 201. */
 SPECTRAL_API const double *spectral_clustering_eigenvalues(const spectral_clustering *clustering);
 
-/** The residual of each eigenvalue's pair. Solvers stop once the labels need no more, and the last
- * pair is there to show the gap alone. */
+/** The residual norm of each eigenpair. Solvers stop once the vectors are accurate enough for the
+ * labels, and the last pair need not converge. */
 SPECTRAL_API const double *spectral_clustering_residuals(const spectral_clustering *clustering);
 
 /** The count of clusters that came `rank`th when the library chose: 0 is the one chosen, 1 the
@@ -206,8 +207,8 @@ SPECTRAL_API const double *spectral_clustering_residuals(const spectral_clusteri
 SPECTRAL_API int64_t spectral_clustering_candidate(const spectral_clustering *clustering,
                                                    int64_t rank);
 
-/** The evidence for that count; higher is stronger. From 1 on, every border between its clusters
- * is more than chance, and none within them. NaN if there is no such candidate. */
+/** The evidence for that count; higher is stronger. At 1 or more, all borders between its clusters
+ * are significant, and none within them is. NaN if there is no such candidate. */
 SPECTRAL_API double spectral_clustering_evidence(const spectral_clustering *clustering,
                                                  int64_t rank);
 
@@ -217,8 +218,9 @@ SPECTRAL_API double spectral_clustering_evidence(const spectral_clustering *clus
 SPECTRAL_API int64_t spectral_clustering_level(const spectral_clustering *clustering,
                                                int64_t level);
 
-/** The evidence for the border that is the next to go at that level. From 1 on, it is more than
- * chance. NaN if there is no such level, or if it has one cluster. */
+/** The evidence for the border that the next merge from that level removes: its test statistic over
+ * the threshold, so that 1 or more is significant. NaN if there is no such level, or if it has one
+ * cluster. */
 SPECTRAL_API double spectral_clustering_level_evidence(const spectral_clustering *clustering,
                                                        int64_t level);
 
@@ -381,8 +383,8 @@ SPECTRAL_API spectral_status spectral_profile_points(spectral_context *ctx,
                                                      const spectral_options *options,
                                                      spectral_profile **out);
 
-/** Describes clusters of documents. The columns are terms. Single characters never tell, nor
- * do words that are common in most other clusters too, as function words are. */
+/** Describes clusters of documents. The columns are terms. Single characters are never listed, nor
+ * are words that are common in most other clusters too, such as function words. */
 SPECTRAL_API spectral_status spectral_profile_texts(spectral_context *ctx,
                                                     const spectral_texts *texts,
                                                     const int32_t *labels, int64_t count,
@@ -411,7 +413,7 @@ SPECTRAL_API const spectral_matrix *spectral_profile_centers(const spectral_prof
  * 1.1. */
 SPECTRAL_API double spectral_profile_overall(const spectral_profile *profile, int64_t column);
 
-/** The column that tells a cluster from the rest `rank`th best, from 0; -1 past the last. */
+/** The cluster's `rank`th most distinctive column, from 0; -1 past the last. */
 SPECTRAL_API int64_t spectral_profile_column(const spectral_profile *profile, int64_t cluster,
                                              int64_t rank);
 

@@ -19,11 +19,11 @@ typedef struct spectral_context spectral_context;
 typedef void *spectral_allocate_fn(void *user, int64_t bytes);
 /** Takes back what a #spectral_allocate_fn returned, on whichever thread frees the handle. */
 typedef void spectral_deallocate_fn(void *user, void *memory, int64_t bytes);
-/** Hears which stage runs, and the share of it that is done, from 0 to 1. */
+/** Receives the name of the running stage, and the fraction of it that is done. */
 typedef void spectral_progress_fn(void *user, const char *stage, double fraction);
-/** Is asked every few milliseconds; a result other than 0 stops the call. */
+/** Is called every few milliseconds; a result other than 0 stops the call. */
 typedef int32_t spectral_cancel_fn(void *user);
-/** Hears of something that the caller should know, though the call goes on. */
+/** Receives a warning. The call goes on. */
 typedef void spectral_warning_fn(void *user, const char *message);
 /** One piece of a parallel loop. */
 typedef void spectral_task_fn(void *job, int32_t index);
@@ -31,7 +31,7 @@ typedef void spectral_task_fn(void *job, int32_t index);
  * returns when all have ended. No task waits for another. */
 typedef void spectral_executor_fn(void *user, int32_t count, spectral_task_fn *task, void *job);
 
-/** A set of vector instructions. */
+/** A set of vector (SIMD) instructions. */
 typedef int32_t spectral_vector_path;
 /** Values of #spectral_vector_path. */
 enum {
@@ -74,8 +74,8 @@ SPECTRAL_API void spectral_context_set_executor(spectral_context *ctx,
 SPECTRAL_API spectral_status spectral_context_set_memory_limit(spectral_context *ctx,
                                                                int64_t bytes);
 
-/** The bytes that the memory limit leaves: the limit, less what this context and its handles hold
- * now. Since 1.1. */
+/** The bytes still available: the memory limit, less what this context and its handles hold now.
+ * Since 1.1. */
 SPECTRAL_API int64_t spectral_context_memory_available(const spectral_context *ctx);
 
 /** The most bytes that this context's calls and handles have held at once. */

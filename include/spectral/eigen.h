@@ -26,7 +26,7 @@ enum {
 /** Values of #SPECTRAL_OPT_SOLVER. */
 enum {
     SPECTRAL_SOLVER_DENSE = 1,      /**< Direct, in O(n³) time and O(n²) memory. */
-    SPECTRAL_SOLVER_FILTERED = 2,   /**< Block Chebyshev filtering, for well-mixed graphs. */
+    SPECTRAL_SOLVER_FILTERED = 2,   /**< Block Chebyshev filtering, for expander-like graphs. */
     SPECTRAL_SOLVER_LOBPCG = 3,     /**< Fewest products, and the operator's preconditioner. */
     SPECTRAL_SOLVER_MULTILEVEL = 4, /**< LOBPCG with multigrid, for sparse mesh-like graphs. */
     /** Direct, by LAPACK's drivers. They run on the BLAS's threads, and cannot be cancelled. */

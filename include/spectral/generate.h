@@ -12,7 +12,7 @@ SPECTRAL_BEGIN_DECLS
 
 /** Options for samples. */
 enum {
-    SPECTRAL_OPT_NOISE = 1200,       /**< The points' scatter, or the documents' stray words. */
+    SPECTRAL_OPT_NOISE = 1200,       /**< The points' scatter, or the documents' noise words. */
     SPECTRAL_OPT_MIXING = 1201,      /**< The share of edges that join two groups. */
     SPECTRAL_OPT_BLOCK_WORDS = 1202, /**< How many words each group owns. */
     SPECTRAL_OPT_OVERLAP = 1203,     /**< The share of those that other groups use too. */

@@ -17,7 +17,7 @@ typedef struct spectral_graph spectral_graph;
 /** Options for graphs. */
 enum {
     SPECTRAL_OPT_GRAPH = 400,      /**< Which pairs become edges. */
-    SPECTRAL_OPT_SIMILARITY = 401, /**< What an edge weighs. */
+    SPECTRAL_OPT_SIMILARITY = 401, /**< The edges' weight function. */
     SPECTRAL_OPT_SIGMA = 402,      /**< The width of the Gaussian similarity. */
     SPECTRAL_OPT_EPSILON = 403,    /**< The threshold of #SPECTRAL_GRAPH_EPSILON. */
     SPECTRAL_OPT_CENTER = 404,     /**< Subtract the mean row before a cosine or dot product. */
@@ -72,7 +72,7 @@ enum {
 enum {
     SPECTRAL_FORM_SPARSE = 1,   /**< A list of edges for each vertex. */
     SPECTRAL_FORM_DENSE = 2,    /**< All n x n weights. */
-    SPECTRAL_FORM_FACTORED = 3, /**< XXᵀ less its diagonal, for non-negative rows X. */
+    SPECTRAL_FORM_FACTORED = 3, /**< XXᵀ without its diagonal, for non-negative rows X. */
     SPECTRAL_FORM_IMPLICIT = 4  /**< Dense points; each product computes the weights anew. */
 };
 

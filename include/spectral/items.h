@@ -19,7 +19,7 @@ typedef struct spectral_items spectral_items;
 /** Options for questions. */
 enum {
     SPECTRAL_OPT_HELD_QUESTIONS = 1000,   /**< How many questions a trial holds out. */
-    SPECTRAL_OPT_STUDENT_FOLDS = 1001,    /**< Into how many folds the students are dealt. */
+    SPECTRAL_OPT_STUDENT_FOLDS = 1001,    /**< The number of folds of students. */
     SPECTRAL_OPT_TRIALS = 1002,           /**< How many sets of questions each fold holds out. */
     SPECTRAL_OPT_ADJUST_DIFFICULTY = 1003 /**< Subtract each question's mean before predicting. */
 };
@@ -68,8 +68,9 @@ SPECTRAL_API int64_t spectral_items_count(const spectral_items *items);
 /** Each question's cluster, numbered by first appearance; -1 if it was set aside. */
 SPECTRAL_API const int32_t *spectral_items_labels(const spectral_items *items);
 
-/** For each question, 1 if it runs against the questions that it is most like, and 0 if not. The
- * answers to such a question are mirrored within their range before they are averaged. */
+/** For each question, 1 if it is reverse-scored (it correlates negatively with the questions most
+ * like it), and 0 if not. The answers to such a question are mirrored within their range before
+ * they are averaged. */
 SPECTRAL_API const uint8_t *spectral_items_reversed(const spectral_items *items);
 
 /** The similarities that were clustered: questions x questions, with NaN on the diagonal and for
@@ -82,7 +83,7 @@ SPECTRAL_API const double *spectral_items_similarities(const spectral_items *ite
 SPECTRAL_API double spectral_items_error(const spectral_items *items, spectral_grouping grouping,
                                          spectral_grouping baseline, double *margin);
 
-/** Says in plain English which differences between the errors are real. */
+/** Says in plain English which differences between the errors are significant. */
 SPECTRAL_API const char *spectral_items_verdict(const spectral_items *items);
 
 /** What cross-validation tried, a row for each candidate. The columns are the number of clusters,

@@ -18,7 +18,7 @@ enum {
     SPECTRAL_LINKAGE_SINGLE = 1,   /**< The least distance between their rows. */
     SPECTRAL_LINKAGE_COMPLETE = 2, /**< The greatest. */
     SPECTRAL_LINKAGE_AVERAGE = 3,  /**< The mean. */
-    SPECTRAL_LINKAGE_WARD = 4      /**< The root of twice the inertia that their merge adds. */
+    SPECTRAL_LINKAGE_WARD = 4      /**< sqrt(2 × the inertia that their merge adds). */
 };
 
 /** Options for linkage. */

@@ -31,7 +31,8 @@ SPECTRAL_API spectral_status spectral_labels_score(spectral_context *ctx, int64_
                                                    spectral_score score, double *value);
 
 /** The confusion matrix, sparse: entry (i, j) counts the rows of true label i that got the label j.
- * It is square, and reaches to the greatest label of either side. Labels may not be negative. */
+ * It is square, and its size is the greatest label of either side, plus 1. Labels may not be
+ * negative. */
 SPECTRAL_API spectral_status spectral_labels_confusion(spectral_context *ctx, int64_t count,
                                                        const int32_t *truth, const int32_t *labels,
                                                        spectral_matrix **out);

@@ -11,7 +11,7 @@
 
 SPECTRAL_BEGIN_DECLS
 
-/** A run of bytes. */
+/** A byte buffer. */
 typedef struct spectral_bytes spectral_bytes;
 
 /** What a saved model is. */

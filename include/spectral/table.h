@@ -171,9 +171,11 @@ enum {
     /** Words and dates make no features unless their role says so. */
     SPECTRAL_ENCODE_NUMBERS_ONLY = 2,
     /** The same, for a survey or an exam: answers such as "Agree" become numbers, and an empty
-     * column stays. Without the bit above, totals and others that are no questions are left out. */
+     * column stays. Without #SPECTRAL_ENCODE_NUMBERS_ONLY, columns that are not questions, such as
+     * totals, are left out. */
     SPECTRAL_ENCODE_ANSWERS = 4,
-    /** The table is one of several: a lone category stays, and new ones join those of `like`. */
+    /** The table is one chunk of several: a column with a single category is kept, and new
+     * categories are added to those of `like`. */
     SPECTRAL_ENCODE_GROWING = 8,
     /** The table is a sample, which leaves rows out after the first 200. */
     SPECTRAL_ENCODE_SAMPLE = 16
@@ -237,8 +239,8 @@ enum {
 /** Those bits for a number such as "12%", "€1.234,50", "(7)" or "3 kg"; 0 for anything else. */
 SPECTRAL_API int32_t spectral_cell_number(const char *bytes, int64_t length);
 
-/** 2 if a string stands for no value in any column, as "" and "NA" do; 1 if it does among numbers
- * and dates alone, as "?" and "none" do; otherwise 0. */
+/** 2 if a string means a missing value in any column, as "" and "NA" do; 1 if it does so only among
+ * numbers and dates, as "?" and "none" do; otherwise 0. */
 SPECTRAL_API int32_t spectral_cell_gap(const char *bytes, int64_t length);
 
 /** Says which decimal marks a column of strings may have, for when its cells leave that open. With

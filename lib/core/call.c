@@ -4,7 +4,7 @@
 #include "core/platform.h"
 
 /* Callbacks may be slow (one may wait for an interpreter's lock). The pause between two polls is
- * long enough that they take a tenth of the time at most, but stays within these limits. */
+ * ten times the last poll's duration, within these limits in seconds. */
 static const double LEAST_PAUSE = 0.002;
 static const double MOST_PAUSE = 0.04;
 
@@ -26,7 +26,7 @@ pool scratch_open(spectral_context *ctx)
         ctx->loop_nanos = 0;
         ctx->next_poll = 0;
         ctx->notes.count = 0;
-        ctx->notes.warned_from_within = false;
+        ctx->notes.warned_while_muted = false;
         memset(ctx->option_read, 0, sizeof ctx->option_read);
     }
     return (pool){.ctx = ctx};

@@ -1,4 +1,4 @@
-/* The course of a call: its arguments, scratch memory, stages and cancellation. */
+/* The life cycle of a public call: argument checks, scratch memory, stages and cancellation. */
 #ifndef CORE_CALL_H
 #define CORE_CALL_H
 
@@ -29,11 +29,11 @@ void scratch_close(pool *scratch);
 /* Ends the running stage and starts one with this literal name, for progress and the notes. */
 void stage_begin(spectral_context *ctx, const char *name);
 
-/* SPECTRAL_ERR_CANCELLED once the caller has asked for a stop. Parallel loops do this themselves;
- * a long serial loop does it every millisecond or so. */
+/* Polls the callbacks, and returns SPECTRAL_ERR_CANCELLED once the caller has asked for a stop.
+ * Parallel loops poll by themselves; a long serial loop must poll every millisecond or so. */
 spectral_status checkpoint(spectral_context *ctx);
 
-/* For a serial loop whose items are too short for a checkpoint each. */
+/* Polls on every 1,024th item, for a serial loop whose items are short. */
 static inline spectral_status checkpoint_at(spectral_context *ctx, int64_t item)
 {
     return item % 1024 == 1023 ? checkpoint(ctx) : SPECTRAL_OK;

@@ -1,3 +1,4 @@
+/* The context's fields, and its error text. */
 #ifndef CORE_CONTEXT_H
 #define CORE_CONTEXT_H
 
@@ -24,11 +25,11 @@ struct spectral_context {
     spectral_warning_fn *warning;
     void *warning_user;
 
-    /* The running call. */
-    int depth;
-    int muted;
+    /* The state of the running call. */
+    int depth; /* how many scratch pools are open */
+    int muted; /* the nesting of mute_begin() */
     bool cancelled;
-    double loop_nanos;
+    double loop_nanos; /* the estimated work of its parallel loops so far */
     double next_poll;
     const char *stage;
     double stage_start;

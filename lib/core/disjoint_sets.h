@@ -1,5 +1,5 @@
-/* Union-find that parallel tasks may share. A set's root is its least member, so the outcome does
- * not depend on the order of the joins. Start with parent[i] = i. */
+/* Lock-free union-find that parallel tasks may share. A set's root is its least member, so the
+ * outcome does not depend on the order of the joins. Start with parent[i] = i. */
 #ifndef CORE_DISJOINT_SETS_H
 #define CORE_DISJOINT_SETS_H
 
@@ -18,7 +18,7 @@ static inline int32_t sets_find(int32_t *parent, int32_t item)
     }
 }
 
-/* Returns whether the two were apart. */
+/* Returns whether `a` and `b` were in different sets. */
 static inline bool sets_join(int32_t *parent, int32_t a, int32_t b)
 {
     for (;;) {

@@ -1,5 +1,5 @@
-/* What every opaque type starts with. A handle owns the arrays in its pool and a reference to each
- * handle that it holds, so no type needs a destructor. */
+/* The reference-counted header of every opaque type. A handle owns the arrays in its pool and a
+ * reference to each handle that it holds, so no type needs a destructor. */
 #ifndef CORE_HANDLE_H
 #define CORE_HANDLE_H
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Sits just before each array. */
+/* The header that is stored just before each array. */
 typedef struct allocation {
     struct allocation *next;
     struct allocation **link;
@@ -79,7 +79,7 @@ static char *align_up(char *address)
     return address + -(uintptr_t)address % CACHE_LINE;
 }
 
-/* The heap's own memory starts with its address, as the allocator gave it. */
+/* The address that the allocator returned is stored just before the aligned heap struct. */
 enum { HEAP_BYTES = 2 * CACHE_LINE + sizeof(heap) };
 
 heap *heap_create(spectral_allocate_fn *allocate, spectral_deallocate_fn *deallocate, void *user)
@@ -146,13 +146,13 @@ static void detach(allocation *entry)
         entry->next->link = entry->link;
 }
 
-/* Filling up a huge page can double an array, so it is counted, and not done where room is short.
- */
+/* Rounds a large allocation up to whole huge pages. That can double its size, so the padding counts
+ * towards the memory limit, and is left out where memory is short. */
 static int64_t padded_size(const spectral_context *ctx, int64_t bytes)
 {
     if (ctx->heap->allocate != default_allocate || bytes < MAPPED_FROM || memory_is_limited(ctx))
         return bytes;
-    int64_t padded = platform_quickest_size(bytes);
+    int64_t padded = platform_padded_size(bytes);
     return padded <= memory_available(ctx) ? padded : bytes;
 }
 
@@ -198,8 +198,9 @@ void *pool_zeros(pool *owner, int64_t count, int64_t size)
     bool mapped = entry->account->allocate == default_allocate && entry->bytes >= MAPPED_FROM;
     if (!mapped)
         return memset(array, 0, (size_t)entry->payload);
-    /* Tables and counters are written all over at once. The array is whole even if this is
-     * cancelled, which the next loop then reports. */
+    /* Mapped pages are already zero. Touch them now, on all threads, since callers tend to write
+     * all over such an array. If this is cancelled the array is still valid, and the next loop
+     * reports the cancellation. */
     spectral_status postponed = parallel_touch(owner->ctx, array, entry->payload);
     (void)postponed;
     return array;

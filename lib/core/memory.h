@@ -6,7 +6,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* A context's allocator and account. It lives until the context and its last array are gone. */
+/* A context's allocator and its count of bytes. It lives until the context and its last array are
+ * gone. */
 typedef struct heap {
     spectral_allocate_fn *allocate;
     spectral_deallocate_fn *deallocate;

@@ -58,7 +58,7 @@ const spectral_notes *notes_copy(pool *owner, const spectral_notes *notes)
     return copy->entry ? copy : NULL;
 }
 
-/* The last place is kept for saying that the list could not grow. */
+/* The last slot is reserved for the warning that the list could not grow. */
 static bool make_room(spectral_context *ctx)
 {
     spectral_notes *notes = &ctx->notes;
@@ -74,7 +74,7 @@ static bool make_room(spectral_context *ctx)
 }
 
 /* The note to write into, or NULL if none is to be made. */
-static note *claim(spectral_context *ctx, spectral_note_kind kind, const char *name)
+static note *note_to_write(spectral_context *ctx, spectral_note_kind kind, const char *name)
 {
     spectral_notes *notes = &ctx->notes;
     if (ctx->muted)
@@ -95,7 +95,7 @@ static note *claim(spectral_context *ctx, spectral_note_kind kind, const char *n
 
 void note_text(spectral_context *ctx, const char *name, const char *format, ...)
 {
-    note *entry = claim(ctx, SPECTRAL_NOTE_TEXT, name);
+    note *entry = note_to_write(ctx, SPECTRAL_NOTE_TEXT, name);
     if (!entry)
         return;
     va_list arguments;
@@ -107,7 +107,7 @@ void note_text(spectral_context *ctx, const char *name, const char *format, ...)
 
 void note_number(spectral_context *ctx, const char *name, double number)
 {
-    note *entry = claim(ctx, SPECTRAL_NOTE_NUMBER, name);
+    note *entry = note_to_write(ctx, SPECTRAL_NOTE_NUMBER, name);
     if (!entry)
         return;
     entry->number = number;
@@ -116,11 +116,11 @@ void note_number(spectral_context *ctx, const char *name, double number)
 
 void note_seconds(spectral_context *ctx, const char *stage, double seconds)
 {
-    note *entry = claim(ctx, SPECTRAL_NOTE_SECONDS, stage);
+    note *entry = note_to_write(ctx, SPECTRAL_NOTE_SECONDS, stage);
     if (!entry)
         return;
     entry->number += seconds;
-    /* Formatting would take as long as the prediction of a row. */
+    /* Skip printf for tiny times: it would take as long as predicting one row. */
     if (entry->number < 0.0004)
         memcpy(entry->text, "0.000", sizeof "0.000");
     else
@@ -135,7 +135,7 @@ void warn(spectral_context *ctx, const char *format, ...)
     format_message(message, format, arguments);
     va_end(arguments);
 
-    note *entry = claim(ctx, SPECTRAL_NOTE_WARNING, "warning");
+    note *entry = note_to_write(ctx, SPECTRAL_NOTE_WARNING, "warning");
     if (entry) {
         entry->number = NAN;
         memcpy(entry->text, message, sizeof message);
@@ -144,23 +144,12 @@ void warn(spectral_context *ctx, const char *format, ...)
         ctx->warning(ctx->warning_user, message);
 }
 
-void forget_choices(spectral_context *ctx, int64_t first)
-{
-    spectral_notes *notes = &ctx->notes;
-    int kept = (int)first;
-    for (int i = kept; i < notes->count; i++)
-        if (notes->entry[i].kind == SPECTRAL_NOTE_SECONDS ||
-            notes->entry[i].kind == SPECTRAL_NOTE_WARNING)
-            notes->entry[kept++] = notes->entry[i];
-    notes->count = kept;
-}
-
-void warn_from_within(spectral_context *ctx, const char *message)
+void warn_even_if_muted(spectral_context *ctx, const char *message)
 {
     int muted = ctx->muted;
-    if (muted && ctx->notes.warned_from_within)
+    if (muted && ctx->notes.warned_while_muted)
         return;
-    ctx->notes.warned_from_within = true;
+    ctx->notes.warned_while_muted = true;
     ctx->muted = 0;
     warn(ctx, "%s", message);
     ctx->muted = muted;

@@ -19,7 +19,7 @@ typedef struct note {
 
 struct spectral_notes {
     int count, capacity;
-    bool warned_from_within;
+    bool warned_while_muted;
     note *entry;
 };
 
@@ -34,10 +34,9 @@ void note_number(spectral_context *ctx, const char *name, double number);
 void note_seconds(spectral_context *ctx, const char *stage, double seconds);
 __attribute__((format(printf, 2, 3))) void warn(spectral_context *ctx, const char *format, ...);
 
-/* Drops the choices that were noted from this index on, for work that is done again. */
-void forget_choices(spectral_context *ctx, int64_t first);
-/* A warning that a muted job gives too, since its result counts; but only the first such job. */
-void warn_from_within(spectral_context *ctx, const char *message);
+/* A warning that is given even between mute_begin() and mute_end(), because it affects the result.
+ * While muted, only the first such warning of a call is given. */
+void warn_even_if_muted(spectral_context *ctx, const char *message);
 
 /* Formats without the locale. A message that is too long is cut between two characters. */
 __attribute__((format(printf, 2, 0))) void format_message(char message[MESSAGE_SIZE],

@@ -8,23 +8,23 @@
 #ifdef _OPENMP
 #include <omp.h>
 
-/* A region starts and ends with every thread of the team, and those that wait spin for
- * milliseconds. So where one has no CPU to itself, each loop loses a time slice. After such a
- * stall, short loops stay on the calling thread for a multiple of the time lost, which doubles
+/* A parallel region waits for every thread of the team, and waiting threads spin for milliseconds.
+ * So if one thread shares its CPU, each loop loses a time slice. After such a stall we back off:
+ * short loops stay on the calling thread for a multiple of the time lost, and the multiple doubles
  * while stalls go on. */
 static const double LEAST_STALL = 1e-3;
 static const double MOST_STALL = 10e-3;
-static const double MOST_PATIENCE = 32;
-static const double FORGETTING = 0.9;
+static const double MOST_BACKOFF = 32;
+static const double BACKOFF_DECAY = 0.9;
 static const double SHORT_LOOP_NANOS = 20e6;
 
-/* OpenMP keeps a team for each thread that calls it, and this is what is known of that team. */
+/* OpenMP keeps one team for each calling thread. This is our record of that team. */
 static _Thread_local struct {
     int asked;
     int granted;
-    double patience;
+    double backoff;
     double stalled_at;
-    double pause;
+    double pause; /* the seconds after stalled_at in which short loops run serially */
 } team;
 
 int parallel_default_threads(void)
@@ -35,8 +35,8 @@ int parallel_default_threads(void)
     return CLAMP(MIN(cpus, asked), 1, MOST_THREADS);
 }
 
-/* OpenMP ends the process if the system refuses it a thread, so the system is asked first. Close to
- * a limit, half of what is left stays the host's. */
+/* OpenMP ends the process if it cannot create a thread, so first test how many the system grants.
+ * Close to the limit, take only half of those, and leave the rest to the host. */
 static int team_size(int threads)
 {
     if (threads > team.asked) {
@@ -48,7 +48,7 @@ static int team_size(int threads)
     return MIN(threads, team.granted);
 }
 
-static bool must_work_alone(double nanos)
+static bool must_run_serially(double nanos)
 {
     double since = platform_seconds() - team.stalled_at;
     /* libgomp's threads do not survive a fork, and it would wait for them for ever. */
@@ -56,20 +56,20 @@ static bool must_work_alone(double nanos)
            omp_get_active_level() >= omp_get_max_active_levels() || platform_forked();
 }
 
-static void learn(double lost, double now)
+static void update_backoff(double lost, double now)
 {
     if (lost < LEAST_STALL) {
-        team.patience *= FORGETTING;
+        team.backoff *= BACKOFF_DECAY;
         return;
     }
     team.stalled_at = now;
-    team.pause = team.patience * MIN(lost, MOST_STALL);
-    team.patience = CLAMP(2 * team.patience, 2, MOST_PATIENCE);
+    team.pause = team.backoff * MIN(lost, MOST_STALL);
+    team.backoff = CLAMP(2 * team.backoff, 2, MOST_BACKOFF);
 }
 
 void openmp_run(int threads, double nanos, team_task *task, void *job)
 {
-    threads = must_work_alone(nanos) ? 1 : team_size(threads);
+    threads = must_run_serially(nanos) ? 1 : team_size(threads);
     if (threads == 1) {
         task(job, 0);
         return;
@@ -85,7 +85,7 @@ void openmp_run(int threads, double nanos, team_task *task, void *job)
         work_end = task(job, worker) || worker == 0 ? platform_seconds() : 0;
     }
     double end = platform_seconds();
-    learn((end - start) - (work_end - work_start), end);
+    update_backoff((end - start) - (work_end - work_start), end);
 }
 
 /* OpenBLAS's OpenMP build waits for ever for threads that it planned on and did not get. OpenMP

@@ -1,4 +1,4 @@
-/* All that the library asks of OpenMP, and its guards against the runtime's habits. */
+/* The library's use of OpenMP, with guards against forks, thread limits and busy CPUs. */
 #ifndef CORE_OPENMP_H
 #define CORE_OPENMP_H
 

@@ -15,7 +15,7 @@ typedef struct option_row {
     const char *help;
 } option_row;
 
-/* A key's hundreds name its topic. */
+/* A key divided by KEYS_IN_TOPIC is its topic. */
 typedef enum option_topic {
     TOPIC_GENERAL,
     TOPIC_TEXT,

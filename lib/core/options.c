@@ -210,7 +210,8 @@ bool option_is_set(const spectral_options *options, spectral_option key)
     return options && options->value[option_index(key)].source != OPTION_UNSET;
 }
 
-static option_value use(spectral_context *ctx, const spectral_options *options, spectral_option key)
+static option_value read_value(spectral_context *ctx, const spectral_options *options,
+                               spectral_option key)
 {
     int index = option_index(key);
     if (!options || options->value[index].source == OPTION_UNSET)
@@ -221,19 +222,19 @@ static option_value use(spectral_context *ctx, const spectral_options *options, 
 
 int64_t option_int(spectral_context *ctx, const spectral_options *options, spectral_option key)
 {
-    double number = use(ctx, options, key).number;
+    double number = read_value(ctx, options, key).number;
     return isnan(number) ? 0 : (int64_t)number;
 }
 
 double option_real(spectral_context *ctx, const spectral_options *options, spectral_option key)
 {
-    return use(ctx, options, key).number;
+    return read_value(ctx, options, key).number;
 }
 
 const void *option_object(spectral_context *ctx, const spectral_options *options,
                           spectral_option key)
 {
-    return use(ctx, options, key).object;
+    return read_value(ctx, options, key).object;
 }
 
 spectral_options options_derive(const spectral_options *options)

@@ -1,5 +1,6 @@
-/* Reading options inside the library. `options` may be NULL everywhere. Reading an option counts
- * as using it, so read it only on the path where it has a bearing. */
+/* Reading options inside the library. `options` may be NULL everywhere. Reading an option marks it
+ * as used, which turns off the warning about unused options. So read it only where it has an
+ * effect. */
 #ifndef CORE_OPTIONS_H
 #define CORE_OPTIONS_H
 
@@ -22,11 +23,10 @@ struct spectral_options {
 /* Whether the option has a value, the caller's or a derived one. This does not count as use. */
 bool option_is_set(const spectral_options *options, spectral_option key);
 
-/* The value, or the table's default. An option that is left to the library reads as 0 here... */
+/* These three return the value, or the table's default. An option that the library chooses from the
+ * data reads as 0, NaN or NULL. option_object() is for a matrix or texts. */
 int64_t option_int(spectral_context *ctx, const spectral_options *options, spectral_option key);
-/* ...as NaN here... */
 double option_real(spectral_context *ctx, const spectral_options *options, spectral_option key);
-/* ...and as NULL here, for a matrix or texts. */
 const void *option_object(spectral_context *ctx, const spectral_options *options,
                           spectral_option key);
 
@@ -43,8 +43,8 @@ void option_suggest(spectral_options *derived, spectral_option key, double value
 void option_force(spectral_options *derived, spectral_option key, double value);
 void option_unset(spectral_options *derived, spectral_option key);
 
-/* Ends a public call that went well: warns of the caller's options in these topics that nothing
- * read. It does nothing in a call that the library itself made. */
+/* Call this at the end of a successful public call. It warns of the caller's options in these
+ * topics that nothing read. It does nothing in a call that the library itself made. */
 #define TOPIC(name) (1U << TOPIC_##name)
 #define EVERY_TOPIC (~TOPIC(GENERAL))
 void options_warn_unused(spectral_context *ctx, const spectral_options *options, unsigned topics);

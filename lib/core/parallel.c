@@ -5,15 +5,16 @@
 #include "core/openmp.h"
 #include "core/platform.h"
 
-#ifdef SPECTRAL_EAGER_THREADS /* for ThreadSanitizer, which then sees small jobs shared too */
+#ifdef SPECTRAL_EAGER_THREADS /* for ThreadSanitizer: small jobs use threads too */
 static const double RANGE_NANOS = 1e3;
 static const double WAKE_NANOS = 0;
 #else
 static const double RANGE_NANOS = 20e3;
-/* Threads start once a call has this much work behind it; from then on short loops pay too. */
+/* Threads start once a call has done this much work. After that, short loops use them too. */
 static const double WAKE_NANOS = 4e6;
 #endif
-/* A host's pool may keep the calling thread waiting, so it is handed work in rounds this long. */
+/* A host's executor may block the calling thread, which must poll. So it gets work in rounds of
+ * this length. */
 static const double ROUND_SECONDS = 0.03;
 enum { MOST_RANGES = 512, MOST_SUMS = 512, SUM_BYTES = 64 << 20 };
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20, TOUCHED_FROM = 8 << 20 };
@@ -190,7 +191,8 @@ spectral_status parallel_sum(spectral_context *ctx, int64_t count, double item_n
     if (!sum.sums)
         return SPECTRAL_ERR_MEMORY;
 
-    /* A range clears its own sums, into its cache, unless that would keep it from a poll. */
+    /* Each range clears its own sums, which brings them into its cache. Very wide sums are cleared
+     * beforehand, because that would delay the next poll. */
     sum.cleared = 8 * width > HUGE_PAGE;
     spectral_status status = sum.cleared ? parallel_ranges(ctx, sum.parts * sum.stride,
                                                            HUGE_PAGE / 8, 0.5, clear_sums, sum.sums)
@@ -213,22 +215,22 @@ typedef struct search {
 
 static void search_range(void *job, int64_t begin, int64_t end, int worker)
 {
-    search *hunt = job;
-    int_fast64_t known = atomic_load_explicit(&hunt->first, memory_order_relaxed);
+    search *state = job;
+    int_fast64_t known = atomic_load_explicit(&state->first, memory_order_relaxed);
     if (begin >= known)
         return;
-    int64_t found = hunt->task(hunt->job, begin, end, worker);
+    int64_t found = state->task(state->job, begin, end, worker);
     while (found < end && found < known &&
-           !atomic_compare_exchange_weak(&hunt->first, &known, found))
+           !atomic_compare_exchange_weak(&state->first, &known, found))
         continue;
 }
 
 spectral_status parallel_find(spectral_context *ctx, int64_t count, double item_nanos,
                               search_task *task, void *job, int64_t *first)
 {
-    search hunt = {.task = task, .job = job, .first = count};
-    spectral_status status = parallel_for(ctx, count, item_nanos, search_range, &hunt);
-    *first = atomic_load(&hunt.first);
+    search state = {.task = task, .job = job, .first = count};
+    spectral_status status = parallel_for(ctx, count, item_nanos, search_range, &state);
+    *first = atomic_load(&state.first);
     return status;
 }
 

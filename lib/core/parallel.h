@@ -30,15 +30,16 @@ typedef void sum_task(void *job, int64_t begin, int64_t end, int worker, double 
 MUST_CHECK spectral_status parallel_sum(spectral_context *ctx, int64_t count, double item_nanos,
                                         sum_task *task, void *job, int64_t width, double *total);
 
-/* The least item for which `task` finds a fault, or `count`. A task returns the first such item of
- * its range, or `end`. Tasks cannot set errors, so the caller looks at that item again. */
+/* Sets `first` to the least item that `task` finds, or to `count`. A task returns the first match
+ * in its range, or `end`. Tasks cannot set errors, so the caller examines that item again. */
 typedef int64_t search_task(void *job, int64_t begin, int64_t end, int worker);
 
 MUST_CHECK spectral_status parallel_find(spectral_context *ctx, int64_t count, double item_nanos,
                                          search_task *task, void *job, int64_t *first);
 
-/* Takes the page faults of a new array, whose bytes it may change. A loop that writes all over
- * such an array would take them all in its first range, on one thread and without a poll. */
+/* Touches each page of a new array, in parallel; it may overwrite the contents. Otherwise a loop
+ * with scattered writes would take all page faults in its first range, on one thread and without a
+ * poll. */
 MUST_CHECK spectral_status parallel_touch(spectral_context *ctx, void *array, int64_t bytes);
 
 /* memcpy for an array that may be as large as the input. */

@@ -28,7 +28,7 @@ double platform_seconds(void);
 void *platform_map(int64_t bytes);
 void platform_unmap(void *memory, int64_t bytes);
 /* A size of at least `bytes` to map. All of it may become resident. */
-int64_t platform_quickest_size(int64_t bytes);
+int64_t platform_padded_size(int64_t bytes);
 
 /* vsnprintf and strtod as in the "C" locale, whatever the host's is. */
 __attribute__((format(printf, 3, 0))) void platform_format(char *text, size_t size,

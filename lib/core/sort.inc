@@ -11,7 +11,8 @@ static void NAMED(insertion_sort)(ITEM *items, int64_t count)
     }
 }
 
-/* Leaves lesser items before *low and none less from there; [*low, *high) equal the pivot. */
+/* Afterwards the items before *low are less than the pivot, those in [*low, *high) equal it, and
+ * the rest are not less. */
 static void NAMED(partition)(ITEM *items, int64_t count, int64_t *low, int64_t *high)
 {
     random_stream stream = {(uint64_t)count};

@@ -63,7 +63,7 @@ spectral_status eigen_report(spectral_context *ctx, const subspace *space, int32
                   option_is_set(options, SPECTRAL_OPT_SOLVER) ? "leave \"solver\" unset, or " : "");
     if (!allowed)
         return fail(ctx, SPECTRAL_ERR_CONVERGENCE, "%s", message);
-    warn_from_within(ctx, message);
+    warn_even_if_muted(ctx, message);
     return SPECTRAL_OK;
 }
 

@@ -43,15 +43,17 @@ spectral_status descriptor_read(pool *owner, int file, const char *path, char **
 
 spectral_status descriptor_write(spectral_context *ctx, int file, const file_contents *contents)
 {
-    spectral_status status = SPECTRAL_OK;
-    for (int64_t done = 0; done < contents->size && !(status = checkpoint(ctx));) {
+    for (int64_t done = 0; done < contents->size;) {
+        spectral_status status = checkpoint(ctx);
+        if (status)
+            return status;
         ssize_t put =
             write(file, contents->bytes + done, (size_t)MIN(contents->size - done, PIECE));
         if (put < 0 && errno != EINTR)
             return refuse_file(ctx, "write", contents->path);
         done += MAX(put, 0);
     }
-    return status;
+    return SPECTRAL_OK;
 }
 
 void temporary_name(int attempt, char name[MESSAGE_SIZE])

@@ -41,7 +41,7 @@ int64_t platform_memory(void)
 }
 
 /* A tail of a quarter of a huge page already costs more in small faults than a whole one. */
-int64_t platform_quickest_size(int64_t bytes)
+int64_t platform_padded_size(int64_t bytes)
 {
     int64_t tail = bytes % HUGE_PAGE;
     return tail > HUGE_PAGE / 4 ? bytes + HUGE_PAGE - tail : bytes;

@@ -20,7 +20,7 @@ int64_t platform_memory(void)
 }
 
 /* There are no transparent huge pages. */
-int64_t platform_quickest_size(int64_t bytes)
+int64_t platform_padded_size(int64_t bytes)
 {
     return bytes;
 }

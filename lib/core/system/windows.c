@@ -99,7 +99,7 @@ double platform_seconds(void)
 }
 
 /* Large pages need a privilege that few processes have. */
-int64_t platform_quickest_size(int64_t bytes)
+int64_t platform_padded_size(int64_t bytes)
 {
     return bytes;
 }
