@@ -162,8 +162,10 @@ spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_tex
     OWNED features *data = NULL;
     spectral_options derived;
     method_request request;
-    if ((status = request_open(ctx, texts->count, k, options, &derived, &request)) ||
-        (status = features_of_texts(ctx, texts, &derived, &data)))
+    status = request_open(ctx, texts->count, k, options, &derived, &request);
+    if (!status)
+        status = features_of_texts(ctx, texts, &derived, &data);
+    if (status)
         return status;
     if (request.method == SPECTRAL_METHOD_KMEANS)
         option_suggest(&derived, SPECTRAL_OPT_SPHERICAL, 1);
@@ -186,8 +188,10 @@ spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_gra
     OWNED spectral_clustering *result = NULL;
     spectral_options derived;
     method_request request;
-    if ((status = request_open(ctx, graph->n, k, options, &derived, &request)) ||
-        (status = refuse_model(ctx, options, "a graph")))
+    status = request_open(ctx, graph->n, k, options, &derived, &request);
+    if (!status)
+        status = refuse_model(ctx, options, "a graph");
+    if (status)
         return status;
     if (request.method != SPECTRAL_METHOD_SPECTRAL)
         return refuse_method(ctx, request.method, "a graph");
@@ -219,8 +223,10 @@ spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
                     "a matrix of distances must be square, not %" PRId64 " x %" PRId64,
                     distances->rows, distances->columns);
-    if ((status = request_open(ctx, distances->rows, k, options, &derived, &request)) ||
-        (status = refuse_model(ctx, options, "a matrix of distances")))
+    status = request_open(ctx, distances->rows, k, options, &derived, &request);
+    if (!status)
+        status = refuse_model(ctx, options, "a matrix of distances");
+    if (status)
         return status;
     request.rows = distances;
     option_int(ctx, options, SPECTRAL_OPT_DISTANCES); /* It is implied, so it is not unused. */

@@ -133,7 +133,9 @@ static spectral_status match_numbers(spectral_context *ctx, const spectral_clust
         return fail(ctx, SPECTRAL_ERR_LIMIT, "there are too many earlier clusters");
     spectral_status status = labels_tabulate(ctx, clustering->rows, clustering->labels,
                                              clustering->count, earlier, *count, &overlap);
-    if (status || (status = match_best(ctx, overlap, renamed)))
+    if (!status)
+        status = match_best(ctx, overlap, renamed);
+    if (status)
         return status;
     for (int64_t cluster = 0; cluster < clustering->count; cluster++)
         if (renamed[cluster] < 0 && clustering->sizes[cluster])
@@ -186,10 +188,14 @@ spectral_status spectral_clustering_renumber(spectral_context *ctx,
     if (!renamed)
         return SPECTRAL_ERR_MEMORY;
     int64_t count = earlier_count;
-    if ((status = check_labels(ctx, earlier, clustering->rows, count)) ||
-        (status = match_numbers(ctx, clustering, earlier, renamed, &count)) ||
-        (status = clustering_spread(ctx, clustering, NULL, clustering->rows, &copy)) ||
-        (clustering->model && (status = model_copy(ctx, clustering->model, &model))))
+    status = check_labels(ctx, earlier, clustering->rows, count);
+    if (!status)
+        status = match_numbers(ctx, clustering, earlier, renamed, &count);
+    if (!status)
+        status = clustering_spread(ctx, clustering, NULL, clustering->rows, &copy);
+    if (!status && clustering->model)
+        status = model_copy(ctx, clustering->model, &model);
+    if (status)
         return status;
 
     copy->count = count;

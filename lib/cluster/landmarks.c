@@ -46,10 +46,12 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
     OWNED spectral_clustering *inner = NULL;
     OWNED spectral_clustering *result = NULL;
     spectral_status status = find_centers(ctx, request, &cells);
-    if (status ||
-        (status = matrix_select_rows(ctx, cells->centers, NULL, cells->count, request->rows->type,
-                                     &centers)) ||
-        (status = matrix_inspect(ctx, centers, false)))
+    if (!status)
+        status = matrix_select_rows(ctx, cells->centers, NULL, cells->count, request->rows->type,
+                                    &centers);
+    if (!status)
+        status = matrix_inspect(ctx, centers, false);
+    if (status)
         return status;
     centers->weights = cells->masses;
     spectral_options derived = options_derive(request->options);
@@ -109,8 +111,10 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
     bool wants_model = option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL);
     bool embed = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING) || wants_model;
     count_request counts = {.k = inner->count};
-    if ((status = extend_to_rows(ctx, inner->model, request->rows, embed, &extended)) ||
-        (status = clustering_create(ctx, request->rows->rows, &counts, &result)))
+    status = extend_to_rows(ctx, inner->model, request->rows, embed, &extended);
+    if (!status)
+        status = clustering_create(ctx, request->rows->rows, &counts, &result);
+    if (status)
         return status;
     memcpy(result->labels, extended->labels, (size_t)result->rows * sizeof(int32_t));
     memcpy(result->strays, extended->outliers, (size_t)result->rows);

@@ -206,8 +206,10 @@ spectral_status cluster_by_linkage(spectral_context *ctx, const method_request *
     if (!isnan(height))
         own.counts.k = spectral_dendrogram_count_at(dendrogram, height);
     own.by_cosine = distance == SPECTRAL_METRIC_COSINE;
-    if ((status = start_clustering(ctx, &own, &result)) ||
-        (status = spectral_dendrogram_cut(ctx, dendrogram, result->count, result->labels)))
+    status = start_clustering(ctx, &own, &result);
+    if (!status)
+        status = spectral_dendrogram_cut(ctx, dendrogram, result->count, result->labels);
+    if (status)
         return status;
     mute_begin(ctx);
     for (int64_t layer = 1; !status && layer < result->layers; layer++)

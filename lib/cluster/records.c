@@ -83,7 +83,8 @@ static spectral_status join_points(spectral_context *ctx, const spectral_matrix 
     for (int64_t row = 0; first->start && row < rows; row++)
         work.joined->start[row] =
             row < first->rows ? row_length(first, row) : row_length(second, row - first->rows);
-    if (first->start && (status = matrix_allocate_entries(work.joined)))
+    status = first->start ? matrix_allocate_entries(work.joined) : SPECTRAL_OK;
+    if (status)
         return status;
     if ((first->weights || second->weights) &&
         !(work.weights = pool_array(&work.joined->handle.pool, rows, sizeof(double))))

@@ -229,7 +229,8 @@ spectral_status spectral_model_identify(spectral_context *ctx, const spectral_by
                     bytes->size, header.size);
     SCOPED pool scratch = scratch_open(ctx);
     uint64_t checksum = 0;
-    if ((status = archive_checksum(ctx, bytes->data, bytes->size - CHECKSUM_BYTES, &checksum)))
+    status = archive_checksum(ctx, bytes->data, bytes->size - CHECKSUM_BYTES, &checksum);
+    if (status)
         return status;
     if (memcmp(&checksum, bytes->data + bytes->size - CHECKSUM_BYTES, sizeof checksum) != 0)
         return fail(ctx, SPECTRAL_ERR_FORMAT, "the model is damaged: its checksum does not match");

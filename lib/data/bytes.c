@@ -25,8 +25,10 @@ spectral_status spectral_bytes_read(spectral_context *ctx, const char *path, spe
     SCOPED pool scratch = scratch_open(ctx);
     char *data = NULL;
     int64_t size = 0;
-    if ((status = file_read(&scratch, path, &data, &size)) ||
-        (status = spectral_bytes_view(ctx, data, size, out)))
+    status = file_read(&scratch, path, &data, &size);
+    if (!status)
+        status = spectral_bytes_view(ctx, data, size, out);
+    if (status)
         return status;
     pool_adopt(&(*out)->handle.pool, data);
     return SPECTRAL_OK;

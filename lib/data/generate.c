@@ -69,7 +69,9 @@ spectral_status spectral_generate_points(spectral_context *ctx, spectral_shape s
                                          const spectral_options *options, spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out);
-    if (status || (status = check_groups(ctx, rows, groups, 1)))
+    if (!status)
+        status = check_groups(ctx, rows, groups, 1);
+    if (status)
         return status;
     if (shape < SPECTRAL_SHAPE_MOONS || shape > SPECTRAL_SHAPE_BLOBS)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there is no shape %d", shape);
@@ -79,7 +81,8 @@ spectral_status spectral_generate_points(spectral_context *ctx, spectral_shape s
                     least, columns);
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *points = NULL;
-    if ((status = matrix_allocate(ctx, rows, columns, SPECTRAL_FLOAT64, &points)))
+    status = matrix_allocate(ctx, rows, columns, SPECTRAL_FLOAT64, &points);
+    if (status)
         return status;
     point_sampling job = {
         {rows, groups, option_seed(ctx, options), option_real(ctx, options, SPECTRAL_OPT_NOISE)},
@@ -87,8 +90,10 @@ spectral_status spectral_generate_points(spectral_context *ctx, spectral_shape s
         (int64_t)pow((double)groups, 1 / (double)columns),
         points};
     job.side += pow((double)job.side, (double)columns) < (double)groups;
-    if ((status = parallel_for(ctx, rows, 30.0 * (double)(columns + 1), draw_points, &job)) ||
-        (status = matrix_inspect(ctx, points, false)))
+    status = parallel_for(ctx, rows, 30.0 * (double)(columns + 1), draw_points, &job);
+    if (!status)
+        status = matrix_inspect(ctx, points, false);
+    if (status)
         return status;
     options_warn_unused(ctx, options, TOPIC(GENERATE));
     *out = handle_retain(points);
@@ -131,7 +136,9 @@ spectral_status spectral_generate_edges(spectral_context *ctx, int64_t vertices,
                                         int32_t *ends)
 {
     spectral_status status = CHECK_POINTERS(ctx, ends);
-    if (status || (status = check_groups(ctx, vertices, groups, 2)))
+    if (!status)
+        status = check_groups(ctx, vertices, groups, 2);
+    if (status)
         return status;
     if (edges < 0)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the count of edges is negative: %" PRId64, edges);
@@ -209,7 +216,9 @@ spectral_status spectral_generate_texts(spectral_context *ctx, int64_t documents
                                         const spectral_options *options, spectral_texts **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out);
-    if (status || (status = check_groups(ctx, documents, groups, 1)))
+    if (!status)
+        status = check_groups(ctx, documents, groups, 1);
+    if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     text_sampling job = {.sample = {documents, groups, option_seed(ctx, options),
@@ -222,13 +231,16 @@ spectral_status spectral_generate_texts(spectral_context *ctx, int64_t documents
         return SPECTRAL_ERR_MEMORY;
     double nanos = (double)job.block * (30 + 10 * job.sample.noise);
     OWNED spectral_texts *texts = NULL;
-    if ((status = parallel_for(ctx, documents, nanos, draw_documents, &job)) ||
-        (status = texts_allocate(ctx, documents,
-                                 counts_to_starts(job.lengths, documents) - documents, &texts)))
+    status = parallel_for(ctx, documents, nanos, draw_documents, &job);
+    if (!status)
+        status = texts_allocate(ctx, documents,
+                                counts_to_starts(job.lengths, documents) - documents, &texts);
+    if (status)
         return status;
     memcpy(texts->start, job.lengths, (size_t)(documents + 1) * sizeof *texts->start);
     job.texts = texts;
-    if ((status = parallel_for(ctx, documents, nanos, draw_documents, &job)))
+    status = parallel_for(ctx, documents, nanos, draw_documents, &job);
+    if (status)
         return status;
     options_warn_unused(ctx, options, TOPIC(GENERATE));
     *out = handle_retain(texts);

@@ -88,7 +88,9 @@ static spectral_status copy_as(spectral_context *ctx, const spectral_matrix *mat
             copy->start[i] = row_length(matrix, rows ? rows[i] : i);
         status = matrix_allocate_entries(copy);
     }
-    if (status || (status = copy_into(ctx, matrix, rows, copy)))
+    if (!status)
+        status = copy_into(ctx, matrix, rows, copy);
+    if (status)
         return status;
 
     if (matrix->weights) {
@@ -266,10 +268,15 @@ static spectral_status transpose_sparse(spectral_context *ctx, const spectral_ma
     if (!turn.place)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = advance_bands(ctx, &turn, 2, count_columns);
-    if (status || (status = parallel_for(ctx, from->columns, (double)bands, place_bands, &turn)) ||
-        (status = matrix_allocate_entries(to)) ||
-        (status = parallel_touch(ctx, to->column, entries * (int64_t)sizeof(int32_t))) ||
-        (status = parallel_touch(ctx, to->values, entries * type_size(to->type))))
+    if (!status)
+        status = parallel_for(ctx, from->columns, (double)bands, place_bands, &turn);
+    if (!status)
+        status = matrix_allocate_entries(to);
+    if (!status)
+        status = parallel_touch(ctx, to->column, entries * (int64_t)sizeof(int32_t));
+    if (!status)
+        status = parallel_touch(ctx, to->values, entries * type_size(to->type));
+    if (status)
         return status;
     return advance_bands(ctx, &turn, 4, scatter_columns);
 }

@@ -61,7 +61,9 @@ static spectral_status copy_dense(spectral_context *ctx, int64_t rows, int64_t c
     from.to = matrix;
     int64_t grain = round_up(1 + (1 << 16) / (columns + 1), ROWS_AT_ONCE);
     status = parallel_ranges(ctx, rows, grain, (double)columns, gather_rows, &from);
-    if (status || (status = matrix_inspect(ctx, matrix, allow_gaps)))
+    if (!status)
+        status = matrix_inspect(ctx, matrix, allow_gaps);
+    if (status)
         return status;
     *out = handle_retain(matrix);
     return SPECTRAL_OK;

@@ -142,8 +142,11 @@ static spectral_status take_unsorted(spectral_context *ctx, csr_input *input)
     for (int64_t row = 0; !status && row < to->rows; row++)
         if (row_length(to, row) > LONG_ROW)
             status = parallel_sort_uint64(ctx, input->keys + to->start[row], row_length(to, row));
-    if (status || (status = parallel_for(ctx, to->rows, row_nanos, merge_rows, input)) ||
-        (status = matrix_allocate_entries(to)))
+    if (!status)
+        status = parallel_for(ctx, to->rows, row_nanos, merge_rows, input);
+    if (!status)
+        status = matrix_allocate_entries(to);
+    if (status)
         return status;
     return parallel_uneven(ctx, to->start, to->rows, 4, merge_rows, input);
 }
@@ -192,7 +195,9 @@ static spectral_status take_lines(spectral_context *ctx, int64_t rows, int64_t c
     OWNED spectral_matrix *matrix = NULL;
     spectral_status status = matrix_allocate_sparse(ctx, rows, columns, input->type, &matrix);
     input->to = matrix;
-    if (status || (status = take_starts(ctx, input)))
+    if (!status)
+        status = take_starts(ctx, input);
+    if (status)
         return status;
 
     int64_t faulty = 0;

@@ -75,7 +75,9 @@ spectral_status spectral_texts_create(spectral_context *ctx, int64_t count, cons
                                       const int64_t *offsets, spectral_texts **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, bytes, offsets);
-    if (status || (status = check_count(ctx, count)))
+    if (!status)
+        status = check_count(ctx, count);
+    if (status)
         return status;
     for (int64_t i = 0; i <= count; i++)
         if (offsets[i] < (i ? offsets[i - 1] : 0))
@@ -94,12 +96,15 @@ spectral_status spectral_texts_from_strings(spectral_context *ctx, int64_t count
                                             const char *const *strings, spectral_texts **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, strings);
-    if (status || (status = check_count(ctx, count)))
+    if (!status)
+        status = check_count(ctx, count);
+    if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     int64_t total = 0;
     for (int64_t i = 0; i < count; i++) {
-        if ((status = checkpoint_at(ctx, i)))
+        status = checkpoint_at(ctx, i);
+        if (status)
             return status;
         if (!strings[i])
             return fail(ctx, SPECTRAL_ERR_ARGUMENT, "string %" PRId64 " is NULL", i);

@@ -64,7 +64,9 @@ static spectral_status list_terms(spectral_context *ctx, counting *job, int64_t 
     spectral_status status = SPECTRAL_OK;
     for (int64_t i = 0; !status && i < terms; status = checkpoint_at(ctx, i++))
         total += slice_length(job->slices[i]);
-    if (status || (status = texts_allocate(ctx, terms, total, &job->terms)))
+    if (!status)
+        status = texts_allocate(ctx, terms, total, &job->terms);
+    if (status)
         return status;
     for (int64_t i = 0; !status && i < terms; status = checkpoint_at(ctx, i++))
         job->terms->start[i + 1] = job->terms->start[i] + slice_length(job->slices[i]) + 1;
@@ -90,8 +92,10 @@ static spectral_status number_terms(spectral_context *ctx, counting *job)
     job->slices = pool_array(&scratch, terms, sizeof *job->slices);
     if (!job->slices)
         return SPECTRAL_ERR_MEMORY;
-    if ((status = parallel_touch(ctx, job->slices, terms * (int64_t)sizeof *job->slices)) ||
-        (status = parallel_for(ctx, job->uses.slot_count, 3, rank_firsts, job)))
+    status = parallel_touch(ctx, job->slices, terms * (int64_t)sizeof *job->slices);
+    if (!status)
+        status = parallel_for(ctx, job->uses.slot_count, 3, rank_firsts, job);
+    if (status)
         return status;
     return list_terms(ctx, job, terms);
 }
@@ -186,10 +190,14 @@ static spectral_status fill_counts(spectral_context *ctx, counting *job,
     job->counts = counts;
     pool_drop(job->folded.bytes);
     const spectral_texts *passages = &job->passages;
-    if ((status = parallel_uneven(ctx, passages->start, passages->count, 1, sort_rows, job)) ||
-        (status = matrix_allocate_entries(counts)) ||
-        (status = parallel_uneven(ctx, passages->start, passages->count, 0.5, fill_rows, job)) ||
-        (status = merge_passages(ctx, job->documents, passages, counts)))
+    status = parallel_uneven(ctx, passages->start, passages->count, 1, sort_rows, job);
+    if (!status)
+        status = matrix_allocate_entries(counts);
+    if (!status)
+        status = parallel_uneven(ctx, passages->start, passages->count, 0.5, fill_rows, job);
+    if (!status)
+        status = merge_passages(ctx, job->documents, passages, counts);
+    if (status)
         return status;
     *out = handle_retain(counts);
     return SPECTRAL_OK;
@@ -206,7 +214,9 @@ static spectral_status cut_texts(pool *owner, const spectral_texts *texts, const
     job->documents = texts;
     int64_t invalid = -1;
     spectral_status status = split_passages(owner, texts, &job->passages);
-    if (status || (status = fold_texts(owner, &job->passages, &invalid, &job->folded)))
+    if (!status)
+        status = fold_texts(owner, &job->passages, &invalid, &job->folded);
+    if (status)
         return status;
     if (invalid >= 0) {
         int64_t faulty = item_holding(texts->start, texts->count, invalid);
@@ -323,7 +333,9 @@ spectral_status vectorizer_count(spectral_context *ctx, const spectral_vectorize
     const dictionary *stop_words = vectorizer->rules.stop_words ? &vectorizer->stop_index : NULL;
     spectral_status status =
         cut_texts(&scratch, documents, "document", &vectorizer->rules, stop_words, &job);
-    if (status || (status = parallel_for(ctx, job.uses.slot_count, 10, match_terms, &job)))
+    if (!status)
+        status = parallel_for(ctx, job.uses.slot_count, 10, match_terms, &job);
+    if (status)
         return status;
     return fill_counts(ctx, &job, vectorizer->terms, out);
 }

@@ -92,7 +92,9 @@ static spectral_status merge_entries(spectral_context *ctx, spectral_matrix *cou
         distinct += sums[column] == 0;
         sums[column] += values[e];
     }
-    if (status || (status = parallel_sort_int32(ctx, columns, distinct)))
+    if (!status)
+        status = parallel_sort_int32(ctx, columns, distinct);
+    if (status)
         return status;
     for (int64_t i = 0; i < distinct && !(status = checkpoint_at(ctx, i)); i++) {
         values[(*kept)++] = (float)sums[columns[i]];

@@ -354,7 +354,8 @@ spectral_status find_terms(pool *owner, const folded_texts *folded, const term_r
         if (status || !atomic_exchange(&job.full, false))
             return status;
         pool_drop(out->slots);
-        if ((status = reserve_uses(ctx, &job)))
+        status = reserve_uses(ctx, &job);
+        if (status)
             return status;
     }
     return fail(ctx, SPECTRAL_ERR_LIMIT, "the documents have too many distinct terms");

@@ -96,14 +96,19 @@ spectral_status drop_rare_terms(spectral_context *ctx, const spectral_matrix *co
 
     OWNED spectral_texts *terms = NULL;
     OWNED spectral_matrix *result = NULL;
-    if ((status = texts_select(ctx, counts->names, kept, columns, &terms)) ||
-        (status = matrix_allocate_sparse(ctx, counts->rows, columns, SPECTRAL_FLOAT32, &result)))
+    status = texts_select(ctx, counts->names, kept, columns, &terms);
+    if (!status)
+        status = matrix_allocate_sparse(ctx, counts->rows, columns, SPECTRAL_FLOAT32, &result);
+    if (status)
         return status;
     result->names = handle_hold(&result->handle, terms);
     dropping job = {counts, new_column, result};
-    if ((status = parallel_uneven(ctx, counts->start, counts->rows, 1.5, keep_entries, &job)) ||
-        (status = matrix_allocate_entries(result)) ||
-        (status = parallel_uneven(ctx, counts->start, counts->rows, 1.5, keep_entries, &job)))
+    status = parallel_uneven(ctx, counts->start, counts->rows, 1.5, keep_entries, &job);
+    if (!status)
+        status = matrix_allocate_entries(result);
+    if (!status)
+        status = parallel_uneven(ctx, counts->start, counts->rows, 1.5, keep_entries, &job);
+    if (status)
         return status;
     *out = handle_retain(result);
     return SPECTRAL_OK;
@@ -245,9 +250,11 @@ static spectral_status weigh(spectral_context *ctx, weighing *job, spectral_type
         status = job->idf ? parallel_for(ctx, counts->columns, 3, weigh_columns, job)
                           : SPECTRAL_ERR_MEMORY;
     }
-    if (status ||
-        (status = parallel_uneven(ctx, counts->start, counts->rows, 4, weigh_rows, job)) ||
-        (status = matrix_inspect(ctx, result, false)))
+    if (!status)
+        status = parallel_uneven(ctx, counts->start, counts->rows, 4, weigh_rows, job);
+    if (!status)
+        status = matrix_inspect(ctx, result, false);
+    if (status)
         return status;
     *out = handle_retain(result);
     return SPECTRAL_OK;

@@ -115,8 +115,11 @@ spectral_status graph_connect(spectral_context *ctx, const spectral_graph *graph
     }
     OWNED spectral_graph *joined = NULL;
     sparse_plan plan = {write_row, &join, 2 * graph->row_nanos, !graph->edges.values, true};
-    if (status || (status = graph_create_like(ctx, graph, NULL, graph->n, &joined)) ||
-        (status = sparse_build(ctx, &plan, joined)))
+    if (!status)
+        status = graph_create_like(ctx, graph, NULL, graph->n, &joined);
+    if (!status)
+        status = sparse_build(ctx, &plan, joined);
+    if (status)
         return status;
     note_number(ctx, "connecting_edges", (double)(graph->component_count - join.parts));
     if (join.parts > 1)

@@ -163,7 +163,9 @@ spectral_status correlate_columns(spectral_context *ctx, const spectral_matrix *
     spectral_status status = memory_require(ctx, 8 * (double)(p + q) * (double)(p + q),
                                             "the correlation of %" PRId64 " columns", p);
     double largest = data->largest;
-    if (status || (!data->has_gaps && (status = matrix_largest(ctx, data, &largest))))
+    if (!status && !data->has_gaps)
+        status = matrix_largest(ctx, data, &largest);
+    if (status)
         return status;
     correlating work = {ctx,
                         data,

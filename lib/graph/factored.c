@@ -49,7 +49,9 @@ static spectral_status multiply(spectral_context *ctx, const spectral_graph *gra
     if (!by_term.values)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = sparse_multiply(ctx, &terms, x, &by_term);
-    if (status || (status = sparse_multiply(ctx, &rows, &by_term, y)))
+    if (!status)
+        status = sparse_multiply(ctx, &rows, &by_term, y);
+    if (status)
         return status;
     return parallel_for(ctx, graph->n, 0.2 * (double)x->width, subtract_diagonal,
                         &(product){form->diagonal, x, y});
@@ -246,13 +248,19 @@ static spectral_status factor(spectral_context *ctx, factoring work, spectral_gr
 
     OWNED spectral_matrix *rows = NULL;
     OWNED spectral_matrix *terms = NULL;
-    if (status || (status = matrix_allocate_sparse(ctx, graph->n, count, graph->type, &rows)))
+    if (!status)
+        status = matrix_allocate_sparse(ctx, graph->n, count, graph->type, &rows);
+    if (status)
         return status;
     work.rows = rows;
-    if ((status = parallel_for(ctx, graph->n, row_nanos, copy_rows, &work)) ||
-        (status = matrix_allocate_entries(rows)) ||
-        (status = parallel_for(ctx, graph->n, row_nanos, copy_rows, &work)) ||
-        (status = matrix_transpose(ctx, rows, &terms)))
+    status = parallel_for(ctx, graph->n, row_nanos, copy_rows, &work);
+    if (!status)
+        status = matrix_allocate_entries(rows);
+    if (!status)
+        status = parallel_for(ctx, graph->n, row_nanos, copy_rows, &work);
+    if (!status)
+        status = matrix_transpose(ctx, rows, &terms);
+    if (status)
         return status;
     *form = (factors){handle_hold(&graph->handle, rows), handle_hold(&graph->handle, terms),
                       work.diagonal};

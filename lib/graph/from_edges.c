@@ -203,9 +203,12 @@ static spectral_status fill_buckets(pool *scratch, dealing *deal)
     deal->weight = deal->list->weights ? pool_array(scratch, arcs, sizeof *deal->weight) : NULL;
     if (!deal->row || !deal->head || (deal->list->weights && !deal->weight))
         return SPECTRAL_ERR_MEMORY;
-    if ((status = parallel_touch(ctx, deal->row, 2 * arcs)) ||
-        (status = parallel_touch(ctx, deal->head, 4 * arcs)) ||
-        (status = parallel_touch(ctx, deal->weight, deal->weight ? 8 * arcs : 0)))
+    status = parallel_touch(ctx, deal->row, 2 * arcs);
+    if (!status)
+        status = parallel_touch(ctx, deal->head, 4 * arcs);
+    if (!status)
+        status = parallel_touch(ctx, deal->weight, deal->weight ? 8 * arcs : 0);
+    if (status)
         return status;
     return parallel_ranges(ctx, edges, deal->chunk, 5, deal_arcs, deal);
 }
@@ -292,7 +295,9 @@ static spectral_status build_rows(spectral_context *ctx, const edge_list *list,
                        28 * (double)graph->n);
     spectral_status status = memory_require(
         ctx, bytes, "a graph of %" PRId64 " vertices and %" PRId64 " edges", graph->n, list->count);
-    if (status || (status = fill_buckets(&scratch, &deal)))
+    if (!status)
+        status = fill_buckets(&scratch, &deal);
+    if (status)
         return status;
 
     int64_t arcs = deal.bucket_start[deal.buckets];
@@ -399,8 +404,10 @@ spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertice
         graph->type =
             choose_weight_type(ctx, options, SPECTRAL_FLOAT64, found.lightest, found.heaviest);
     int32_t kind = read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL);
-    if ((status = build_rows(ctx, &list, graph)) ||
-        (status = graph_refine(ctx, graph, kind, options, out)))
+    status = build_rows(ctx, &list, graph);
+    if (!status)
+        status = graph_refine(ctx, graph, kind, options, out);
+    if (status)
         return status;
     options_warn_unused(ctx, options, GRAPH_TOPICS);
     return SPECTRAL_OK;

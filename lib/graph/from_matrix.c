@@ -42,8 +42,10 @@ static spectral_status weigh_distances(spectral_context *ctx, const spectral_gra
         return graph_of_pairs(ctx, &pairs, kind, graph, out);
 
     OWNED spectral_graph *full = NULL;
-    if ((status = settle_widths(ctx, &pairs, graph)) ||
-        (status = weigh_all_pairs(ctx, distances, graph, &full)))
+    status = settle_widths(ctx, &pairs, graph);
+    if (!status)
+        status = weigh_all_pairs(ctx, distances, graph, &full);
+    if (status)
         return status;
     return deliver_full(ctx, full, options, out);
 }
@@ -65,8 +67,10 @@ spectral_status spectral_graph_from_matrix(spectral_context *ctx, const spectral
         choice_or(ctx, options, SPECTRAL_OPT_NEGATIVES, SPECTRAL_NEGATIVES_REJECT),
         option_int(ctx, options, SPECTRAL_OPT_DISTANCES) != 0};
     OWNED spectral_graph *source = NULL;
-    if ((status = matrix_check_complete(ctx, matrix)) ||
-        (status = graph_of_matrix(ctx, matrix, policy, &source)))
+    status = matrix_check_complete(ctx, matrix);
+    if (!status)
+        status = graph_of_matrix(ctx, matrix, policy, &source);
+    if (status)
         return status;
     status = policy.distances
                  ? weigh_distances(ctx, source, matrix->weights, options, out)

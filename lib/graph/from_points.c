@@ -97,7 +97,9 @@ static spectral_status from_distances(spectral_context *ctx, const request *ask,
                   option_int(ctx, ask->options, SPECTRAL_OPT_GRAPH_FORM) == SPECTRAL_FORM_DENSE;
     spectral_status status =
         stored ? require_dense_weights(ctx, graph->n, graph->type) : SPECTRAL_OK;
-    if (status || (status = settle_widths(ctx, &pairs, graph)))
+    if (!status)
+        status = settle_widths(ctx, &pairs, graph);
+    if (status)
         return status;
     if (!points->start) {
         status = graph_set_implicit(ctx, graph, points);
@@ -105,8 +107,10 @@ static spectral_status from_distances(spectral_context *ctx, const request *ask,
     }
     OWNED spectral_graph *full = NULL;
     graph->holds_distances = true;
-    if ((status = graph_set_sparse_points(ctx, graph, points, false)) ||
-        (status = weigh_all_pairs(ctx, graph, graph, &full)))
+    status = graph_set_sparse_points(ctx, graph, points, false);
+    if (!status)
+        status = weigh_all_pairs(ctx, graph, graph, &full);
+    if (status)
         return status;
     return deliver_full(ctx, full, ask->options, out);
 }
@@ -160,7 +164,9 @@ static spectral_status from_products(spectral_context *ctx, const request *ask,
     }
     status = points->start ? graph_set_sparse_points(ctx, graph, points, ask->center)
                            : graph_set_implicit(ctx, graph, points);
-    if (status || (status = check_not_negative(ctx, graph)))
+    if (!status)
+        status = check_not_negative(ctx, graph);
+    if (status)
         return status;
     return deliver_all_pairs(ctx, ask, graph, out);
 }
@@ -174,9 +180,11 @@ static spectral_status from_correlations(spectral_context *ctx, const spectral_m
     matrix_policy policy = {SPECTRAL_ASYMMETRY_REJECT, negatives, false};
     spectral_status status =
         allocate_dense_weights(ctx, data->columns, SPECTRAL_FLOAT64, &correlation);
-    if (status ||
-        (status = correlate_columns(ctx, data, NULL, data->rows, correlation->values, NULL)) ||
-        (status = graph_of_matrix(ctx, correlation, policy, &graph)))
+    if (!status)
+        status = correlate_columns(ctx, data, NULL, data->rows, correlation->values, NULL);
+    if (!status)
+        status = graph_of_matrix(ctx, correlation, policy, &graph);
+    if (status)
         return status;
     return graph_refine(ctx, graph, read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL), options,
                         out);
@@ -188,7 +196,9 @@ static spectral_status from_rows(spectral_context *ctx, const spectral_matrix *p
 {
     OWNED spectral_matrix *measured = NULL;
     spectral_status status = matrix_check_complete(ctx, points);
-    if (status || (status = matrix_alias(ctx, points, &measured)))
+    if (!status)
+        status = matrix_alias(ctx, points, &measured);
+    if (status)
         return status;
     status = matrix_largest(ctx, points, &measured->largest);
     request ask = {.points = measured, .options = options};

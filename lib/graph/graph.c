@@ -159,7 +159,11 @@ spectral_status graph_deliver(spectral_context *ctx, spectral_graph *graph,
     OWNED spectral_graph *result = NULL;
     int32_t form = choice_or(ctx, options, SPECTRAL_OPT_GRAPH_FORM, graph->form->id);
     spectral_status status = change_form(ctx, graph, form, &result);
-    if (status || (status = graph_finish(ctx, result)) || (status = check_degrees(ctx, result)))
+    if (!status)
+        status = graph_finish(ctx, result);
+    if (!status)
+        status = check_degrees(ctx, result);
+    if (status)
         return status;
     note_text(ctx, "graph_form", "%s", spectral_option_choice(SPECTRAL_OPT_GRAPH_FORM, form));
     if (result->edges.start)
@@ -185,8 +189,11 @@ spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *grap
 {
     OWNED spectral_graph *part = NULL;
     spectral_status status = graph_create_like(ctx, graph, vertices, count, &part);
-    if (status || (status = graph->form->select(ctx, graph, vertices, part)) ||
-        (status = graph_finish(ctx, part)))
+    if (!status)
+        status = graph->form->select(ctx, graph, vertices, part);
+    if (!status)
+        status = graph_finish(ctx, part);
+    if (status)
         return status;
     *out = handle_retain(part);
     return SPECTRAL_OK;

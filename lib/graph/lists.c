@@ -143,12 +143,16 @@ spectral_status join_lists(spectral_context *ctx, const spectral_neighbors *list
         return SPECTRAL_ERR_MEMORY;
     double row_nanos = 10 + 5 * (double)list_start(lists, n) / (double)n;
     spectral_status status = long_lists ? sort_long_lists(&scratch, &join) : SPECTRAL_OK;
-    if (status || (status = parallel_for(ctx, n, row_nanos, pass_lists, &join)))
+    if (!status)
+        status = parallel_for(ctx, n, row_nanos, pass_lists, &join);
+    if (status)
         return status;
     for (int64_t i = 0; i < n; i++)
         join.start[i] += join.incoming[i];
-    if ((status = sparse_allocate(graph, join.start, weights != NULL, &join.all)) ||
-        (status = parallel_for(ctx, n, row_nanos, pass_lists, &join)))
+    status = sparse_allocate(graph, join.start, weights != NULL, &join.all);
+    if (!status)
+        status = parallel_for(ctx, n, row_nanos, pass_lists, &join);
+    if (status)
         return status;
     return sort_rows(ctx, n, join.start, &join.all);
 }

@@ -130,9 +130,11 @@ static spectral_status nearest_in_rows(spectral_context *ctx, const pair_source 
     list.length = pool_array(&scratch, graph->n, sizeof *list.length);
     if (!list.best || !list.length)
         return SPECTRAL_ERR_MEMORY;
-    if ((status = allocate_entries(ctx, lists)) ||
-        (status = parallel_for(ctx, graph->n, 2 * graph->row_nanos + 30 * (double)lists->count,
-                               list_nearest, &list)))
+    status = allocate_entries(ctx, lists);
+    if (!status)
+        status = parallel_for(ctx, graph->n, 2 * graph->row_nanos + 30 * (double)lists->count,
+                              list_nearest, &list);
+    if (status)
         return status;
     close_gaps(lists, list.length);
     *out = handle_retain(lists);
@@ -165,9 +167,13 @@ spectral_status pairs_within(spectral_context *ctx, const pair_source *source, d
     OWNED spectral_neighbors *lists = NULL;
     listing list = {.radius = radius};
     spectral_status status = open_lists(&scratch, source, &list, &lists);
-    if (status || (status = parallel_for(ctx, graph->n, graph->row_nanos, count_within, &list)) ||
-        (status = allocate_entries(ctx, lists)) ||
-        (status = parallel_for(ctx, graph->n, 2 * graph->row_nanos, list_within, &list)))
+    if (!status)
+        status = parallel_for(ctx, graph->n, graph->row_nanos, count_within, &list);
+    if (!status)
+        status = allocate_entries(ctx, lists);
+    if (!status)
+        status = parallel_for(ctx, graph->n, 2 * graph->row_nanos, list_within, &list);
+    if (status)
         return status;
     lists->one_way = true;
     *out = handle_retain(lists);
@@ -228,8 +234,9 @@ static spectral_status search_across(spectral_context *ctx, const pair_source *s
     OWNED spectral_neighbors *lists = NULL;
     spectral_status status =
         matrix_select_rows(ctx, points, asking, askers, points->type, &queries);
-    if (status ||
-        (status = matrix_select_rows(ctx, points, offered, offers, points->type, &others)))
+    if (!status)
+        status = matrix_select_rows(ctx, points, offered, offers, points->type, &others);
+    if (status)
         return status;
     mute_begin(ctx);
     status = neighbors_search(ctx, &(neighbor_request){others, queries, source->metric, .count = 1},

@@ -62,10 +62,14 @@ spectral_status center_rows(spectral_context *ctx, const spectral_matrix *points
     if (!mean)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = mean_row(ctx, points, mean);
-    if (status || (status = matrix_allocate(ctx, points->rows, points->columns, type, &copy)) ||
-        (status = parallel_for(ctx, points->rows, 5 + (double)points->columns, subtract_mean,
-                               &(centering){points, copy, mean})) ||
-        (status = matrix_inspect(ctx, copy, false)))
+    if (!status)
+        status = matrix_allocate(ctx, points->rows, points->columns, type, &copy);
+    if (!status)
+        status = parallel_for(ctx, points->rows, 5 + (double)points->columns, subtract_mean,
+                              &(centering){points, copy, mean});
+    if (!status)
+        status = matrix_inspect(ctx, copy, false);
+    if (status)
         return status;
     *out = handle_retain(copy);
     return SPECTRAL_OK;
@@ -166,8 +170,10 @@ spectral_status graph_set_sparse_points(spectral_context *ctx, spectral_graph *g
     form->unit = dot ? 1 : distance_scale(points->largest, SPECTRAL_FLOAT64);
     for (int64_t e = 0; e < rows->start[rows->rows]; e++)
         ((double *)rows->values)[e] *= form->unit;
-    if ((center && (status = mean_row(ctx, rows, mean))) ||
-        (status = matrix_transpose(ctx, rows, &terms)))
+    status = center ? mean_row(ctx, rows, mean) : SPECTRAL_OK;
+    if (!status)
+        status = matrix_transpose(ctx, rows, &terms);
+    if (status)
         return status;
     form->rows = handle_hold(&graph->handle, rows);
     form->terms = handle_hold(&graph->handle, terms);

@@ -59,8 +59,11 @@ spectral_status graph_filter(spectral_context *ctx, const spectral_graph *graph,
     sparse_plan plan = {filter_row, &sieve, 2 * graph->row_nanos,
                         .unweighted = graph->edges.start && !graph->edges.values};
     spectral_status status = row_reader_open(&scratch, graph, &sieve.reader);
-    if (status || (status = graph_create_like(ctx, graph, NULL, graph->n, &kept)) ||
-        (status = sparse_build(ctx, &plan, kept)))
+    if (!status)
+        status = graph_create_like(ctx, graph, NULL, graph->n, &kept);
+    if (!status)
+        status = sparse_build(ctx, &plan, kept);
+    if (status)
         return status;
     *out = handle_retain(kept);
     return SPECTRAL_OK;
@@ -116,9 +119,12 @@ spectral_status graph_densify(spectral_context *ctx, const spectral_graph *graph
     if (status)
         return status;
     filling fill = {graph, weights->values, graph->type, .stride = weights->stride};
-    if ((status = row_reader_open(&scratch, graph, &fill.reader)) ||
-        (status = run_filling(ctx, &fill)) ||
-        (status = graph_create_like(ctx, graph, NULL, graph->n, out)))
+    status = row_reader_open(&scratch, graph, &fill.reader);
+    if (!status)
+        status = run_filling(ctx, &fill);
+    if (!status)
+        status = graph_create_like(ctx, graph, NULL, graph->n, out);
+    if (status)
         return status;
     graph_set_dense(*out, weights);
     return SPECTRAL_OK;

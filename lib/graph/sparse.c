@@ -180,8 +180,11 @@ spectral_status sparse_build(spectral_context *ctx, const sparse_plan *plan, spe
     if (!build.start)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = parallel_for(ctx, graph->n, plan->row_nanos, count_rows, &build);
-    if (status || (status = sparse_allocate(graph, build.start, !plan->unweighted, &build.all)) ||
-        (status = parallel_for(ctx, graph->n, plan->row_nanos, write_rows, &build)))
+    if (!status)
+        status = sparse_allocate(graph, build.start, !plan->unweighted, &build.all);
+    if (!status)
+        status = parallel_for(ctx, graph->n, plan->row_nanos, write_rows, &build);
+    if (status)
         return status;
     return plan->unsorted ? sort_rows(ctx, graph->n, build.start, &build.all) : SPECTRAL_OK;
 }

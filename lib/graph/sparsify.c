@@ -73,7 +73,9 @@ static spectral_status take_lists(spectral_context *ctx, const spectral_neighbor
                                   int32_t kind, spectral_graph *graph)
 {
     spectral_status status = weigh_lists(ctx, lists, kind == SPECTRAL_GRAPH_MUTUAL, graph);
-    if (status || (status = graph_finish(ctx, graph)))
+    if (!status)
+        status = graph_finish(ctx, graph);
+    if (status)
         return status;
     return list_start(lists, lists->rows) > 0 ? check_underflow(ctx, graph) : SPECTRAL_OK;
 }
@@ -88,7 +90,9 @@ spectral_status graph_of_pairs(spectral_context *ctx, const pair_source *source,
     spectral_status status = list_pairs(ctx, source, kind, graph, &lists);
     if (source->points)
         stage_begin(ctx, "graph");
-    if (status || (status = take_lists(ctx, lists, kind, graph)))
+    if (!status)
+        status = take_lists(ctx, lists, kind, graph);
+    if (status)
         return status;
     if (option_int(ctx, source->options, SPECTRAL_OPT_CONNECT) && graph->component_count > 1)
         status = graph_connect(ctx, graph, source, &joined);
@@ -121,7 +125,9 @@ spectral_status deliver_full(spectral_context *ctx, spectral_graph *graph,
 {
     OWNED spectral_graph *result = NULL;
     spectral_status status = graph_deliver(ctx, graph, options, &result);
-    if (status || (status = check_underflow(ctx, result)))
+    if (!status)
+        status = check_underflow(ctx, result);
+    if (status)
         return status;
     *out = handle_retain(result);
     return SPECTRAL_OK;

@@ -242,7 +242,9 @@ spectral_status graph_of_matrix(spectral_context *ctx, const spectral_matrix *ma
     mending mend = {.matrix = matrix, .policy = policy};
     findings found = {0};
     status = graph_create(ctx, matrix->rows, NULL, NULL, &graph);
-    if (status || (status = survey_matrix(ctx, &mend, &found)))
+    if (!status)
+        status = survey_matrix(ctx, &mend, &found);
+    if (status)
         return status;
     graph->holds_distances = policy.distances;
     mend.noise = found.largest * (matrix->type == SPECTRAL_FLOAT32 ? 1e-5 : 1e-6);

@@ -160,8 +160,9 @@ static spectral_status plant(pool *owner, const spectral_matrix *data, leaf_list
     int64_t n = leaves.count;
     spectral_status status =
         matrix_select_rows(owner->ctx, data, leaves.rows, n, data->type, &points);
-    if (status || (status = tree_build(owner->ctx, &(scaled_rows){points, .scale = scale}, owner,
-                                       &all->tree)))
+    if (!status)
+        status = tree_build(owner->ctx, &(scaled_rows){points, .scale = scale}, owner, &all->tree);
+    if (status)
         return status;
     all->parent = pool_array(owner, n, sizeof *all->parent);
     all->part = pool_array(owner, n, sizeof *all->part);
@@ -195,15 +196,20 @@ spectral_status joins_by_boruvka(spectral_context *ctx, const spectral_matrix *d
     forest all;
     spectral_status status = matrix_largest(ctx, data, &largest);
     double scale = distance_scale(largest, SPECTRAL_FLOAT64);
-    if (status || (status = plant(&scratch, data, leaves, scale, &all)))
+    if (!status)
+        status = plant(&scratch, data, leaves, scale, &all);
+    if (status)
         return status;
     double search_nanos = (double)(INT64_C(100) << data->columns);
     for (int64_t made = 0; !status && made < leaves.count - 1;) {
-        if ((status = parallel_for(ctx, leaves.count, 4, find_parts, &all)) ||
-            (status = parallel_for(ctx, leaves.count, 4, keep_nearest, &all)))
+        status = parallel_for(ctx, leaves.count, 4, find_parts, &all);
+        if (!status)
+            status = parallel_for(ctx, leaves.count, 4, keep_nearest, &all);
+        if (status)
             return status;
         label_node(&all, 0);
-        if (!(status = parallel_for(ctx, leaves.count, search_nanos, search_points, &all)))
+        status = parallel_for(ctx, leaves.count, search_nanos, search_points, &all);
+        if (!status)
             status = join_parts(ctx, &all, leaves.rows, scale, joins, &made);
     }
     return status;

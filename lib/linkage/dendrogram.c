@@ -34,7 +34,8 @@ static spectral_status lay_out(pool *scratch, const join *joins, spectral_matrix
         cluster_of[leaf] = parent[leaf] = leaf;
 
     for (int64_t i = 0; i < merges->rows; i++) {
-        if ((status = checkpoint_at(scratch->ctx, i)))
+        status = checkpoint_at(scratch->ctx, i);
+        if (status)
             return status;
         const join *next = &joins[order[i].index];
         int64_t a = cluster_of[sets_find(parent, next->leaves[0])];
@@ -100,7 +101,8 @@ static spectral_status find_joins(spectral_context *ctx, const spectral_matrix *
     joins += items - left.count;
     if (linkage == SPECTRAL_LINKAGE_SINGLE && suits_boruvka(data, distance, left.count))
         return joins_by_boruvka(ctx, data, left, joins);
-    if ((status = lines_open(owner, data, left, distance, linkage, &store)))
+    status = lines_open(owner, data, left, distance, linkage, &store);
+    if (status)
         return status;
     return linkage == SPECTRAL_LINKAGE_SINGLE ? joins_by_prim(&store, joins)
                                               : joins_by_pairs(&store, joins);
@@ -122,15 +124,19 @@ spectral_status spectral_dendrogram_create(spectral_context *ctx, const spectral
         (spectral_metric)option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE);
     int64_t leaves = 0;
     OWNED spectral_matrix *merges = NULL;
-    if ((status = distances_check(ctx, data, distance, &leaves)) ||
-        (status = matrix_allocate(ctx, leaves - 1, MERGE_COLUMNS, SPECTRAL_FLOAT64, &merges)))
+    status = distances_check(ctx, data, distance, &leaves);
+    if (!status)
+        status = matrix_allocate(ctx, leaves - 1, MERGE_COLUMNS, SPECTRAL_FLOAT64, &merges);
+    if (status)
         return status;
     OWNED spectral_dendrogram *dendrogram = handle_create(ctx, sizeof *dendrogram);
     join *joins = pool_array(&scratch, leaves - 1, sizeof *joins);
     if (!dendrogram || !joins)
         return SPECTRAL_ERR_MEMORY;
-    if ((status = find_joins(ctx, data, leaves, distance, linkage, joins)) ||
-        (status = lay_out(&scratch, joins, merges)))
+    status = find_joins(ctx, data, leaves, distance, linkage, joins);
+    if (!status)
+        status = lay_out(&scratch, joins, merges);
+    if (status)
         return status;
     dendrogram->merges = handle_hold(&dendrogram->handle, merges);
     options_warn_unused(ctx, options, TOPIC(LINKAGE));

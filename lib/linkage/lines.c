@@ -378,7 +378,8 @@ spectral_status lines_merge(line_store *store, const int32_t *slots, int64_t pai
                     line_at(store, other)};
     }
     double nanos = (double)pairs + column_nanos(store, pairs);
-    if ((status = distances_share(&store->source, nanos, combine_lines, &all)))
+    status = distances_share(&store->source, nanos, combine_lines, &all);
+    if (status)
         return status;
     combine_unions(&all);
     for (int64_t i = 0; i < pairs; i++)

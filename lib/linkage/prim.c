@@ -19,7 +19,10 @@ spectral_status joins_by_prim(line_store *store, join *joins)
             return status;
         store->kernels->relax(keys, sources, line_at(store, slot), store->leaves[slot],
                               store->source.count);
-        if ((status = lines_remove(store, slots[0])) || (status = lines_report(store, leaves)))
+        status = lines_remove(store, slots[0]);
+        if (!status)
+            status = lines_report(store, leaves);
+        if (status)
             return status;
         keys[slot] = keys[store->source.count];
         sources[slot] = sources[store->source.count];
