@@ -12,55 +12,58 @@ enum {
     SOFT_PASSES = 10,
     MOST_SOFT_CLUSTERS = 128,
     SMOOTHING_STEPS = 2,
-    MOST_HIDDEN = 5
+    MOST_MIXTURE_COMPONENTS = 5
 };
-/* The divergence up to which a mixture may move borders, and may set the count. */
+/* How far the data may diverge from a Gaussian mixture, if that is to refine the borders or to set
+ * the count. */
 static const double REFINING_TOLERANCE = 0.3;
 static const double COUNTING_TOLERANCE = 0.1;
-/* In nats for each point. A skewed or heavy-tailed cloud gains less than this. */
+/* A mixture must raise the log-likelihood by this many nats a point. Fitting a single skewed or
+ * heavy-tailed cluster gains less. */
 static const double LEAST_MIXTURE_GAIN = 0.4;
 /* Soft memberships are kept for at most this many vertices x clusters. */
 static const double MOST_MEMBERSHIPS = 1 << 22;
 
-spectral_status record_eigenvalues(findings *found, const double *values, int64_t columns,
+spectral_status record_eigenvalues(pipeline_report *report, const double *values, int64_t columns,
                                    int64_t k)
 {
-    pool *owner = &found->handle.pool;
-    found->count = MIN(k + 1, columns);
-    found->eigenvalues = pool_copy(owner, values, columns, sizeof *values);
-    found->residuals = pool_zeros(owner, columns, sizeof(double));
-    found->gain = pool_array(owner, columns, sizeof(double));
-    for (int64_t j = 0; found->gain && j < columns; j++)
-        found->gain[j] = 1;
-    return found->eigenvalues && found->residuals && found->gain ? SPECTRAL_OK
-                                                                 : SPECTRAL_ERR_MEMORY;
+    pool *owner = &report->handle.pool;
+    report->count = MIN(k + 1, columns);
+    report->eigenvalues = pool_copy(owner, values, columns, sizeof *values);
+    report->residuals = pool_zeros(owner, columns, sizeof(double));
+    report->gain = pool_array(owner, columns, sizeof(double));
+    for (int64_t j = 0; report->gain && j < columns; j++)
+        report->gain[j] = 1;
+    return report->eigenvalues && report->residuals && report->gain ? SPECTRAL_OK
+                                                                    : SPECTRAL_ERR_MEMORY;
 }
 
-spectral_status label_cells(spectral_context *ctx, const outline *sketch, int64_t k,
+spectral_status label_cells(spectral_context *ctx, const segmentation *segments, int64_t k,
                             const spectral_options *options, int32_t *labels)
 {
-    const merge_tree *tree = sketch->tree;
-    int64_t groups = sketch->kept->groups;
+    const merge_tree *tree = segments->tree;
+    int64_t groups = segments->kept->groups;
     bool splits = k > groups && k - groups <= MOST_SPLITS && k < tree->leaves;
     if (splits)
-        return split_blocks(ctx, sketch->kept->cells, tree, groups, k, options, labels);
+        return split_blocks(ctx, segments->kept->cells, tree, groups, k, options, labels);
     merge_tree_cut(tree, MIN(k, tree->leaves), labels);
     return SPECTRAL_OK;
 }
 
-spectral_status count_by_mixture(spectral_context *ctx, const outline *sketch,
+spectral_status count_by_mixture(spectral_context *ctx, const segmentation *segments,
                                  const spectral_options *options, int64_t *count)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    const cell_graph *cells = sketch->kept->cells;
+    const cell_graph *cells = segments->kept->cells;
     int32_t *labels = pool_array(&scratch, cells->count, sizeof *labels);
     spectral_status status = labels ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
     double best = LEAST_MIXTURE_GAIN;
     *count = 1;
-    for (int64_t k = 2; !status && suits_gaussians(cells) && k <= MIN(MOST_HIDDEN, cells->count);
+    for (int64_t k = 2;
+         !status && suits_gaussians(cells) && k <= MIN(MOST_MIXTURE_COMPONENTS, cells->count);
          k++) {
         OWNED mixture *model = NULL;
-        status = label_cells(ctx, sketch, k, options, labels);
+        status = label_cells(ctx, segments, k, options, labels);
         if (!status)
             status = mixture_fit(ctx, cells, labels, k, COUNTING_TOLERANCE, &model);
         if (model && mixture_score(model) > best) {
@@ -95,7 +98,7 @@ static spectral_status refine_labels(spectral_context *ctx, const assignment *ta
 {
     OWNED mixture *model = NULL;
     const spectral_graph *graph = task->graph;
-    const cell_graph *cells = task->sketch->kept->cells;
+    const cell_graph *cells = task->segments->kept->cells;
     stage_begin(ctx, "refinement");
     spectral_status status = fit_refining_mixture(ctx, cells, cell_labels, task->k, &model);
     if (status)
@@ -110,10 +113,11 @@ static spectral_status refine_labels(spectral_context *ctx, const assignment *ta
     if (softly)
         return refine_softly(ctx, graph, KIND_NETWORK, task->k, SOFT_PASSES, labels, NULL);
     move_request request = refining_moves(&cells->traits, task->seed);
-    return move_cells(ctx, task->sketch->finest, &request, labels, task->k);
+    return move_cells(ctx, task->segments->finest, &request, labels, task->k);
 }
 
-/* Gives each vertex its cell's row, averaged over a few steps along the edges. */
+/* Embeds the vertices: each gets its cell's coordinates, which are then smoothed by a few
+ * random-walk steps. */
 static spectral_status embed_by_cells(spectral_context *ctx, const assignment *task,
                                       const spectral_matrix *of_cells, spectral_matrix **out)
 {
@@ -126,8 +130,8 @@ static spectral_status embed_by_cells(spectral_context *ctx, const assignment *t
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = SPECTRAL_OK;
     for (int64_t vertex = 0; !status && vertex < graph->n; status = checkpoint_at(ctx, vertex++))
-        if (task->sketch->kept->cell[vertex] >= 0)
-            matrix_read_row(of_cells, task->sketch->kept->cell[vertex], type,
+        if (task->segments->kept->cell[vertex] >= 0)
+            matrix_read_row(of_cells, task->segments->kept->cell[vertex], type,
                             block_row(&rows, vertex));
     for (int step = 0; !status && step < SMOOTHING_STEPS; step++) {
         status = graph_multiply(ctx, graph, &rows, &sums);
@@ -144,20 +148,20 @@ static spectral_status embed_by_cells(spectral_context *ctx, const assignment *t
 }
 
 static spectral_status keep_cell_embedding(spectral_context *ctx, const grouping *kept,
-                                           const spectral_matrix *of_cells, findings *found)
+                                           const spectral_matrix *of_cells, pipeline_report *report)
 {
     OWNED spectral_matrix *unit = NULL;
-    found->vertex_cell = pool_copy(&found->handle.pool, kept->cell, kept->items, sizeof(int32_t));
-    if (!found->vertex_cell)
+    report->vertex_cell = pool_copy(&report->handle.pool, kept->cell, kept->items, sizeof(int32_t));
+    if (!report->vertex_cell)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status =
         matrix_unit_rows(ctx, of_cells, NULL, of_cells->rows, of_cells->type, &unit);
-    found->cell_embedding = handle_hold(&found->handle, unit);
+    report->cell_embedding = handle_hold(&report->handle, unit);
     return status;
 }
 
-spectral_status describe_spectrum(spectral_context *ctx, const assignment *task, findings *found,
-                                  spectral_clustering *result)
+spectral_status describe_spectrum(spectral_context *ctx, const assignment *task,
+                                  pipeline_report *report, spectral_clustering *result)
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *embedding = NULL;
@@ -165,38 +169,38 @@ spectral_status describe_spectrum(spectral_context *ctx, const assignment *task,
     stage_begin(ctx, "eigenvalues");
     note_text(ctx, "eigenvalues_of", "cells");
     spectral_status status =
-        find_cell_spectrum(&scratch, task->sketch->kept->cells, task->sketch->tree, task->k,
+        find_cell_spectrum(&scratch, task->segments->kept->cells, task->segments->tree, task->k,
                            task->keep_embedding, &spectrum);
     OWNED spectral_matrix *of_cells = spectrum.vectors;
     if (!status)
         status =
-            record_eigenvalues(found, spectrum.values, spectrum.count, MIN(task->k, MOST_SPLITS));
+            record_eigenvalues(report, spectrum.values, spectrum.count, MIN(task->k, MOST_SPLITS));
     if (!status && of_cells && task->embeds_cells)
-        status = keep_cell_embedding(ctx, task->sketch->kept, of_cells, found);
+        status = keep_cell_embedding(ctx, task->segments->kept, of_cells, report);
     else if (!status && of_cells)
         status = embed_by_cells(ctx, task, of_cells, &embedding);
-    found->unit_rows = true;
+    report->unit_rows = true;
     result->embedding = handle_hold(&result->handle, embedding);
     return status;
 }
 
-spectral_status assign_by_cells(spectral_context *ctx, const assignment *task, findings *found,
-                                spectral_clustering *result)
+spectral_status assign_by_cells(spectral_context *ctx, const assignment *task,
+                                pipeline_report *report, spectral_clustering *result)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    const grouping *kept = task->sketch->kept;
+    const grouping *kept = task->segments->kept;
     int32_t *cell_labels = pool_array(&scratch, kept->cells->count, sizeof *cell_labels);
     if (!cell_labels)
         return SPECTRAL_ERR_MEMORY;
     stage_begin(ctx, "labels");
     note_number(ctx, "cells", (double)kept->cells->count);
     spectral_status status =
-        label_cells(ctx, task->sketch, task->k, &task->embedding->options, cell_labels);
+        label_cells(ctx, task->segments, task->k, &task->embedding->options, cell_labels);
     if (status)
         return status;
     for (int64_t vertex = 0; vertex < kept->items; vertex++)
         result->labels[vertex] = kept->cell[vertex] < 0 ? -1 : cell_labels[kept->cell[vertex]];
     if (task->refine && task->k > 1)
         status = refine_labels(ctx, task, cell_labels, result->labels);
-    return status ? status : describe_spectrum(ctx, task, found, result);
+    return status ? status : describe_spectrum(ctx, task, report, result);
 }

@@ -3,39 +3,40 @@
 #include "hierarchy/refine.h"
 
 enum { SOFT_PASSES = 10 };
-/* Unit rows whose mean squared distance to their centres is below this leave nothing to refine,
- * which matters once a product with the graph takes longer than the second figure. */
-static const double SETTLED_INERTIA = 0.15;
+/* Refinement is skipped if k-means' inertia per unit row is below the first figure, so that little
+ * would change, and a product with the graph takes longer than the second. */
+static const double SMALL_INERTIA = 0.15;
 static const double CHEAP_PRODUCT_NANOS = 5e6;
-/* Nor is there refinement where the vertices' memberships would be more than this many. */
+/* It is also skipped if vertices x clusters is above this. */
 static const double MOST_MEMBERSHIPS = 1 << 26;
-/* A cluster under this share of the mean size is a few outliers, which are cheap to cut off. */
+/* A cluster under this share of the mean mass is only a few outliers, although its cut is small. */
 static const double TINY_SHARE = 0.01;
-/* Extending an eigenvector to a new row divides by 1 - λ, but by no less than this. */
+/* The Nyström extension of an eigenvector divides by 1 - λ, but by no less than this. */
 static const double LEAST_SIMILARITY = 0.05;
 
-spectral_status record_pairs(const assignment *task, const solution *solved, findings *found)
+spectral_status record_pairs(const assignment *task, const solution *solved,
+                             pipeline_report *report)
 {
     const spectral_eigenpairs *pairs = solved->pairs;
-    spectral_status status = record_eigenvalues(found, pairs->values, pairs->count,
+    spectral_status status = record_eigenvalues(report, pairs->values, pairs->count,
                                                 needed_vectors(task->embedding, task->k));
     for (int64_t j = 0; !status && j < pairs->count; j++) {
-        found->residuals[j] = pairs->residuals[j];
+        report->residuals[j] = pairs->residuals[j];
         if (laplacian_is_normalized(solved->laplacian))
-            found->gain[j] = 1 / MAX(1 - pairs->values[j], LEAST_SIMILARITY);
+            report->gain[j] = 1 / MAX(1 - pairs->values[j], LEAST_SIMILARITY);
     }
-    found->unit_rows = task->embedding->unit_rows;
+    report->unit_rows = task->embedding->unit_rows;
     return status;
 }
 
-bool pays_to_refine(const assignment *task, const spectral_graph *core, double inertia)
+bool is_worth_refining(const assignment *task, const spectral_graph *core, double inertia)
 {
-    return task->refine && task->sketch->finest->traits.kind != KIND_MESH &&
+    return task->refine && task->segments->finest->traits.kind != KIND_MESH &&
            graph_takes_float(core) && (double)core->n * (double)task->k <= MOST_MEMBERSHIPS &&
-           (graph_product_nanos(core) < CHEAP_PRODUCT_NANOS || inertia > SETTLED_INERTIA);
+           (graph_product_nanos(core) < CHEAP_PRODUCT_NANOS || inertia > SMALL_INERTIA);
 }
 
-/* Spare eigenvectors and their values need not converge, so they have no say in a confidence. */
+/* Uses only the eigenvectors that k clusters need, since further ones may not have converged. */
 static spectral_status measure_confidence(spectral_context *ctx, const assignment *task,
                                           const solution *solved, const int32_t *labels,
                                           double *confidence)
@@ -60,10 +61,10 @@ static spectral_status label_core(spectral_context *ctx, const assignment *task,
         label_embedding(ctx, embedding, task->embedding, task->k, labels, &inertia);
     if (status)
         return status;
-    if (!pays_to_refine(task, core, inertia))
+    if (!is_worth_refining(task, core, inertia))
         return core->edges.start ? SPECTRAL_OK
                                  : measure_confidence(ctx, task, solved, labels, confidence);
-    graph_kind kind = task->sketch->finest->traits.kind;
+    graph_kind kind = task->segments->finest->traits.kind;
     stage_begin(ctx, "refinement");
     note_text(ctx, "refinement",
               kind == KIND_DOCUMENTS ? "spherical k-means" : "planted partition");
@@ -74,11 +75,11 @@ static spectral_status label_core(spectral_context *ctx, const assignment *task,
 /* Labels the vertices by their components, of which there are at least k. */
 spectral_status label_components(pool *scratch, const assignment *task, spectral_clustering *result)
 {
-    const grouping *kept = task->sketch->kept;
+    const grouping *kept = task->segments->kept;
     int32_t *cell_labels = pool_array(scratch, kept->cells->count, sizeof *cell_labels);
     if (!cell_labels)
         return SPECTRAL_ERR_MEMORY;
-    merge_tree_cut(task->sketch->tree, task->k, cell_labels);
+    merge_tree_cut(task->segments->tree, task->k, cell_labels);
     for (int64_t vertex = 0; vertex < kept->items; vertex++) {
         result->labels[vertex] = kept->cell[vertex] < 0 ? -1 : cell_labels[kept->cell[vertex]];
         result->confidences[vertex] = 1;
@@ -86,8 +87,8 @@ spectral_status label_components(pool *scratch, const assignment *task, spectral
     return SPECTRAL_OK;
 }
 
-/* Moves the values of the core's vertices, which are at the front, to their places. */
-void place_members(const int32_t *place, spectral_clustering *result)
+/* Moves the results from the core's numbering to the full graph's. Strays get the label -1. */
+void expand_core_results(const int32_t *place, spectral_clustering *result)
 {
     for (int64_t vertex = result->rows - 1; vertex >= 0; vertex--) {
         result->labels[vertex] = place[vertex] < 0 ? -1 : result->labels[place[vertex]];
@@ -96,25 +97,25 @@ void place_members(const int32_t *place, spectral_clustering *result)
 }
 
 spectral_status assign_by_eigenvectors(spectral_context *ctx, const assignment *task,
-                                       findings *found, spectral_clustering *result)
+                                       pipeline_report *report, spectral_clustering *result)
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_graph *core = NULL;
     OWNED solution *solved = NULL;
     OWNED spectral_matrix *embedding = NULL;
     OWNED spectral_matrix *placed = NULL;
-    bool textbook = option_is_set(&task->embedding->options, SPECTRAL_OPT_PRESET);
-    bool by_components = task->k <= (textbook ? 1 : task->sketch->components);
+    bool is_preset = option_is_set(&task->embedding->options, SPECTRAL_OPT_PRESET);
+    bool by_components = task->k <= (is_preset ? 1 : task->segments->components);
     if (by_components && !task->keep_embedding)
         return label_components(&scratch, task, result);
 
     int32_t *place = NULL;
     spectral_status status =
-        graph_without_strays(&scratch, task->graph, task->sketch->kept, &place, &core);
+        graph_without_strays(&scratch, task->graph, task->segments->kept, &place, &core);
     if (!status)
         status = solve_for_labels(ctx, core, task->embedding, task->k, &solved);
     if (!status)
-        status = record_pairs(task, solved, found);
+        status = record_pairs(task, solved, report);
     if (!status)
         status = embed_for_labels(ctx, solved, task->embedding, task->k, &embedding);
     if (!status)
@@ -122,7 +123,7 @@ spectral_status assign_by_eigenvectors(spectral_context *ctx, const assignment *
                                : label_core(ctx, task, core, solved, embedding, result->labels,
                                             result->confidences);
     if (!status && place && !by_components)
-        place_members(place, result);
+        expand_core_results(place, result);
     if (!status && task->keep_embedding)
         status = matrix_spread_rows(ctx, embedding, place, result->rows, &placed);
     result->embedding = handle_hold(&result->handle, placed);
@@ -167,7 +168,7 @@ spectral_status lower_normalized_cut(spectral_context *ctx, const assignment *ta
     bool tiny = false;
     mute_begin(ctx);
     spectral_status status =
-        graph_without_strays(&scratch, task->graph, task->sketch->kept, &place, &core);
+        graph_without_strays(&scratch, task->graph, task->segments->kept, &place, &core);
     if (!status)
         status = solve_for_labels(ctx, core, &plan, task->k, &solved);
     if (!status)

@@ -17,13 +17,13 @@ spectral_status attach_model(spectral_context *ctx, const spectral_options *opti
     source.embedding = clustering->embedding;
     source.confidences = clustering->confidences;
     if (!source.embedding && source.graph) {
-        source.embedding = clustering->found->cell_embedding;
-        source.vertex_cell = clustering->found->vertex_cell;
+        source.embedding = clustering->report->cell_embedding;
+        source.vertex_cell = clustering->report->vertex_cell;
     }
     if (source.embedding) {
         note_number(ctx, "embedding_columns", (double)source.embedding->columns);
-        source.gain = clustering->found->gain;
-        source.unit_rows = clustering->found->unit_rows;
+        source.gain = clustering->report->gain;
+        source.unit_rows = clustering->report->unit_rows;
     }
     spectral_status status = model_create(ctx, &source, &model);
     if (!status && !source.keeps_rows && caller_wants_model(options))
@@ -36,8 +36,9 @@ spectral_status attach_model(spectral_context *ctx, const spectral_options *opti
     return SPECTRAL_OK;
 }
 
-spectral_status summarize_stand_ins(spectral_context *ctx, const spectral_options *options,
-                                    const spectral_matrix *rows, spectral_clustering *clustering)
+spectral_status summarize_representatives(spectral_context *ctx, const spectral_options *options,
+                                          const spectral_matrix *rows,
+                                          spectral_clustering *clustering)
 {
     if (!clustering->model || option_int(ctx, options, SPECTRAL_OPT_KEEP_TRAINING_ROWS))
         return SPECTRAL_OK;

@@ -9,9 +9,10 @@
 spectral_status attach_model(spectral_context *ctx, const spectral_options *options,
                              model_source source, spectral_clustering *clustering);
 
-/* For a clustering that went through stand-ins, and has a model that keeps those. Unless the
- * options ask for that model, it is replaced by a summary of all rows. */
-spectral_status summarize_stand_ins(spectral_context *ctx, const spectral_options *options,
-                                    const spectral_matrix *rows, spectral_clustering *clustering);
+/* For a clustering of representatives (centres or landmarks), whose model holds those. Unless the
+ * option "keep-training-rows" is set, this replaces the model by a summary of all rows. */
+spectral_status summarize_representatives(spectral_context *ctx, const spectral_options *options,
+                                          const spectral_matrix *rows,
+                                          spectral_clustering *clustering);
 
 #endif

@@ -1,8 +1,8 @@
-/* The calls that run the whole chain. */
+/* The public clustering calls: they make the features, run a method, and finish the result. */
 #include "cluster/chunked.h"
 #include "cluster/graphs.h"
+#include "cluster/layouts.h"
 #include "cluster/methods.h"
-#include "cluster/picture.h"
 #include "cluster/pipeline.h"
 #include "cluster/stability.h"
 #include "embed/plan.h"
@@ -73,15 +73,15 @@ static spectral_status note_silhouette(spectral_context *ctx, const method_reque
     return status;
 }
 
-static spectral_status conclude(spectral_context *ctx, const subject *whole,
-                                spectral_clustering *result, const spectral_options *options,
-                                spectral_clustering **out)
+static spectral_status finish_result(spectral_context *ctx, const cluster_input *given,
+                                     spectral_clustering *result, const spectral_options *options,
+                                     spectral_clustering **out)
 {
     spectral_status status = clustering_finish(ctx, result);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_LAYOUT))
-        status = keep_layout(ctx, whole, result);
+        status = keep_layout(ctx, given, result);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_STABILITY))
-        status = measure_stability(ctx, whole, result);
+        status = measure_stability(ctx, given, result);
     if (status)
         return status;
     /* A model may have needed the embedding. */
@@ -118,9 +118,10 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
     OWNED spectral_clustering *spread = NULL;
     if (!status && data->stand_in)
         status = clustering_spread(ctx, result, data->stand_in, data->given_rows, &spread);
-    subject whole = {.method = methods[request->method], .request = *request, .counted = counted};
-    whole.request.by_cosine = by_cosine;
-    return status ? status : conclude(ctx, &whole, spread ? spread : result, options, out);
+    cluster_input given = {
+        .method = methods[request->method], .request = *request, .counted = counted};
+    given.request.by_cosine = by_cosine;
+    return status ? status : finish_result(ctx, &given, spread ? spread : result, options, out);
 }
 
 spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_matrix *points,
@@ -204,8 +205,8 @@ spectral_status spectral_cluster_graph(spectral_context *ctx, const spectral_gra
         status = find_row_vertices(&scratch, ordered, NULL, graph->n, &vertex);
     if (!status && (vertex || inner->graph))
         status = clustering_spread(ctx, inner, vertex, graph->n, &result);
-    subject whole = {graph, .request = request};
-    return status ? status : conclude(ctx, &whole, result ? result : inner, options, out);
+    cluster_input given = {graph, .request = request};
+    return status ? status : finish_result(ctx, &given, result ? result : inner, options, out);
 }
 
 spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral_matrix *distances,
@@ -229,15 +230,15 @@ spectral_status spectral_cluster_distances(spectral_context *ctx, const spectral
     if (status)
         return status;
     request.rows = distances;
-    option_int(ctx, options, SPECTRAL_OPT_DISTANCES); /* It is implied, so it is not unused. */
+    option_int(ctx, options, SPECTRAL_OPT_DISTANCES); /* Marks the option as used. */
     option_force(&derived, SPECTRAL_OPT_LINKAGE_DISTANCE, SPECTRAL_METRIC_GIVEN);
-    subject whole = {.method = methods[request.method], .request = request};
+    cluster_input given = {.method = methods[request.method], .request = request};
     if (request.method == SPECTRAL_METHOD_SPECTRAL)
-        whole.method = cluster_distances_spectrally;
-    else if (whole.method != cluster_by_linkage)
+        given.method = cluster_distances_spectrally;
+    else if (given.method != cluster_by_linkage)
         return refuse_method(ctx, request.method, "distances");
-    status = whole.method(ctx, &request, &result);
+    status = given.method(ctx, &request, &result);
     if (!status && !distances->start)
         status = note_silhouette(ctx, &request, SPECTRAL_METRIC_GIVEN, result);
-    return status ? status : conclude(ctx, &whole, result, options, out);
+    return status ? status : finish_result(ctx, &given, result, options, out);
 }

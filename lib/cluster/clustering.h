@@ -1,5 +1,5 @@
-/* The result of every method. Methods work on stand-ins for the rows (distinct rows,
- * representatives), and spread their result back. */
+/* The result of every method. A method clusters representatives of the rows (distinct rows, centres
+ * or landmarks), and clustering_spread() gives each row its representative's result. */
 #ifndef CLUSTER_CLUSTERING_H
 #define CLUSTER_CLUSTERING_H
 
@@ -8,8 +8,8 @@
 
 #include <spectral/cluster.h>
 
-/* What a solve showed. */
-typedef struct findings {
+/* What the pipeline found besides the labels: `count` eigenvalues, and the candidates for k. */
+typedef struct pipeline_report {
     handle handle;
     int64_t count;
     double *eigenvalues;
@@ -17,14 +17,16 @@ typedef struct findings {
     int64_t candidates;
     ranked *ranking; /* the key is the evidence, negated, and the index is the count */
 
-    /* How the embedding extends to a new row: a mean of its neighbours' rows, times these gains. */
+    /* A new row's embedding is the weighted mean of its neighbours', with column j times
+     * gain[j]. */
     double *gain;
     bool unit_rows;
 
-    /* For a summary, in place of the rows' embedding: the cells', and each vertex's cell or -1. */
+    /* For a summary model, in place of the rows' embedding: the cells' embedding, and each vertex's
+     * cell or -1. */
     const spectral_matrix *cell_embedding;
     const int32_t *vertex_cell;
-} findings;
+} pipeline_report;
 
 struct spectral_clustering {
     handle handle;
@@ -38,13 +40,14 @@ struct spectral_clustering {
     double *confidences; /* NULL for a method that has none */
     int64_t *sizes;      /* NULL until clustering_finish() */
 
-    const findings *found;
+    const pipeline_report *report;
     const spectral_matrix *embedding;
     const spectral_dendrogram *dendrogram;
     const spectral_graph *graph;
     const hierarchy *levels;
-    int32_t *vertices; /* each row's, in the graph and the hierarchy; NULL without both */
-    bool is_part;      /* of the rows that were clustered; cuts then keep the hierarchy's numbers */
+    /* each row's vertex in the graph and the hierarchy; NULL if it has neither */
+    int32_t *vertices;
+    bool is_part; /* has one rank's rows only, so cuts keep the hierarchy's cluster numbers */
     spectral_cluster_model *model;
     const spectral_notes *notes;
 
@@ -83,6 +86,9 @@ spectral_status clustering_spread(spectral_context *ctx, const spectral_clusteri
 
 /* Numbers the clusters by first appearance, counts their rows, and keeps the call's notes. */
 spectral_status clustering_finish(spectral_context *ctx, spectral_clustering *clustering);
+
+/* Allocates and fills in `sizes`. */
+spectral_status clustering_count_sizes(spectral_clustering *clustering);
 
 /* Refuses labels outside [0, count). */
 spectral_status check_labels(spectral_context *ctx, const int32_t *labels, int64_t rows,

@@ -1,7 +1,7 @@
 #include "cluster/counts.h"
 
-enum { USUAL_LAST_LAYER = 10, CANDIDATES_A_SIDE = 10 };
-/* A runner-up with this share of the winner's evidence ties with it. */
+enum { DEFAULT_LAST_LAYER = 10, CANDIDATES_EACH_SIDE = 10 };
+/* A runner-up with this share of the winner's evidence counts as a tie, and gives a warning. */
 static const double TIE_SHARE = 0.8;
 
 spectral_status count_request_read(spectral_context *ctx, int64_t k, int64_t rows,
@@ -29,7 +29,7 @@ spectral_status count_request_read(spectral_context *ctx, int64_t k, int64_t row
                     "min-clusters is %" PRId64 ", above max-clusters, %" PRId64, out->least,
                     out->most);
     if (out->each && !out->most)
-        out->most = MAX(MAX(k, out->least), USUAL_LAST_LAYER);
+        out->most = MAX(MAX(k, out->least), DEFAULT_LAST_LAYER);
     out->most = MIN(out->most, rows);
     return SPECTRAL_OK;
 }
@@ -46,13 +46,14 @@ count_request count_request_within(spectral_context *ctx, count_request counts, 
     return counts;
 }
 
+/* The evidence for the merge from `count` clusters to one fewer. */
 static double merge_evidence(const merge_tree *tree, int64_t count)
 {
     return count > tree->judged ? 0 : count < 2 ? INFINITY : merge_from(tree, count)->evidence;
 }
 
-/* The factor by which the standard of evidence may change while `count` stays the answer: its
- * borders must pass, and the next finer one must not. */
+/* The factor by which the significance threshold could move while `count` stays the answer: its own
+ * borders must stay significant, and the next finer one must not become so. */
 static double count_evidence(const merge_tree *tree, int64_t groups, int64_t count)
 {
     double evidence =
@@ -64,7 +65,8 @@ static double count_evidence(const merge_tree *tree, int64_t groups, int64_t cou
     return evidence;
 }
 
-/* The most distinct count within a factor of √2 of the one that is asked for, and on its side. */
+/* The most persistent count within a factor of √2 of groups × resolution. It lies on the same side
+ * of `groups` as that target does. */
 static int64_t apply_resolution(const merge_tree *tree, int64_t groups, double resolution)
 {
     if (resolution == 1)
@@ -98,13 +100,13 @@ spectral_status rank_counts(pool *owner, const merge_tree *tree, int64_t groups,
     int64_t most = counts->most ? counts->most : INT32_MAX;
     int64_t chosen = apply_resolution(tree, natural, counts->resolution);
     chosen = CLAMP(chosen, counts->least, most);
-    ranked *list = *ranking = pool_array(owner, 2 * CANDIDATES_A_SIDE + 1, sizeof *list);
+    ranked *list = *ranking = pool_array(owner, 2 * CANDIDATES_EACH_SIDE + 1, sizeof *list);
     if (!list)
         return SPECTRAL_ERR_MEMORY;
     list[0] = (ranked){-count_evidence(tree, groups, chosen), chosen};
     *candidates = 1;
-    int64_t last = MIN(MIN(chosen + CANDIDATES_A_SIDE, most), tree->judged);
-    for (int64_t count = MAX(chosen - CANDIDATES_A_SIDE, counts->least); count <= last; count++)
+    int64_t last = MIN(MIN(chosen + CANDIDATES_EACH_SIDE, most), tree->judged);
+    for (int64_t count = MAX(chosen - CANDIDATES_EACH_SIDE, counts->least); count <= last; count++)
         if (count != chosen)
             list[(*candidates)++] = (ranked){-count_evidence(tree, groups, count), count};
     sort_ranked(list + 1, *candidates - 1);

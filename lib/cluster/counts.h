@@ -1,4 +1,4 @@
-/* Which numbers of clusters are wanted, and which the tree supports. */
+/* The numbers of clusters that the caller asks for, and the choice among them. */
 #ifndef CLUSTER_COUNTS_H
 #define CLUSTER_COUNTS_H
 
@@ -34,9 +34,9 @@ static inline int64_t count_request_greatest(const count_request *counts)
     return MAX(counts->k, counts->each ? counts->most : 0);
 }
 
-/* Chooses a count near the `natural` one, which is usually that of the `groups` whose borders are
- * real, and warns if the choice is weak. The ranking goes into `owner`: the keys are the evidence,
- * negated, and the first index is the choice. */
+/* Chooses a count near `natural`, and warns if the choice is weak. `natural` is usually `groups`,
+ * the number of clusters with significant borders. The ranking goes into `owner`: the keys are the
+ * evidence, negated, and the first index is the choice. */
 spectral_status rank_counts(pool *owner, const merge_tree *tree, int64_t groups, int64_t natural,
                             const count_request *counts, ranked **ranking, int64_t *candidates);
 

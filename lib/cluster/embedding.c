@@ -1,6 +1,6 @@
 /* The public embedding: the exact eigenvectors of the graph that clustering would use. */
 #include "cluster/graphs.h"
-#include "cluster/outline.h"
+#include "cluster/segmentation.h"
 #include "embed/coordinates.h"
 #include "features/counted.h"
 
@@ -62,7 +62,7 @@ static spectral_status embed_rows(spectral_context *ctx, const spectral_graph *g
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED cell_graph *vertices = NULL;
-    OWNED outline *parts = NULL;
+    OWNED segmentation *parts = NULL;
     OWNED spectral_graph *core = NULL;
     OWNED solution *solved = NULL;
     if (dimensions >= graph->n)
@@ -78,7 +78,7 @@ static spectral_status embed_rows(spectral_context *ctx, const spectral_graph *g
     if (!status)
         status = cells_of_vertices(ctx, graph, kind, &vertices);
     if (!status)
-        status = outline_components(
+        status = segment_components(
             ctx, vertices, option_is_set(options, SPECTRAL_OPT_PRESET) ? NULL : &counts, &parts);
     if (!status)
         status = graph_without_strays(&scratch, graph, parts->kept, &place, &core);

@@ -35,23 +35,24 @@ const int64_t *spectral_clustering_sizes(const spectral_clustering *clustering)
 
 int64_t spectral_clustering_eigenvalue_count(const spectral_clustering *clustering)
 {
-    return clustering->found ? clustering->found->count : 0;
+    return clustering->report ? clustering->report->count : 0;
 }
 
 const double *spectral_clustering_eigenvalues(const spectral_clustering *clustering)
 {
-    return clustering->found ? clustering->found->eigenvalues : NULL;
+    return clustering->report ? clustering->report->eigenvalues : NULL;
 }
 
 const double *spectral_clustering_residuals(const spectral_clustering *clustering)
 {
-    return clustering->found ? clustering->found->residuals : NULL;
+    return clustering->report ? clustering->report->residuals : NULL;
 }
 
 static ranked candidate_at(const spectral_clustering *clustering, int64_t rank)
 {
-    const findings *found = clustering->found;
-    return found && rank >= 0 && rank < found->candidates ? found->ranking[rank] : (ranked){NAN, 0};
+    const pipeline_report *report = clustering->report;
+    return report && rank >= 0 && rank < report->candidates ? report->ranking[rank]
+                                                            : (ranked){NAN, 0};
 }
 
 int64_t spectral_clustering_candidate(const spectral_clustering *clustering, int64_t rank)

@@ -4,10 +4,10 @@
 
 #include <spectral/cluster.h>
 
-/* For each neighbour while its distance becomes an edge. */
+/* The bytes for each neighbour while the graph is built. */
 enum { LISTED_BYTES = 20 };
 
-static spectral_status graph_as_described(spectral_context *ctx, const features *data,
+static spectral_status graph_from_options(spectral_context *ctx, const features *data,
                                           const spectral_options *options, spectral_graph **out)
 {
     spectral_options derived = options_derive(options);
@@ -28,17 +28,18 @@ spectral_status graph_of_features(spectral_context *ctx, const features *data,
                                   const spectral_options *options, spectral_graph **out)
 {
     const spectral_matrix *points = data->points;
-    /* The cosine alone, for dense rows, has made them unit rows and leaves the rest open. */
+    /* For dense rows, the feature stage has already applied the cosine by scaling them to unit
+     * length. So that option alone does not rule out the default graph. */
     spectral_options rest = options_derive(options);
     if (data->by_cosine && !points->start && !option_is_set(options, SPECTRAL_OPT_GRAPH) &&
         option_int(ctx, options, SPECTRAL_OPT_SIMILARITY) == SPECTRAL_SIMILARITY_COSINE)
         option_unset(&rest, SPECTRAL_OPT_SIMILARITY);
-    bool described =
+    bool is_specified =
         option_is_set(options, SPECTRAL_OPT_PRESET) || option_is_set(options, SPECTRAL_OPT_CENTER);
     bool documents = data->by_cosine && points->start;
-    if (described ||
+    if (is_specified ||
         !(documents ? points_ask_adaptive(ctx, points, &rest) : options_ask_adaptive(ctx, &rest)))
-        return graph_as_described(ctx, data, options, out);
+        return graph_from_options(ctx, data, options, out);
 
     double listed = (double)points->rows * (double)adaptive_neighbors(ctx, points->rows, options);
     spectral_status status =

@@ -1,9 +1,10 @@
-/* The two approximate methods, which solve for a few stand-ins only. */
+/* The two approximate methods, KASP and Nyström, which cluster only a few representatives. */
 #include "cluster/attach_model.h"
 #include "cluster/methods.h"
 #include "kmeans/kmeans.h"
 
-/* By default: a centre stands for many rows, so fewer of them do than of sampled landmarks. */
+/* The default numbers of representatives: at least, and for each cluster. A k-means centre
+ * summarizes many rows, so KASP needs fewer than Nyström's random sample. */
 enum { KASP_CENTERS = 1000, KASP_CENTERS_EACH = 30, LANDMARKS = 5000, LANDMARKS_EACH = 150 };
 
 static spectral_status count_representatives(spectral_context *ctx, const method_request *request,
@@ -56,14 +57,14 @@ spectral_status cluster_by_kasp(spectral_context *ctx, const method_request *req
     centers->weights = cells->masses;
     spectral_options derived = options_derive(request->options);
     option_force(&derived, SPECTRAL_OPT_KEEP_TRAINING_ROWS, 1);
-    status = cluster_stand_ins(ctx, request, centers, &derived, &inner);
+    status = cluster_representatives(ctx, request, centers, &derived, &inner);
     if (!status)
         status = clustering_spread(ctx, inner, cells->labels, request->rows->rows, &result);
     if (status)
         return status;
     if (result->model)
         result->model->nearest_decides = true;
-    status = summarize_stand_ins(ctx, request->options, request->rows, result);
+    status = summarize_representatives(ctx, request->options, request->rows, result);
     if (!status)
         *out = handle_retain(result);
     return status;
@@ -103,7 +104,7 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
     if (!status)
         status = sample_matrix(ctx, request->rows, count, option_seed(ctx, options), &landmarks);
     if (!status)
-        status = cluster_stand_ins(ctx, request, landmarks, &derived, &inner);
+        status = cluster_representatives(ctx, request, landmarks, &derived, &inner);
     if (status)
         return status;
 
@@ -120,10 +121,10 @@ spectral_status cluster_by_nystrom(spectral_context *ctx, const method_request *
     memcpy(result->strays, extended->outliers, (size_t)result->rows);
     result->confidences = pool_adopt(&result->handle.pool, extended->confidences);
     result->embedding = handle_hold(&result->handle, extended->embedding);
-    result->found = handle_hold(&result->handle, inner->found);
+    result->report = handle_hold(&result->handle, inner->report);
     if (wants_model)
         result->model = handle_hold(&result->handle, inner->model);
-    status = summarize_stand_ins(ctx, options, request->rows, result);
+    status = summarize_representatives(ctx, options, request->rows, result);
     if (!status)
         *out = handle_retain(result);
     return status;

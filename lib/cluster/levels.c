@@ -35,7 +35,7 @@ spectral_status hierarchy_create(spectral_context *ctx, const cell_graph *finest
     int32_t *cluster = pool_array(&scratch, n, sizeof *cluster);
     if (!leaf || !cluster)
         return SPECTRAL_ERR_MEMORY;
-    /* Vertices that have a label but no cell share one more. */
+    /* Vertices that have a label but no cell go into one extra cell. */
     int64_t count = found->cells->count + 1;
     for (int64_t vertex = 0; vertex < n; vertex++)
         leaf[vertex] = found->cell[vertex] + 1;
@@ -50,7 +50,7 @@ spectral_status hierarchy_create(spectral_context *ctx, const cell_graph *finest
         cluster[leaf[vertex]] = labels[vertex];
         if (found->cell[vertex] < 0)
             continue;
-        /* A cell that was contracted in steps knows its width better. */
+        /* The cell's own estimate of its width, from stepwise contraction, is the more accurate. */
         cell_sums whole = cell_at(found->cells, found->cell[vertex]);
         cell_sums *part = &leaves->cells[leaf[vertex]];
         part->width = MIN(part->width, whole.width);

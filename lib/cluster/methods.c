@@ -9,7 +9,8 @@
 #include "kmeans/kmeans.h"
 #include "neighbors/neighbors.h"
 
-/* k-means and the linkages have their count chosen on at most this many rows. */
+/* For k-means and the linkages, an automatic k comes from spectral clustering of at most this many
+ * rows. */
 enum { COUNTING_ROWS = 20000 };
 
 spectral_status require_vector_memory(spectral_context *ctx, const method_request *request,
@@ -58,9 +59,9 @@ spectral_status cluster_spectrally(spectral_context *ctx, const method_request *
     return status;
 }
 
-spectral_status cluster_stand_ins(spectral_context *ctx, const method_request *request,
-                                  const spectral_matrix *rows, const spectral_options *options,
-                                  spectral_clustering **out)
+spectral_status cluster_representatives(spectral_context *ctx, const method_request *request,
+                                        const spectral_matrix *rows,
+                                        const spectral_options *options, spectral_clustering **out)
 {
     OWNED features *data = NULL;
     spectral_status status = features_of_mapped(ctx, rows, request->by_cosine, &data);
@@ -91,13 +92,13 @@ spectral_status cluster_distances_spectrally(spectral_context *ctx, const method
     const spectral_matrix *distances = request->rows;
     spectral_options derived = options_derive(request->options);
     option_force(&derived, SPECTRAL_OPT_DISTANCES, 1);
-    bool textbook = option_is_set(&derived, SPECTRAL_OPT_PRESET);
-    if (textbook && !option_is_set(&derived, SPECTRAL_OPT_SIGMA))
+    bool is_preset = option_is_set(&derived, SPECTRAL_OPT_PRESET);
+    if (is_preset && !option_is_set(&derived, SPECTRAL_OPT_SIGMA))
         option_suggest(&derived, SPECTRAL_OPT_SIMILARITY, SPECTRAL_SIMILARITY_LOCAL);
     /* The whole matrix is checked first, so that an error names its own rows. */
     duplicate_rows copies = {0};
     spectral_status status = spectral_graph_from_matrix(ctx, distances, &derived, &graph);
-    if (!status && !textbook && !distances->start)
+    if (!status && !is_preset && !distances->start)
         status = find_duplicate_rows(ctx, distances, &scratch, &copies);
     if (!status && copies.group) {
         handle_release(graph);
@@ -135,8 +136,8 @@ spectral_status start_clustering(spectral_context *ctx, const method_request *re
     stage_begin(ctx, "count");
     mute_begin(ctx);
     if (!status)
-        status = request->data ? cluster_stand_ins(ctx, &trial, sample ? sample : request->rows,
-                                                   &plain, &counted)
+        status = request->data ? cluster_representatives(
+                                     ctx, &trial, sample ? sample : request->rows, &plain, &counted)
                                : cluster_distances_spectrally(ctx, &trial, &counted);
     mute_end(ctx);
     if (status)
@@ -145,7 +146,7 @@ spectral_status start_clustering(spectral_context *ctx, const method_request *re
     counts.k = counted->count;
     status = clustering_create(ctx, n, &counts, out);
     if (!status)
-        (*out)->found = handle_hold(&(*out)->handle, counted->found);
+        (*out)->report = handle_hold(&(*out)->handle, counted->report);
     return status;
 }
 

@@ -24,10 +24,10 @@ cluster_method cluster_by_linkage; /* also of given distances */
 cluster_method cluster_by_kasp;
 cluster_method cluster_by_nystrom;
 
-/* Spectral clustering of rows that stand for the request's. */
-spectral_status cluster_stand_ins(spectral_context *ctx, const method_request *request,
-                                  const spectral_matrix *rows, const spectral_options *options,
-                                  spectral_clustering **out);
+/* Spectral clustering of `rows`, which represent the request's rows. */
+spectral_status cluster_representatives(spectral_context *ctx, const method_request *request,
+                                        const spectral_matrix *rows,
+                                        const spectral_options *options, spectral_clustering **out);
 
 /* The distances among the listed items. */
 spectral_status select_distances(spectral_context *ctx, const spectral_matrix *distances,
@@ -36,12 +36,12 @@ spectral_status select_distances(spectral_context *ctx, const spectral_matrix *d
 /* Spectral clustering of the items of a matrix of distances. */
 cluster_method cluster_distances_spectrally;
 
-/* A clustering without labels yet, whose count is the caller's or else that of spectral clustering.
- */
+/* Makes a clustering without labels yet. Its count is the caller's, or else the one that spectral
+ * clustering chooses. */
 spectral_status start_clustering(spectral_context *ctx, const method_request *request,
                                  spectral_clustering **out);
 
-/* Refuses early, if the labels will come from eigenvectors that cannot fit under a limit. */
+/* Fails early if the labels will come from eigenvectors that cannot fit under the memory limit. */
 spectral_status require_vector_memory(spectral_context *ctx, const method_request *request,
                                       int64_t points, bool documents);
 

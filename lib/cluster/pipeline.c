@@ -1,8 +1,8 @@
-/* graph → cells → groups with real borders → merge tree → count → labels → refinement → strays
+/* graph → cells → groups → merge tree → count → labels → refinement → strays
  *
- * Labels come from the cells, at a cost that hardly depends on k. They come from eigenvectors of
- * the full graph where an option asks for those, where the graph lists no edges, and for a few
- * clusters in a network, whose small cells cross its borders too often. */
+ * Labels usually come from the cells, at a cost that hardly depends on k. They come from the full
+ * graph's eigenvectors in three cases: an option asks for those; the graph is not sparse; or it is
+ * a network and k is small, since a network's cells cross its true borders too often. */
 #include "cluster/pipeline.h"
 
 #include "cluster/assign.h"
@@ -11,8 +11,8 @@
 
 #include <spectral/kmeans.h>
 
-/* A network's eigenvectors are found for up to this many clusters. Past so many edges, its groups
- * are then not looked for unless the count is open. */
+/* A network is labelled from its eigenvectors for up to FEW_CLUSTERS clusters. If it also has over
+ * MANY_EDGES edges and k is given, the search for groups is skipped. */
 enum { FEW_CLUSTERS = 48, MANY_EDGES = 1 << 20 };
 
 spectral_status read_pipeline_options(spectral_context *ctx, graph_kind kind,
@@ -26,19 +26,19 @@ spectral_status read_pipeline_options(spectral_context *ctx, graph_kind kind,
               : kind == KIND_NETWORK ? "network"
                                      : "documents");
     plan->seed = option_seed(ctx, options);
-    plan->textbook = option_is_set(options, SPECTRAL_OPT_PRESET);
+    plan->is_preset = option_is_set(options, SPECTRAL_OPT_PRESET);
     plan->exact = options_ask_eigenvectors(ctx, options);
-    plan->refine = option_int(ctx, options, SPECTRAL_OPT_REFINE) && !plan->textbook &&
+    plan->refine = option_int(ctx, options, SPECTRAL_OPT_REFINE) && !plan->is_preset &&
                    !plan->embedding.by_pivots && plan->embedding.weighting != WEIGH_BY_KERNEL;
-    /* Whether k-means runs depends on the data, so its option is never a mistake. */
+    /* Whether k-means runs depends on the data, so mark its option as used either way. */
     option_int(ctx, options, SPECTRAL_OPT_RESTARTS);
     plan->keep_embedding = option_int(ctx, options, SPECTRAL_OPT_KEEP_EMBEDDING);
     plan->keep_model = option_int(ctx, options, SPECTRAL_OPT_KEEP_MODEL);
     plan->keep_hierarchy = option_int(ctx, options, SPECTRAL_OPT_KEEP_HIERARCHY);
 
-    /* A network's models count edges, so no community may outweigh the rest by its unit of weight.
-     */
-    plan->levels_weights = kind == KIND_NETWORK && plan->given->edges.values && !plan->exact;
+    /* The models of a network count edges. Normalize its weights, so that a community with heavier
+     * edges does not dominate. */
+    plan->normalizes_weights = kind == KIND_NETWORK && plan->given->edges.values && !plan->exact;
     return SPECTRAL_OK;
 }
 
@@ -46,15 +46,16 @@ spectral_status read_pipeline_options(spectral_context *ctx, graph_kind kind,
 static spectral_status plan_pipeline(spectral_context *ctx, const spectral_options *options,
                                      pipeline_plan *plan, cell_graph **vertices)
 {
-    OWNED spectral_graph *levelled = NULL;
+    OWNED spectral_graph *normalized = NULL;
     const spectral_graph *graph = plan->given;
     graph_kind kind = KIND_MESH;
     spectral_status status = graph_find_kind(ctx, graph, &kind);
     if (!status)
         status = read_pipeline_options(ctx, kind, options, plan);
-    if (!status && plan->levels_weights)
-        status = graph_level_weights(ctx, graph, &levelled);
-    return status ? status : cells_of_vertices(ctx, levelled ? levelled : graph, kind, vertices);
+    if (!status && plan->normalizes_weights)
+        status = graph_normalize_weights(ctx, graph, &normalized);
+    return status ? status
+                  : cells_of_vertices(ctx, normalized ? normalized : graph, kind, vertices);
 }
 
 bool needs_groups(const pipeline_plan *plan, const cell_graph *vertices, int64_t k)
@@ -65,96 +66,98 @@ bool needs_groups(const pipeline_plan *plan, const cell_graph *vertices, int64_t
            vertices->traits.entries <= 2 * (int64_t)MANY_EDGES;
 }
 
-bool needs_eigenvectors(const outline *sketch, int64_t k)
+bool needs_eigenvectors(const segmentation *segments, int64_t k)
 {
-    return sketch->whole || (sketch->finest->traits.kind == KIND_NETWORK && k <= FEW_CLUSTERS &&
-                             k > sketch->components && k != sketch->kept->groups);
+    return segments->components_only ||
+           (segments->finest->traits.kind == KIND_NETWORK && k <= FEW_CLUSTERS &&
+            k > segments->components && k != segments->kept->groups);
 }
 
-/* A mesh without points has only its cuts to go by. */
+/* A mesh without coordinates can only be judged by its cuts. */
 bool tries_normalized_cut(const assignment *task, graph_kind kind)
 {
-    return task->refine && !task->sketch->whole && kind == KIND_MESH && !task->graph->geometry &&
-           task->k > task->sketch->components && task->k <= FEW_CLUSTERS;
+    return task->refine && !task->segments->components_only && kind == KIND_MESH &&
+           !task->graph->geometry && task->k > task->segments->components &&
+           task->k <= FEW_CLUSTERS;
 }
 
-void warn_if_weak(spectral_context *ctx, const pipeline_plan *plan, const outline *sketch,
+void warn_if_weak(spectral_context *ctx, const pipeline_plan *plan, const segmentation *segments,
                   int64_t k)
 {
-    if (!plan->textbook && k > 1 && sketch->components > k)
+    if (!plan->is_preset && k > 1 && segments->components > k)
         warn(ctx,
              "the graph has %" PRId64 " separate parts for %" PRId64
              " clusters, so its grouping of "
              "them is arbitrary; they were joined by %s",
-             sketch->components, k,
-             sketch->kept->cells->sample ? "the distances of their centres" : "size");
-    if (!sketch->whole && k > sketch->kept->groups)
+             segments->components, k,
+             segments->kept->cells->sample ? "the distances of their centres" : "size");
+    if (!segments->components_only && k > segments->kept->groups)
         warn(ctx,
              "the structure is weak: %" PRId64 " of the %" PRId64 " clusters would stand out from "
              "chance, and the other borders cut through them",
-             sketch->kept->groups, k);
+             segments->kept->groups, k);
 }
 
-/* Strays take their host's label, in the hierarchy too. */
-static spectral_status place_strays(spectral_context *ctx, const pipeline_plan *plan,
+/* Gives each stray the label and the hierarchy's leaf of its donor; see find_donors(). */
+static spectral_status label_strays(spectral_context *ctx, const pipeline_plan *plan,
                                     hierarchy *levels, spectral_clustering *result)
 {
     SCOPED pool scratch = scratch_open(ctx);
     const geometry *shape = plan->given->geometry;
-    int32_t *host = pool_array(&scratch, result->rows, sizeof *host);
-    if (!host)
+    int32_t *donor = pool_array(&scratch, result->rows, sizeof *donor);
+    if (!donor)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status =
-        find_hosts(ctx, plan->given, shape ? shape->points : plan->points,
-                   shape ? shape->point : NULL, result->labels, result->count, host);
+        find_donors(ctx, plan->given, shape ? shape->points : plan->points,
+                    shape ? shape->point : NULL, result->labels, result->count, donor);
     for (int64_t vertex = 0; !status && vertex < result->rows; vertex++) {
-        if (host[vertex] == vertex)
+        if (donor[vertex] == vertex)
             continue;
         result->strays[vertex] = 1;
         result->confidences[vertex] = 0;
-        result->labels[vertex] = result->labels[host[vertex]];
+        result->labels[vertex] = result->labels[donor[vertex]];
         if (levels)
-            levels->leaf[vertex] = levels->leaf[host[vertex]];
+            levels->leaf[vertex] = levels->leaf[donor[vertex]];
     }
     return status;
 }
 
 spectral_status choose_count(spectral_context *ctx, const pipeline_plan *plan,
-                             const outline *groups, findings *found, int64_t *k)
+                             const segmentation *groups, pipeline_report *report, int64_t *k)
 {
     int64_t natural = groups->kept->groups;
     spectral_status status = natural == 1
                                  ? count_by_mixture(ctx, groups, &plan->embedding.options, &natural)
                                  : SPECTRAL_OK;
     if (!status)
-        status = rank_counts(&found->handle.pool, groups->tree, groups->kept->groups, natural,
-                             &plan->counts, &found->ranking, &found->candidates);
+        status = rank_counts(&report->handle.pool, groups->tree, groups->kept->groups, natural,
+                             &plan->counts, &report->ranking, &report->candidates);
     if (!status)
-        *k = found->ranking[0].index;
+        *k = report->ranking[0].index;
     return status;
 }
 
 /* Labels the vertices with the result's count of clusters, and strays with -1. `groups` is NULL if
  * that count does not need them. */
 static spectral_status label_vertices(spectral_context *ctx, const pipeline_plan *plan,
-                                      const cell_graph *vertices, const outline *groups,
-                                      findings *found, spectral_clustering *result)
+                                      const cell_graph *vertices, const segmentation *groups,
+                                      pipeline_report *report, spectral_clustering *result)
 {
     int64_t k = result->count;
-    OWNED outline *sketch = needs_groups(plan, vertices, k) ? handle_retain(groups) : NULL;
+    OWNED segmentation *segments = needs_groups(plan, vertices, k) ? handle_retain(groups) : NULL;
     spectral_status status = SPECTRAL_OK;
-    if (!sketch)
-        status = outline_components(ctx, vertices, plan->textbook ? NULL : &(count_request){.k = k},
-                                    &sketch);
+    if (!segments)
+        status = segment_components(ctx, vertices,
+                                    plan->is_preset ? NULL : &(count_request){.k = k}, &segments);
     if (status)
         return status;
-    assignment task = {sketch,           vertices->graph,
+    assignment task = {segments,         vertices->graph,
                        &plan->embedding, k,
                        plan->refine,     plan->keep_embedding || plan->keep_model,
                        plan->seed,       .embeds_cells = !plan->keep_embedding};
-    warn_if_weak(ctx, plan, sketch, k);
-    status = needs_eigenvectors(sketch, k) ? assign_by_eigenvectors(ctx, &task, found, result)
-                                           : assign_by_cells(ctx, &task, found, result);
+    warn_if_weak(ctx, plan, segments, k);
+    status = needs_eigenvectors(segments, k) ? assign_by_eigenvectors(ctx, &task, report, result)
+                                             : assign_by_cells(ctx, &task, report, result);
     if (!status && tries_normalized_cut(&task, vertices->traits.kind))
         status = lower_normalized_cut(ctx, &task, result->labels);
     if (!status)
@@ -165,31 +168,31 @@ static spectral_status label_vertices(spectral_context *ctx, const pipeline_plan
 }
 
 spectral_status create_result(spectral_context *ctx, int64_t rows, const count_request *counts,
-                              findings **found, spectral_clustering **out)
+                              pipeline_report **report, spectral_clustering **out)
 {
     spectral_status status = clustering_create(ctx, rows, counts, out);
     if (status)
         return status;
-    *found = handle_create(ctx, sizeof **found);
-    (*out)->found = handle_hold(&(*out)->handle, *found);
+    *report = handle_create(ctx, sizeof **report);
+    (*out)->report = handle_hold(&(*out)->handle, *report);
     (*out)->confidences = pool_zeros(&(*out)->handle.pool, rows, sizeof(double));
-    return *found && (*out)->confidences ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+    return *report && (*out)->confidences ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
-/* Each further count is labelled from the same groups as if it were the only one. */
+/* Labels one further count for the option "each-count", as if it were the only one. */
 static spectral_status label_layer(spectral_context *ctx, const pipeline_plan *plan,
-                                   const cell_graph *vertices, const outline *groups, int64_t layer,
-                                   spectral_clustering *result)
+                                   const cell_graph *vertices, const segmentation *groups,
+                                   int64_t layer, spectral_clustering *result)
 {
-    OWNED findings *found = NULL;
+    OWNED pipeline_report *report = NULL;
     OWNED spectral_clustering *one = NULL;
     count_request counts = {.k = MIN(layer_count(result, layer), result->rows)};
     mute_begin(ctx);
-    spectral_status status = create_result(ctx, result->rows, &counts, &found, &one);
+    spectral_status status = create_result(ctx, result->rows, &counts, &report, &one);
     if (!status)
-        status = label_vertices(ctx, plan, vertices, groups, found, one);
+        status = label_vertices(ctx, plan, vertices, groups, report, one);
     if (!status)
-        status = place_strays(ctx, plan, NULL, one);
+        status = label_strays(ctx, plan, NULL, one);
     mute_end(ctx);
     if (!status)
         status = labels_fill_up(ctx, one->labels, one->rows, counts.k);
@@ -199,26 +202,26 @@ static spectral_status label_layer(spectral_context *ctx, const pipeline_plan *p
 }
 
 static spectral_status run_pipeline(spectral_context *ctx, const pipeline_plan *plan,
-                                    const cell_graph *vertices, findings *found,
+                                    const cell_graph *vertices, pipeline_report *report,
                                     spectral_clustering *result)
 {
-    OWNED outline *groups = NULL;
+    OWNED segmentation *groups = NULL;
     OWNED hierarchy *levels = NULL;
     const count_request *counts = &plan->counts;
     bool choosing = counts->k == SPECTRAL_AUTO;
     spectral_status status = SPECTRAL_OK;
     if (choosing || plan->keep_hierarchy ||
         needs_groups(plan, vertices, count_request_greatest(counts)))
-        status = outline_groups(ctx, vertices, counts, plan->seed, &groups);
+        status = segment_groups(ctx, vertices, counts, plan->seed, &groups);
     if (!status && choosing)
-        status = choose_count(ctx, plan, groups, found, &result->count);
+        status = choose_count(ctx, plan, groups, report, &result->count);
     if (!status)
-        status = label_vertices(ctx, plan, vertices, groups, found, result);
+        status = label_vertices(ctx, plan, vertices, groups, report, result);
     if (!status && groups && plan->keep_hierarchy)
         status = hierarchy_create(ctx, groups->finest, groups->kept, result->labels, result->count,
                                   &levels);
     if (!status)
-        status = place_strays(ctx, plan, levels, result);
+        status = label_strays(ctx, plan, levels, result);
     for (int64_t layer = 1; !status && layer < result->layers; layer++)
         status = label_layer(ctx, plan, vertices, groups, layer, result);
     result->levels = handle_hold(&result->handle, levels);
@@ -245,13 +248,13 @@ spectral_status cluster_vertices(spectral_context *ctx, const spectral_graph *gr
 {
     OWNED cell_graph *vertices = NULL;
     OWNED spectral_clustering *result = NULL;
-    OWNED findings *found = NULL;
+    OWNED pipeline_report *report = NULL;
     pipeline_plan plan = {graph, points, .counts = count_request_within(ctx, *counts, graph->n)};
     spectral_status status = plan_pipeline(ctx, options, &plan, &vertices);
     if (!status)
-        status = create_result(ctx, graph->n, &plan.counts, &found, &result);
+        status = create_result(ctx, graph->n, &plan.counts, &report, &result);
     if (!status)
-        status = run_pipeline(ctx, &plan, vertices, found, result);
+        status = run_pipeline(ctx, &plan, vertices, report, result);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_SCORES))
         status = note_cut_scores(ctx, graph, result);
     if (!status && option_int(ctx, options, SPECTRAL_OPT_KEEP_GRAPH))

@@ -16,9 +16,9 @@ typedef struct pipeline_plan {
     count_request counts;
     embedding_plan embedding;
     uint64_t seed;
-    bool textbook; /* no strays, and no refinement */
-    bool exact;    /* an option asks for the full graph's eigenvectors */
-    bool levels_weights;
+    bool is_preset; /* a preset: no strays, and no refinement */
+    bool exact;     /* an option asks for the full graph's eigenvectors */
+    bool normalizes_weights;
     bool refine;
     bool keep_embedding;
     bool keep_model;
@@ -33,20 +33,20 @@ spectral_status read_pipeline_options(spectral_context *ctx, graph_kind kind,
 bool needs_groups(const pipeline_plan *plan, const cell_graph *vertices, int64_t k);
 
 /* Whether `k` labels come from the full graph's eigenvectors, and not from the cells. */
-bool needs_eigenvectors(const outline *sketch, int64_t k);
+bool needs_eigenvectors(const segmentation *segments, int64_t k);
 
 /* Whether the labels from the cells must compete with those of lower_normalized_cut(). */
 bool tries_normalized_cut(const assignment *task, graph_kind kind);
 
-void warn_if_weak(spectral_context *ctx, const pipeline_plan *plan, const outline *sketch,
+void warn_if_weak(spectral_context *ctx, const pipeline_plan *plan, const segmentation *segments,
                   int64_t k);
 
-/* Fills in the findings' candidates, and sets `k` to the first. */
+/* Fills in the report's candidates, and sets `k` to the first. */
 spectral_status choose_count(spectral_context *ctx, const pipeline_plan *plan,
-                             const outline *groups, findings *found, int64_t *k);
+                             const segmentation *groups, pipeline_report *report, int64_t *k);
 
-/* A result with confidences. It holds the findings. */
+/* Makes a result with room for confidences, and the report that it holds. */
 spectral_status create_result(spectral_context *ctx, int64_t rows, const count_request *counts,
-                              findings **found, spectral_clustering **out);
+                              pipeline_report **report, spectral_clustering **out);
 
 #endif

@@ -86,9 +86,11 @@ static spectral_status join_points(spectral_context *ctx, const spectral_matrix 
     status = first->start ? matrix_allocate_entries(work.joined) : SPECTRAL_OK;
     if (status)
         return status;
-    if ((first->weights || second->weights) &&
-        !(work.weights = pool_array(&work.joined->handle.pool, rows, sizeof(double))))
-        return SPECTRAL_ERR_MEMORY;
+    if (first->weights || second->weights) {
+        work.weights = pool_array(&work.joined->handle.pool, rows, sizeof(double));
+        if (!work.weights)
+            return SPECTRAL_ERR_MEMORY;
+    }
     work.joined->weights = work.weights;
     work.joined->names = handle_hold(&work.joined->handle, first->names);
     status = parallel_for(ctx, rows, 5 + mean_row_length(first), join_range, &work);

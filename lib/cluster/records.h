@@ -1,4 +1,4 @@
-/* Rows as the caller has them: documents or points. */
+/* Input rows of either kind, documents or points, for code that handles both. */
 #ifndef CLUSTER_RECORDS_H
 #define CLUSTER_RECORDS_H
 

@@ -13,19 +13,19 @@ static const double SAMPLED_SHARE = 0.8;
 /* From this Jaccard index on, a cluster counts as found again. */
 static const double RECURRING = 0.75;
 
-typedef struct refitting {
-    const subject *whole;
+typedef struct refit_job {
+    const cluster_input *given;
     spectral_clustering *result; /* its two arrays hold sums until the end */
     int64_t population;
     int32_t *rows; /* of the subsample */
     int64_t count;
-    int64_t *trials; /* for each cluster, the subsamples that held any of it */
+    int64_t *trials; /* for each cluster, the number of subsamples that held any of its rows */
     int64_t same_count;
-} refitting;
+} refit_job;
 
-/* Strays are placed by a rule and not found, so they are left out. But a cluster that has mostly
- * turned into strays is lost. */
-static spectral_status score_refit(spectral_context *ctx, const refitting *work,
+/* Strays are labelled by a rule and not by the method, so they are left out of the comparison. But
+ * a cluster scores 0 if most of its rows became strays. */
+static spectral_status score_refit(spectral_context *ctx, const refit_job *work,
                                    const spectral_clustering *refit)
 {
     SCOPED pool scratch = scratch_open(ctx);
@@ -40,7 +40,7 @@ static spectral_status score_refit(spectral_context *ctx, const refitting *work,
         return SPECTRAL_ERR_MEMORY;
     int64_t compared = 0;
     for (int64_t i = 0; i < work->count; i++) {
-        int32_t row = work->whole->counted ? work->whole->counted[work->rows[i]] : work->rows[i];
+        int32_t row = work->given->counted ? work->given->counted[work->rows[i]] : work->rows[i];
         drawn[result->labels[row]] += !result->strays[row];
         if (result->strays[row] || refit->strays[i])
             continue;
@@ -79,15 +79,15 @@ static spectral_options options_of_refit(const spectral_options *options, uint64
     return derived;
 }
 
-static spectral_status refit_once(spectral_context *ctx, refitting *work, random_stream stream)
+static spectral_status refit_once(spectral_context *ctx, refit_job *work, random_stream stream)
 {
     OWNED spectral_clustering *refit = NULL;
-    spectral_options options = options_of_refit(work->whole->request.options, random_bits(&stream));
+    spectral_options options = options_of_refit(work->given->request.options, random_bits(&stream));
     spectral_status status = draw_rows(ctx, stream, work->population, work->count, work->rows);
     if (status)
         return status;
     mute_begin(ctx);
-    status = cluster_some_rows(ctx, work->whole, work->rows, work->count, &options, &refit);
+    status = cluster_some_rows(ctx, work->given, work->rows, work->count, &options, &refit);
     mute_end(ctx);
     if (status)
         return status;
@@ -95,14 +95,14 @@ static spectral_status refit_once(spectral_context *ctx, refitting *work, random
     return score_refit(ctx, work, refit);
 }
 
-spectral_status measure_stability(spectral_context *ctx, const subject *whole,
+spectral_status measure_stability(spectral_context *ctx, const cluster_input *given,
                                   spectral_clustering *result)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t refits = option_int(ctx, whole->request.options, SPECTRAL_OPT_REFITS);
-    uint64_t seed = option_seed(ctx, whole->request.options);
-    int64_t population = whole->graph ? whole->graph->n : whole->request.rows->rows;
-    refitting work = {whole, result, population,
+    int64_t refits = option_int(ctx, given->request.options, SPECTRAL_OPT_REFITS);
+    uint64_t seed = option_seed(ctx, given->request.options);
+    int64_t population = given->graph ? given->graph->n : given->request.rows->rows;
+    refit_job work = {given, result, population,
                       .count = (int64_t)ceil(SAMPLED_SHARE * (double)population)};
     work.rows = pool_array(&scratch, work.count, sizeof *work.rows);
     work.trials = pool_zeros(&scratch, result->count, sizeof *work.trials);
@@ -128,7 +128,7 @@ spectral_status measure_stability(spectral_context *ctx, const subject *whole,
     }
     note_number(ctx, "refits", (double)refits);
     note_number(ctx, "stable_clusters", (double)stable);
-    if (whole->request.counts.k == SPECTRAL_AUTO)
+    if (given->request.counts.k == SPECTRAL_AUTO)
         note_number(ctx, "refits_with_same_count", (double)work.same_count);
     return SPECTRAL_OK;
 }

@@ -4,16 +4,15 @@
 #include "graph/rows.h"
 #include "metrics/labels.h"
 
-/* A component of this many vertices can be a cluster, and a smaller one if it is heavy enough
- * beside the heaviest. */
+/* A component can be a cluster if it has SURE_SIZE vertices. A smaller one needs a share of the
+ * heaviest component's mass: SHARE_FOR_SMALL from LEAST_SIZE vertices on, and SHARE_FOR_TINY below
+ * that. */
 enum { SURE_SIZE = 8, LEAST_SIZE = 3, USUAL_COUNT = 4 };
-static const double FEW_SHARE = 0.02;
-static const double LONE_SHARE = 0.5;
-/* While larger ones hold enough clusters, a component is a stray below this share of the heaviest
- * one's mass over k. */
+static const double SHARE_FOR_SMALL = 0.02;
+static const double SHARE_FOR_TINY = 0.5;
+/* A component with less than STRAY_SHARE × the heaviest one's mass / k is dropped, provided that
+ * the other components can hold enough clusters. */
 static const double STRAY_SHARE = 0.35;
-
-enum { HOST_VALUES = 1 << 21, FEWEST_HOSTS = 2048, MOST_HOSTS = 32768 };
 
 typedef struct component {
     double mass;
@@ -33,8 +32,8 @@ static int64_t find_components(const cell_graph *cells, int32_t *of_cell)
     return number_sets(of_cell, cells->count);
 }
 
-/* Among points, a small piece of a large component has no better claim to be a cluster than a small
- * component that lies apart. Uses up `group_mass`. */
+/* Counts each component's small groups. Among points, those are no likelier to be clusters than a
+ * small separate component is. Overwrites `group_mass`. */
 static void discount_small_groups(const grouping *found, const int32_t *of_cell, double *group_mass,
                                   component *each)
 {
@@ -46,8 +45,8 @@ static void discount_small_groups(const grouping *found, const int32_t *of_cell,
     }
 }
 
-/* How many of the heaviest components it takes to hold `fewest` clusters, if those stand out from
- * the next; otherwise 0. */
+/* The number of heaviest components that are needed to hold `fewest` clusters. It is 0 unless the
+ * lightest of them has over twice the mass of the next. */
 static int64_t count_needed(const component *each, const ranked *order, int64_t count,
                             double fewest)
 {
@@ -59,18 +58,20 @@ static int64_t count_needed(const component *each, const ranked *order, int64_t 
     return 0;
 }
 
-/* `order` has the heaviest first. Returns how many are kept. */
-static int64_t choose_components(component *each, const ranked *order, int64_t count, bool whole,
-                                 const count_request *counts)
+/* Sets each component's `kept`, and returns how many are. `order` has the heaviest first. */
+static int64_t choose_components(component *each, const ranked *order, int64_t count,
+                                 bool components_only, const count_request *counts)
 {
     double heaviest = -order[0].key;
-    double k = counts->k != SPECTRAL_AUTO ? (double)counts->k : whole ? USUAL_COUNT : INFINITY;
+    double k = counts->k != SPECTRAL_AUTO ? (double)counts->k
+               : components_only          ? USUAL_COUNT
+                                          : INFINITY;
     double fewest = (double)count_request_fewest(counts);
     double possible = 0;
     for (int64_t c = 0; c < count; c++) {
         double share = each[c].size >= SURE_SIZE    ? 0
-                       : each[c].size >= LEAST_SIZE ? FEW_SHARE
-                                                    : LONE_SHARE;
+                       : each[c].size >= LEAST_SIZE ? SHARE_FOR_SMALL
+                                                    : SHARE_FOR_TINY;
         each[c].kept = each[c].mass >= share * heaviest;
         possible += each[c].kept ? each[c].clusters - each[c].small_clusters : 0;
     }
@@ -110,7 +111,7 @@ static spectral_status keep_cells(spectral_context *ctx, const grouping *found,
     return status;
 }
 
-spectral_status drop_strays(spectral_context *ctx, const grouping *found, bool whole,
+spectral_status drop_strays(spectral_context *ctx, const grouping *found, bool components_only,
                             const count_request *counts, grouping **out, int64_t *components)
 {
     SCOPED pool scratch = scratch_open(ctx);
@@ -129,16 +130,16 @@ spectral_status drop_strays(spectral_context *ctx, const grouping *found, bool w
         component *own = &each[place[index]];
         own->mass += part.mass;
         own->size += part.size;
-        own->clusters += whole ? part.size : group_mass[found->group[index]] == 0;
+        own->clusters += components_only ? part.size : group_mass[found->group[index]] == 0;
         group_mass[found->group[index]] += part.mass;
         order[place[index]] = (ranked){-own->mass, place[index]};
     }
-    if (!whole && cells->sample)
+    if (!components_only && cells->sample)
         discount_small_groups(found, place, group_mass, each);
     spectral_status status = parallel_sort_ranked(ctx, order, count);
     if (status)
         return status;
-    *components = choose_components(each, order, count, whole, counts);
+    *components = choose_components(each, order, count, components_only, counts);
     if (*components == count) {
         *out = handle_retain(found);
         return SPECTRAL_OK;
@@ -171,78 +172,4 @@ spectral_status graph_without_strays(pool *owner, const spectral_graph *graph, c
         (*place)[vertex] = kept->cell[vertex] >= 0 ? count++ : -1;
     }
     return graph_subgraph(owner->ctx, graph, members, count, out);
-}
-
-static spectral_status select_points(spectral_context *ctx, const spectral_matrix *points,
-                                     const int32_t *point, const int32_t *vertices, int64_t count,
-                                     spectral_matrix **out)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    int32_t *rows = pool_copy(&scratch, vertices, count, sizeof *rows);
-    if (!rows)
-        return SPECTRAL_ERR_MEMORY;
-    if (point)
-        labels_compose(rows, count, point);
-    return matrix_select_rows(ctx, points, rows, count, points->type, out);
-}
-
-/* Strays lie far from the rest, so a sample of the rest finds their nearest cluster. */
-static spectral_status host_by_distance(spectral_context *ctx, const spectral_matrix *points,
-                                        const int32_t *point, const int32_t *labels,
-                                        int64_t stray_count, int32_t *host)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    int64_t n = points->rows;
-    int64_t affordable = (int64_t)(HOST_VALUES / MAX(mean_row_length(points), 1));
-    int64_t count = MIN(n - stray_count, CLAMP(affordable, FEWEST_HOSTS, MOST_HOSTS));
-    int32_t *hosts = spread_sample(&scratch, n - stray_count, count, 0);
-    int32_t *strays = pool_array(&scratch, n, sizeof *strays);
-    if (!hosts || !strays)
-        return SPECTRAL_ERR_MEMORY;
-    int32_t *labelled = strays + stray_count;
-    for (int32_t vertex = 0, found = 0; vertex < n; vertex++)
-        *(labels[vertex] < 0 ? strays + found++ : labelled + vertex - found) = vertex;
-    labels_compose(hosts, count, labelled);
-
-    OWNED spectral_matrix *offered = NULL;
-    OWNED spectral_matrix *queries = NULL;
-    OWNED spectral_neighbors *nearest = NULL;
-    spectral_status status = select_points(ctx, points, point, hosts, count, &offered);
-    if (!status)
-        status = select_points(ctx, points, point, strays, stray_count, &queries);
-    mute_begin(ctx);
-    if (!status)
-        status = neighbors_search(
-            ctx, &(neighbor_request){offered, queries, SPECTRAL_METRIC_EUCLIDEAN, .count = 1}, NULL,
-            &nearest);
-    mute_end(ctx);
-    for (int64_t i = 0; !status && i < stray_count; i++)
-        host[strays[i]] = hosts[nearest->index[i]];
-    return status;
-}
-
-spectral_status find_hosts(spectral_context *ctx, const spectral_graph *graph,
-                           const spectral_matrix *points, const int32_t *point,
-                           const int32_t *labels, int64_t k, int32_t *host)
-{
-    SCOPED pool scratch = scratch_open(ctx);
-    double *mass = pool_zeros(&scratch, k, sizeof *mass);
-    if (!mass)
-        return SPECTRAL_ERR_MEMORY;
-    int64_t strays = 0;
-    int32_t heaviest = -1;
-    for (int32_t vertex = 0; vertex < graph->n; vertex++) {
-        host[vertex] = vertex;
-        strays += labels[vertex] < 0;
-        if (labels[vertex] < 0)
-            continue;
-        mass[labels[vertex]] += vertex_mass(graph, vertex);
-        heaviest =
-            heaviest < 0 || mass[labels[vertex]] > mass[labels[heaviest]] ? vertex : heaviest;
-    }
-    if (strays && points)
-        return host_by_distance(ctx, points, point, labels, strays, host);
-    for (int64_t vertex = 0; vertex < graph->n; vertex++)
-        host[vertex] = labels[vertex] < 0 ? heaviest : host[vertex];
-    return SPECTRAL_OK;
 }

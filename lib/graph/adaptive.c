@@ -1,15 +1,15 @@
 /* Local scaling (Zelnik-Manor and Perona 2004) with smoothed widths. A vertex's width s is the
- * geometric mean, over it and its neighbours, of the distance to the second nearest point. It
- * follows the density, but not the luck of single points: one in a gap keeps the narrow width of
- * those around it.
+ * geometric mean, over it and its neighbours, of the distance to the second nearest point. The mean
+ * follows the density but averages out sampling noise, so a point inside a gap keeps the narrow
+ * width of its neighbours.
  *
- * With q = d² / (s_i s_j), an entry of a list weighs
+ * With q = d² / (s_i s_j), an entry of a neighbour list weighs
  *
  *     exp(-g q) / sqrt(s_i s_j),
  *
- * and an edge the mean of its two entries. The divisor gives cuts through dense regions more
- * weight, which neighbour lists alone would not. The gain g suits the dimension; see fit_kernel().
- */
+ * and an edge weighs the mean of its two entries. The divisor makes cuts through dense regions more
+ * expensive, which neighbour lists alone would not. fit_kernel() sets the gain g from the intrinsic
+ * dimension. */
 #include "graph/adaptive.h"
 
 #include "core/sort.h"
@@ -18,14 +18,16 @@
 
 enum { SAMPLE = KERNEL_SAMPLE };
 
-/* A weight below e to minus this, about 1e-9, is no edge. */
-static const float LAST_EXPONENT = 20.7F;
-/* Neighbours past this exponent lie across a gap, and say nothing of the dimension. */
+/* Entries with a larger exponent g q, whose Gaussian is below about 1e-9, are dropped. */
+static const float MOST_EXPONENT = 20.7F;
+/* Neighbours with a larger exponent lie across a gap, and are not used to estimate the
+ * dimension. */
 static const float GAP_EXPONENT = 6;
-/* Near-copies would shrink the widths around them, so none is less than this share of the reach. */
+/* Near-duplicates would shrink the widths around them. So the distance to the second neighbour is
+ * raised to at least this fraction of the distance to the last. */
 static const float COPY_SHARE = 1.0F / 24;
-/* The density changes a vertex's weights by at most this factor. */
-static const float MOST_PULL = 100;
+/* The density multiplies or divides a vertex's weights by at most this factor. */
+static const float MOST_DENSITY_FACTOR = 100;
 
 static double distance_at(const spectral_neighbors *lists, int64_t row, int64_t rank)
 {
@@ -39,7 +41,7 @@ static float length_at(const weighing *work, int64_t row, int64_t rank)
     return (float)CLAMP(distance_at(work->lists, row, rank) / work->shape->unit, 1e-18, 1e18);
 }
 
-/* Copies of a row come first in its list, and are no neighbours for a width. */
+/* Exact duplicates of a row come first in its list, and are skipped when widths are measured. */
 static int64_t count_copies(const spectral_neighbors *lists, int64_t row)
 {
     int64_t rank = 0;
@@ -72,35 +74,37 @@ void smooth_widths(void *job, int64_t begin, int64_t end, int worker)
         float sum = work->second[row];
         for (int64_t rank = 0; rank < count; rank++)
             sum += work->second[near[rank]];
-        work->sharpness[row] = expf(-sum / (float)(count + 1));
-        float pull = sqrtf(work->sharpness[row]);
-        work->pull[row] = CLAMP(pull, 1 / MOST_PULL, MOST_PULL) * relative_mass(work, row);
+        work->inverse_width[row] = expf(-sum / (float)(count + 1));
+        float edge_factor = sqrtf(work->inverse_width[row]);
+        work->edge_factor[row] = CLAMP(edge_factor, 1 / MOST_DENSITY_FACTOR, MOST_DENSITY_FACTOR) *
+                                 relative_mass(work, row);
     }
 }
 
-/* `last` is the rank of the last neighbour on this side of any gap. */
-static neighborhood describe(const weighing *work, int64_t row, int64_t last)
+/* Estimates the spacing and the dimension at a vertex. `last` is the rank of the last neighbour
+ * before any gap. */
+static neighborhood measure_neighborhood(const weighing *work, int64_t row, int64_t last)
 {
     const spectral_neighbors *lists = work->lists;
     int64_t count = list_length(lists, row);
-    float reach = length_at(work, row, count - 1);
-    neighborhood around = {reach, logf(reach), logf(length_at(work, row, NEAR_RANK - 1)),
-                           (float)(1 / work->shape->dimension)};
+    float radius = length_at(work, row, count - 1);
+    neighborhood local = {radius, logf(radius), logf(length_at(work, row, NEAR_RANK - 1)),
+                          (float)(1 / work->shape->dimension)};
     /* In d dimensions, ln(r_j / r_i) has the mean (1/i + ... + 1/(j - 1)) / d. */
     if (last >= NEAR_RANK) {
-        float far = last == count - 1 ? around.spacing : logf(length_at(work, row, last));
-        around.inverse_dimension =
-            (far - around.near_spacing) / (work->harmonic[last] - work->harmonic[NEAR_RANK - 1]);
+        float far = last == count - 1 ? local.spacing : logf(length_at(work, row, last));
+        local.inverse_dimension =
+            (far - local.near_spacing) / (work->harmonic[last] - work->harmonic[NEAR_RANK - 1]);
     }
     if (work->mass) {
         float mass = 0;
         for (int64_t entry = list_start(lists, row); entry < list_start(lists, row + 1); entry++)
             mass += relative_mass(work, lists->index[entry]);
-        float crowding = logf(mass / (float)count) / (float)work->shape->dimension;
-        around.spacing -= crowding;
-        around.near_spacing -= crowding;
+        float mass_correction = logf(mass / (float)count) / (float)work->shape->dimension;
+        local.spacing -= mass_correction;
+        local.near_spacing -= mass_correction;
     }
-    return around;
+    return local;
 }
 
 void weigh_edges(void *job, int64_t begin, int64_t end, int worker)
@@ -113,13 +117,15 @@ void weigh_edges(void *job, int64_t begin, int64_t end, int worker)
         for (int64_t rank = 0; rank < list_length(work.lists, row); rank++) {
             int32_t other = work.lists->index[first + rank];
             float length = length_at(&work, row, rank);
-            float square = (length * work.sharpness[row]) * (length * work.sharpness[other]);
+            float square =
+                (length * work.inverse_width[row]) * (length * work.inverse_width[other]);
             float exponent = work.gain * square;
-            float pull = work.pull[row] * work.pull[other];
-            work.weights[first + rank] = exponent < LAST_EXPONENT ? pull * expf(-exponent) : 0;
+            float edge_factor = work.edge_factor[row] * work.edge_factor[other];
+            work.weights[first + rank] =
+                exponent < MOST_EXPONENT ? edge_factor * expf(-exponent) : 0;
             last = exponent < GAP_EXPONENT ? rank : last;
         }
-        work.shape->around[row] = describe(&work, row, last);
+        work.shape->around[row] = measure_neighborhood(&work, row, last);
     }
 }
 
@@ -131,13 +137,13 @@ static double median(double *values, int64_t count, double fallback)
     return values[count / 2];
 }
 
-/* The kernel must span the gaps that chance leaves, and no more. They show in the step from the
- * first neighbour to the second, whose median logarithm is ln 2 over the dimension for random
- * points (Facco et al. 2017), and 0 for evenly spaced ones. */
+/* The kernel must be just wide enough to bridge the gaps of random sampling. Their size shows in
+ * ln(r_2 / r_1), where r_i is the distance to the i-th neighbour. Its median is ln 2 / d for random
+ * points in d dimensions (Facco et al. 2017), and 0 for evenly spaced ones. */
 void fit_kernel(weighing *work, int64_t vertices, int64_t columns)
 {
     const spectral_neighbors *lists = work->lists;
-    double reaches[SAMPLE];
+    double radii[SAMPLE];
     double steps[SAMPLE];
     double growths[SAMPLE];
     int64_t count = 0;
@@ -146,7 +152,7 @@ void fit_kernel(weighing *work, int64_t vertices, int64_t columns)
         int64_t first = count_copies(lists, row);
         if (first == list_length(lists, row))
             continue;
-        reaches[count] = distance_at(lists, row, lists->count - 1);
+        radii[count] = distance_at(lists, row, lists->count - 1);
         steps[count] = log(distance_at(lists, row, first + 1) / distance_at(lists, row, first));
         growths[count] =
             log(distance_at(lists, row, first + NEAR_RANK - 1) / distance_at(lists, row, first));
@@ -154,8 +160,9 @@ void fit_kernel(weighing *work, int64_t vertices, int64_t columns)
     }
     double step = median(steps, count, M_LN2);
     double growth = median(growths, count, 1);
-    work->shape->unit = MAX(median(reaches, count, 1), DBL_MIN);
-    /* ln(r_4 / r_1) is about 1.6 / d. A lattice has ties there, which its columns then bound. */
+    work->shape->unit = MAX(median(radii, count, 1), DBL_MIN);
+    /* ln(r_4 / r_1) is about 1.6 / d. On a lattice it can be 0, so d is capped at the number of
+     * columns. */
     work->shape->dimension = CLAMP(1.6 / MAX(growth, 1e-3), 1, (double)columns);
     work->shape->disorder = MIN(step * work->shape->dimension / M_LN2, 1);
     double sigma = MIN(MAX(0.85 + 1.4 * step, pow(step / 0.4, 3)), 8);
@@ -169,17 +176,17 @@ spectral_status weighing_allocate(pool *scratch, weighing *work, int64_t n)
 {
     const spectral_neighbors *lists = work->lists;
     work->second = pool_array(scratch, n, sizeof(float));
-    work->sharpness = pool_array(scratch, n, sizeof(float));
-    work->pull = pool_array(scratch, n, sizeof(float));
+    work->inverse_width = pool_array(scratch, n, sizeof(float));
+    work->edge_factor = pool_array(scratch, n, sizeof(float));
     work->harmonic = pool_zeros(scratch, lists->count + 1, sizeof(float));
-    if (!work->second || !work->sharpness || !work->pull || !work->harmonic)
+    if (!work->second || !work->inverse_width || !work->edge_factor || !work->harmonic)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 1; i <= lists->count; i++)
         work->harmonic[i] = work->harmonic[i - 1] + 1 / (float)i;
     return SPECTRAL_OK;
 }
 
-static spectral_status weigh(pool *scratch, weighing *work, int64_t columns)
+static spectral_status compute_weights(pool *scratch, weighing *work, int64_t columns)
 {
     const spectral_neighbors *lists = work->lists;
     int64_t n = lists->rows;
@@ -236,7 +243,7 @@ spectral_status adaptive_graph_of_lists(spectral_context *ctx, const spectral_ne
         return SPECTRAL_ERR_MEMORY;
     for (int64_t vertex = 0; mass && vertex < lists->rows; vertex++)
         ordered[vertex] = mass[vertex_point(shape, vertex)];
-    status = weigh(&scratch, &work, points ? points->columns : INT32_MAX);
+    status = compute_weights(&scratch, &work, points ? points->columns : INT32_MAX);
     if (!status)
         status = graph_from_weighted_lists(ctx, lists, work.weights, ordered,
                                            SPECTRAL_ASYMMETRY_MEAN, out);

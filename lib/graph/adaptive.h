@@ -4,11 +4,12 @@
 
 #include "graph/graph.h"
 
-/* The length of a list, and the rank of the neighbour that `near_spacing` refers to. */
+/* The default length of a neighbour list, and the rank of the neighbour for `near_spacing`. */
 enum { ADAPTIVE_NEIGHBORS = 14, NEAR_RANK = 4 };
 
-/* What a vertex's list says of the points around it. Lengths are in the unit below. A spacing is
- * the logarithm of the distance to a neighbour, less where rows have more weight. */
+/* Local density and dimension, from one vertex's neighbour list. Lengths are in geometry.unit. A
+ * spacing is the logarithm of the distance to a neighbour, minus ln(the neighbours' relative mass)
+ * / dimension. `spacing` is for the last neighbour, and `near_spacing` for number NEAR_RANK. */
 typedef struct neighborhood {
     float reach; /* the distance to the last neighbour */
     float spacing;
@@ -16,13 +17,14 @@ typedef struct neighborhood {
     float inverse_dimension; /* from how fast distances grow along the list */
 } neighborhood;
 
+/* What the neighbour lists show of the point cloud. */
 typedef struct geometry {
     handle handle;
     neighborhood *around; /* one for each vertex */
     int64_t neighbors;
-    double unit;                   /* the median reach */
-    double dimension;              /* at the scale of the nearest two neighbours */
-    double disorder;               /* 1 for random points, and 0 for evenly spaced ones */
+    double unit;      /* the median distance to the last neighbour */
+    double dimension; /* the intrinsic dimension, at the scale of the nearest neighbours */
+    double disorder;  /* 1 for random points, and 0 for evenly spaced ones */
     const spectral_matrix *points; /* NULL where only distances are known */
     int32_t *point;                /* each vertex's row, or NULL where they are the same */
 } geometry;
@@ -35,7 +37,8 @@ static inline int32_t vertex_point(const geometry *shape, int64_t vertex)
 /* Whether the options leave the graph to the library, or name this one. */
 bool options_ask_adaptive(spectral_context *ctx, const spectral_options *options);
 
-/* The same for points. Sparse ones get it only by name. */
+/* The same for points. Sparse points get the adaptive graph only if the option "similarity" names
+ * it. */
 static inline bool points_ask_adaptive(spectral_context *ctx, const spectral_matrix *points,
                                        const spectral_options *options)
 {

@@ -1,5 +1,5 @@
-/* Connected components. A few cheap edges gather most vertices into one set, whose own rows then
- * need not be read: an edge that leaves it is seen from its other end. */
+/* Connected components, by union-find. A few cheap edges gather most vertices into one giant set.
+ * That set's rows need not be read, because each edge that leaves it is seen from its other end. */
 #include "core/disjoint_sets.h"
 #include "core/random.h"
 #include "core/sort.h"
@@ -37,7 +37,7 @@ spectral_status join_around_hub(spectral_context *ctx, const spectral_graph *gra
     return status;
 }
 
-static void join_outsiders(void *job, int64_t begin, int64_t end, int worker)
+static void join_rows_outside_giant(void *job, int64_t begin, int64_t end, int worker)
 {
     const joining *join = job;
     const double *degree = join->reader.graph->degree;
@@ -66,7 +66,8 @@ int64_t number_sets(int32_t *parent, int64_t n)
     return count;
 }
 
-static bool is_settled(const spectral_graph *graph, double share, const int32_t *parent)
+/* Whether the sets so far are known to be the components. */
+static bool is_complete(const spectral_graph *graph, double share, const int32_t *parent)
 {
     if (share == 0 && graph->form->id == SPECTRAL_FORM_FACTORED)
         return true;
@@ -90,7 +91,8 @@ static spectral_status join_rest(spectral_context *ctx, const spectral_graph *gr
             return tiles_join(ctx, graph, share, parent);
     }
     spectral_status status = row_reader_open(&scratch, graph, &join.reader);
-    return status ? status : parallel_for(ctx, graph->n, graph->row_nanos, join_outsiders, &join);
+    return status ? status
+                  : parallel_for(ctx, graph->n, graph->row_nanos, join_rows_outside_giant, &join);
 }
 
 spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,
@@ -99,7 +101,7 @@ spectral_status graph_strong_components(spectral_context *ctx, const spectral_gr
     for (int64_t i = 0; i < graph->n; i++)
         component[i] = (int32_t)i;
     spectral_status status = graph->form->join_some(ctx, graph, share, component);
-    if (!status && !is_settled(graph, share, component))
+    if (!status && !is_complete(graph, share, component))
         status = join_rest(ctx, graph, share, component);
     *count = number_sets(component, graph->n);
     return status;

@@ -4,7 +4,8 @@
 #include "graph/rows.h"
 #include "graph/similarity.h"
 
-/* One direction of a new edge, in a list for its vertex. Links count from 1. */
+/* One direction of a new edge, in its vertex's linked list. `next` is an index plus 1, or 0 at the
+ * end. */
 typedef struct bridge {
     int64_t next;
     int32_t column;
@@ -46,7 +47,8 @@ static int32_t largest_part(const bridging *join, int32_t *size)
     return largest;
 }
 
-/* A Gaussian that underflows would join nothing, so it gets the least weight that there is. */
+/* A Gaussian weight that underflows would join nothing, so it is raised to the least allowed
+ * weight. */
 static double bridge_weight(const spectral_graph *graph, spectral_metric metric, int32_t a,
                             int32_t b, double distance)
 {
@@ -55,13 +57,13 @@ static double bridge_weight(const spectral_graph *graph, spectral_metric metric,
     return MAX(weight, least) * pair_mass(graph, a, b);
 }
 
-/* Joins each part but the largest to its nearest. */
+/* One Borůvka round: joins each component but the largest to its nearest. */
 static spectral_status run_round(spectral_context *ctx, const pair_source *source, bridging *join)
 {
     SCOPED pool scratch = scratch_open(ctx);
     int64_t n = join->graph->n;
-    foreign_search search = {join->part, join->parts, 0, pool_array(&scratch, n, sizeof(int32_t)),
-                             pool_array(&scratch, n, sizeof(double))};
+    cross_search search = {join->part, join->parts, 0, pool_array(&scratch, n, sizeof(int32_t)),
+                           pool_array(&scratch, n, sizeof(double))};
     int32_t *best = pool_zeros(&scratch, join->parts, sizeof *best);
     int32_t *parent = pool_zeros(&scratch, join->parts, sizeof *parent);
     if (!search.partner || !search.distance || !best || !parent)
@@ -72,7 +74,7 @@ static spectral_status run_round(spectral_context *ctx, const pair_source *sourc
         best[join->part[i]] = (int32_t)i;
         parent[join->part[i]] = join->part[i];
     }
-    spectral_status status = pairs_foreign(ctx, source, &search);
+    spectral_status status = pairs_across_parts(ctx, source, &search);
     if (status)
         return status;
     for (int64_t i = n - 1; i >= 0; i--)

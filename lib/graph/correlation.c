@@ -8,12 +8,13 @@
 #include "metrics/geometry.h"
 
 enum { CHUNK_ROWS = 64, WIDE_CHUNK_ROWS = 256, ORIGIN_SAMPLE = 15 };
-/* Up to here each task keeps its own sums; past it they share each product. */
+/* Up to this many columns, tasks split the rows. With more, all threads share each matrix
+ * product. */
 enum { NARROW_COLUMNS = 128 };
 /* A variance below this share of the squares is rounding noise. */
 static const double CONSTANT_SHARE = 1e-13;
 
-typedef struct correlating {
+typedef struct correlation_job {
     spectral_context *ctx;
     const spectral_matrix *data;
     const int32_t *rows;
@@ -30,9 +31,9 @@ typedef struct correlating {
     const double *sums;
     double *correlation;
     double *overlap;
-} correlating;
+} correlation_job;
 
-static int64_t listed_row(const correlating *work, int64_t i)
+static int64_t listed_row(const correlation_job *work, int64_t i)
 {
     return work->rows ? work->rows[i] : i;
 }
@@ -41,7 +42,7 @@ static int64_t listed_row(const correlating *work, int64_t i)
  * also one of the values, so whole numbers stay whole and a constant column becomes 0. */
 static void choose_origins(void *job, int64_t begin, int64_t end, int worker)
 {
-    const correlating *work = job;
+    const correlation_job *work = job;
     (void)worker;
     for (int64_t column = begin; column < end; column++) {
         double sample[ORIGIN_SAMPLE] = {0};
@@ -55,7 +56,7 @@ static void choose_origins(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-static void expand_row(const correlating *work, int64_t row, double *restrict x)
+static void expand_row(const correlation_job *work, int64_t row, double *restrict x)
 {
     int64_t p = work->p;
     const double *restrict origin = work->origin;
@@ -75,7 +76,7 @@ static void expand_row(const correlating *work, int64_t row, double *restrict x)
 }
 
 /* The sums are xᵀ[x | m] and then [m | x²]ᵀm. */
-static void describe_products(const correlating *work, int64_t begin, int64_t end, int worker,
+static void describe_products(const correlation_job *work, int64_t begin, int64_t end, int worker,
                               double *sums, gemm product[2])
 {
     int64_t p = work->p;
@@ -98,7 +99,7 @@ static void describe_products(const correlating *work, int64_t begin, int64_t en
 
 static void add_narrow_rows(void *job, int64_t begin, int64_t end, int worker, double *sums)
 {
-    const correlating *work = job;
+    const correlation_job *work = job;
     for (int64_t first = begin; first < end; first += CHUNK_ROWS) {
         gemm product[2];
         describe_products(work, first, MIN(first + CHUNK_ROWS, end), worker, sums, product);
@@ -107,7 +108,7 @@ static void add_narrow_rows(void *job, int64_t begin, int64_t end, int worker, d
     }
 }
 
-static spectral_status add_wide_rows(const correlating *work, double *sums)
+static spectral_status add_wide_rows(const correlation_job *work, double *sums)
 {
     spectral_status status = SPECTRAL_OK;
     for (int64_t first = 0; !status && first < work->count; first += WIDE_CHUNK_ROWS) {
@@ -119,8 +120,9 @@ static spectral_status add_wide_rows(const correlating *work, double *sums)
     return status;
 }
 
-/* A column's sum over the rows that it shares with another, and its spread there, or 0. */
-static double spread_of(const correlating *work, int64_t column, int64_t other, double weight,
+/* Sets a column's sum over the rows that it shares with another. Returns the root of its sum of
+ * squared deviations there, or 0 if it is constant. */
+static double spread_of(const correlation_job *work, int64_t column, int64_t other, double weight,
                         double *sum)
 {
     int64_t p = work->p;
@@ -134,7 +136,7 @@ static double spread_of(const correlating *work, int64_t column, int64_t other, 
 
 static void finish_rows(void *job, int64_t begin, int64_t end, int worker)
 {
-    const correlating *work = job;
+    const correlation_job *work = job;
     int64_t p = work->p;
     int64_t q = work->q;
     (void)worker;
@@ -167,16 +169,16 @@ spectral_status correlate_columns(spectral_context *ctx, const spectral_matrix *
         status = matrix_largest(ctx, data, &largest);
     if (status)
         return status;
-    correlating work = {ctx,
-                        data,
-                        rows,
-                        count,
-                        p,
-                        q,
-                        distance_scale(largest, SPECTRAL_FLOAT64),
-                        .stride = round_up(2 * p + q, 8),
-                        .correlation = correlation,
-                        .overlap = overlap};
+    correlation_job work = {ctx,
+                            data,
+                            rows,
+                            count,
+                            p,
+                            q,
+                            distance_scale(largest, SPECTRAL_FLOAT64),
+                            .stride = round_up(2 * p + q, 8),
+                            .correlation = correlation,
+                            .overlap = overlap};
     work.chunk_size = work.stride * MIN(count, narrow ? CHUNK_ROWS : WIDE_CHUNK_ROWS);
     work.chunks = pool_array(&scratch, 2 * work.chunk_size * (narrow ? parallel_workers(ctx) : 1),
                              sizeof *work.chunks);

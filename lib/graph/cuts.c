@@ -4,17 +4,18 @@
 
 enum { CLUSTERS_AT_ONCE = 32 };
 
-typedef struct cutting {
+typedef struct cut_job {
     row_reader reader;
     const int32_t *labels;
-    /* For products: the first cluster of the block, and its product with the graph. */
+    /* For cut_by_products(): the block's first cluster, and each vertex's weight to the block's
+     * clusters. */
     int64_t first;
-    block reach;
-} cutting;
+    block to_cluster;
+} cut_job;
 
 static void add_rows(void *job, int64_t begin, int64_t end, int worker, double *cut)
 {
-    const cutting *work = job;
+    const cut_job *work = job;
     const int32_t *labels = work->labels;
     for (int64_t i = begin; i < end; i++) {
         graph_row row = row_read(&work->reader, i, worker);
@@ -26,35 +27,35 @@ static void add_rows(void *job, int64_t begin, int64_t end, int worker, double *
     }
 }
 
-static void add_reach(void *job, int64_t begin, int64_t end, int worker, double *cut)
+static void add_cluster_weights(void *job, int64_t begin, int64_t end, int worker, double *cut)
 {
-    const cutting *work = job;
+    const cut_job *work = job;
     (void)worker;
     for (int64_t i = begin; i < end; i++)
-        for (int64_t c = 0; c < work->reach.width; c++)
+        for (int64_t c = 0; c < work->to_cluster.width; c++)
             if (work->first + c != work->labels[i])
-                cut[c] += real_at(block_row(&work->reach, i), work->reach.type, c);
+                cut[c] += real_at(block_row(&work->to_cluster, i), work->to_cluster.type, c);
 }
 
 /* `cut` has room for a whole number of blocks. */
-static spectral_status cut_by_products(pool *scratch, const spectral_graph *graph, cutting *work,
+static spectral_status cut_by_products(pool *scratch, const spectral_graph *graph, cut_job *work,
                                        int64_t clusters, double *cut)
 {
     int64_t columns = MIN(clusters, CLUSTERS_AT_ONCE);
     spectral_type type = graph_takes_float(graph) ? graph->type : SPECTRAL_FLOAT64;
     block members = block_allocate(scratch, graph->n, columns, type);
-    work->reach = block_allocate(scratch, graph->n, columns, type);
+    work->to_cluster = block_allocate(scratch, graph->n, columns, type);
     spectral_status status =
-        members.values && work->reach.values ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
+        members.values && work->to_cluster.values ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
     for (; !status && work->first < clusters; work->first += members.width) {
         memset(members.values, 0, (size_t)(graph->n * members.width * type_size(members.type)));
         for (int64_t i = 0; i < graph->n; i++)
             if (work->labels[i] >= work->first && work->labels[i] < work->first + members.width)
                 real_put(block_row(&members, i), members.type, work->labels[i] - work->first, 1);
-        status = graph_multiply(scratch->ctx, graph, &members, &work->reach);
+        status = graph_multiply(scratch->ctx, graph, &members, &work->to_cluster);
         if (!status)
-            status = parallel_sum(scratch->ctx, graph->n, (double)members.width, add_reach, work,
-                                  members.width, cut + work->first);
+            status = parallel_sum(scratch->ctx, graph->n, (double)members.width,
+                                  add_cluster_weights, work, members.width, cut + work->first);
     }
     return status;
 }
@@ -63,7 +64,7 @@ spectral_status graph_sum_cuts(spectral_context *ctx, const spectral_graph *grap
                                const int32_t *labels, int64_t clusters, double *cut)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    cutting work = {.labels = labels};
+    cut_job work = {.labels = labels};
     double products = (double)divide_up(clusters * type_size(graph->type), 64);
     if (!graph->edges.start &&
         products * graph->product_nanos < (double)graph->n * graph->row_nanos)
@@ -88,8 +89,9 @@ void score_cuts(const spectral_graph *graph, const double *cut, const double *vo
         scores->ratio += share_of(cut[c], size[c]);
         scores->normalized += share_of(cut[c], volume[c]);
         scores->modularity += share_of(volume[c] - cut[c], graph->volume) - share * share;
-        /* A cluster of more than half the volume has the others' cuts over the others' volumes at
-         * most, which is no more than their worst. So only each one's own volume matters. */
+        /* Conductance divides by min(vol(A), vol(rest)). If A has over half the volume, then cut(A)
+         * / vol(rest) is at most the worst conductance of the other clusters. So dividing by vol(A)
+         * gives the same maximum. */
         scores->conductance = MAX(scores->conductance, share_of(cut[c], volume[c]));
     }
 }

@@ -64,7 +64,8 @@ static void read_row(const spectral_graph *graph, int64_t row, double *weights)
     weights[row] = 0;
 }
 
-/* A term's values, summed so that any one of them can be left out without cancelling the rest. */
+/* The sum of a term's values, with the largest kept apart, so that subtracting any one value causes
+ * no cancellation. */
 typedef struct term_sum {
     double largest;
     double rest;
@@ -128,8 +129,8 @@ static spectral_status sum_degrees(spectral_context *ctx, const spectral_graph *
                   : parallel_for(ctx, graph->n, 5 + mean_row_length(form->rows), sum_rows, &pass);
 }
 
-/* One term's product is a lower bound of a weight. If no edge counts as weak, this finds them all.
- */
+/* Joins each row to the row with the term's largest value. One term's product is a lower bound of
+ * their edge's weight. With `share` 0, this finds the components exactly. */
 static void join_terms(void *job, int64_t begin, int64_t end, int worker)
 {
     const term_pass *pass = job;
@@ -153,7 +154,7 @@ static spectral_status join_some(spectral_context *ctx, const spectral_graph *gr
                         &(term_pass){graph, .share = share, .parent = parent});
 }
 
-typedef struct factoring {
+typedef struct factor_job {
     const spectral_matrix *source;
     const int32_t *listed; /* the source's row for each vertex; NULL for the same */
     const double *mass;
@@ -161,12 +162,12 @@ typedef struct factoring {
     int32_t *term; /* for each column: its uses, up to 2; then its term, or -1 */
     spectral_matrix *rows;
     double *diagonal;
-} factoring;
+} factor_job;
 
 /* Products of values below this would underflow, and leave an edge without a weight. */
 static const double LEAST_VALUE = 1e-150;
 
-static inline double factor_value(const factoring *work, int64_t vertex, const void *values,
+static inline double factor_value(const factor_job *work, int64_t vertex, const void *values,
                                   int64_t entry)
 {
     double value =
@@ -181,7 +182,7 @@ typedef struct source_row {
     const int32_t *column; /* NULL if dense */
 } source_row;
 
-static source_row row_of(const factoring *work, int64_t vertex)
+static source_row row_of(const factor_job *work, int64_t vertex)
 {
     const spectral_matrix *source = work->source;
     int64_t row = work->listed ? work->listed[vertex] : vertex;
@@ -191,7 +192,7 @@ static source_row row_of(const factoring *work, int64_t vertex)
 
 static void count_uses(void *job, int64_t begin, int64_t end, int worker)
 {
-    const factoring work = *(factoring *)job;
+    const factor_job work = *(factor_job *)job;
     (void)worker;
     for (int64_t i = begin; i < end; i++) {
         source_row row = row_of(&work, i);
@@ -204,10 +205,10 @@ static void count_uses(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-/* Counts each row's entries until they have been allocated, and then writes them. */
+/* Runs twice: first it counts each row's entries, and once those are allocated it writes them. */
 static void copy_rows(void *job, int64_t begin, int64_t end, int worker)
 {
-    const factoring work = *(factoring *)job;
+    const factor_job work = *(factor_job *)job;
     const spectral_matrix *rows = work.rows;
     const row_writer all = {0, rows->column, rows->values, rows->type};
     (void)worker;
@@ -231,7 +232,7 @@ static void copy_rows(void *job, int64_t begin, int64_t end, int worker)
 
 static const graph_form FACTORED_FORM;
 
-static spectral_status factor(spectral_context *ctx, factoring work, spectral_graph *graph)
+static spectral_status factor(spectral_context *ctx, factor_job work, spectral_graph *graph)
 {
     SCOPED pool scratch = scratch_open(ctx);
     factors *form = pool_array(&graph->handle.pool, 1, sizeof *form);
@@ -275,7 +276,7 @@ static spectral_status select_vertices(spectral_context *ctx, const spectral_gra
                                        const int32_t *vertices, spectral_graph *part)
 {
     const factors *form = graph->storage;
-    return factor(ctx, (factoring){.source = form->rows, .listed = vertices}, part);
+    return factor(ctx, (factor_job){.source = form->rows, .listed = vertices}, part);
 }
 
 static const graph_form FACTORED_FORM = {.id = SPECTRAL_FORM_FACTORED,
@@ -288,19 +289,20 @@ static const graph_form FACTORED_FORM = {.id = SPECTRAL_FORM_FACTORED,
 spectral_status graph_set_factored(spectral_context *ctx, spectral_graph *graph,
                                    const spectral_matrix *rows)
 {
-    return factor(ctx, (factoring){.source = rows, .mass = graph->mass}, graph);
+    return factor(ctx, (factor_job){.source = rows, .mass = graph->mass}, graph);
 }
 
-typedef struct shuffling {
+typedef struct shuffle_job {
     const spectral_matrix *terms;
     int32_t *column;
     uint64_t seed;
-} shuffling;
+} shuffle_job;
 
-/* Each use of a term goes to a random row of its own stretch, so that no row gets it twice. */
+/* For a term with u uses, the rows are cut into u equal ranges, and each use goes to a random row
+ * of its range. So no row gets a term twice. */
 static void scatter_terms(void *job, int64_t begin, int64_t end, int worker)
 {
-    const shuffling *work = job;
+    const shuffle_job *work = job;
     const spectral_matrix *terms = work->terms;
     (void)worker;
     for (int64_t term = begin; term < end; term++) {
@@ -324,9 +326,9 @@ spectral_status graph_shuffle_terms(spectral_context *ctx, const spectral_graph 
     OWNED spectral_matrix *unit = NULL;
     OWNED spectral_graph *made = NULL;
     const factors *form = graph->storage;
-    shuffling work = {form->terms,
-                      pool_array(&scratch, spectral_matrix_entries(form->terms), sizeof(int32_t)),
-                      seed};
+    shuffle_job work = {form->terms,
+                        pool_array(&scratch, spectral_matrix_entries(form->terms), sizeof(int32_t)),
+                        seed};
     spectral_status status =
         work.column ? matrix_alias(ctx, form->terms, &terms) : SPECTRAL_ERR_MEMORY;
     if (!status)

@@ -17,18 +17,21 @@ typedef struct graph_form {
     /* Adds to zeroed degrees. */
     spectral_status (*sum_degrees)(spectral_context *ctx, const spectral_graph *graph,
                                    double *degree);
-    /* Joins the ends of some edges that are cheap to find and not weak. */
+    /* The first step of finding components: joins the ends of some edges that are cheap to find and
+     * not weak. */
     spectral_status (*join_some)(spectral_context *ctx, const spectral_graph *graph, double share,
                                  int32_t *parent);
     /* Gives `part`, which has its masses and its similarity, the edges among `vertices`. */
     spectral_status (*select)(spectral_context *ctx, const spectral_graph *graph,
                               const int32_t *vertices, spectral_graph *part);
-    /* In the forms that work by tiles: writes a strip as `type`, whose kernels these are. */
+    /* For the forms in graph/tiles.h: writes a strip of weights as `type`, with that type's
+     * kernels. */
     void (*read_strip)(const spectral_graph *graph, strip_place place,
                        const typed_strip_kernels *kernels, spectral_type type, void *strip);
 } graph_form;
 
-/* A graph with no form yet. It copies the masses, if any, of the listed rows or else the first. */
+/* A graph with no form yet. If `mass` is not NULL, it copies the masses of `rows`, or with NULL the
+ * first n. */
 spectral_status graph_create(spectral_context *ctx, int64_t n, const double *mass,
                              const int32_t *rows, spectral_graph **out);
 
@@ -76,8 +79,8 @@ static inline bool is_weak(const spectral_graph *graph, int64_t a, int64_t b, do
     return share > 0 && weight < share * MIN(graph->degree[a], graph->degree[b]);
 }
 
-/* A rejected value stays negative. */
-static inline double mend_negative(double value, int32_t policy)
+/* Applies the option "negatives". A rejected value stays negative. */
+static inline double apply_negatives(double value, int32_t policy)
 {
     if (value >= 0 || policy == SPECTRAL_NEGATIVES_REJECT)
         return value;
@@ -85,7 +88,7 @@ static inline double mend_negative(double value, int32_t policy)
 }
 
 /* The mean, unless the policy asks for the max or the min. */
-static inline double mend_asymmetry(double a, double b, int32_t policy)
+static inline double apply_asymmetry(double a, double b, int32_t policy)
 {
     double lesser = MIN(a, b);
     double greater = MAX(a, b);
@@ -99,7 +102,7 @@ static inline double mend_asymmetry(double a, double b, int32_t policy)
 /* The dense form. It shares a matrix that is exactly symmetric, and ignores its diagonal. */
 void graph_set_dense(spectral_graph *graph, const spectral_matrix *weights);
 
-/* An n x n matrix for it, or a refusal that names the bytes. */
+/* The first checks that an n x n matrix fits in memory. The second also allocates it. */
 spectral_status require_dense_weights(spectral_context *ctx, int64_t n, spectral_type type);
 spectral_status allocate_dense_weights(spectral_context *ctx, int64_t n, spectral_type type,
                                        spectral_matrix **out);

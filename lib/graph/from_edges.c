@@ -1,8 +1,8 @@
 /* Graphs from edge lists.
  *
- * Writing each edge straight into its two rows would miss the cache twice an edge. So each edge
- * becomes two arcs, the arcs are dealt into buckets of neighbouring rows, and each bucket is then
- * sorted within the cache. */
+ * Writing each edge straight into its two rows would miss the cache twice for each edge. So this is
+ * a two-pass radix sort: each edge becomes two arcs, the arcs are scattered into buckets of
+ * consecutive rows, and each bucket is then sorted within the cache. */
 #include "core/sort.h"
 #include "graph/rows.h"
 #include "graph/sparsify.h"
@@ -13,16 +13,16 @@ enum { MOST_BUCKETS = 256, MOST_CHUNKS = 256, LEAST_CHUNK = 1 << 15, LEAST_BUCKE
 enum { LOOKAHEAD = 64 };
 enum { WIDEST_SHIFT = 16 }; /* a row within its bucket takes 16 bits */
 
-typedef struct extent {
+typedef struct edge_bounds {
     _Alignas(64) uint64_t last_vertex;
     double lightest; /* of the weights above 0 */
     double heaviest;
-} extent;
+} edge_bounds;
 
-typedef struct survey {
+typedef struct edge_check {
     const edge_list *list;
-    extent *found; /* one a worker */
-} survey;
+    edge_bounds *found; /* one a worker */
+} edge_check;
 
 static int64_t source_of(const edge_list *list, int64_t edge)
 {
@@ -36,14 +36,14 @@ static int64_t target_of(const edge_list *list, int64_t edge)
 
 static double weight_of(const edge_list *list, int64_t edge)
 {
-    return list->weights ? mend_negative(list->weights[edge], list->negatives) : 1;
+    return list->weights ? apply_negatives(list->weights[edge], list->negatives) : 1;
 }
 
-static int64_t survey_edges(void *job, int64_t begin, int64_t end, int worker)
+static int64_t check_edge_range(void *job, int64_t begin, int64_t end, int worker)
 {
-    const survey *look = job;
-    const edge_list list = *look->list;
-    extent found = look->found[worker];
+    const edge_check *check = job;
+    const edge_list list = *check->list;
+    edge_bounds found = check->found[worker];
     for (int64_t e = begin; e < end; e++) {
         uint64_t last = MAX((uint64_t)source_of(&list, e), (uint64_t)target_of(&list, e));
         if (last >= (uint64_t)list.vertex_limit)
@@ -58,7 +58,7 @@ static int64_t survey_edges(void *job, int64_t begin, int64_t end, int worker)
         found.lightest = weight > 0 ? MIN(found.lightest, weight) : found.lightest;
         found.heaviest = MAX(found.heaviest, weight);
     }
-    look->found[worker] = found;
+    check->found[worker] = found;
     return end;
 }
 
@@ -80,34 +80,34 @@ static spectral_status refuse_edge(spectral_context *ctx, const edge_list *list,
                 weight);
 }
 
-static spectral_status check_edges(spectral_context *ctx, const edge_list *list, extent *all)
+static spectral_status check_edges(spectral_context *ctx, const edge_list *list, edge_bounds *all)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    survey look = {list, pool_array(&scratch, parallel_workers(ctx), sizeof(extent))};
-    if (!look.found)
+    edge_check check = {list, pool_array(&scratch, parallel_workers(ctx), sizeof(edge_bounds))};
+    if (!check.found)
         return SPECTRAL_ERR_MEMORY;
-    *all = (extent){0, INFINITY, 0};
+    *all = (edge_bounds){0, INFINITY, 0};
     for (int worker = 0; worker < parallel_workers(ctx); worker++)
-        look.found[worker] = *all;
+        check.found[worker] = *all;
     int64_t faulty = 0;
-    spectral_status status = parallel_find(ctx, list->count, 1, survey_edges, &look, &faulty);
+    spectral_status status = parallel_find(ctx, list->count, 1, check_edge_range, &check, &faulty);
     if (status)
         return status;
     for (int worker = 0; worker < parallel_workers(ctx); worker++) {
-        all->last_vertex = MAX(all->last_vertex, look.found[worker].last_vertex);
-        all->lightest = MIN(all->lightest, look.found[worker].lightest);
-        all->heaviest = MAX(all->heaviest, look.found[worker].heaviest);
+        all->last_vertex = MAX(all->last_vertex, check.found[worker].last_vertex);
+        all->lightest = MIN(all->lightest, check.found[worker].lightest);
+        all->heaviest = MAX(all->heaviest, check.found[worker].heaviest);
     }
     return faulty < list->count ? refuse_edge(ctx, list, faulty) : SPECTRAL_OK;
 }
 
-typedef struct dealing {
+typedef struct arc_sort {
     const edge_list *list;
     const adjacency_kernels *kernels;
     int64_t n;
     int shift; /* from a row to its bucket */
     int64_t buckets;
-    int64_t chunk;         /* the edges that one task deals */
+    int64_t chunk;         /* the edges that one task scatters */
     int64_t chunk_stride;  /* in `place` */
     int64_t *place;        /* where each chunk writes in each bucket */
     int64_t *bucket_start; /* in the arcs */
@@ -117,14 +117,15 @@ typedef struct dealing {
     uint32_t *head; /* twice the vertex that the arc leads to, plus 1 if it goes against its edge */
     double *weight;
 
-    /* The arcs by row: the columns or, with weights, each head above its arc's number. */
+    /* The arcs by row. Without weights they are `column`; with weights, `key` is head << 32 | the
+     * arc's index. */
     int64_t *row_end;
     int32_t *column;
     uint64_t *key;
 
     int64_t *start; /* the graph's */
     row_writer edges;
-} dealing;
+} arc_sort;
 
 static bool makes_arcs(const edge_list *list, int64_t edge)
 {
@@ -133,156 +134,156 @@ static bool makes_arcs(const edge_list *list, int64_t edge)
 
 static void count_arcs(void *job, int64_t begin, int64_t end, int worker)
 {
-    const dealing deal = *(dealing *)job;
-    const edge_list list = *deal.list;
-    int64_t *count = deal.place + begin / deal.chunk * deal.chunk_stride;
+    const arc_sort sort = *(arc_sort *)job;
+    const edge_list list = *sort.list;
+    int64_t *count = sort.place + begin / sort.chunk * sort.chunk_stride;
     (void)worker;
     for (int64_t e = begin; e < end; e++)
         if (makes_arcs(&list, e)) {
-            count[source_of(&list, e) >> deal.shift]++;
-            count[target_of(&list, e) >> deal.shift]++;
+            count[source_of(&list, e) >> sort.shift]++;
+            count[target_of(&list, e) >> sort.shift]++;
         }
 }
 
-static inline void put_arc(const dealing *deal, int64_t *place, int64_t row, int64_t head,
+static inline void put_arc(const arc_sort *sort, int64_t *place, int64_t row, int64_t head,
                            double weight)
 {
-    int64_t arc = place[row >> deal->shift]++;
-    deal->row[arc] = (uint16_t)(row & (((int64_t)1 << deal->shift) - 1));
-    deal->head[arc] = (uint32_t)head;
-    if (deal->weight)
-        deal->weight[arc] = weight;
+    int64_t arc = place[row >> sort->shift]++;
+    sort->row[arc] = (uint16_t)(row & (((int64_t)1 << sort->shift) - 1));
+    sort->head[arc] = (uint32_t)head;
+    if (sort->weight)
+        sort->weight[arc] = weight;
 }
 
-static void deal_arcs(void *job, int64_t begin, int64_t end, int worker)
+static void scatter_arcs(void *job, int64_t begin, int64_t end, int worker)
 {
-    const dealing deal = *(dealing *)job;
-    const edge_list list = *deal.list;
-    int64_t *place = deal.place + begin / deal.chunk * deal.chunk_stride;
+    const arc_sort sort = *(arc_sort *)job;
+    const edge_list list = *sort.list;
+    int64_t *place = sort.place + begin / sort.chunk * sort.chunk_stride;
     (void)worker;
     for (int64_t e = begin; e < end; e++)
         if (makes_arcs(&list, e)) {
             int64_t source = source_of(&list, e);
             int64_t target = target_of(&list, e);
-            put_arc(&deal, place, source, 2 * target, weight_of(&list, e));
-            put_arc(&deal, place, target, 2 * source + 1, weight_of(&list, e));
+            put_arc(&sort, place, source, 2 * target, weight_of(&list, e));
+            put_arc(&sort, place, target, 2 * source + 1, weight_of(&list, e));
         }
 }
 
-static spectral_status fill_buckets(pool *scratch, dealing *deal)
+static spectral_status fill_buckets(pool *scratch, arc_sort *sort)
 {
     spectral_context *ctx = scratch->ctx;
-    int64_t edges = deal->list->count;
+    int64_t edges = sort->list->count;
     int64_t most_buckets = CLAMP(edges / LEAST_BUCKET, 1, MOST_BUCKETS);
-    while (deal->shift < WIDEST_SHIFT && (deal->n - 1) >> deal->shift >= most_buckets)
-        deal->shift++;
-    deal->buckets = ((deal->n - 1) >> deal->shift) + 1;
-    deal->chunk = MAX(divide_up(edges, MOST_CHUNKS), LEAST_CHUNK);
-    deal->chunk_stride = round_up(deal->buckets, 8);
-    int64_t chunks = divide_up(edges, deal->chunk);
-    deal->place = pool_zeros(scratch, chunks * deal->chunk_stride, sizeof *deal->place);
-    deal->bucket_start = pool_array(scratch, deal->buckets + 1, sizeof *deal->bucket_start);
-    if (!deal->place || !deal->bucket_start)
+    while (sort->shift < WIDEST_SHIFT && (sort->n - 1) >> sort->shift >= most_buckets)
+        sort->shift++;
+    sort->buckets = ((sort->n - 1) >> sort->shift) + 1;
+    sort->chunk = MAX(divide_up(edges, MOST_CHUNKS), LEAST_CHUNK);
+    sort->chunk_stride = round_up(sort->buckets, 8);
+    int64_t chunks = divide_up(edges, sort->chunk);
+    sort->place = pool_zeros(scratch, chunks * sort->chunk_stride, sizeof *sort->place);
+    sort->bucket_start = pool_array(scratch, sort->buckets + 1, sizeof *sort->bucket_start);
+    if (!sort->place || !sort->bucket_start)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = parallel_ranges(ctx, edges, deal->chunk, 1.5, count_arcs, deal);
+    spectral_status status = parallel_ranges(ctx, edges, sort->chunk, 1.5, count_arcs, sort);
     if (status)
         return status;
 
     int64_t arcs = 0;
-    for (int64_t bucket = 0; bucket < deal->buckets; bucket++) {
-        deal->bucket_start[bucket] = arcs;
+    for (int64_t bucket = 0; bucket < sort->buckets; bucket++) {
+        sort->bucket_start[bucket] = arcs;
         for (int64_t chunk = 0; chunk < chunks; chunk++) {
-            int64_t *place = &deal->place[chunk * deal->chunk_stride + bucket];
+            int64_t *place = &sort->place[chunk * sort->chunk_stride + bucket];
             arcs += *place;
             *place = arcs - *place;
         }
     }
-    deal->bucket_start[deal->buckets] = arcs;
-    deal->row = pool_array(scratch, arcs, sizeof *deal->row);
-    deal->head = pool_array(scratch, arcs, sizeof *deal->head);
-    deal->weight = deal->list->weights ? pool_array(scratch, arcs, sizeof *deal->weight) : NULL;
-    if (!deal->row || !deal->head || (deal->list->weights && !deal->weight))
+    sort->bucket_start[sort->buckets] = arcs;
+    sort->row = pool_array(scratch, arcs, sizeof *sort->row);
+    sort->head = pool_array(scratch, arcs, sizeof *sort->head);
+    sort->weight = sort->list->weights ? pool_array(scratch, arcs, sizeof *sort->weight) : NULL;
+    if (!sort->row || !sort->head || (sort->list->weights && !sort->weight))
         return SPECTRAL_ERR_MEMORY;
-    status = parallel_touch(ctx, deal->row, 2 * arcs);
+    status = parallel_touch(ctx, sort->row, 2 * arcs);
     if (!status)
-        status = parallel_touch(ctx, deal->head, 4 * arcs);
+        status = parallel_touch(ctx, sort->head, 4 * arcs);
     if (!status)
-        status = parallel_touch(ctx, deal->weight, deal->weight ? 8 * arcs : 0);
+        status = parallel_touch(ctx, sort->weight, sort->weight ? 8 * arcs : 0);
     if (status)
         return status;
-    return parallel_ranges(ctx, edges, deal->chunk, 5, deal_arcs, deal);
+    return parallel_ranges(ctx, edges, sort->chunk, 5, scatter_arcs, sort);
 }
 
-static int64_t first_arc(const dealing *deal, int64_t row)
+static int64_t first_arc(const arc_sort *sort, int64_t row)
 {
-    int64_t bucket = row >> deal->shift;
-    return row == bucket << deal->shift ? deal->bucket_start[bucket] : deal->row_end[row - 1];
+    int64_t bucket = row >> sort->shift;
+    return row == bucket << sort->shift ? sort->bucket_start[bucket] : sort->row_end[row - 1];
 }
 
-/* Both rows of a pair add its repeats in the list's order, and so come to the same weight. */
-static void merge_repeats(const dealing *deal, int64_t row, row_writer *out)
+/* Both rows of a pair sum its repeats in the list's order, so they get exactly the same weight. */
+static void merge_repeats(const arc_sort *sort, int64_t row, row_writer *out)
 {
-    int64_t end = deal->row_end[row];
-    int64_t last_arc = deal->bucket_start[deal->buckets] - 1;
-    for (int64_t arc = first_arc(deal, row); arc < end;) {
-        uint64_t column = deal->key[arc] >> 33;
-        __builtin_prefetch(&deal->weight[(uint32_t)deal->key[MIN(arc + LOOKAHEAD, last_arc)]]);
+    int64_t end = sort->row_end[row];
+    int64_t last_arc = sort->bucket_start[sort->buckets] - 1;
+    for (int64_t arc = first_arc(sort, row); arc < end;) {
+        uint64_t column = sort->key[arc] >> 33;
+        __builtin_prefetch(&sort->weight[(uint32_t)sort->key[MIN(arc + LOOKAHEAD, last_arc)]]);
         double sum[2] = {0, 0};
-        for (; arc < end && deal->key[arc] >> 33 == column; arc++)
-            sum[deal->key[arc] >> 32 & 1] += deal->weight[(uint32_t)deal->key[arc]];
+        for (; arc < end && sort->key[arc] >> 33 == column; arc++)
+            sum[sort->key[arc] >> 32 & 1] += sort->weight[(uint32_t)sort->key[arc]];
         edge_put(out, (int64_t)column, MAX(sum[0], sum[1]));
     }
 }
 
 /* Returns how many edges the row will have. */
-static int64_t sort_arcs(const dealing *deal, int64_t row)
+static int64_t sort_arcs(const arc_sort *sort, int64_t row)
 {
-    int64_t first = first_arc(deal, row);
-    if (!deal->key)
-        return deal->kernels->sort_distinct(deal->column + first, deal->row_end[row] - first);
-    sort_uint64(deal->key + first, deal->row_end[row] - first);
+    int64_t first = first_arc(sort, row);
+    if (!sort->key)
+        return sort->kernels->sort_distinct(sort->column + first, sort->row_end[row] - first);
+    sort_uint64(sort->key + first, sort->row_end[row] - first);
     int64_t count = 0;
-    for (int64_t arc = first; arc < deal->row_end[row]; arc++)
-        count += arc == first || deal->key[arc] >> 33 != deal->key[arc - 1] >> 33;
+    for (int64_t arc = first; arc < sort->row_end[row]; arc++)
+        count += arc == first || sort->key[arc] >> 33 != sort->key[arc - 1] >> 33;
     return count;
 }
 
 /* The range is one bucket's rows. */
 static void sort_bucket(void *job, int64_t begin, int64_t end, int worker)
 {
-    const dealing deal = *(dealing *)job;
-    int64_t first = deal.bucket_start[begin >> deal.shift];
-    int64_t last = deal.bucket_start[(begin >> deal.shift) + 1];
-    int64_t *next = deal.row_end + begin;
+    const arc_sort sort = *(arc_sort *)job;
+    int64_t first = sort.bucket_start[begin >> sort.shift];
+    int64_t last = sort.bucket_start[(begin >> sort.shift) + 1];
+    int64_t *next = sort.row_end + begin;
     (void)worker;
     for (int64_t arc = first; arc < last; arc++)
-        next[deal.row[arc]]++;
+        next[sort.row[arc]]++;
     for (int64_t i = 0, total = first; i < end - begin; i++) {
         total += next[i];
         next[i] = total - next[i];
     }
     for (int64_t arc = first; arc < last; arc++) {
-        int64_t place = next[deal.row[arc]]++;
-        if (deal.key)
-            deal.key[place] = (uint64_t)deal.head[arc] << 32 | (uint64_t)arc;
+        int64_t place = next[sort.row[arc]]++;
+        if (sort.key)
+            sort.key[place] = (uint64_t)sort.head[arc] << 32 | (uint64_t)arc;
         else
-            deal.column[place] = (int32_t)(deal.head[arc] >> 1);
+            sort.column[place] = (int32_t)(sort.head[arc] >> 1);
     }
     for (int64_t row = begin; row < end; row++)
-        deal.start[row] = sort_arcs(&deal, row);
+        sort.start[row] = sort_arcs(&sort, row);
 }
 
 static void write_rows(void *job, int64_t begin, int64_t end, int worker)
 {
-    const dealing *deal = job;
+    const arc_sort *sort = job;
     (void)worker;
     for (int64_t row = begin; row < end; row++) {
-        row_writer out = writer_at(&deal->edges, deal->start[row]);
-        if (deal->key)
-            merge_repeats(deal, row, &out);
+        row_writer out = writer_at(&sort->edges, sort->start[row]);
+        if (sort->key)
+            merge_repeats(sort, row, &out);
         else
-            memcpy(out.column, deal->column + first_arc(deal, row),
-                   (size_t)(deal->start[row + 1] - deal->start[row]) * sizeof *out.column);
+            memcpy(out.column, sort->column + first_arc(sort, row),
+                   (size_t)(sort->start[row + 1] - sort->start[row]) * sizeof *out.column);
     }
 }
 
@@ -290,34 +291,34 @@ static spectral_status build_rows(spectral_context *ctx, const edge_list *list,
                                   spectral_graph *graph)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    dealing deal = {.list = list, .kernels = adjacency_kernels_for(ctx), .n = graph->n};
+    arc_sort sort = {.list = list, .kernels = adjacency_kernels_for(ctx), .n = graph->n};
     double bytes = MAX(16 * (double)graph->n + (list->weights ? 44 : 20) * (double)list->count,
                        28 * (double)graph->n);
     spectral_status status = memory_require(
         ctx, bytes, "a graph of %" PRId64 " vertices and %" PRId64 " edges", graph->n, list->count);
     if (!status)
-        status = fill_buckets(&scratch, &deal);
+        status = fill_buckets(&scratch, &sort);
     if (status)
         return status;
 
-    int64_t arcs = deal.bucket_start[deal.buckets];
-    deal.start = pool_array(&graph->handle.pool, graph->n + 1, sizeof *deal.start);
-    deal.row_end = pool_zeros(&scratch, graph->n, sizeof *deal.row_end);
+    int64_t arcs = sort.bucket_start[sort.buckets];
+    sort.start = pool_array(&graph->handle.pool, graph->n + 1, sizeof *sort.start);
+    sort.row_end = pool_zeros(&scratch, graph->n, sizeof *sort.row_end);
     if (list->weights)
-        deal.key = pool_array(&scratch, arcs, sizeof *deal.key);
+        sort.key = pool_array(&scratch, arcs, sizeof *sort.key);
     else
-        deal.column = pool_array(&scratch, arcs, sizeof *deal.column);
-    if (!deal.start || !deal.row_end || (!deal.key && !deal.column))
+        sort.column = pool_array(&scratch, arcs, sizeof *sort.column);
+    if (!sort.start || !sort.row_end || (!sort.key && !sort.column))
         return SPECTRAL_ERR_MEMORY;
     double row_nanos = 10 + 3 * (double)arcs / (double)graph->n;
     status =
-        parallel_ranges(ctx, graph->n, (int64_t)1 << deal.shift, row_nanos, sort_bucket, &deal);
+        parallel_ranges(ctx, graph->n, (int64_t)1 << sort.shift, row_nanos, sort_bucket, &sort);
     if (status)
         return status;
-    pool_drop(deal.row);
-    pool_drop(deal.head);
-    status = sparse_allocate(graph, deal.start, list->weights != NULL, &deal.edges);
-    return status ? status : parallel_for(ctx, graph->n, row_nanos / 3, write_rows, &deal);
+    pool_drop(sort.row);
+    pool_drop(sort.head);
+    status = sparse_allocate(graph, sort.start, list->weights != NULL, &sort.edges);
+    return status ? status : parallel_for(ctx, graph->n, row_nanos / 3, write_rows, &sort);
 }
 
 static spectral_status check_shape(spectral_context *ctx, int64_t vertices, const edge_list *list)
@@ -341,7 +342,8 @@ static spectral_status check_shape(spectral_context *ctx, int64_t vertices, cons
 }
 
 static spectral_status check_list(spectral_context *ctx, int64_t vertices,
-                                  const spectral_options *options, edge_list *list, extent *found)
+                                  const spectral_options *options, edge_list *list,
+                                  edge_bounds *found)
 {
     list->vertex_limit = vertices ? vertices : INT32_MAX;
     if (list->weights)
@@ -354,7 +356,7 @@ static spectral_status check_list(spectral_context *ctx, int64_t vertices,
 spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, edge_list list,
                                   const spectral_options *options)
 {
-    extent found;
+    edge_bounds found;
     return check_list(ctx, vertices, options, &list, &found);
 }
 
@@ -387,7 +389,7 @@ spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertice
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "graph");
     edge_list list = {edges, index_type, sources, targets, stride, .weights = weights};
-    extent found;
+    edge_bounds found;
     OWNED spectral_graph *graph = NULL;
     if (vertices == SPECTRAL_VERTICES_BY_ID)
         status = take_ids(&scratch, &list, &vertices);
@@ -406,7 +408,7 @@ spectral_status spectral_graph_from_edges(spectral_context *ctx, int64_t vertice
     int32_t kind = read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL);
     status = build_rows(ctx, &list, graph);
     if (!status)
-        status = graph_refine(ctx, graph, kind, options, out);
+        status = graph_select_edges(ctx, graph, kind, options, out);
     if (status)
         return status;
     options_warn_unused(ctx, options, GRAPH_TOPICS);

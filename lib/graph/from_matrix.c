@@ -42,7 +42,7 @@ static spectral_status weigh_distances(spectral_context *ctx, const spectral_gra
         return graph_of_pairs(ctx, &pairs, kind, graph, out);
 
     OWNED spectral_graph *full = NULL;
-    status = settle_widths(ctx, &pairs, graph);
+    status = complete_widths(ctx, &pairs, graph);
     if (!status)
         status = weigh_all_pairs(ctx, distances, graph, &full);
     if (status)
@@ -72,10 +72,11 @@ spectral_status spectral_graph_from_matrix(spectral_context *ctx, const spectral
         status = graph_of_matrix(ctx, matrix, policy, &source);
     if (status)
         return status;
-    status = policy.distances
-                 ? weigh_distances(ctx, source, matrix->weights, options, out)
-                 : graph_refine(ctx, source, read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL),
-                                options, out);
+    status =
+        policy.distances
+            ? weigh_distances(ctx, source, matrix->weights, options, out)
+            : graph_select_edges(ctx, source, read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL),
+                                 options, out);
     if (!status)
         options_warn_unused(ctx, options, GRAPH_TOPICS);
     return status;

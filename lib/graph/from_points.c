@@ -9,17 +9,17 @@
 #include "graph/tiles.h"
 #include "metrics/geometry.h"
 
-/* Storing a full graph pays where it stays in the cache, or where a weight costs more to compute
- * than to fetch from memory. */
+/* A full graph is stored if it fits in the cache, or if computing a weight costs more than loading
+ * it from memory. */
 enum { STORED_UP_TO_POINTS = 1024, STORED_FROM_DIMENSIONS = 48 };
 
-typedef struct request {
+typedef struct graph_request {
     const spectral_matrix *points;
     const spectral_options *options;
     int32_t kind;
     bool center;
     bool non_negative; /* known only for products */
-} request;
+} graph_request;
 
 static int64_t find_negative_value(void *job, int64_t begin, int64_t end, int worker)
 {
@@ -65,45 +65,47 @@ static spectral_status check_not_negative(spectral_context *ctx, const spectral_
     return refuse_negative_pair(ctx, row, negative_partner(&reader, row, 0));
 }
 
-/* Delivers a graph of all pairs that is implicit, or can only be read, in a form that serves. */
-static spectral_status deliver_all_pairs(spectral_context *ctx, const request *ask,
+/* Finishes a graph of all pairs whose weights are computed on demand. It is sparsified, stored as a
+ * dense matrix, or left implicit. */
+static spectral_status deliver_all_pairs(spectral_context *ctx, const graph_request *request,
                                          spectral_graph *graph, spectral_graph **out)
 {
-    if (ask->kind != SPECTRAL_GRAPH_FULL)
-        return graph_refine(ctx, graph, ask->kind, ask->options, out);
+    if (request->kind != SPECTRAL_GRAPH_FULL)
+        return graph_select_edges(ctx, graph, request->kind, request->options, out);
     double bytes = (double)graph->n * (double)graph->n * (double)type_size(graph->type);
     bool implicit = graph->form->id == SPECTRAL_FORM_IMPLICIT;
-    bool pays =
-        (graph->n <= STORED_UP_TO_POINTS || ask->points->columns >= STORED_FROM_DIMENSIONS) &&
+    bool worth_storing =
+        (graph->n <= STORED_UP_TO_POINTS || request->points->columns >= STORED_FROM_DIMENSIONS) &&
         bytes < (double)memory_available(ctx) / 2;
-    int32_t form = choice_or(ctx, ask->options, SPECTRAL_OPT_GRAPH_FORM,
-                             implicit && !pays ? SPECTRAL_FORM_IMPLICIT : SPECTRAL_FORM_DENSE);
+    int32_t form =
+        choice_or(ctx, request->options, SPECTRAL_OPT_GRAPH_FORM,
+                  implicit && !worth_storing ? SPECTRAL_FORM_IMPLICIT : SPECTRAL_FORM_DENSE);
     OWNED spectral_graph *stored = NULL;
     spectral_status status = SPECTRAL_OK;
     if (form == SPECTRAL_FORM_DENSE)
         status = (implicit ? tiles_store : graph_densify)(ctx, graph, &stored);
-    return status ? status : deliver_full(ctx, stored ? stored : graph, ask->options, out);
+    return status ? status : deliver_full(ctx, stored ? stored : graph, request->options, out);
 }
 
-static spectral_status from_distances(spectral_context *ctx, const request *ask,
+static spectral_status from_distances(spectral_context *ctx, const graph_request *request,
                                       spectral_graph *graph, spectral_graph **out)
 {
-    const spectral_matrix *points = ask->points;
-    pair_source pairs = {points, NULL, SPECTRAL_METRIC_EUCLIDEAN, ask->options};
-    graph->type = choose_similarity_type(ctx, ask->options, points->type, graph, 1);
-    if (ask->kind != SPECTRAL_GRAPH_FULL)
-        return graph_of_pairs(ctx, &pairs, ask->kind, graph, out);
+    const spectral_matrix *points = request->points;
+    pair_source pairs = {points, NULL, SPECTRAL_METRIC_EUCLIDEAN, request->options};
+    graph->type = choose_similarity_type(ctx, request->options, points->type, graph, 1);
+    if (request->kind != SPECTRAL_GRAPH_FULL)
+        return graph_of_pairs(ctx, &pairs, request->kind, graph, out);
     bool stored = points->start ||
-                  option_int(ctx, ask->options, SPECTRAL_OPT_GRAPH_FORM) == SPECTRAL_FORM_DENSE;
+                  option_int(ctx, request->options, SPECTRAL_OPT_GRAPH_FORM) == SPECTRAL_FORM_DENSE;
     spectral_status status =
         stored ? require_dense_weights(ctx, graph->n, graph->type) : SPECTRAL_OK;
     if (!status)
-        status = settle_widths(ctx, &pairs, graph);
+        status = complete_widths(ctx, &pairs, graph);
     if (status)
         return status;
     if (!points->start) {
         status = graph_set_implicit(ctx, graph, points);
-        return status ? status : deliver_all_pairs(ctx, ask, graph, out);
+        return status ? status : deliver_all_pairs(ctx, request, graph, out);
     }
     OWNED spectral_graph *full = NULL;
     graph->holds_distances = true;
@@ -112,13 +114,13 @@ static spectral_status from_distances(spectral_context *ctx, const request *ask,
         status = weigh_all_pairs(ctx, graph, graph, &full);
     if (status)
         return status;
-    return deliver_full(ctx, full, ask->options, out);
+    return deliver_full(ctx, full, request->options, out);
 }
 
-static spectral_status choose_product_type(spectral_context *ctx, const request *ask,
+static spectral_status choose_product_type(spectral_context *ctx, const graph_request *request,
                                            spectral_graph *graph)
 {
-    const spectral_matrix *points = ask->points;
+    const spectral_matrix *points = request->points;
     double greatest = 1;
     if (graph->similarity.kind == SPECTRAL_SIMILARITY_DOT && points->largest > 0) {
         if (points->largest > 1e50 || points->largest < 1e-50)
@@ -128,23 +130,24 @@ static spectral_status choose_product_type(spectral_context *ctx, const request 
                         points->largest);
         greatest = 4 * points->largest * points->largest * (double)points->columns;
     }
-    graph->type = choose_similarity_type(ctx, ask->options, points->type, graph, greatest);
+    graph->type = choose_similarity_type(ctx, request->options, points->type, graph, greatest);
     return SPECTRAL_OK;
 }
 
-static spectral_status from_products(spectral_context *ctx, const request *ask,
+static spectral_status from_products(spectral_context *ctx, const graph_request *request,
                                      spectral_graph *graph, spectral_graph **out)
 {
-    const spectral_matrix *points = ask->points;
+    const spectral_matrix *points = request->points;
     bool cosine = graph->similarity.kind == SPECTRAL_SIMILARITY_COSINE;
-    bool centers_lazily = ask->center && points->start;
-    bool searches = ask->kind != SPECTRAL_GRAPH_FULL && !centers_lazily &&
-                    (ask->non_negative || graph->similarity.negatives == SPECTRAL_NEGATIVES_CLAMP);
+    bool centers_lazily = request->center && points->start;
+    bool searches =
+        request->kind != SPECTRAL_GRAPH_FULL && !centers_lazily &&
+        (request->non_negative || graph->similarity.negatives == SPECTRAL_NEGATIVES_CLAMP);
     OWNED spectral_matrix *centered = NULL;
     OWNED spectral_matrix *unit = NULL;
-    spectral_status status = choose_product_type(ctx, ask, graph);
+    spectral_status status = choose_product_type(ctx, request, graph);
     spectral_type wider = graph->type == SPECTRAL_FLOAT64 ? SPECTRAL_FLOAT64 : points->type;
-    if (!status && ask->center && !centers_lazily)
+    if (!status && request->center && !centers_lazily)
         status = center_rows(ctx, points, wider, &centered);
     points = centered ? centered : points;
     if (!status && cosine && !searches && !centers_lazily)
@@ -154,21 +157,21 @@ static spectral_status from_products(spectral_context *ctx, const request *ask,
     points = unit ? unit : points;
     if (searches) {
         pair_source pairs = {points, NULL, cosine ? SPECTRAL_METRIC_COSINE : SPECTRAL_METRIC_DOT,
-                             ask->options};
-        return graph_of_pairs(ctx, &pairs, ask->kind, graph, out);
+                             request->options};
+        return graph_of_pairs(ctx, &pairs, request->kind, graph, out);
     }
-    int64_t form = option_int(ctx, ask->options, SPECTRAL_OPT_GRAPH_FORM);
-    if (ask->non_negative && form != SPECTRAL_FORM_IMPLICIT) {
+    int64_t form = option_int(ctx, request->options, SPECTRAL_OPT_GRAPH_FORM);
+    if (request->non_negative && form != SPECTRAL_FORM_IMPLICIT) {
         status = graph_set_factored(ctx, graph, points);
-        return status ? status : graph_deliver(ctx, graph, ask->options, out);
+        return status ? status : graph_deliver(ctx, graph, request->options, out);
     }
-    status = points->start ? graph_set_sparse_points(ctx, graph, points, ask->center)
+    status = points->start ? graph_set_sparse_points(ctx, graph, points, request->center)
                            : graph_set_implicit(ctx, graph, points);
     if (!status)
         status = check_not_negative(ctx, graph);
     if (status)
         return status;
-    return deliver_all_pairs(ctx, ask, graph, out);
+    return deliver_all_pairs(ctx, request, graph, out);
 }
 
 static spectral_status from_correlations(spectral_context *ctx, const spectral_matrix *data,
@@ -186,8 +189,8 @@ static spectral_status from_correlations(spectral_context *ctx, const spectral_m
         status = graph_of_matrix(ctx, correlation, policy, &graph);
     if (status)
         return status;
-    return graph_refine(ctx, graph, read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL), options,
-                        out);
+    return graph_select_edges(ctx, graph, read_graph_kind(ctx, options, SPECTRAL_GRAPH_FULL),
+                              options, out);
 }
 
 static spectral_status from_rows(spectral_context *ctx, const spectral_matrix *points,
@@ -201,30 +204,32 @@ static spectral_status from_rows(spectral_context *ctx, const spectral_matrix *p
     if (status)
         return status;
     status = matrix_largest(ctx, points, &measured->largest);
-    request ask = {.points = measured, .options = options};
+    graph_request request = {.points = measured, .options = options};
     bool by_product = is_product(graph->similarity.kind);
-    ask.center = by_product && option_int(ctx, options, SPECTRAL_OPT_CENTER);
-    if (!status && by_product && !ask.center) {
+    request.center = by_product && option_int(ctx, options, SPECTRAL_OPT_CENTER);
+    if (!status && by_product && !request.center) {
         int64_t first = 0;
         status = parallel_find(ctx, points->rows, 2 + 0.5 * mean_row_length(points),
                                find_negative_value, (void *)points, &first);
-        ask.non_negative = first == points->rows;
+        request.non_negative = first == points->rows;
     }
     if (status)
         return status;
-    ask.kind = read_graph_kind(
-        ctx, options, points->start && ask.non_negative ? SPECTRAL_GRAPH_FULL : SPECTRAL_GRAPH_KNN);
-    return (by_product ? from_products : from_distances)(ctx, &ask, graph, out);
+    request.kind = read_graph_kind(ctx, options,
+                                   points->start && request.non_negative ? SPECTRAL_GRAPH_FULL
+                                                                         : SPECTRAL_GRAPH_KNN);
+    return (by_product ? from_products : from_distances)(ctx, &request, graph, out);
 }
 
-static spectral_status as_described(spectral_context *ctx, const spectral_matrix *points,
-                                    const spectral_options *options, spectral_graph **out)
+static spectral_status graph_from_options(spectral_context *ctx, const spectral_matrix *points,
+                                          const spectral_options *options, spectral_graph **out)
 {
     OWNED spectral_graph *graph = NULL;
-    int32_t usual = points->start ? SPECTRAL_SIMILARITY_COSINE : SPECTRAL_SIMILARITY_LOCAL;
+    int32_t default_similarity =
+        points->start ? SPECTRAL_SIMILARITY_COSINE : SPECTRAL_SIMILARITY_LOCAL;
     spectral_status status = graph_create(ctx, points->rows, points->weights, NULL, &graph);
     if (!status)
-        status = read_similarity(ctx, options, usual, graph);
+        status = read_similarity(ctx, options, default_similarity, graph);
     if (status)
         return status;
     return graph->similarity.kind == SPECTRAL_SIMILARITY_CORRELATION
@@ -233,8 +238,10 @@ static spectral_status as_described(spectral_context *ctx, const spectral_matrix
 }
 
 /* The graph keeps its points, so they must not be the caller's. */
-static spectral_status adaptively(spectral_context *ctx, const spectral_matrix *points,
-                                  const spectral_options *options, spectral_graph **out)
+static spectral_status adaptive_graph_in_row_order(spectral_context *ctx,
+                                                   const spectral_matrix *points,
+                                                   const spectral_options *options,
+                                                   spectral_graph **out)
 {
     OWNED spectral_matrix *copy = NULL;
     OWNED spectral_graph *graph = NULL;
@@ -256,8 +263,9 @@ spectral_status spectral_graph_from_points(spectral_context *ctx, const spectral
     stage_begin(ctx, "graph");
     if (points->rows == 0 || points->columns == 0)
         return matrix_check_complete(ctx, points);
-    status = (points_ask_adaptive(ctx, points, options) ? adaptively : as_described)(ctx, points,
-                                                                                     options, out);
+    status =
+        (points_ask_adaptive(ctx, points, options) ? adaptive_graph_in_row_order
+                                                   : graph_from_options)(ctx, points, options, out);
     if (!status)
         options_warn_unused(ctx, options, GRAPH_TOPICS);
     return status;

@@ -1,9 +1,10 @@
-/* The graph handle: its life, its getters, and the calls that go to its form. */
+/* The graph handle: creation, getters, and dispatch to its storage form. */
 #include "graph/rows.h"
 
-/* Solvers square and invert degrees. */
+/* Solvers square and invert degrees, which must not overflow. */
 static const double DEGREE_LIMIT = 1e100;
-/* Leaves float room for sums of weights, and for their products with vectors. */
+/* Float weights stay below this, so that their sums and their products with vectors do not
+ * overflow. */
 static const double FLOAT_WEIGHT_LIMIT = 1e25;
 
 static double *copy_listed(spectral_graph *graph, const double *values, const int32_t *rows)

@@ -1,4 +1,4 @@
-/* Graphs, as later stages see them. They build one with the public constructors. */
+/* The graph as later stages see it. They build one with the public constructors. */
 #ifndef GRAPH_GRAPH_H
 #define GRAPH_GRAPH_H
 
@@ -39,7 +39,8 @@ typedef struct spectral_graph {
     double row_nanos;
     bool holds_distances; /* only while it is the source of another graph */
 
-    /* Only for the adaptive graph; see graph/adaptive.h. One of the two is set. */
+    /* Only for the adaptive graph (graph/adaptive.h), which has one of the two: its geometry or,
+     * for a copy in row order, the original that has it. */
     const struct geometry *geometry;
     const struct spectral_graph *reordered;
 } spectral_graph;
@@ -47,7 +48,7 @@ typedef struct spectral_graph {
 /* What a border between clusters looks like depends on the kind of graph. */
 typedef enum graph_kind {
     KIND_MESH,     /* neighbours among points, or any graph whose neighbourhoods grow as slowly */
-    KIND_NETWORK,  /* a sparse graph that is well mixed */
+    KIND_NETWORK,  /* a sparse graph in which a few hops reach most vertices */
     KIND_DOCUMENTS /* the cosine of every pair */
 } graph_kind;
 
@@ -98,7 +99,7 @@ typedef struct edge_list {
     int64_t vertex_limit;
 } edge_list;
 
-/* What spectral_graph_from_edges() refuses in a list of edges among `vertices` vertices. */
+/* Makes the checks of spectral_graph_from_edges() on a list of edges among `vertices` vertices. */
 spectral_status graph_check_edges(spectral_context *ctx, int64_t vertices, edge_list list,
                                   const spectral_options *options);
 
@@ -122,7 +123,8 @@ spectral_status graph_subgraph(spectral_context *ctx, const spectral_graph *grap
 spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *graph,
                                    bool *mesh_like);
 
-/* The same, if they also never leap, as they do inside clusters of many dimensions. */
+/* The same, but also false if one hop triples a ball, as it does inside high-dimensional
+ * clusters. */
 spectral_status graph_grows_slowly(spectral_context *ctx, const spectral_graph *graph,
                                    bool *slowly);
 
@@ -132,18 +134,19 @@ spectral_status graph_find_kind(spectral_context *ctx, const spectral_graph *gra
                                 graph_kind *kind);
 
 /* The sparse graph with each weight divided by the geometric mean of its two ends' mean weights. */
-spectral_status graph_level_weights(spectral_context *ctx, const spectral_graph *graph,
-                                    spectral_graph **out);
+spectral_status graph_normalize_weights(spectral_context *ctx, const spectral_graph *graph,
+                                        spectral_graph **out);
 
-/* What that multiplies each of a vertex's weights by. */
-double graph_level_factor(const spectral_graph *graph, int64_t vertex);
+/* The factor that a vertex contributes to that: 1 / sqrt(its mean edge weight). */
+double graph_weight_factor(const spectral_graph *graph, int64_t vertex);
 
-/* For the factored form: the cosine graph of rows that have the same terms at random. */
+/* A null model for the factored form: the cosine graph after each term's uses are moved to random
+ * rows. */
 spectral_status graph_shuffle_terms(spectral_context *ctx, const spectral_graph *graph,
                                     uint64_t seed, spectral_graph **out);
 
-/* An edge is weak if its weight is below `share` times the lesser degree of its ends. These are the
- * n component numbers, and their count, if weak edges are ignored. */
+/* The connected components without weak edges: a number for each vertex, and their count. An edge
+ * is weak if its weight is below `share` times the lesser degree of its ends. */
 spectral_status graph_strong_components(spectral_context *ctx, const spectral_graph *graph,
                                         double share, int32_t *component, int64_t *count);
 
@@ -159,8 +162,8 @@ typedef struct cut_scores {
 spectral_status graph_cut_scores(spectral_context *ctx, const spectral_graph *graph,
                                  const int32_t *labels, int64_t clusters, cut_scores *scores);
 
-/* Its two halves. The first gives the weight that leaves each cluster; unless the graph is sparse,
- * `cut` needs room for a multiple of 32. */
+/* The two steps of graph_cut_scores(). The first gives the weight that leaves each cluster; unless
+ * the graph is sparse, `cut` needs room for a multiple of 32. */
 spectral_status graph_sum_cuts(spectral_context *ctx, const spectral_graph *graph,
                                const int32_t *labels, int64_t clusters, double *cut);
 void score_cuts(const spectral_graph *graph, const double *cut, const double *volume,

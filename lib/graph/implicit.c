@@ -6,7 +6,8 @@
 
 typedef struct implicit_weights {
     packed_points points;
-    /* Kept from the graph's making, so that its weights are the same in every later context. */
+    /* Fixed when the graph is made, so that the weights are the same under any later context's
+     * vector path. */
     const typed_strip_kernels *kernels;
 } implicit_weights;
 
@@ -33,7 +34,7 @@ static void read_strip(const spectral_graph *graph, strip_place place,
                             strip);
 }
 
-/* Zeroed arrays for the graph's points. Its masses are filled in. */
+/* The job of copying points into the kernels' packed layout. */
 typedef struct packing {
     const spectral_graph *graph;
     int64_t dimensions;
@@ -65,7 +66,7 @@ static spectral_status allocate_points(spectral_graph *graph, const typed_strip_
         return SPECTRAL_ERR_MEMORY;
     if (mass)
         convert_reals(mass, graph->type, graph->mass, SPECTRAL_FLOAT64, graph->n);
-    double negative_factor = -mend_negative(-1, graph->similarity.negatives);
+    double negative_factor = -apply_negatives(-1, graph->similarity.negatives);
     *source = (implicit_weights){{pack->dimensions, pack->panels, pack->sharpness,
                                   LEAST_WEIGHT_EXPONENT, negative_factor, mass},
                                  kernels};
@@ -126,8 +127,9 @@ static void pack_points(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-/* Float is kept only where rounding the points, or squaring their differences, does no harm. Double
- * points are first moved to the origin, in case they lie far from it. */
+/* Keeps the type float only if rounding the points and squaring their differences is accurate
+ * enough. Double points are first shifted by the first point, in case they lie far from the
+ * origin. */
 static void fit_float(spectral_graph *graph, const spectral_matrix *points, double *origin)
 {
     double narrowest = INFINITY;

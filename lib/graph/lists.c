@@ -1,7 +1,8 @@
-/* Making lists of neighbours symmetric.
+/* Making neighbour lists symmetric.
  *
- * Most pairs are listed both ways, and each row writes those for itself. Only the rest are sent to
- * the other row, in whatever order the threads reach them; sorting the rows then removes that. */
+ * Most pairs are listed in both directions, and each row writes those for itself. A pair that is
+ * listed in one direction is also sent to the other row. Threads send in any order, so the rows are
+ * sorted at the end. */
 #include "graph/rows.h"
 #include "kernels/adjacency.h"
 
@@ -13,13 +14,13 @@ typedef struct joining {
     const void *weights;
     spectral_type type;
     int32_t asymmetry;
-    int8_t *place;     /* for each entry of short lists: where its reply is, or -1 */
+    int8_t *place;     /* for each entry of short lists: the reverse entry's rank, or -1 */
     int32_t *incoming; /* the edges that each row gets from other lists */
     int64_t *start;
     row_writer all; /* has no arrays while the edges are counted */
 } joining;
 
-/* Long lists are sorted by vertex, and searched by halving. */
+/* Binary search in a long list, which has been sorted by vertex. */
 static int64_t search_list(const spectral_neighbors *lists, int64_t list, int64_t vertex)
 {
     const int32_t *index = lists->index + list_start(lists, list);
@@ -36,10 +37,10 @@ static inline double joint_weight(const joining *join, int64_t entry, int64_t pl
     if (!join->weights)
         return place >= 0 || join->asymmetry != SPECTRAL_ASYMMETRY_MIN;
     int64_t missing = place >> 63; /* all ones or none, so that nothing branches */
-    int64_t reply = (list_start(&join->lists, join->lists.index[entry]) + place) & ~missing;
-    double weight = mend_asymmetry(
+    int64_t reverse = (list_start(&join->lists, join->lists.index[entry]) + place) & ~missing;
+    double weight = apply_asymmetry(
         real_at(join->weights, join->type, entry),
-        real_at(join->weights, join->type, reply) * (double)(missing + 1), join->asymmetry);
+        real_at(join->weights, join->type, reverse) * (double)(missing + 1), join->asymmetry);
     return join->type == SPECTRAL_FLOAT32 ? (float)weight : weight;
 }
 
@@ -49,7 +50,7 @@ typedef struct message {
     double weight;
 } message;
 
-/* A row fills up from its end with the edges that it is sent. */
+/* Edges from other lists fill a row from its end. */
 static void send_edges(const joining *join, const message *outbox, int count)
 {
     for (const message *edge = outbox; edge < outbox + count; edge++) {
@@ -63,7 +64,7 @@ static void send_edges(const joining *join, const message *outbox, int count)
 }
 
 /* Runs twice, to count and to write. */
-static void pass_lists(void *job, int64_t begin, int64_t end, int worker)
+static void symmetrize_lists(void *job, int64_t begin, int64_t end, int worker)
 {
     const joining join = *(joining *)job;
     const spectral_neighbors *lists = &join.lists;
@@ -144,14 +145,14 @@ spectral_status join_lists(spectral_context *ctx, const spectral_neighbors *list
     double row_nanos = 10 + 5 * (double)list_start(lists, n) / (double)n;
     spectral_status status = long_lists ? sort_long_lists(&scratch, &join) : SPECTRAL_OK;
     if (!status)
-        status = parallel_for(ctx, n, row_nanos, pass_lists, &join);
+        status = parallel_for(ctx, n, row_nanos, symmetrize_lists, &join);
     if (status)
         return status;
     for (int64_t i = 0; i < n; i++)
         join.start[i] += join.incoming[i];
     status = sparse_allocate(graph, join.start, weights != NULL, &join.all);
     if (!status)
-        status = parallel_for(ctx, n, row_nanos, pass_lists, &join);
+        status = parallel_for(ctx, n, row_nanos, symmetrize_lists, &join);
     if (status)
         return status;
     return sort_rows(ctx, n, join.start, &join.all);

@@ -1,10 +1,10 @@
-/* Telling meshes from well-mixed graphs, by how fast the ball around a vertex grows. */
+/* Telling meshes from networks, by how fast the ball around a vertex grows with each hop. */
 #include "graph/mesh.h"
 
 #include "core/random.h"
 #include "graph/rows.h"
 
-enum { MOST_STEPS = 1 << 18, LEAPS_FROM = 64, CLIQUE_SAMPLE = 256 };
+enum { MOST_STEPS = 1 << 18, SUDDEN_GROWTH_FROM = 64, CLIQUE_SAMPLE = 256 };
 
 typedef struct ball {
     const sparse_rows *edges;
@@ -14,39 +14,41 @@ typedef struct ball {
 } ball;
 
 /* Searches breadth first, within the budgets, and returns the number of hops. */
-static int64_t grow_ball(const ball *around, int32_t seed, uint8_t stamp)
+static int64_t grow_ball(const ball *search, int32_t seed, uint8_t stamp)
 {
     int32_t reached = 1;
     int64_t hops = 0;
     int64_t steps = 0;
-    around->vertex[0] = seed;
-    around->mark[seed] = stamp;
-    around->size[0] = 1;
+    search->vertex[0] = seed;
+    search->mark[seed] = stamp;
+    search->size[0] = 1;
     for (int32_t next = 0; next < reached && reached < LARGEST_BALL && steps < MOST_STEPS; next++) {
-        hops += next == 0 || next == around->size[hops - 1];
-        graph_row row = sparse_row(around->edges, around->vertex[next]);
+        hops += next == 0 || next == search->size[hops - 1];
+        graph_row row = sparse_row(search->edges, search->vertex[next]);
         for (int64_t e = 0; e < row.count && reached < LARGEST_BALL; e++)
-            if (around->mark[row.column[e]] != stamp) {
-                around->mark[row.column[e]] = stamp;
-                around->vertex[reached++] = row.column[e];
+            if (search->mark[row.column[e]] != stamp) {
+                search->mark[row.column[e]] = stamp;
+                search->vertex[reached++] = row.column[e];
             }
         steps += row.count;
-        around->size[hops] = reached;
+        search->size[hops] = reached;
     }
     return hops;
 }
 
-/* In a few dimensions, no hop triples a ball that has some size. */
-static bool leaps(const ball *around, int64_t hops)
+/* Whether one hop more than triples a ball that is not small. In few dimensions none does. */
+static bool has_sudden_growth(const ball *search, int64_t hops)
 {
     for (int64_t hop = 1; hop <= hops; hop++)
-        if (around->size[hop - 1] >= LEAPS_FROM && around->size[hop] > 3 * around->size[hop - 1])
+        if (search->size[hop - 1] >= SUDDEN_GROWTH_FROM &&
+            search->size[hop] > 3 * search->size[hop - 1])
             return true;
     return false;
 }
 
-/* Any ball slows down as it fills its component, so look at a hop well before that. */
-static int64_t telling_hop(const int32_t *size, int64_t hops)
+/* The hop at which growth is judged: the first with a third of the final size. Later, any ball
+ * slows down as it fills its component. */
+static int64_t hop_to_judge(const int32_t *size, int64_t hops)
 {
     int64_t hop = 1;
     while (size[hop] < size[hops] / 3)
@@ -56,22 +58,22 @@ static int64_t telling_hop(const int32_t *size, int64_t hops)
 
 bool ball_grows_slowly(const int32_t *size, int64_t hops)
 {
-    int64_t hop = telling_hop(size, hops);
+    int64_t hop = hop_to_judge(size, hops);
     return size[hop] < 2 * size[hop - 1];
 }
 
-static spectral_status poll_balls(spectral_context *ctx, const spectral_graph *graph, bool may_leap,
-                                  bool *mesh_like)
+static spectral_status vote_on_growth(spectral_context *ctx, const spectral_graph *graph,
+                                      bool allows_sudden_growth, bool *mesh_like)
 {
     *mesh_like = false;
     if (!graph->edges.start)
         return SPECTRAL_OK;
     SCOPED pool scratch = scratch_open(ctx);
     int64_t room = MIN(graph->n, LARGEST_BALL) + 1;
-    ball around = {&graph->edges, pool_zeros(&scratch, graph->n, 1),
+    ball search = {&graph->edges, pool_zeros(&scratch, graph->n, 1),
                    pool_array(&scratch, room, sizeof(int32_t)),
                    pool_array(&scratch, room, sizeof(int32_t))};
-    if (!around.mark || !around.vertex || !around.size)
+    if (!search.mark || !search.vertex || !search.size)
         return SPECTRAL_ERR_MEMORY;
 
     random_stream stream = random_open(0, 0);
@@ -79,13 +81,14 @@ static spectral_status poll_balls(spectral_context *ctx, const spectral_graph *g
     int slow = 0;
     for (int attempt = 1; attempt <= 8 * SEEDS && voters < SEEDS; attempt++) {
         int32_t seed = (int32_t)random_below(&stream, graph->n);
-        int64_t hops = grow_ball(&around, seed, (uint8_t)attempt);
-        int32_t reached = around.size[hops];
+        int64_t hops = grow_ball(&search, seed, (uint8_t)attempt);
+        int32_t reached = search.size[hops];
         if (reached < LEAST_BALL)
             continue;
-        int64_t hop = telling_hop(around.size, hops);
+        int64_t hop = hop_to_judge(search.size, hops);
         voters++;
-        slow += ball_grows_slowly(around.size, hops) && (may_leap || !leaps(&around, hop));
+        slow += ball_grows_slowly(search.size, hops) &&
+                (allows_sudden_growth || !has_sudden_growth(&search, hop));
     }
     *mesh_like = 2 * slow > voters;
     return SPECTRAL_OK;
@@ -94,16 +97,16 @@ static spectral_status poll_balls(spectral_context *ctx, const spectral_graph *g
 spectral_status graph_is_mesh_like(spectral_context *ctx, const spectral_graph *graph,
                                    bool *mesh_like)
 {
-    return poll_balls(ctx, graph, true, mesh_like);
+    return vote_on_growth(ctx, graph, true, mesh_like);
 }
 
 spectral_status graph_grows_slowly(spectral_context *ctx, const spectral_graph *graph, bool *slowly)
 {
-    return poll_balls(ctx, graph, false, slowly);
+    return vote_on_growth(ctx, graph, false, slowly);
 }
 
-/* Whether the number of edges at a vertex varies by under 45% of its mean. A sparse network, which
- * is nearly a tree, grows as slowly as a mesh does, but has hubs and leaves. */
+/* Whether the standard deviation of the vertices' edge counts is under 45% of their mean. A sparse,
+ * tree-like network grows as slowly as a mesh does, but has hubs and leaves. */
 static bool is_nearly_regular(const shape_sums *sums)
 {
     return sums->squares * sums->linked < 1.2 * sums->edges * sums->edges;
@@ -119,8 +122,8 @@ static void sum_edge_counts(const spectral_graph *graph, shape_sums *sums)
     }
 }
 
-/* Whether a sample of vertices has a clustering coefficient above the 3/4 that neighbours on a line
- * reach. The graph is then made of cliques, however slowly its balls grow. */
+/* Whether the sampled clustering coefficient is above 3/4, the value for nearest neighbours on a
+ * line. The graph is then made of cliques, however slowly its balls grow. */
 static bool is_made_of_cliques(const shape_sums *sums)
 {
     return sums->joined > 0.78 * sums->pairs;

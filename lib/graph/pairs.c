@@ -14,18 +14,18 @@ static double distance_in(const spectral_graph *graph, int64_t vertex, const gra
     return graph->mass ? -value / pair_mass(graph, vertex, row->column[edge]) : -value;
 }
 
-typedef struct listing {
+typedef struct list_job {
     row_reader reader;
     spectral_neighbors *lists;
     int64_t most; /* in a list; 0 for all within the radius */
     double radius;
     ranked *best;    /* for each worker, twice `most` */
     int64_t *length; /* of each list, where that is less than its room */
-} listing;
+} list_job;
 
 static void count_within(void *job, int64_t begin, int64_t end, int worker)
 {
-    const listing *list = job;
+    const list_job *list = job;
     for (int64_t i = begin; i < end; i++) {
         graph_row row = row_read(&list->reader, i, worker);
         int64_t count = 0;
@@ -37,7 +37,7 @@ static void count_within(void *job, int64_t begin, int64_t end, int worker)
 
 static void list_within(void *job, int64_t begin, int64_t end, int worker)
 {
-    const listing *list = job;
+    const list_job *list = job;
     for (int64_t i = begin; i < end; i++) {
         graph_row row = row_read(&list->reader, i, worker);
         int64_t place = list->lists->start[i];
@@ -53,7 +53,7 @@ static void list_within(void *job, int64_t begin, int64_t end, int worker)
 
 static void list_nearest(void *job, int64_t begin, int64_t end, int worker)
 {
-    const listing *list = job;
+    const list_job *list = job;
     ranked *best = list->best + worker * 2 * list->most;
     for (int64_t i = begin; i < end; i++) {
         graph_row row = row_read(&list->reader, i, worker);
@@ -78,7 +78,7 @@ static void list_nearest(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-static spectral_status open_lists(pool *scratch, const pair_source *source, listing *list,
+static spectral_status open_lists(pool *scratch, const pair_source *source, list_job *list,
                                   spectral_neighbors **out)
 {
     spectral_neighbors *lists = *out = list->lists = handle_create(scratch->ctx, sizeof *lists);
@@ -120,7 +120,7 @@ static spectral_status nearest_in_rows(spectral_context *ctx, const pair_source 
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_graph *graph = source->rows;
     OWNED spectral_neighbors *lists = NULL;
-    listing list = {.most = most};
+    list_job list = {.most = most};
     spectral_status status = open_lists(&scratch, source, &list, &lists);
     if (status)
         return status;
@@ -165,7 +165,7 @@ spectral_status pairs_within(spectral_context *ctx, const pair_source *source, d
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_graph *graph = source->rows;
     OWNED spectral_neighbors *lists = NULL;
-    listing list = {.radius = radius};
+    list_job list = {.radius = radius};
     spectral_status status = open_lists(&scratch, source, &list, &lists);
     if (!status)
         status = parallel_for(ctx, graph->n, graph->row_nanos, count_within, &list);
@@ -180,7 +180,7 @@ spectral_status pairs_within(spectral_context *ctx, const pair_source *source, d
     return SPECTRAL_OK;
 }
 
-static void offer_partner(const foreign_search *search, int64_t vertex, int32_t partner,
+static void offer_partner(const cross_search *search, int64_t vertex, int32_t partner,
                           double distance)
 {
     if (distance < search->distance[vertex]) {
@@ -189,14 +189,14 @@ static void offer_partner(const foreign_search *search, int64_t vertex, int32_t 
     }
 }
 
-typedef struct foreign_rows {
+typedef struct cross_scan {
     row_reader reader;
-    const foreign_search *search;
-} foreign_rows;
+    const cross_search *search;
+} cross_scan;
 
-static void scan_for_foreign(void *job, int64_t begin, int64_t end, int worker)
+static void scan_across_parts(void *job, int64_t begin, int64_t end, int worker)
 {
-    const foreign_rows *scan = job;
+    const cross_scan *scan = job;
     const int32_t *part = scan->search->part;
     for (int64_t i = begin; i < end; i++) {
         if (part[i] == scan->search->skipped)
@@ -209,48 +209,49 @@ static void scan_for_foreign(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-/* Searches from the parts whose number has `side` at `bit`, among all the others. */
+/* For each vertex whose part number has the value `side` in this bit, finds the nearest vertex
+ * whose part number has not. */
 static spectral_status search_across(spectral_context *ctx, const pair_source *source,
-                                     const foreign_search *search, int bit, int side)
+                                     const cross_search *search, int bit, int side)
 {
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_matrix *points = source->points;
-    int32_t *asking = pool_array(&scratch, points->rows, sizeof *asking);
-    int32_t *offered = pool_array(&scratch, points->rows, sizeof *offered);
-    if (!asking || !offered)
+    int32_t *query_rows = pool_array(&scratch, points->rows, sizeof *query_rows);
+    int32_t *target_rows = pool_array(&scratch, points->rows, sizeof *target_rows);
+    if (!query_rows || !target_rows)
         return SPECTRAL_ERR_MEMORY;
-    int64_t askers = 0;
-    int64_t offers = 0;
+    int64_t query_count = 0;
+    int64_t target_count = 0;
     for (int64_t i = 0; i < points->rows; i++)
         if ((search->part[i] >> bit & 1) != side)
-            offered[offers++] = (int32_t)i;
+            target_rows[target_count++] = (int32_t)i;
         else if (search->part[i] != search->skipped)
-            asking[askers++] = (int32_t)i;
-    if (askers == 0)
+            query_rows[query_count++] = (int32_t)i;
+    if (query_count == 0)
         return SPECTRAL_OK;
 
     OWNED spectral_matrix *queries = NULL;
     OWNED spectral_matrix *others = NULL;
     OWNED spectral_neighbors *lists = NULL;
     spectral_status status =
-        matrix_select_rows(ctx, points, asking, askers, points->type, &queries);
+        matrix_select_rows(ctx, points, query_rows, query_count, points->type, &queries);
     if (!status)
-        status = matrix_select_rows(ctx, points, offered, offers, points->type, &others);
+        status = matrix_select_rows(ctx, points, target_rows, target_count, points->type, &others);
     if (status)
         return status;
     mute_begin(ctx);
     status = neighbors_search(ctx, &(neighbor_request){others, queries, source->metric, .count = 1},
                               source->options, &lists);
     mute_end(ctx);
-    for (int64_t q = 0; !status && q < askers; q++)
+    for (int64_t q = 0; !status && q < query_count; q++)
         if (list_length(lists, q) > 0)
-            offer_partner(search, asking[q], offered[lists->index[list_start(lists, q)]],
+            offer_partner(search, query_rows[q], target_rows[lists->index[list_start(lists, q)]],
                           lists->distance[list_start(lists, q)]);
     return status;
 }
 
-spectral_status pairs_foreign(spectral_context *ctx, const pair_source *source,
-                              const foreign_search *search)
+spectral_status pairs_across_parts(spectral_context *ctx, const pair_source *source,
+                                   const cross_search *search)
 {
     SCOPED pool scratch = scratch_open(ctx);
     spectral_status status = SPECTRAL_OK;
@@ -261,9 +262,9 @@ spectral_status pairs_foreign(spectral_context *ctx, const pair_source *source,
                 status = search_across(ctx, source, search, bit, side);
         return status;
     }
-    foreign_rows scan = {.search = search};
+    cross_scan scan = {.search = search};
     status = row_reader_open(&scratch, source->rows, &scan.reader);
     return status ? status
-                  : parallel_for(ctx, source->rows->n, source->rows->row_nanos, scan_for_foreign,
+                  : parallel_for(ctx, source->rows->n, source->rows->row_nanos, scan_across_parts,
                                  &scan);
 }

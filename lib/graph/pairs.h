@@ -25,21 +25,21 @@ static inline pair_source pairs_in_graph(const spectral_graph *graph,
 spectral_status pairs_nearest(spectral_context *ctx, const pair_source *source,
                               spectral_neighbors **out);
 
-/* These lists are one way. */
+/* Each pair is listed in one direction only. */
 spectral_status pairs_within(spectral_context *ctx, const pair_source *source, double radius,
                              spectral_neighbors **out);
 
-typedef struct foreign_search {
+typedef struct cross_search {
     const int32_t *part; /* each vertex's, from 0 */
     int64_t parts;
     int32_t skipped; /* the part whose vertices need no answer */
     int32_t *partner;
     double *distance; /* starts as infinity, which stays where there is no partner */
-} foreign_search;
+} cross_search;
 
-/* Each vertex's nearest in another part. */
-spectral_status pairs_foreign(spectral_context *ctx, const pair_source *source,
-                              const foreign_search *search);
+/* Finds each vertex's nearest vertex in another part. */
+spectral_status pairs_across_parts(spectral_context *ctx, const pair_source *source,
+                                   const cross_search *search);
 
 /* The finished sparse graph `graph`, with the strongest edges that join its components. */
 spectral_status graph_connect(spectral_context *ctx, const spectral_graph *graph,

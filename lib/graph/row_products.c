@@ -2,9 +2,10 @@
 
 #include "metrics/geometry.h"
 
-/* A square that is less than this share of its terms has lost too many digits to cancellation. */
+/* A squared distance below this share of the two squared norms has lost too many digits to
+ * cancellation. */
 static const double CANCELLED_SHARE = 1e-6;
-/* And a difference that is less than this share is nothing but rounding. */
+/* A difference below this share of its terms is rounding noise. */
 static const double NOISE_SHARE = 1e-14;
 
 typedef struct averaging {
@@ -40,7 +41,8 @@ typedef struct centering {
     const double *mean;
 } centering;
 
-/* A row that is the mean but for rounding must get no direction from that noise. */
+/* A row that equals the mean up to rounding becomes exactly 0, so that noise gives it no
+ * direction. */
 static void subtract_mean(void *job, int64_t begin, int64_t end, int worker)
 {
     const centering shift = *(centering *)job;
@@ -102,7 +104,7 @@ typedef struct sparse_points {
     double unit;
     double *along_mean;
     double mean_square;
-    double *size; /* a row's squared length for distances, and what normalizes it for a cosine */
+    double *size; /* for distances a row's squared length; for a cosine, 1 / its length */
 } sparse_points;
 
 static void read_row(const spectral_graph *graph, int64_t row, double *values)
@@ -121,7 +123,7 @@ static void read_row(const spectral_graph *graph, int64_t row, double *values)
             double product =
                 values[j] - (points->along_mean[row] + points->along_mean[j]) + points->mean_square;
             product *= points->size[row] * points->size[j] * pair_mass(graph, row, j);
-            values[j] = mend_negative(product, graph->similarity.negatives);
+            values[j] = apply_negatives(product, graph->similarity.negatives);
         }
     }
     values[row] = 0;
@@ -159,8 +161,11 @@ spectral_status graph_set_sparse_points(spectral_context *ctx, spectral_graph *g
     OWNED spectral_matrix *terms = NULL;
     sparse_points *form = pool_zeros(owner, 1, sizeof *form);
     double *mean = pool_zeros(&scratch, points->columns, sizeof *mean);
-    if (!form || !mean || !(form->along_mean = pool_zeros(owner, graph->n, sizeof(double))) ||
-        !(form->size = pool_zeros(owner, graph->n, sizeof(double))))
+    if (!form || !mean)
+        return SPECTRAL_ERR_MEMORY;
+    form->along_mean = pool_zeros(owner, graph->n, sizeof(double));
+    form->size = pool_zeros(owner, graph->n, sizeof(double));
+    if (!form->along_mean || !form->size)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status =
         matrix_select_rows(ctx, points, NULL, points->rows, SPECTRAL_FLOAT64, &rows);

@@ -13,8 +13,9 @@ void multiply_by_all_rows(const spectral_matrix *rows, const spectral_matrix *te
                           double *products);
 double row_product_nanos(const spectral_matrix *terms);
 
-/* Lets `graph` be read row by row, and no more: it gives the cosine or the dot product of sparse
- * points, which stay sparse when centred, or their distances if it holds distances. */
+/* Gives `graph` a form that supports only reading rows. Its weights are the cosine or the dot
+ * product of sparse points, which stay sparse when centred, or their distances if `holds_distances`
+ * is set. */
 spectral_status graph_set_sparse_points(spectral_context *ctx, spectral_graph *graph,
                                         const spectral_matrix *points, bool center);
 

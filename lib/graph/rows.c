@@ -1,4 +1,4 @@
-/* What is done to a graph of any form row by row: copies, filters and counts. */
+/* Row-by-row operations on a graph of any form: reading, filtering and copying. */
 #include "graph/rows.h"
 
 spectral_status row_reader_open(pool *scratch, const spectral_graph *graph, row_reader *reader)
@@ -40,12 +40,12 @@ typedef struct filter {
 
 static void filter_row(const void *job, int64_t vertex, int worker, row_writer *out)
 {
-    const filter *sieve = job;
-    graph_row row = row_read(&sieve->reader, vertex, worker);
+    const filter *rule = job;
+    graph_row row = row_read(&rule->reader, vertex, worker);
     for (int64_t e = 0; e < row.count; e++) {
         double weight = edge_weight(&row, e);
-        if (!sieve->keep ||
-            sieve->keep(sieve->reader.graph, vertex, row.column[e], weight, sieve->limit))
+        if (!rule->keep ||
+            rule->keep(rule->reader.graph, vertex, row.column[e], weight, rule->limit))
             edge_put(out, row.column[e], weight);
     }
 }
@@ -55,10 +55,10 @@ spectral_status graph_filter(spectral_context *ctx, const spectral_graph *graph,
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_graph *kept = NULL;
-    filter sieve = {.keep = keep, .limit = limit};
-    sparse_plan plan = {filter_row, &sieve, 2 * graph->row_nanos,
+    filter rule = {.keep = keep, .limit = limit};
+    sparse_plan plan = {filter_row, &rule, 2 * graph->row_nanos,
                         .unweighted = graph->edges.start && !graph->edges.values};
-    spectral_status status = row_reader_open(&scratch, graph, &sieve.reader);
+    spectral_status status = row_reader_open(&scratch, graph, &rule.reader);
     if (!status)
         status = graph_create_like(ctx, graph, NULL, graph->n, &kept);
     if (!status)
@@ -69,17 +69,17 @@ spectral_status graph_filter(spectral_context *ctx, const spectral_graph *graph,
     return SPECTRAL_OK;
 }
 
-typedef struct filling {
+typedef struct fill_job {
     const spectral_graph *graph;
     void *weights;
     spectral_type type;
     int64_t stride;
-    row_reader reader; /* lends room for rows that are converted */
-} filling;
+    row_reader reader; /* only a buffer for rows that are converted */
+} fill_job;
 
 static void fill_rows(void *job, int64_t begin, int64_t end, int worker)
 {
-    const filling *fill = job;
+    const fill_job *fill = job;
     const spectral_graph *graph = fill->graph;
     for (int64_t i = begin; i < end; i++) {
         void *to = (char *)fill->weights + i * fill->stride * type_size(fill->type);
@@ -98,7 +98,7 @@ static void fill_rows(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-static spectral_status run_filling(spectral_context *ctx, filling *fill)
+static spectral_status run_filling(spectral_context *ctx, fill_job *fill)
 {
     const spectral_graph *graph = fill->graph;
     return parallel_for(ctx, graph->n, graph->row_nanos + 0.3 * (double)graph->n, fill_rows, fill);
@@ -107,7 +107,7 @@ static spectral_status run_filling(spectral_context *ctx, filling *fill)
 spectral_status graph_fill(spectral_context *ctx, const spectral_graph *graph, double *weights,
                            int64_t stride)
 {
-    return run_filling(ctx, &(filling){graph, weights, SPECTRAL_FLOAT64, .stride = stride});
+    return run_filling(ctx, &(fill_job){graph, weights, SPECTRAL_FLOAT64, .stride = stride});
 }
 
 spectral_status graph_densify(spectral_context *ctx, const spectral_graph *graph,
@@ -118,7 +118,7 @@ spectral_status graph_densify(spectral_context *ctx, const spectral_graph *graph
     spectral_status status = allocate_dense_weights(ctx, graph->n, graph->type, &weights);
     if (status)
         return status;
-    filling fill = {graph, weights->values, graph->type, .stride = weights->stride};
+    fill_job fill = {graph, weights->values, graph->type, .stride = weights->stride};
     status = row_reader_open(&scratch, graph, &fill.reader);
     if (!status)
         status = run_filling(ctx, &fill);
@@ -146,7 +146,9 @@ spectral_status spectral_graph_to_matrix(spectral_context *ctx, const spectral_g
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_graph *copy = NULL;
-    if (!graph->edges.start && (status = graph_filter(ctx, graph, NULL, 0, &copy)))
+    if (!graph->edges.start)
+        status = graph_filter(ctx, graph, NULL, 0, &copy);
+    if (status)
         return status;
     graph = copy ? copy : graph;
 

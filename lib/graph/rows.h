@@ -71,15 +71,15 @@ typedef struct sparse_plan {
 /* Gives a graph the sparse form, with weights of the graph's type. */
 spectral_status sparse_build(spectral_context *ctx, const sparse_plan *plan, spectral_graph *graph);
 
-/* The same by hand: `lengths` is n + 1 values in the graph's pool, and becomes the starts. The
- * result is for writing all edges, from the first row's on. */
+/* The same for a caller that writes the edges itself. `lengths` is n + 1 values in the graph's
+ * pool, and becomes the row starts. `all` points to the first edge. */
 spectral_status sparse_allocate(spectral_graph *graph, int64_t *lengths, bool weighted,
                                 row_writer *all);
 
 /* The same with arrays that the graph keeps alive. */
 void graph_set_sparse(spectral_graph *graph, sparse_rows edges);
 
-/* The place in `all` from the entry `first` on. */
+/* A writer that starts at the entry `first` of `all`. */
 static inline row_writer writer_at(const row_writer *all, int64_t first)
 {
     char *values = all->values;

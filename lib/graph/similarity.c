@@ -7,8 +7,8 @@ enum { SCALE_NEIGHBORS = 3 };
 /* Near-duplicates would shrink a scale to nothing, so a neighbour counts as a copy within this
  * share of the distance to the last one. */
 static const double COPY_SHARE = 1.0 / 16;
-/* The weights that lead to a far outlier, or a few together, would all underflow. So a scale grows
- * until the last neighbour weighs e to the minus this. */
+/* The Gaussian weights of a far outlier would all underflow. So its scale is widened until its last
+ * neighbour weighs exp(-OUTLIER_EXPONENT). */
 static const double OUTLIER_EXPONENT = 30;
 
 spectral_status read_similarity(spectral_context *ctx, const spectral_options *options,
@@ -31,8 +31,8 @@ spectral_status read_similarity(spectral_context *ctx, const spectral_options *o
     return SPECTRAL_OK;
 }
 
-spectral_status median_reach(spectral_context *ctx, const spectral_neighbors *lists, bool positive,
-                             double fallback, double *reach)
+spectral_status median_last_distance(spectral_context *ctx, const spectral_neighbors *lists,
+                                     bool positive, double fallback, double *radius)
 {
     SCOPED pool scratch = scratch_open(ctx);
     double *last = pool_array(&scratch, lists->rows, sizeof *last);
@@ -46,7 +46,7 @@ spectral_status median_reach(spectral_context *ctx, const spectral_neighbors *li
         }
     if (count > 0)
         select_double(last, count, count / 2);
-    *reach = count > 0 ? last[count / 2] : fallback;
+    *radius = count > 0 ? last[count / 2] : fallback;
     return SPECTRAL_OK;
 }
 
@@ -57,7 +57,7 @@ typedef struct scaling {
     double typical;
 } scaling;
 
-static void measure_scales(void *job, int64_t begin, int64_t end, int worker, double *blind)
+static void measure_scales(void *job, int64_t begin, int64_t end, int worker, double *unmeasured)
 {
     const scaling *scales = job;
     const spectral_neighbors *lists = scales->lists;
@@ -65,15 +65,15 @@ static void measure_scales(void *job, int64_t begin, int64_t end, int worker, do
     for (int64_t i = begin; i < end; i++) {
         int64_t last = list_start(lists, i + 1) - 1;
         int64_t e = list_start(lists, i);
-        double reach = e <= last ? chord(lists->metric, lists->distance[last]) : 0;
-        while (e <= last && chord(lists->metric, lists->distance[e]) <= COPY_SHARE * reach)
+        double radius = e <= last ? chord(lists->metric, lists->distance[last]) : 0;
+        while (e <= last && chord(lists->metric, lists->distance[e]) <= COPY_SHARE * radius)
             e++;
         int64_t count = MIN(last + 1 - e, SCALE_NEIGHBORS);
         double mean = 0;
         for (int64_t k = 0; k < count; k++)
             mean += chord(lists->metric, lists->distance[e + k]) / (double)count;
         scales->own[i] = mean;
-        *blind += scales->own[i] == 0;
+        *unmeasured += scales->own[i] == 0;
     }
 }
 
@@ -103,7 +103,7 @@ static void widen_outliers(void *job, int64_t begin, int64_t end, int worker)
 static spectral_status typical_width(spectral_context *ctx, const spectral_neighbors *lists,
                                      double *width)
 {
-    spectral_status status = median_reach(ctx, lists, true, 1, width);
+    spectral_status status = median_last_distance(ctx, lists, true, 1, width);
     if (!status)
         *width = chord(lists->metric, *width);
     return status;
@@ -123,9 +123,10 @@ spectral_status choose_widths(spectral_context *ctx, const spectral_neighbors *l
     if (!scales.own || !scales.scale)
         return SPECTRAL_ERR_MEMORY;
     graph->similarity.scale = scales.scale;
-    double blind = 0;
-    spectral_status status = parallel_sum(ctx, graph->n, 10, measure_scales, &scales, 1, &blind);
-    if (!status && blind > 0)
+    double unmeasured = 0;
+    spectral_status status =
+        parallel_sum(ctx, graph->n, 10, measure_scales, &scales, 1, &unmeasured);
+    if (!status && unmeasured > 0)
         status = typical_width(ctx, lists, &scales.typical);
     return status ? status : parallel_for(ctx, graph->n, 10, widen_outliers, &scales);
 }
@@ -142,18 +143,18 @@ double similarity_at(const similarity *rule, spectral_metric metric, int64_t a, 
         return 1;
     if (is_gaussian(rule->kind))
         return gaussian_weight(chord(metric, distance), sigma_of(rule, a), sigma_of(rule, b));
-    return mend_negative(metric == SPECTRAL_METRIC_COSINE ? 1 - distance : -distance,
-                         rule->negatives);
+    return apply_negatives(metric == SPECTRAL_METRIC_COSINE ? 1 - distance : -distance,
+                           rule->negatives);
 }
 
-typedef struct weighing {
+typedef struct list_weighting {
     const spectral_neighbors *lists;
     const spectral_graph *graph;
     const typed_strip_kernels *kernels;
     void *weights;
-} weighing;
+} list_weighting;
 
-static void weigh_gaussians(const weighing *scales, int64_t begin, int64_t end)
+static void weigh_gaussians(const list_weighting *scales, int64_t begin, int64_t end)
 {
     const spectral_neighbors *lists = scales->lists;
     const similarity rule = scales->graph->similarity;
@@ -172,7 +173,7 @@ static void weigh_gaussians(const weighing *scales, int64_t begin, int64_t end)
 /* Returns the first list with a similarity that is refused. */
 static int64_t weigh_some_lists(void *job, int64_t begin, int64_t end, int worker)
 {
-    const weighing *scales = job;
+    const list_weighting *scales = job;
     const spectral_neighbors *lists = scales->lists;
     const spectral_graph *graph = scales->graph;
     bool gaussian = is_gaussian(graph->similarity.kind);
@@ -200,8 +201,8 @@ spectral_status weigh_lists(spectral_context *ctx, const spectral_neighbors *lis
     if (graph->similarity.kind == SPECTRAL_SIMILARITY_CONSTANT && !graph->mass)
         return join_lists(ctx, lists, NULL, asymmetry, graph);
     int64_t entries = list_start(lists, lists->rows);
-    weighing scales = {lists, graph, strip_kernels_of(strip_kernels_for(ctx), graph->type),
-                       pool_array(&scratch, entries, type_size(graph->type))};
+    list_weighting scales = {lists, graph, strip_kernels_of(strip_kernels_for(ctx), graph->type),
+                             pool_array(&scratch, entries, type_size(graph->type))};
     if (!scales.weights)
         return SPECTRAL_ERR_MEMORY;
     int64_t faulty = 0;

@@ -30,19 +30,20 @@ static inline double sigma_of(const similarity *rule, int64_t vertex)
 spectral_status read_similarity(spectral_context *ctx, const spectral_options *options,
                                 int32_t kind, spectral_graph *graph);
 
-/* Whether the similarity still lacks its sigma or its scales... */
+/* Whether the similarity still lacks its sigma or its local scales. */
 static inline bool needs_widths(const similarity *rule)
 {
     return is_gaussian(rule->kind) && !rule->scale && !(rule->sigma > 0);
 }
 
-/* ...which this takes from the lists of nearest neighbours. */
+/* Sets those from the lists of nearest neighbours. */
 spectral_status choose_widths(spectral_context *ctx, const spectral_neighbors *lists,
                               spectral_graph *graph);
 
-/* The median distance at the lists' ends, leaving out those of 0 if `positive`; else `fallback`. */
-spectral_status median_reach(spectral_context *ctx, const spectral_neighbors *lists, bool positive,
-                             double fallback, double *reach);
+/* The median distance to the last neighbour, or `fallback` if there is none. With `positive`,
+ * distances of 0 are left out. */
+spectral_status median_last_distance(spectral_context *ctx, const spectral_neighbors *lists,
+                                     bool positive, double fallback, double *radius);
 
 /* The similarity of two vertices at a distance in this metric, without their masses. */
 double similarity_at(const similarity *rule, spectral_metric metric, int64_t a, int64_t b,

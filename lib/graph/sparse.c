@@ -36,7 +36,8 @@ static spectral_status sum_degrees(spectral_context *ctx, const spectral_graph *
                         &(sparse_pass){graph, .degree = degree});
 }
 
-/* The first edge gathers trees around the low vertices, and the last one joins the trees. */
+/* Joins each vertex to its first neighbour, which builds trees around the low vertices, and to its
+ * last, which links those trees. */
 static void join_ends(void *job, int64_t begin, int64_t end, int worker)
 {
     const sparse_pass *pass = job;

@@ -1,6 +1,5 @@
 #include "graph/sparsify.h"
 
-#include "graph/adaptive.h"
 #include "graph/similarity.h"
 
 int32_t read_graph_kind(spectral_context *ctx, const spectral_options *options, int32_t kind)
@@ -16,8 +15,8 @@ int32_t read_graph_kind(spectral_context *ctx, const spectral_options *options, 
     return kind;
 }
 
-spectral_status settle_widths(spectral_context *ctx, const pair_source *source,
-                              spectral_graph *graph)
+spectral_status complete_widths(spectral_context *ctx, const pair_source *source,
+                                spectral_graph *graph)
 {
     if (!needs_widths(&graph->similarity))
         return SPECTRAL_OK;
@@ -26,8 +25,8 @@ spectral_status settle_widths(spectral_context *ctx, const pair_source *source,
     return status ? status : choose_widths(ctx, lists, graph);
 }
 
-/* Turns a threshold into a distance, and back. */
-static double mirror_threshold(spectral_metric metric, double value)
+/* Converts a similarity threshold to a distance. The map is its own inverse. */
+static double convert_threshold(spectral_metric metric, double value)
 {
     return metric == SPECTRAL_METRIC_EUCLIDEAN ? value
            : metric == SPECTRAL_METRIC_COSINE  ? 1 - value
@@ -38,11 +37,11 @@ static spectral_status choose_radius(spectral_context *ctx, const pair_source *s
                                      const spectral_neighbors *nearest, double *radius)
 {
     double epsilon = option_real(ctx, source->options, SPECTRAL_OPT_EPSILON);
-    *radius = mirror_threshold(source->metric, epsilon);
+    *radius = convert_threshold(source->metric, epsilon);
     spectral_status status =
-        isnan(epsilon) ? median_reach(ctx, nearest, false, 0, radius) : SPECTRAL_OK;
+        isnan(epsilon) ? median_last_distance(ctx, nearest, false, 0, radius) : SPECTRAL_OK;
     note_number(ctx, "epsilon",
-                isnan(epsilon) ? mirror_threshold(source->metric, *radius) : epsilon);
+                isnan(epsilon) ? convert_threshold(source->metric, *radius) : epsilon);
     return status;
 }
 
@@ -68,9 +67,8 @@ static spectral_status list_pairs(spectral_context *ctx, const pair_source *sour
     return SPECTRAL_OK;
 }
 
-/* Gives the graph its edges, and finishes it. */
-static spectral_status take_lists(spectral_context *ctx, const spectral_neighbors *lists,
-                                  int32_t kind, spectral_graph *graph)
+spectral_status graph_finish_from_lists(spectral_context *ctx, const spectral_neighbors *lists,
+                                        int32_t kind, spectral_graph *graph)
 {
     spectral_status status = weigh_lists(ctx, lists, kind == SPECTRAL_GRAPH_MUTUAL, graph);
     if (!status)
@@ -91,7 +89,7 @@ spectral_status graph_of_pairs(spectral_context *ctx, const pair_source *source,
     if (source->points)
         stage_begin(ctx, "graph");
     if (!status)
-        status = take_lists(ctx, lists, kind, graph);
+        status = graph_finish_from_lists(ctx, lists, kind, graph);
     if (status)
         return status;
     if (option_int(ctx, source->options, SPECTRAL_OPT_CONNECT) && graph->component_count > 1)
@@ -99,12 +97,13 @@ spectral_status graph_of_pairs(spectral_context *ctx, const pair_source *source,
     return status ? status : graph_deliver(ctx, joined ? joined : graph, source->options, out);
 }
 
-spectral_status graph_refine(spectral_context *ctx, const spectral_graph *source, int32_t kind,
-                             const spectral_options *options, spectral_graph **out)
+spectral_status graph_select_edges(spectral_context *ctx, const spectral_graph *source,
+                                   int32_t kind, const spectral_options *options,
+                                   spectral_graph **out)
 {
     if (kind == SPECTRAL_GRAPH_FULL && source->edges.start)
         note_text(ctx, "graph", "every given edge");
-    /* Finishing changes only a graph that is not finished yet, which no caller has seen. */
+    /* The cast is safe: only an unfinished graph is changed, and no caller has seen one. */
     if (kind == SPECTRAL_GRAPH_FULL)
         return graph_deliver(ctx, (spectral_graph *)source, options, out);
     OWNED spectral_graph *graph = NULL;
@@ -141,67 +140,8 @@ spectral_status spectral_graph_sparsify(spectral_context *ctx, const spectral_gr
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "graph");
-    status =
-        graph_refine(ctx, graph, read_graph_kind(ctx, options, SPECTRAL_GRAPH_KNN), options, out);
-    if (!status)
-        options_warn_unused(ctx, options, GRAPH_TOPICS);
-    return status;
-}
-
-static spectral_status check_lists(spectral_context *ctx, const spectral_neighbors *lists,
-                                   int32_t natural, int32_t kind, int32_t similarity_kind)
-{
-    if (kind != SPECTRAL_GRAPH_KNN && kind != SPECTRAL_GRAPH_MUTUAL)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "for lists of neighbours, the option \"graph\" is knn or mutual");
-    if (similarity_kind == natural || similarity_kind == SPECTRAL_SIMILARITY_CONSTANT ||
-        (is_gaussian(similarity_kind) && lists->metric != SPECTRAL_METRIC_DOT))
-        return SPECTRAL_OK;
-    return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                "the lists' distances do not give the similarity \"%s\"",
-                spectral_option_choice(SPECTRAL_OPT_SIMILARITY, similarity_kind));
-}
-
-static spectral_status weigh_as_described(spectral_context *ctx,
-                                          const spectral_neighbors *neighbors,
-                                          const spectral_options *options, spectral_graph **out)
-{
-    OWNED spectral_graph *graph = NULL;
-    int32_t natural = neighbors->metric == SPECTRAL_METRIC_EUCLIDEAN ? SPECTRAL_SIMILARITY_LOCAL
-                      : neighbors->metric == SPECTRAL_METRIC_COSINE  ? SPECTRAL_SIMILARITY_COSINE
-                                                                     : SPECTRAL_SIMILARITY_DOT;
-    spectral_status status = graph_create(ctx, neighbors->rows, NULL, NULL, &graph);
-    if (!status)
-        status = read_similarity(ctx, options, natural, graph);
-    if (status)
-        return status;
-    if (graph->similarity.kind != SPECTRAL_SIMILARITY_DOT)
-        graph->type = choose_similarity_type(ctx, options, SPECTRAL_FLOAT64, graph, 1);
-    int32_t kind = choice_or(ctx, options, SPECTRAL_OPT_GRAPH, SPECTRAL_GRAPH_KNN);
-    status = check_lists(ctx, neighbors, natural, kind, graph->similarity.kind);
-    if (!status && needs_widths(&graph->similarity))
-        status = choose_widths(ctx, neighbors, graph);
-    if (!status)
-        status = take_lists(ctx, neighbors, kind, graph);
-    return status ? status : graph_deliver(ctx, graph, options, out);
-}
-
-spectral_status spectral_graph_from_neighbors(spectral_context *ctx,
-                                              const spectral_neighbors *neighbors,
-                                              const spectral_options *options, spectral_graph **out)
-{
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, neighbors);
-    if (status)
-        return status;
-    SCOPED pool scratch = scratch_open(ctx);
-    stage_begin(ctx, "graph");
-    if (neighbors->of_queries || neighbors->rows == 0)
-        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
-                    "a graph needs lists of each row's neighbours among the other rows");
-    bool adaptive = neighbors->metric == SPECTRAL_METRIC_EUCLIDEAN && !neighbors->start &&
-                    options_ask_adaptive(ctx, options);
-    status = adaptive ? adaptive_graph_of_lists(ctx, neighbors, NULL, NULL, out)
-                      : weigh_as_described(ctx, neighbors, options, out);
+    status = graph_select_edges(ctx, graph, read_graph_kind(ctx, options, SPECTRAL_GRAPH_KNN),
+                                options, out);
     if (!status)
         options_warn_unused(ctx, options, GRAPH_TOPICS);
     return status;

@@ -6,7 +6,8 @@
 typedef struct matrix_policy {
     int32_t asymmetry;
     int32_t negatives;
-    /* Then 0 is a value, and an entry that a sparse matrix stores one way holds both ways. */
+    /* If set, 0 is a real value, and an entry that a sparse matrix stores in one direction counts
+     * for both. */
     bool distances;
 } matrix_policy;
 

@@ -32,8 +32,8 @@ static uint64_t key_of_end(const edge_list *list, int64_t end)
     return (uint64_t)index_at(ids, list->index_type, end / 2 * list->stride) ^ SIGN_BIT;
 }
 
-/* The table's address salts the hash, so that no list can be made to collide. */
-static uint64_t home_of(const id_table *table, uint64_t key)
+/* The table's address salts the hash, so that no input can be crafted to collide. */
+static uint64_t hash_slot(const id_table *table, uint64_t key)
 {
     return mix_bits(key + (uintptr_t)table->slots) & (table->capacity - 1);
 }
@@ -43,7 +43,7 @@ static slot *find_slot(const id_table *table, uint64_t key)
 {
     if (key == 0)
         return &table->slots[table->capacity];
-    for (uint64_t at = home_of(table, key);; at = (at + 1) & (table->capacity - 1)) {
+    for (uint64_t at = hash_slot(table, key);; at = (at + 1) & (table->capacity - 1)) {
         uint64_t held = __atomic_load_n(&table->slots[at].key, __ATOMIC_RELAXED);
         if (held == key || held == 0)
             return &table->slots[at];
@@ -51,7 +51,7 @@ static slot *find_slot(const id_table *table, uint64_t key)
 }
 
 /* False once the table is more than half full. */
-static bool enter_key(id_table *table, uint64_t key)
+static bool insert_key(id_table *table, uint64_t key)
 {
     if (key == 0) {
         atomic_store(&table->has_zero_key, true);
@@ -71,14 +71,14 @@ static bool enter_key(id_table *table, uint64_t key)
     }
 }
 
-static int64_t enter_ends(void *job, int64_t begin, int64_t end, int worker)
+static int64_t insert_ends(void *job, int64_t begin, int64_t end, int worker)
 {
     id_table *table = job;
     (void)worker;
     for (int64_t i = begin; i < end; i++) {
         uint64_t later = key_of_end(table->list, MIN(i + LOOKAHEAD, end - 1));
-        __builtin_prefetch(&table->slots[home_of(table, later)]);
-        if (!enter_key(table, key_of_end(table->list, i)))
+        __builtin_prefetch(&table->slots[hash_slot(table, later)]);
+        if (!insert_key(table, key_of_end(table->list, i)))
             return i;
     }
     return end;
@@ -97,7 +97,7 @@ static spectral_status fill_table(pool *scratch, id_table *table)
             return SPECTRAL_ERR_MEMORY;
         table->filled = 0;
         int64_t refused = 0;
-        spectral_status status = parallel_find(scratch->ctx, ends, 6, enter_ends, table, &refused);
+        spectral_status status = parallel_find(scratch->ctx, ends, 6, insert_ends, table, &refused);
         if (status || refused == ends)
             return status;
         pool_drop(table->slots);
@@ -122,7 +122,7 @@ static void look_up_ends(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     for (int64_t i = begin; i < end; i++) {
         uint64_t later = key_of_end(table->list, MIN(i + LOOKAHEAD, end - 1));
-        __builtin_prefetch(&table->slots[home_of(table, later)]);
+        __builtin_prefetch(&table->slots[hash_slot(table, later)]);
         table->out->ends[i] = find_slot(table, key_of_end(table->list, i))->vertex;
     }
 }

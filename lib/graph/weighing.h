@@ -12,9 +12,9 @@ typedef struct weighing {
     const double *mass;
     double mean_mass;
     geometry *shape;
-    float *second;    /* the distance to the second nearest point */
-    float *sharpness; /* 1 / s */
-    float *pull;      /* a vertex's factor in each of its edges */
+    float *second;        /* the logarithm of the distance to the second nearest point */
+    float *inverse_width; /* 1 / s, for the width s in adaptive.c */
+    float *edge_factor;   /* a vertex's factor in each of its edges */
     float gain;
     float *harmonic; /* 1 + 1/2 + ... + 1/i */
     float *weights;

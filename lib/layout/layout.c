@@ -16,7 +16,7 @@ static spectral_status list_edges(spectral_context *ctx, const spectral_graph *g
     option_force(&nearest, SPECTRAL_OPT_NEIGHBORS,
                  (double)adaptive_neighbors(ctx, graph->n, options));
     stage_begin(ctx, "neighbors");
-    return graph_refine(ctx, graph, SPECTRAL_GRAPH_KNN, &nearest, out);
+    return graph_select_edges(ctx, graph, SPECTRAL_GRAPH_KNN, &nearest, out);
 }
 
 spectral_status layout_vertices(spectral_context *ctx, const spectral_graph *graph,

@@ -78,15 +78,15 @@ static double box_square(const double *x, const double *least, const double *mos
     return sum;
 }
 
-typedef struct foreign_search {
+typedef struct cross_search {
     const forest *all;
     const double *x;
     int32_t part;
     int32_t nearest;
     double square;
-} foreign_search;
+} cross_search;
 
-static void search_node(foreign_search *search, int32_t node)
+static void search_node(cross_search *search, int32_t node)
 {
     const forest *all = search->all;
     const tree_node *at = &all->tree.node[node];
@@ -124,8 +124,8 @@ static void search_points(void *job, int64_t begin, int64_t end, int worker)
     const forest *all = job;
     (void)worker;
     for (int64_t point = begin; point < end; point++) {
-        foreign_search search = {all, all->tree.coordinates + point * all->tree.columns,
-                                 all->part[point], NOBODY, read_reach(all, point)};
+        cross_search search = {all, all->tree.coordinates + point * all->tree.columns,
+                               all->part[point], NOBODY, read_reach(all, point)};
         if (all->nearest[point] != NOBODY || all->square[point] > search.square)
             continue;
         search_node(&search, 0);

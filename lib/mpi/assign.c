@@ -32,7 +32,7 @@ static spectral_status refine_labels(const shard *part, const shard_level *verti
 {
     spectral_context *ctx = part->around.all->ctx;
     OWNED mixture *model = NULL;
-    const cell_graph *cells = task->sketch->kept->cells;
+    const cell_graph *cells = task->segments->kept->cells;
     stage_begin(ctx, "refinement");
     spectral_status status = fit_refining_mixture(ctx, cells, cell_labels, task->k, &model);
     double fits = model != NULL;
@@ -52,8 +52,8 @@ static spectral_status refine_labels(const shard *part, const shard_level *verti
 }
 
 /* The embedding is smoothed along the edges, which leaves a vertex without a degree as it is. */
-static spectral_status describe_own_spectrum(const shard *part, assignment task, findings *found,
-                                             spectral_clustering *result)
+static spectral_status describe_own_spectrum(const shard *part, assignment task,
+                                             pipeline_report *report, spectral_clustering *result)
 {
     SCOPED pool scratch = scratch_open(part->around.all->ctx);
     spectral_graph fixed_ghosts = {0};
@@ -63,23 +63,23 @@ static spectral_status describe_own_spectrum(const shard *part, assignment task,
         return SPECTRAL_ERR_MEMORY;
     fixed_ghosts.degree = memcpy(degree, part->own->degree, (size_t)part->own->n * sizeof *degree);
     task.graph = &fixed_ghosts;
-    return describe_spectrum(scratch.ctx, &task, found, result);
+    return describe_spectrum(scratch.ctx, &task, report, result);
 }
 
 spectral_status assign_by_cells_across(const shard *part, const shard_level *vertices,
-                                       const assignment *task, findings *found,
+                                       const assignment *task, pipeline_report *report,
                                        spectral_clustering *result)
 {
     spectral_context *ctx = part->around.all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    const grouping *kept = task->sketch->kept;
+    const grouping *kept = task->segments->kept;
     int32_t *cell_labels = pool_array(&scratch, kept->cells->count, sizeof *cell_labels);
     if (!cell_labels)
         return SPECTRAL_ERR_MEMORY;
     stage_begin(ctx, "labels");
     note_number(ctx, "cells", (double)kept->cells->count);
     spectral_status status =
-        label_cells(ctx, task->sketch, task->k, &task->embedding->options, cell_labels);
+        label_cells(ctx, task->segments, task->k, &task->embedding->options, cell_labels);
     if (!status)
         status = team_follow(part->around.all, cell_labels,
                              kept->cells->count * (int64_t)sizeof *cell_labels);
@@ -89,7 +89,7 @@ spectral_status assign_by_cells_across(const shard *part, const shard_level *ver
     labels_compose(result->labels, kept->items, cell_labels);
     if (task->refine && task->k > 1)
         status = refine_labels(part, vertices, task, cell_labels, result->labels);
-    return status ? status : describe_own_spectrum(part, *task, found, result);
+    return status ? status : describe_own_spectrum(part, *task, report, result);
 }
 
 static spectral_status label_core(const shard *core, const assignment *task,
@@ -107,7 +107,7 @@ static spectral_status label_core(const shard *core, const assignment *task,
     spectral_graph whole = {0};
     handle_copy_fields(&whole, core->own, sizeof whole);
     whole.n = core->around.total;
-    if (!pays_to_refine(task, &whole, fit->inertia / whole.total_mass))
+    if (!is_worth_refining(task, &whole, fit->inertia / whole.total_mass))
         return SPECTRAL_OK;
     stage_begin(ctx, "refinement");
     note_text(ctx, "refinement", "planted partition");
@@ -115,7 +115,7 @@ static spectral_status label_core(const shard *core, const assignment *task,
 }
 
 spectral_status assign_by_eigenvectors_across(const shard *part, const assignment *task,
-                                              findings *found, spectral_clustering *result)
+                                              pipeline_report *report, spectral_clustering *result)
 {
     spectral_context *ctx = part->around.all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -123,11 +123,11 @@ spectral_status assign_by_eigenvectors_across(const shard *part, const assignmen
     OWNED solution *solved = NULL;
     OWNED spectral_matrix *embedding = NULL;
     OWNED spectral_matrix *placed = NULL;
-    bool by_components = task->k <= task->sketch->components;
+    bool by_components = task->k <= task->segments->components;
     if (by_components && !task->keep_embedding)
         return label_components(&scratch, task, result);
 
-    int32_t *place = pool_copy(&scratch, task->sketch->kept->cell, result->rows, sizeof *place);
+    int32_t *place = pool_copy(&scratch, task->segments->kept->cell, result->rows, sizeof *place);
     if (!place)
         return SPECTRAL_ERR_MEMORY;
     memset(place + part->around.own, -1, (size_t)part->around.ghosts * sizeof *place);
@@ -135,14 +135,14 @@ spectral_status assign_by_eigenvectors_across(const shard *part, const assignmen
     if (!status)
         status = solve_across(core, task->embedding, task->k, false, &solved);
     if (!status)
-        status = record_pairs(task, solved, found);
+        status = record_pairs(task, solved, report);
     if (!status)
         status = embed_for_labels(ctx, solved, task->embedding, task->k, &embedding);
     if (!status)
         status = by_components ? label_components(&scratch, task, result)
                                : label_core(core, task, embedding, result->labels);
     if (!status && !by_components)
-        place_members(place, result);
+        expand_core_results(place, result);
     if (!status && task->keep_embedding)
         status = matrix_spread_rows(ctx, embedding, place, result->rows, &placed);
     result->embedding = handle_hold(&result->handle, placed);

@@ -7,9 +7,9 @@
 #include "mpi/levels.h"
 
 spectral_status assign_by_cells_across(const shard *part, const shard_level *vertices,
-                                       const assignment *task, findings *found,
+                                       const assignment *task, pipeline_report *report,
                                        spectral_clustering *result);
 spectral_status assign_by_eigenvectors_across(const shard *part, const assignment *task,
-                                              findings *found, spectral_clustering *result);
+                                              pipeline_report *report, spectral_clustering *result);
 
 #endif

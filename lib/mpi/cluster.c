@@ -160,7 +160,7 @@ static spectral_status cluster_shares_by_kmeans(const halo *rows, const spectral
     if (status)
         return status;
     spectral_clustering *result = *out;
-    result->found = handle_hold(&result->handle, counted ? counted->found : NULL);
+    result->report = handle_hold(&result->handle, counted ? counted->report : NULL);
     stage_begin(ctx, "kmeans");
     for (int64_t layer = result->layers - 1; !status && layer >= 0; layer--) {
         OWNED spectral_kmeans *fit = NULL;

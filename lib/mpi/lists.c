@@ -54,9 +54,9 @@ static spectral_status run_passes(const halo *around, weighing *work)
     if (!status)
         status = parallel_for(ctx, around->own, 10 + count, smooth_widths, work);
     if (!status)
-        status = halo_fill(around, work->sharpness, sizeof(float));
+        status = halo_fill(around, work->inverse_width, sizeof(float));
     if (!status)
-        status = halo_fill(around, work->pull, sizeof(float));
+        status = halo_fill(around, work->edge_factor, sizeof(float));
     return status ? status : parallel_for(ctx, around->own, 20 + 5 * count, weigh_edges, work);
 }
 

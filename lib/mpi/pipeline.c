@@ -7,19 +7,19 @@
 #include "mpi/assign.h"
 #include "mpi/cuts.h"
 #include "mpi/kind.h"
-#include "mpi/outline.h"
+#include "mpi/segmentation.h"
 #include "mpi/strays.h"
 
 typedef struct pipeline_run {
     pipeline_plan plan;
     const shard *part; /* with levelled weights, if the plan has them */
     const shard_level *vertices;
-    findings *found;
+    pipeline_report *report;
     spectral_clustering *result;
 } pipeline_run;
 
 /* The hierarchy's vertices are the cells, cut along the clusters' borders. */
-static spectral_status build_hierarchy(const pipeline_run *run, const outline *sketch)
+static spectral_status build_hierarchy(const pipeline_run *run, const segmentation *segments)
 {
     const halo *around = &run->part->around;
     SCOPED pool scratch = scratch_open(around->all->ctx);
@@ -29,7 +29,7 @@ static spectral_status build_hierarchy(const pipeline_run *run, const outline *s
     spectral_clustering *result = run->result;
     partition pieces;
     stage_begin(scratch.ctx, "hierarchy");
-    spectral_status status = intersect_across(&result->handle.pool, around, sketch->kept->cell,
+    spectral_status status = intersect_across(&result->handle.pool, around, segments->kept->cell,
                                               result->labels, result->count, &pieces);
     if (status)
         return status;
@@ -41,11 +41,11 @@ static spectral_status build_hierarchy(const pipeline_run *run, const outline *s
     if (!status)
         status = attach_sample(run->part, pieces.label, finest);
     if (!status)
-        status = label_groups(around, &pieces, sketch->kept->cell, cell);
+        status = label_groups(around, &pieces, segments->kept->cell, cell);
     if (!status)
         status = label_groups(around, &pieces, result->labels, label);
     if (!status)
-        status = grouping_of_cells(scratch.ctx, sketch->kept->cells, cell, count, &found);
+        status = grouping_of_cells(scratch.ctx, segments->kept->cells, cell, count, &found);
     if (!status)
         status = hierarchy_create(scratch.ctx, finest, found, label, result->count, &levels);
     result->levels = handle_hold(&result->handle, levels);
@@ -54,23 +54,23 @@ static spectral_status build_hierarchy(const pipeline_run *run, const outline *s
 }
 
 /* `groups` is NULL if they have not been found. Any count of them will do here. */
-static spectral_status add_hierarchy(const pipeline_run *run, const outline *groups)
+static spectral_status add_hierarchy(const pipeline_run *run, const segmentation *groups)
 {
     spectral_context *ctx = run->part->around.all->ctx;
-    OWNED outline *own = NULL;
+    OWNED segmentation *own = NULL;
     count_request any = {SPECTRAL_AUTO, .least = 1};
     mute_begin(ctx);
     spectral_status status =
         groups ? SPECTRAL_OK
-               : outline_groups_across(run->part, run->vertices, &any, run->plan.seed, &own);
+               : segment_groups_across(run->part, run->vertices, &any, run->plan.seed, &own);
     mute_end(ctx);
     return status ? status : build_hierarchy(run, groups ? groups : own);
 }
 
 /* `groups` is NULL if they were not needed, or could not be joined. */
-static spectral_status label_vertices(const pipeline_run *run, const outline *groups)
+static spectral_status label_vertices(const pipeline_run *run, const segmentation *groups)
 {
-    OWNED outline *components = NULL;
+    OWNED segmentation *components = NULL;
     const shard *part = run->part;
     const pipeline_plan *plan = &run->plan;
     spectral_context *ctx = part->around.all->ctx;
@@ -79,20 +79,20 @@ static spectral_status label_vertices(const pipeline_run *run, const outline *gr
     spectral_status status = SPECTRAL_OK;
     if (!groups || !needs_groups(plan, run->vertices->cells, k))
         status =
-            outline_components_across(part, run->vertices, &(count_request){.k = k}, &components);
+            segment_components_across(part, run->vertices, &(count_request){.k = k}, &components);
     if (status)
         return status;
-    assignment task = {.sketch = components ? components : groups,
+    assignment task = {.segments = components ? components : groups,
                        .graph = part->reach,
                        .embedding = &plan->embedding,
                        .k = k,
                        .refine = plan->refine,
                        .keep_embedding = plan->keep_embedding,
                        .seed = plan->seed};
-    warn_if_weak(ctx, plan, task.sketch, k);
-    status = needs_eigenvectors(task.sketch, k)
-                 ? assign_by_eigenvectors_across(part, &task, run->found, result)
-                 : assign_by_cells_across(part, run->vertices, &task, run->found, result);
+    warn_if_weak(ctx, plan, task.segments, k);
+    status = needs_eigenvectors(task.segments, k)
+                 ? assign_by_eigenvectors_across(part, &task, run->report, result)
+                 : assign_by_cells_across(part, run->vertices, &task, run->report, result);
     if (!status && tries_normalized_cut(&task, run->vertices->cells->traits.kind))
         status = lower_normalized_cut_across(part, &task, result->labels);
     if (!status)
@@ -102,20 +102,21 @@ static spectral_status label_vertices(const pipeline_run *run, const outline *gr
     return status ? status : measure_agreement(ctx, part->own, result->labels, result->confidences);
 }
 
-static spectral_status label_layer(const pipeline_run *run, const outline *groups, int64_t layer)
+static spectral_status label_layer(const pipeline_run *run, const segmentation *groups,
+                                   int64_t layer)
 {
     const halo *around = &run->part->around;
     spectral_context *ctx = around->all->ctx;
     OWNED spectral_clustering *one = NULL;
-    OWNED findings *found = NULL;
+    OWNED pipeline_report *report = NULL;
     count_request counts = {.k = MIN(layer_count(run->result, layer), around->total)};
-    spectral_status status = create_result(ctx, run->result->rows, &counts, &found, &one);
+    spectral_status status = create_result(ctx, run->result->rows, &counts, &report, &one);
     pipeline_run alone = {run->plan, run->part, run->vertices, found, one};
     mute_begin(ctx);
     if (!status)
         status = label_vertices(&alone, groups);
     if (!status)
-        status = place_strays_across(run->part, one);
+        status = label_strays_across(run->part, one);
     mute_end(ctx);
     if (!status)
         status = fill_up_across(around, one->labels, counts.k);
@@ -127,7 +128,7 @@ static spectral_status label_layer(const pipeline_run *run, const outline *group
 
 static spectral_status run_pipeline(const pipeline_run *run)
 {
-    OWNED outline *groups = NULL;
+    OWNED segmentation *groups = NULL;
     team *all = run->part->around.all;
     const pipeline_plan *plan = &run->plan;
     const count_request *counts = &plan->counts;
@@ -136,9 +137,9 @@ static spectral_status run_pipeline(const pipeline_run *run)
     spectral_status status = SPECTRAL_OK;
     result->count = count_request_fewest(counts);
     if (choosing || needs_groups(plan, run->vertices->cells, count_request_greatest(counts)))
-        status = outline_groups_across(run->part, run->vertices, counts, plan->seed, &groups);
+        status = segment_groups_across(run->part, run->vertices, counts, plan->seed, &groups);
     if (!status && choosing && groups)
-        status = choose_count(all->ctx, plan, groups, run->found, &result->count);
+        status = choose_count(all->ctx, plan, groups, run->report, &result->count);
     if (!status)
         status = team_follow(all, &result->count, sizeof result->count);
     if (!status)
@@ -146,7 +147,7 @@ static spectral_status run_pipeline(const pipeline_run *run)
     if (!status && plan->keep_hierarchy)
         status = add_hierarchy(run, groups);
     if (!status)
-        status = place_strays_across(run->part, result);
+        status = label_strays_across(run->part, result);
     for (int64_t layer = 1; !status && layer < result->layers; layer++)
         status = label_layer(run, groups, layer);
     return status;
@@ -172,7 +173,7 @@ spectral_status cluster_shard(const shard *part, const count_request *counts,
     OWNED shard *levelled = NULL;
     OWNED shard_level *vertices = NULL;
     OWNED spectral_clustering *result = NULL;
-    OWNED findings *found = NULL;
+    OWNED pipeline_report *report = NULL;
     pipeline_plan plan = {part->own, part->points,
                           .counts = count_request_within(ctx, *counts, part->around.total)};
     graph_kind kind = KIND_MESH;
@@ -180,13 +181,13 @@ spectral_status cluster_shard(const shard *part, const count_request *counts,
     spectral_status status = shard_find_kind(part, &kind);
     if (!status)
         status = read_pipeline_options(ctx, kind, options, &plan);
-    if (!status && plan.levels_weights)
+    if (!status && plan.normalizes_weights)
         status = shard_level_weights(part, &levelled);
     const shard *used = levelled ? levelled : part;
     if (!status)
         status = level_of_vertices(used, kind, &vertices);
     if (!status)
-        status = create_result(ctx, used->reach->n, &plan.counts, &found, &result);
+        status = create_result(ctx, used->reach->n, &plan.counts, &report, &result);
     if (!status)
         status = run_pipeline(&(pipeline_run){plan, used, vertices, found, result});
     if (!status && option_int(ctx, options, SPECTRAL_OPT_SCORES))

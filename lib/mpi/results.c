@@ -24,7 +24,7 @@ spectral_status clustering_return(const route *way, const spectral_clustering *i
     spectral_status status = clustering_create(way->all->ctx, way->sent, &counts, &made);
     if (status)
         return status;
-    made->found = handle_hold(&made->handle, inner->found);
+    made->report = handle_hold(&made->handle, inner->report);
     made->levels = handle_hold(&made->handle, inner->levels);
     made->confidences = pool_array(&made->handle.pool, way->sent, sizeof *made->confidences);
     if (inner->levels)

@@ -130,7 +130,7 @@ spectral_status shard_level_weights(const shard *part, shard **out)
     if (!factor || !choice.number)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t vertex = 0; vertex < around->own; vertex++)
-        factor[vertex] = graph_level_factor(part->own, vertex);
+        factor[vertex] = graph_weight_factor(part->own, vertex);
     spectral_status status = halo_fill(around, factor, sizeof *factor);
     return status ? status : build_shard(around, &choice, out);
 }

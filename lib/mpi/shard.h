@@ -30,7 +30,7 @@ typedef struct shard {
 spectral_status shard_create(const halo *around, const spectral_graph *source, const double *mass,
                              shard **out);
 
-/* As graph_level_weights(). */
+/* As graph_normalize_weights(). */
 spectral_status shard_level_weights(const shard *part, shard **out);
 
 /* The graph among the own vertices whose `place` is not negative. Those get their new numbers. */

@@ -83,7 +83,7 @@ static spectral_status copy_from_hosts(const hosting *work, int32_t *values)
     return offered ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
-spectral_status place_strays_across(const shard *part, spectral_clustering *result)
+spectral_status label_strays_across(const shard *part, spectral_clustering *result)
 {
     const halo *around = &part->around;
     SCOPED pool scratch = scratch_open(around->all->ctx);

@@ -4,8 +4,8 @@
 #include "cluster/clustering.h"
 #include "mpi/shard.h"
 
-/* Gives each own vertex with the label -1 a host's label, as find_hosts() chooses one, and its leaf
- * if the result has a hierarchy. */
-spectral_status place_strays_across(const shard *part, spectral_clustering *result);
+/* Gives each own vertex with the label -1 a host's label, as find_donors() chooses one, and its
+ * leaf if the result has a hierarchy. */
+spectral_status label_strays_across(const shard *part, spectral_clustering *result);
 
 #endif

@@ -1,4 +1,4 @@
-#include "mpi/outline.h"
+#include "mpi/segmentation.h"
 
 #include "metrics/labels.h"
 #include "mpi/communities.h"
@@ -55,8 +55,9 @@ static spectral_status group_mesh_across(const shard *part, const shard_level *v
     return status ? status : group_joined(vertices, joined, cell, fewest, seed, out);
 }
 
-spectral_status outline_groups_across(const shard *part, const shard_level *vertices,
-                                      const count_request *counts, uint64_t seed, outline **out)
+spectral_status segment_groups_across(const shard *part, const shard_level *vertices,
+                                      const count_request *counts, uint64_t seed,
+                                      segmentation **out)
 {
     spectral_context *ctx = part->around.all->ctx;
     OWNED grouping *found = NULL;
@@ -72,11 +73,11 @@ spectral_status outline_groups_across(const shard *part, const shard_level *vert
     if (status || !found)
         return status;
     stage_begin(ctx, "tree");
-    return outline_create(ctx, vertices->cells, found, false, counts, out);
+    return segmentation_create(ctx, vertices->cells, found, false, counts, out);
 }
 
-spectral_status outline_components_across(const shard *part, const shard_level *vertices,
-                                          const count_request *counts, outline **out)
+spectral_status segment_components_across(const shard *part, const shard_level *vertices,
+                                          const count_request *counts, segmentation **out)
 {
     team *all = part->around.all;
     OWNED cell_graph *cells = NULL;
@@ -84,5 +85,6 @@ spectral_status outline_components_across(const shard *part, const shard_level *
     spectral_status status = join_components(part, vertices, &cells);
     if (!status)
         status = grouping_of_cells(all->ctx, cells, part->own->component, part->reach->n, &found);
-    return status ? status : outline_create(all->ctx, vertices->cells, found, true, counts, out);
+    return status ? status
+                  : segmentation_create(all->ctx, vertices->cells, found, true, counts, out);
 }

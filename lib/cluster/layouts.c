@@ -1,5 +1,5 @@
-/* Layouts of rows: features → neighbour graph → places. */
-#include "cluster/picture.h"
+/* 2D layouts of rows: features → neighbour graph → coordinates. */
+#include "cluster/layouts.h"
 
 #include "cluster/graphs.h"
 #include "features/counted.h"
@@ -10,8 +10,8 @@
 
 #include <spectral/layout.h>
 
-/* With more edges than this for each sampled vertex, a layout of the whole graph costs too much. */
-enum { EDGES_A_SAMPLED_VERTEX = 100 };
+/* If a graph has more edges than this for each sampled vertex, only the sample is laid out. */
+enum { EDGES_PER_SAMPLED_VERTEX = 100 };
 
 /* Documents are clustered on all pairs, but a layout needs neighbours. */
 static spectral_options prefer_neighbors(spectral_context *ctx, int64_t rows,
@@ -30,12 +30,12 @@ static spectral_status layout_rows(spectral_context *ctx, const spectral_graph *
                                    const spectral_options *options, spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_matrix *places = NULL;
+    OWNED spectral_matrix *coordinates = NULL;
     const int32_t *vertex = NULL;
-    spectral_status status = layout_vertices(ctx, graph, options, &places);
+    spectral_status status = layout_vertices(ctx, graph, options, &coordinates);
     if (!status)
         status = find_row_vertices(&scratch, graph, point, rows, &vertex);
-    return status ? status : matrix_spread_rows(ctx, places, vertex, rows, out);
+    return status ? status : matrix_spread_rows(ctx, coordinates, vertex, rows, out);
 }
 
 static spectral_status layout_features(spectral_context *ctx, const features *data,
@@ -97,18 +97,19 @@ static spectral_status layout_sampled_network(spectral_context *ctx, const spect
     return status ? status : layout_features(ctx, distinct, &sample->options, out);
 }
 
-/* Few of a sparse graph's edges stay within a sample, so all of it is laid out unless it is large.
- */
+/* Few edges of a sparse graph have both ends in a sample. So the whole graph is laid out, unless it
+ * is large. */
 static spectral_status layout_sampled_vertices(spectral_context *ctx, const spectral_graph *graph,
                                                row_sample *sample, spectral_matrix **out)
 {
     OWNED spectral_graph *part = NULL;
-    OWNED spectral_matrix *places = NULL;
+    OWNED spectral_matrix *coordinates = NULL;
     const int64_t *start = graph->edges.start;
     if (sample->count == graph->n ||
-        (start && start[graph->n] / 2 <= EDGES_A_SAMPLED_VERTEX * sample->count)) {
-        spectral_status status = layout_graph(ctx, graph, &sample->options, &places);
-        return status ? status : matrix_spread_rows(ctx, places, sample->rows, sample->count, out);
+        (start && start[graph->n] / 2 <= EDGES_PER_SAMPLED_VERTEX * sample->count)) {
+        spectral_status status = layout_graph(ctx, graph, &sample->options, &coordinates);
+        return status ? status
+                      : matrix_spread_rows(ctx, coordinates, sample->rows, sample->count, out);
     }
     bool is_mesh = graph->geometry || graph->reordered;
     spectral_status status =
@@ -133,11 +134,11 @@ static spectral_status layout_sampled_items(spectral_context *ctx, const spectra
     return status ? status : layout_sampled_vertices(ctx, graph, sample, out);
 }
 
-spectral_status keep_layout(spectral_context *ctx, const subject *whole,
+spectral_status keep_layout(spectral_context *ctx, const cluster_input *given,
                             spectral_clustering *result)
 {
-    OWNED spectral_matrix *places = NULL;
-    const method_request *request = &whole->request;
+    OWNED spectral_matrix *coordinates = NULL;
+    const method_request *request = &given->request;
     uint64_t seed = option_seed(ctx, request->options);
     int64_t most = option_int(ctx, request->options, SPECTRAL_OPT_LAYOUT_ROWS);
     row_sample sample = {.count = most ? MIN(most, result->rows) : result->rows,
@@ -154,16 +155,17 @@ spectral_status keep_layout(spectral_context *ctx, const subject *whole,
         return status;
 
     mute_begin(ctx);
-    if (whole->graph)
-        status = layout_sampled_vertices(ctx, whole->graph, &sample, &places);
+    if (given->graph)
+        status = layout_sampled_vertices(ctx, given->graph, &sample, &coordinates);
     else if (request->data)
-        status = layout_sampled_points(ctx, request->data, request->by_cosine, &sample, &places);
+        status =
+            layout_sampled_points(ctx, request->data, request->by_cosine, &sample, &coordinates);
     else
-        status = layout_sampled_items(ctx, request->rows, &sample, &places);
+        status = layout_sampled_items(ctx, request->rows, &sample, &coordinates);
     mute_end(ctx);
     if (sample.used_labels)
         note_text(ctx, "layout_of", "diffused labels");
-    result->layout = handle_hold(&result->handle, places);
+    result->layout = handle_hold(&result->handle, coordinates);
     result->layout_rows = sample.rows;
     return status;
 }

@@ -1,4 +1,4 @@
-#include "cluster/subject.h"
+#include "cluster/subsample.h"
 
 #include "cluster/pipeline.h"
 
@@ -38,13 +38,13 @@ spectral_status points_of_rows(spectral_context *ctx, const features *data, cons
 }
 
 /* The rows keep the scaling that was fitted on all of them. */
-static spectral_status cluster_some_features(spectral_context *ctx, const subject *whole,
+static spectral_status cluster_some_features(spectral_context *ctx, const cluster_input *given,
                                              method_request request, const int32_t *rows,
                                              int64_t count, spectral_clustering **out)
 {
     OWNED spectral_matrix *points = NULL;
     OWNED features *merged = NULL;
-    const features *data = whole->request.data;
+    const features *data = given->request.data;
     spectral_status status = points_of_rows(ctx, data, rows, count, &points);
     if (!status && data->point)
         status = features_of_mapped(ctx, points, data->by_cosine, &merged);
@@ -53,32 +53,32 @@ static spectral_status cluster_some_features(spectral_context *ctx, const subjec
     features unmerged = {.rows = points, .points = points, .by_cosine = data->by_cosine};
     request.data = merged ? merged : &unmerged;
     request.rows = points;
-    return whole->method(ctx, &request, out);
+    return given->method(ctx, &request, out);
 }
 
-static spectral_status cluster_some_distances(spectral_context *ctx, const subject *whole,
+static spectral_status cluster_some_distances(spectral_context *ctx, const cluster_input *given,
                                               method_request request, const int32_t *rows,
                                               int64_t count, spectral_clustering **out)
 {
     OWNED spectral_matrix *distances = NULL;
     spectral_status status = select_distances(ctx, request.rows, rows, count, &distances);
     request.rows = distances;
-    return status ? status : whole->method(ctx, &request, out);
+    return status ? status : given->method(ctx, &request, out);
 }
 
-spectral_status cluster_some_rows(spectral_context *ctx, const subject *whole, const int32_t *rows,
-                                  int64_t count, const spectral_options *options,
-                                  spectral_clustering **out)
+spectral_status cluster_some_rows(spectral_context *ctx, const cluster_input *given,
+                                  const int32_t *rows, int64_t count,
+                                  const spectral_options *options, spectral_clustering **out)
 {
-    method_request request = whole->request;
+    method_request request = given->request;
     request.options = options;
     request.counts.each = false;
     request.counts = count_request_within(ctx, request.counts, count);
     if (request.data)
-        return cluster_some_features(ctx, whole, request, rows, count, out);
-    if (!whole->graph)
-        return cluster_some_distances(ctx, whole, request, rows, count, out);
+        return cluster_some_features(ctx, given, request, rows, count, out);
+    if (!given->graph)
+        return cluster_some_distances(ctx, given, request, rows, count, out);
     OWNED spectral_graph *part = NULL;
-    spectral_status status = graph_subgraph(ctx, whole->graph, rows, count, &part);
+    spectral_status status = graph_subgraph(ctx, given->graph, rows, count, &part);
     return status ? status : cluster_vertices(ctx, part, NULL, &request.counts, options, out);
 }

@@ -1,0 +1,19 @@
+/* Outlines of a graph that is spread over the ranks. Every rank has all cells and the whole tree.
+ * The items that the cells are made of are its own vertices, with ghosts. */
+#ifndef MPI_SEGMENTATION_H
+#define MPI_SEGMENTATION_H
+
+#include "cluster/segmentation.h"
+#include "mpi/levels.h"
+
+/* As segment_groups(). It does not set `*out` if a network has too few groups for the request, and
+ * too many cells to join. */
+spectral_status segment_groups_across(const shard *part, const shard_level *vertices,
+                                      const count_request *counts, uint64_t seed,
+                                      segmentation **out);
+
+/* As segment_components(). */
+spectral_status segment_components_across(const shard *part, const shard_level *vertices,
+                                          const count_request *counts, segmentation **out);
+
+#endif
