@@ -111,7 +111,7 @@ static spectral_status label_layer(const pipeline_run *run, const segmentation *
     OWNED pipeline_report *report = NULL;
     count_request counts = {.k = MIN(layer_count(run->result, layer), around->total)};
     spectral_status status = create_result(ctx, run->result->rows, &counts, &report, &one);
-    pipeline_run alone = {run->plan, run->part, run->vertices, found, one};
+    pipeline_run alone = {run->plan, run->part, run->vertices, report, one};
     mute_begin(ctx);
     if (!status)
         status = label_vertices(&alone, groups);
@@ -189,7 +189,7 @@ spectral_status cluster_shard(const shard *part, const count_request *counts,
     if (!status)
         status = create_result(ctx, used->reach->n, &plan.counts, &report, &result);
     if (!status)
-        status = run_pipeline(&(pipeline_run){plan, used, vertices, found, result});
+        status = run_pipeline(&(pipeline_run){plan, used, vertices, report, result});
     if (!status && option_int(ctx, options, SPECTRAL_OPT_SCORES))
         status = note_cut_scores(part, result);
     if (!status)
