@@ -2,6 +2,8 @@
  *
  *     paper_study              on BLK.4_0.2_0.5, a generated corpus
  *     paper_study FILE.tsv     on any corpus: a header, then lines of label<TAB>text
+ *
+ * docs/measurements/paper-study.md holds its results on eight corpora.
  */
 #include <spectral/spectral.h>
 #include <stdio.h>

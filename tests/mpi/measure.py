@@ -1,4 +1,4 @@
-"""The figures of docs/mpi.md: spectral-mpi beside spectral, as whole commands."""
+"""The table of docs/measurements/mpi.md: spectral-mpi beside spectral, as whole commands."""
 
 import argparse
 import re
