@@ -11,7 +11,7 @@ static const spectral_clustering *cluster_share(command *cmd, const input *in, i
     const input_edges *edges = &in->edges;
     const char *ends = edges->ends;
     spectral_clustering *result = NULL;
-    ranks_meet();
+    ranks_check();
     spectral_status status =
         in->kind == INPUT_POINTS
             ? spectral_mpi_cluster_points(cmd->ctx, MPI_COMM_WORLD, in->matrix, k, cmd->options,
@@ -71,8 +71,8 @@ static void write_results(command *cmd, const input *in, const spectral_clusteri
 static void score_truth(command *cmd, const input *in, const spectral_clustering *result)
 {
     int64_t size = in->rows * (int64_t)sizeof(int32_t);
-    buffer labels = ranks_join(spectral_clustering_labels(result), size, false);
-    buffer codes = ranks_join(in->truth.codes, size, false);
+    buffer labels = ranks_gather(spectral_clustering_labels(result), size, false);
+    buffer codes = ranks_gather(in->truth.codes, size, false);
     input all = {.rows = codes.size / (int64_t)sizeof(int32_t),
                  .truth = {(int32_t *)codes.bytes, in->truth.names}};
     report_truth(cmd, &all, (const int32_t *)labels.bytes, spectral_clustering_count(result));

@@ -1,21 +1,21 @@
-/* Numbering names that are spread over the ranks. A name's 128-bit hash stands for it, and chooses
- * the rank at which its copies meet; so no rank sees all names. */
+/* Numbering names that are spread over the ranks. A name is represented by its 128-bit hash, which
+ * also chooses the rank that compares its copies. So no rank sees all names. */
 #include <stdlib.h>
 #include <xxhash.h>
 
 #include "input/lexicon.h"
 #include "share.h"
 
-typedef struct claim {
+typedef struct name_record {
     XXH128_hash_t hash;
-    int64_t place; /* among the claims that arrived, which come by rank */
-} claim;
+    int64_t place; /* among the records that arrived, which come by rank */
+} name_record;
 
-typedef struct meeting {
+typedef struct exchange_plan {
     int64_t sent, received;
     int64_t *slot; /* each name's place among those that are sent */
     int *counts[2], *places[2];
-} meeting;
+} exchange_plan;
 enum { OUT, IN };
 
 static XXH128_hash_t *hash_names(command *cmd, input *in, const spectral_texts *names,
@@ -36,20 +36,21 @@ static XXH128_hash_t *hash_names(command *cmd, input *in, const spectral_texts *
     return hashes;
 }
 
-static meeting open_meeting(const XXH128_hash_t *hashes, int64_t count)
+static exchange_plan plan_exchange(const XXH128_hash_t *hashes, int64_t count)
 {
     int ranks = rank_count();
-    meeting way = {.sent = count, .slot = allocate(count, sizeof *way.slot)};
+    exchange_plan way = {.sent = count, .slot = allocate(count, sizeof *way.slot)};
     for (int side = OUT; side <= IN; side++) {
         way.counts[side] = allocate(ranks, sizeof(int));
         way.places[side] = allocate(ranks + 1, sizeof(int));
     }
     for (int64_t i = 0; i < count; i++)
         way.slot[i] = way.counts[OUT][hashes[i].low64 % (uint64_t)ranks]++;
-    ranks_meet();
+    ranks_check();
     MPI_Alltoall(way.counts[OUT], 1, MPI_INT, way.counts[IN], 1, MPI_INT, MPI_COMM_WORLD);
     for (int rank = 0; rank < ranks; rank++) {
-        if ((way.received += way.counts[IN][rank]) > INT32_MAX)
+        way.received += way.counts[IN][rank];
+        if (way.received > INT32_MAX)
             die("a rank's share has too many names: use more ranks");
         for (int side = OUT; side <= IN; side++)
             way.places[side][rank + 1] = way.places[side][rank] + way.counts[side][rank];
@@ -59,40 +60,41 @@ static meeting open_meeting(const XXH128_hash_t *hashes, int64_t count)
     return way;
 }
 
-static void trade(const meeting *way, int side, const void *from, void *to, MPI_Datatype type)
+static void exchange(const exchange_plan *way, int side, const void *from, void *to,
+                     MPI_Datatype type)
 {
-    ranks_meet();
+    ranks_check();
     MPI_Alltoallv(from, way->counts[side], way->places[side], type, to, way->counts[!side],
                   way->places[!side], type, MPI_COMM_WORLD);
 }
 
-static int compare_claims(const void *first, const void *second)
+static int compare_records(const void *first, const void *second)
 {
-    const claim *a = first;
-    const claim *b = second;
+    const name_record *a = first;
+    const name_record *b = second;
     int order = XXH128_cmp(&a->hash, &b->hash);
     return order ? order : (a->place > b->place) - (a->place < b->place);
 }
 
-/* For each claim that arrives, the first one with its hash. */
-static int32_t *find_first_claims(const meeting *way, const XXH128_hash_t *hashes)
+/* For each record that arrives, the first one with its hash. */
+static int32_t *find_first_records(const exchange_plan *way, const XXH128_hash_t *hashes)
 {
-    claim *sent = allocate(way->sent, sizeof *sent);
-    claim *claims = allocate(way->received, sizeof *claims);
+    name_record *sent = allocate(way->sent, sizeof *sent);
+    name_record *records = allocate(way->received, sizeof *records);
     int32_t *first = allocate(way->received, sizeof *first);
     for (int64_t i = 0; i < way->sent; i++)
         sent[way->slot[i]].hash = hashes[i];
     MPI_Datatype type = MPI_DATATYPE_NULL;
-    MPI_Type_contiguous(sizeof(claim), MPI_BYTE, &type);
+    MPI_Type_contiguous(sizeof(name_record), MPI_BYTE, &type);
     MPI_Type_commit(&type);
-    trade(way, OUT, sent, claims, type);
+    exchange(way, OUT, sent, records, type);
     MPI_Type_free(&type);
     for (int64_t i = 0; i < way->received; i++)
-        claims[i].place = i;
-    qsort(claims, (size_t)way->received, sizeof *claims, compare_claims);
+        records[i].place = i;
+    qsort(records, (size_t)way->received, sizeof *records, compare_records);
     for (int64_t i = 0, leader = 0; i < way->received; i++) {
-        leader = XXH128_isEqual(claims[i].hash, claims[leader].hash) ? leader : i;
-        first[claims[i].place] = (int32_t)claims[leader].place;
+        leader = XXH128_isEqual(records[i].hash, records[leader].hash) ? leader : i;
+        first[records[i].place] = (int32_t)records[leader].place;
     }
     return first;
 }
@@ -109,13 +111,13 @@ numbering number_names(command *cmd, input *in, const spectral_texts *names)
 {
     int64_t count = names ? spectral_texts_count(names) : 0;
     const XXH128_hash_t *hashes = hash_names(cmd, in, names, count);
-    meeting way = open_meeting(hashes, count);
-    const int32_t *first = find_first_claims(&way, hashes);
+    exchange_plan way = plan_exchange(hashes, count);
+    const int32_t *first = find_first_records(&way, hashes);
     int32_t *here = allocate(way.received, sizeof *here);
     int32_t *there = allocate(way.sent, sizeof *there);
     for (int64_t i = 0; i < way.received; i++)
         here[i] = first[i] == i;
-    trade(&way, IN, here, there, MPI_INT32_T);
+    exchange(&way, IN, here, there, MPI_INT32_T);
 
     const char **firsts = allocate(count, sizeof *firsts);
     int64_t own = 0;
@@ -127,10 +129,10 @@ numbering number_names(command *cmd, input *in, const spectral_texts *names)
     int64_t next = ranks_before(own);
     for (int64_t i = 0; i < count; i++)
         there[way.slot[i]] = there[way.slot[i]] ? (int32_t)next++ : -1;
-    trade(&way, OUT, there, here, MPI_INT32_T);
+    exchange(&way, OUT, there, here, MPI_INT32_T);
     for (int64_t i = 0; i < way.received; i++)
         here[i] = here[first[i]];
-    trade(&way, IN, here, there, MPI_INT32_T);
+    exchange(&way, IN, here, there, MPI_INT32_T);
 
     numbering result = {allocate(count, sizeof(int32_t)), keep_texts(cmd, firsts, own)};
     for (int64_t i = 0; i < count; i++)
@@ -144,7 +146,7 @@ spectral_texts *join_texts(command *cmd, const spectral_texts *texts)
     for (int64_t i = 0; i < spectral_texts_count(texts); i++)
         put_bytes(&own, spectral_texts_at(texts, i),
                   (int64_t)strlen(spectral_texts_at(texts, i)) + 1);
-    buffer all = ranks_join(own.bytes, own.size, true);
+    buffer all = ranks_gather(own.bytes, own.size, true);
     int64_t count = ranks_reduce(spectral_texts_count(texts), MPI_SUM);
     const char **strings = allocate(count, sizeof *strings);
     for (int64_t i = 0, at = 0; i < count; at += (int64_t)strlen(strings[i++]) + 1)

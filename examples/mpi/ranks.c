@@ -7,7 +7,7 @@
 enum { LINE_ROOM = 1024, PIECE = 1 << 22 };
 
 static int agreed_status = -1;
-static char last_words[LINE_ROOM];
+static char last_error[LINE_ROOM];
 
 int my_rank(void)
 {
@@ -26,40 +26,40 @@ int rank_count(void)
 bool ranks_keep_line(const char *line)
 {
     if (!strncmp(line, this_program.name, strlen(this_program.name)))
-        (void)snprintf(last_words, sizeof last_words, "%s", line);
+        (void)snprintf(last_error, sizeof last_error, "%s", line);
     return my_rank() > 0;
 }
 
 /* The status of the first rank that failed, whose message rank 0 then shows; or 0. */
-static int vote(int status)
+static int agree_on_status(int status)
 {
-    int culprit = status ? my_rank() : rank_count();
-    MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    if (culprit == rank_count())
+    int failed_rank = status ? my_rank() : rank_count();
+    MPI_Allreduce(MPI_IN_PLACE, &failed_rank, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (failed_rank == rank_count())
         return 0;
-    MPI_Bcast(&status, 1, MPI_INT, culprit, MPI_COMM_WORLD);
-    MPI_Bcast(last_words, LINE_ROOM, MPI_CHAR, culprit, MPI_COMM_WORLD);
-    if (culprit > 0 && my_rank() == 0 && *last_words)
-        (void)fprintf(stderr, "%s\n", last_words);
+    MPI_Bcast(&status, 1, MPI_INT, failed_rank, MPI_COMM_WORLD);
+    MPI_Bcast(last_error, LINE_ROOM, MPI_CHAR, failed_rank, MPI_COMM_WORLD);
+    if (failed_rank > 0 && my_rank() == 0 && *last_error)
+        (void)fprintf(stderr, "%s\n", last_error);
     return agreed_status = status;
 }
 
-void ranks_meet(void)
+void ranks_check(void)
 {
-    if (vote(0))
+    if (agree_on_status(0))
         finish(agreed_status);
 }
 
 int ranks_settle_status(int status)
 {
-    status = agreed_status >= 0 ? agreed_status : vote(status);
+    status = agreed_status >= 0 ? agreed_status : agree_on_status(status);
     MPI_Finalize();
     return status;
 }
 
 int64_t ranks_reduce(int64_t value, MPI_Op operation)
 {
-    ranks_meet();
+    ranks_check();
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, operation, MPI_COMM_WORLD);
     return value;
 }
@@ -67,12 +67,12 @@ int64_t ranks_reduce(int64_t value, MPI_Op operation)
 int64_t ranks_before(int64_t value)
 {
     int64_t sum = 0;
-    ranks_meet();
+    ranks_check();
     MPI_Scan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
     return sum - value;
 }
 
-buffer ranks_join(const void *bytes, int64_t size, bool everywhere)
+buffer ranks_gather(const void *bytes, int64_t size, bool everywhere)
 {
     buffer all = {.size = ranks_reduce(size, MPI_SUM)};
     if (all.size > INT32_MAX)
@@ -81,7 +81,7 @@ buffer ranks_join(const void *bytes, int64_t size, bool everywhere)
     int *places = allocate(rank_count() + 1, sizeof *places);
     all.size = everywhere || my_rank() == 0 ? all.size : 0;
     all.bytes = allocate(all.size, 1);
-    ranks_meet();
+    ranks_check();
     MPI_Allgather(&(int){(int)size}, 1, MPI_INT, sizes, 1, MPI_INT, MPI_COMM_WORLD);
     for (int rank = 0; rank < rank_count(); rank++)
         places[rank + 1] = places[rank] + sizes[rank];
@@ -112,8 +112,8 @@ static void receive_text(int rank, char *piece, FILE *spool)
     }
 }
 
-/* The parts meet in a file without a name, so that rank 0 need not hold them. The output itself is
- * then written as any other: all at once, after every rank has done its part. */
+/* Rank 0 collects the parts in a temporary file, so that it need not hold them in memory. The
+ * output is then written like any other: all at once, after every rank has succeeded. */
 void write_shared_table(command *cmd, const char *path, const table *rows)
 {
     double start = seconds_now();
@@ -121,7 +121,7 @@ void write_shared_table(command *cmd, const char *path, const table *rows)
     buffer text = format_table(cmd, path, rows, my_rank() == 0 ? all_rows : -1);
     buffer_room(&text, 0);
     if (my_rank() > 0) {
-        ranks_meet();
+        ranks_check();
         send_text(text);
         return;
     }
@@ -130,7 +130,7 @@ void write_shared_table(command *cmd, const char *path, const table *rows)
     if (!spool)
         die("cannot make a temporary file: %s", strerror(errno));
     OWN(spool, fclose);
-    ranks_meet();
+    ranks_check();
     (void)fwrite(text.bytes, 1, (size_t)text.size, spool);
     for (int rank = 1; rank < rank_count(); rank++)
         receive_text(rank, piece, spool);

@@ -1,7 +1,8 @@
-/* The processes of spectral-mpi: they speak through rank 0, and end with one status.
+/* The processes of spectral-mpi. Only rank 0 prints, and all end with the same status.
  *
- * A rank that fails just dies, as any verb does. So each collective step comes after ranks_meet(),
- * where the others learn of that and end too. The functions here do so themselves. */
+ * A rank that fails calls die(), as any verb does. So each collective step must come after
+ * ranks_check(), where the others learn of the failure and exit too. The functions here call it
+ * themselves. */
 #ifndef EXAMPLES_MPI_RANKS_H
 #define EXAMPLES_MPI_RANKS_H
 
@@ -11,7 +12,7 @@
 
 int my_rank(void);
 int rank_count(void);
-void ranks_meet(void);
+void ranks_check(void);
 
 /* The frame's hooks. */
 bool ranks_keep_line(const char *line);
@@ -22,7 +23,7 @@ int64_t ranks_reduce(int64_t value, MPI_Op operation);
 int64_t ranks_before(int64_t value);
 
 /* The bytes of all ranks in order, on rank 0 or on every one. They last until the command ends. */
-buffer ranks_join(const void *bytes, int64_t size, bool everywhere);
+buffer ranks_gather(const void *bytes, int64_t size, bool everywhere);
 
 /* Has rank 0 write the table whose rows the ranks hold in order. */
 void write_shared_table(command *cmd, const char *path, const table *rows);

@@ -1,4 +1,5 @@
-/* Each rank reads a run of an array's rows, or of a text's lines below a copy of its first ones. */
+/* Each rank reads a range of an array's rows, or a range of a text file's lines. It parses those
+ * lines after a copy of the file's first lines, which hold any header. */
 #include "share.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 
 #include "input/kinds.h"
 
-/* A share is no smaller than this, so that its columns tell what they hold. */
+/* A share has at least this size, so that its columns' types can be inferred. */
 enum { LEAST_ROWS = 64, LEAST_BYTES = 1 << 12, LEAD_LINES = 256 };
 
 typedef struct file_share {
@@ -45,7 +46,7 @@ static span map_file(const char *path)
     return file;
 }
 
-/* Where the share of `rank` starts, among `size` things of which a share has at least `least`. */
+/* Where the share of `rank` starts, among `size` items of which a share has at least `least`. */
 static int64_t share_start(int64_t size, int64_t least, int rank)
 {
     int64_t readers = MIN(size / least, rank_count());
@@ -151,7 +152,7 @@ static input *agree_on_columns(command *cmd, const file_share *share, input *in)
     bool differs = in && count != spectral_texts_count(all);
     for (int64_t i = 0; i < count; i++)
         differs |= columns.number[i] != i;
-    /* Equal headings are one name to the numbering, but every share has them all. */
+    /* Equal headings count as one name in the numbering, although every share has all of them. */
     bool repeats =
         ranks_reduce(my_rank() == 0 && count > spectral_texts_count(columns.first), MPI_MAX);
     return differs && !repeats ? parse_share(cmd, share, all) : in;
@@ -166,7 +167,7 @@ static void agree_on_truth(command *cmd, input *in, input *own)
             own->truth.codes[row] = classes.number[own->truth.codes[row]];
 }
 
-/* Named vertices belong to the rank that names them first. Numbered ones are dealt out evenly. */
+/* A named vertex belongs to the first rank that names it. Numbered vertices are split evenly. */
 static void agree_on_vertices(command *cmd, const file_share *share, input *in, input *own)
 {
     if (share->is_array) {
@@ -187,7 +188,7 @@ static void report_share(command *cmd, const input *own)
     buffer warnings = {0};
     for (int64_t i = 0; i < own->warning_count; i++)
         put_bytes(&warnings, own->warnings[i], (int64_t)strlen(own->warnings[i]) + 1);
-    buffer all = ranks_join(warnings.bytes, warnings.size, false);
+    buffer all = ranks_gather(warnings.bytes, warnings.size, false);
     for (int64_t at = 0; at < all.size; at += (int64_t)strlen(all.bytes + at) + 1)
         warn_user(cmd, "%s", all.bytes + at);
     int64_t rows = ranks_reduce(own->rows, MPI_SUM);

@@ -11,38 +11,39 @@
 static spectral_status refine_by_moves(const shard_level *vertices, const assignment *task,
                                        int32_t *labels)
 {
-    const halo *around = &vertices->around;
-    SCOPED pool scratch = scratch_open(around->all->ctx);
-    const int32_t *before = pool_copy(&scratch, labels, around->own, sizeof *labels);
+    const halo *map = &vertices->map;
+    SCOPED pool scratch = scratch_open(map->all->ctx);
+    const int32_t *before = pool_copy(&scratch, labels, map->own, sizeof *labels);
     if (!before)
         return SPECTRAL_ERR_MEMORY;
     move_request request = refining_moves(&vertices->cells->traits, task->seed);
-    /* A rank's last member of a cluster is seldom the cluster's last. */
+    /* A rank cannot tell whether its last member of a cluster is the last one anywhere. So clusters
+     * may empty, and are restored below. */
     request.keeps_groups = false;
     partition clusters = {.label = labels};
-    spectral_status status = halo_open_few(&scratch, around->all, task->k, &clusters.ranges);
+    spectral_status status = halo_open_on_root(&scratch, map->all, task->k, &clusters.ranges);
     if (!status)
         status = move_across(vertices, &request, &clusters);
-    return status ? status : restore_lost_across(around, labels, before, task->k);
+    return status ? status : restore_lost_across(map, labels, before, task->k);
 }
 
 static spectral_status refine_labels(const shard *part, const shard_level *vertices,
                                      const assignment *task, const int32_t *cell_labels,
                                      int32_t *labels)
 {
-    spectral_context *ctx = part->around.all->ctx;
+    spectral_context *ctx = part->map.all->ctx;
     OWNED mixture *model = NULL;
     const cell_graph *cells = task->segments->kept->cells;
     stage_begin(ctx, "refinement");
     spectral_status status = fit_refining_mixture(ctx, cells, cell_labels, task->k, &model);
     double fits = model != NULL;
     if (!status)
-        status = team_reduce(part->around.all, MPI_MIN, &fits, 1);
+        status = team_allreduce(part->map.all, MPI_MIN, &fits, 1);
     if (status)
         return status;
     if (fits > 0) {
         note_text(ctx, "refinement", "Gaussian mixture");
-        return mixture_assign(ctx, model, &(geometry){.points = part->points}, part->around.own,
+        return mixture_assign(ctx, model, &(geometry){.points = part->points}, part->map.own,
                               labels);
     }
     bool softly = refines_softly(&cells->traits, task->k);
@@ -51,14 +52,15 @@ static spectral_status refine_labels(const shard *part, const shard_level *verti
                   : refine_by_moves(vertices, task, labels);
 }
 
-/* The embedding is smoothed along the edges, which leaves a vertex without a degree as it is. */
+/* The embedding is smoothed along the edges, except at vertices of degree 0. Ghosts get that degree
+ * here, which keeps them fixed. */
 static spectral_status describe_own_spectrum(const shard *part, assignment task,
                                              pipeline_report *report, spectral_clustering *result)
 {
-    SCOPED pool scratch = scratch_open(part->around.all->ctx);
+    SCOPED pool scratch = scratch_open(part->map.all->ctx);
     spectral_graph fixed_ghosts = {0};
-    handle_copy_fields(&fixed_ghosts, part->reach, sizeof fixed_ghosts);
-    double *degree = pool_zeros(&scratch, part->reach->n, sizeof *degree);
+    handle_copy_fields(&fixed_ghosts, part->ghosted, sizeof fixed_ghosts);
+    double *degree = pool_zeros(&scratch, part->ghosted->n, sizeof *degree);
     if (!degree)
         return SPECTRAL_ERR_MEMORY;
     fixed_ghosts.degree = memcpy(degree, part->own->degree, (size_t)part->own->n * sizeof *degree);
@@ -70,7 +72,7 @@ spectral_status assign_by_cells_across(const shard *part, const shard_level *ver
                                        const assignment *task, pipeline_report *report,
                                        spectral_clustering *result)
 {
-    spectral_context *ctx = part->around.all->ctx;
+    spectral_context *ctx = part->map.all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     const grouping *kept = task->segments->kept;
     int32_t *cell_labels = pool_array(&scratch, kept->cells->count, sizeof *cell_labels);
@@ -81,8 +83,8 @@ spectral_status assign_by_cells_across(const shard *part, const shard_level *ver
     spectral_status status =
         label_cells(ctx, task->segments, task->k, &task->embedding->options, cell_labels);
     if (!status)
-        status = team_follow(part->around.all, cell_labels,
-                             kept->cells->count * (int64_t)sizeof *cell_labels);
+        status = team_broadcast(part->map.all, cell_labels,
+                                kept->cells->count * (int64_t)sizeof *cell_labels);
     if (status)
         return status;
     memcpy(result->labels, kept->cell, (size_t)kept->items * sizeof *result->labels);
@@ -95,18 +97,18 @@ spectral_status assign_by_cells_across(const shard *part, const shard_level *ver
 static spectral_status label_core(const shard *core, const assignment *task,
                                   const spectral_matrix *embedding, int32_t *labels)
 {
-    spectral_context *ctx = core->around.all->ctx;
+    spectral_context *ctx = core->map.all->ctx;
     OWNED spectral_kmeans *fit = NULL;
     kmeans_request request =
         kmeans_request_from(ctx, embedding, task->k, &task->embedding->options);
-    spectral_status status = kmeans_across(core->around.all, &request, &fit);
+    spectral_status status = kmeans_across(core->map.all, &request, &fit);
     if (status)
         return status;
     memcpy(labels, fit->labels, (size_t)embedding->rows * sizeof *labels);
-    /* The rule reads only the graph's totals. */
+    /* is_worth_refining() reads only the graph's totals. */
     spectral_graph whole = {0};
     handle_copy_fields(&whole, core->own, sizeof whole);
-    whole.n = core->around.total;
+    whole.n = core->map.total;
     if (!is_worth_refining(task, &whole, fit->inertia / whole.total_mass))
         return SPECTRAL_OK;
     stage_begin(ctx, "refinement");
@@ -117,7 +119,7 @@ static spectral_status label_core(const shard *core, const assignment *task,
 spectral_status assign_by_eigenvectors_across(const shard *part, const assignment *task,
                                               pipeline_report *report, spectral_clustering *result)
 {
-    spectral_context *ctx = part->around.all->ctx;
+    spectral_context *ctx = part->map.all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     OWNED shard *core = NULL;
     OWNED solution *solved = NULL;
@@ -130,7 +132,7 @@ spectral_status assign_by_eigenvectors_across(const shard *part, const assignmen
     int32_t *place = pool_copy(&scratch, task->segments->kept->cell, result->rows, sizeof *place);
     if (!place)
         return SPECTRAL_ERR_MEMORY;
-    memset(place + part->around.own, -1, (size_t)part->around.ghosts * sizeof *place);
+    memset(place + part->map.own, -1, (size_t)part->map.ghosts * sizeof *place);
     spectral_status status = shard_subgraph(part, place, &core);
     if (!status)
         status = solve_across(core, task->embedding, task->k, false, &solved);

@@ -1,5 +1,5 @@
-/* As cluster/assign.h. The task's graph and the result have the own vertices, with ghosts; only
- * the own ones' labels are final. */
+/* The distributed form of cluster/assign.h. The task's graph and the result have the owned vertices
+ * and the ghosts; only the owned vertices' labels are final. */
 #ifndef MPI_ASSIGN_H
 #define MPI_ASSIGN_H
 

@@ -1,5 +1,5 @@
-/* Training on classes that lie on different ranks. Each rank finds the spectra and the ladder of
- * its own classes, all at the same time. The model then passes from rank to rank in the core's file
+/* Training on classes that lie on different ranks. Each rank computes the spectra and the
+ * calibration of its own classes, in parallel. The model then passes from rank to rank in the saved
  * format, and each adds its classes to it. */
 #include "spectrum/classifier.h"
 #include "mpi/team.h"
@@ -15,8 +15,9 @@ typedef struct training {
     spectral_classifier *model;
 } training;
 
-/* What a recipe derives from the data is pooled, so that all ranks' spectra can be compared. */
-static spectral_status pool_recipes(const training *work, handle *owner, recipe *rules)
+/* Averages the settings that depend on the data (σ and the typical weight) over all ranks, so that
+ * their spectra are comparable. */
+static spectral_status average_recipes(const training *work, handle *owner, recipe *rules)
 {
     spectral_context *ctx = work->all->ctx;
     const spectral_groups *groups = work->groups;
@@ -39,7 +40,7 @@ static spectral_status pool_recipes(const training *work, handle *owner, recipe 
     }
     spectral_status status = team_match(work->all, &kind, "what their classes are made of");
     if (!status)
-        status = team_reduce(work->all, MPI_SUM, sums, SUMS);
+        status = team_allreduce(work->all, MPI_SUM, sums, SUMS);
     if (status || !groups)
         return status;
     double sigma = sqrt(sums[SQUARES] / sums[FREEDOM]);
@@ -53,7 +54,8 @@ static spectral_status pool_recipes(const training *work, handle *owner, recipe 
     return status;
 }
 
-/* The old classes, and then the rank's own, whose costly parts are in `piece`. */
+/* Saves a model of the old classes followed by this rank's, whose costly parts are already in
+ * `piece`. */
 static spectral_status add_piece(const training *work, const spectral_classifier *old,
                                  sample_list classes, const spectral_classifier *piece,
                                  spectral_bytes **out)
@@ -67,12 +69,12 @@ static spectral_status add_piece(const training *work, const spectral_classifier
         return SPECTRAL_ERR_MEMORY;
     for (int64_t c = 0; piece->spectra && c < classes.count; c++)
         spectra[c] = &piece->spectra[c];
-    spectral_classifier unclimbed = {0};
-    handle_copy_fields(&unclimbed, old, sizeof *old);
-    unclimbed.methods &= ~METHOD(CALIBRATED);
+    spectral_classifier uncalibrated = {0};
+    handle_copy_fields(&uncalibrated, old, sizeof *old);
+    uncalibrated.methods &= ~METHOD(CALIBRATED);
     spectral_status status = name_classes(ctx, old, work->groups, classes, &names);
     if (!status)
-        status = classifier_extend(ctx, &unclimbed, work->source, classes, spectra, &model);
+        status = classifier_extend(ctx, &uncalibrated, work->source, classes, spectra, &model);
     if (status)
         return status;
     model->methods = old->methods;
@@ -84,8 +86,9 @@ static spectral_status add_piece(const training *work, const spectral_classifier
 
 /* The one rank with a `piece` adds its classes, and every rank loads the result in place of
  * `*model`. */
-static spectral_status pass_model(const training *work, sample_list classes,
-                                  const spectral_classifier *piece, spectral_classifier **model)
+static spectral_status add_classes_and_share(const training *work, sample_list classes,
+                                             const spectral_classifier *piece,
+                                             spectral_classifier **model)
 {
     spectral_context *ctx = work->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -98,16 +101,17 @@ static spectral_status pass_model(const training *work, sample_list classes,
         return status;
     int64_t size = saved ? spectral_bytes_size(saved) : 0;
     const void *bytes =
-        team_join(&scratch, work->all, saved ? spectral_bytes_data(saved) : NULL, &size, 1);
+        team_allgather(&scratch, work->all, saved ? spectral_bytes_data(saved) : NULL, &size, 1);
     handle_release(*model);
     *model = NULL;
     status = bytes ? spectral_bytes_view(ctx, bytes, size, &view) : SPECTRAL_ERR_MEMORY;
     return status ? status : spectral_classifier_load(ctx, view, model);
 }
 
-/* A class's habits depend on its rivals, which were not all there when it was added. */
-static spectral_status observe_again(const training *work, sample_list classes, int64_t first,
-                                     const centroids *model)
+/* Recomputes each class's statistics for the centroid method. They depend on the other classes,
+ * which were not all there when it was added. */
+static spectral_status update_centroid_statistics(const training *work, sample_list classes,
+                                                  int64_t first, const centroids *model)
 {
     SCOPED pool scratch = scratch_open(work->all->ctx);
     int64_t count = classes.count;
@@ -117,16 +121,16 @@ static spectral_status observe_again(const training *work, sample_list classes, 
     if (status)
         return status;
     const class_habit *habits =
-        team_join(&scratch, work->all, model->habit + first, &count, sizeof *habits);
+        team_allgather(&scratch, work->all, model->habit + first, &count, sizeof *habits);
     if (habits)
         memcpy(model->habit, habits, (size_t)count * sizeof *habits);
     return habits ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
 /* The classifier of all ranks' classes, without a trial. `first` is this rank's first class. */
-static spectral_status learn_together(const training *work, sample_list classes,
-                                      const spectrum_pair *const *known_spectra, int64_t *first,
-                                      spectral_classifier **out)
+static spectral_status train_all_ranks(const training *work, sample_list classes,
+                                       const spectrum_pair *const *known_spectra, int64_t *first,
+                                       spectral_classifier **out)
 {
     team *all = work->all;
     SCOPED pool scratch = scratch_open(all->ctx);
@@ -140,7 +144,7 @@ static spectral_status learn_together(const training *work, sample_list classes,
     if (status)
         return status;
     int64_t ranks = 1;
-    int64_t *counts = team_join(&scratch, all, &classes.count, &ranks, sizeof *counts);
+    int64_t *counts = team_allgather(&scratch, all, &classes.count, &ranks, sizeof *counts);
     if (!counts)
         return SPECTRAL_ERR_MEMORY;
     stage_begin(all->ctx, "merge");
@@ -149,23 +153,23 @@ static spectral_status learn_together(const training *work, sample_list classes,
     for (int rank = 0; !status && rank < all->size; rank++) {
         *first += rank < all->rank ? counts[rank] : 0;
         if (counts[rank] > 0)
-            status = pass_model(work, classes, rank == all->rank ? piece : NULL, out);
+            status = add_classes_and_share(work, classes, rank == all->rank ? piece : NULL, out);
     }
     mute_end(all->ctx);
     if (!status && !*out)
         return fail(all->ctx, SPECTRAL_ERR_DATA,
                     "no rank has a class, or none with the rows of the option \"min-class-size\"");
     if (!status && (*out)->methods & METHOD(CENTROID))
-        status = observe_again(work, classes, *first, &(*out)->centroids);
+        status = update_centroid_statistics(work, classes, *first, &(*out)->centroids);
     return status;
 }
 
-/* Each rank's record counts by its groups. */
-static spectral_status pool_records(team *all, const trial_table *own, trial_table *pooled)
+/* Merges the ranks' trial records, each weighted by its number of groups. */
+static spectral_status merge_trial_tables(team *all, const trial_table *own, trial_table *pooled)
 {
     SCOPED pool scratch = scratch_open(all->ctx);
     int64_t ranks = 1;
-    const trial_table *tables = team_join(&scratch, all, own, &ranks, sizeof *own);
+    const trial_table *tables = team_allgather(&scratch, all, own, &ranks, sizeof *own);
     for (int64_t rank = 0; tables && rank < ranks; rank++)
         for (int method = 1; method < METHOD_LIMIT; method++)
             for (int step = 0; step < TRIAL_SIZES; step++) {
@@ -178,8 +182,8 @@ static spectral_status pool_records(team *all, const trial_table *own, trial_tab
     return tables ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }
 
-static spectral_status try_together(const training *work, sample_list classes, int64_t first,
-                                    int64_t draws)
+static spectral_status run_trial_across(const training *work, sample_list classes, int64_t first,
+                                        int64_t draws)
 {
     spectral_context *ctx = work->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -195,14 +199,14 @@ static spectral_status try_together(const training *work, sample_list classes, i
                                draws, &own);
     mute_begin(ctx);
     if (!status)
-        status = learn_together(work, own.train, own.known_spectra, &own.first, &rehearsal);
+        status = train_all_ranks(work, own.train, own.known_spectra, &own.first, &rehearsal);
     mute_end(ctx);
     own.rehearsal = rehearsal;
     if (!status && classes.count)
         status = trial_judge(ctx, &own, &records);
     if (status)
         return status;
-    return pool_records(work->all, &records, &model->trials);
+    return merge_trial_tables(work->all, &records, &model->trials);
 }
 
 /* Makes the source and the classes of a rank that has a group of the least size. */
@@ -233,7 +237,7 @@ static spectral_status train(team *all, void *job)
     training *work = job;
     spectral_context *ctx = all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    OWNED handle *keeper = handle_create(ctx, sizeof *keeper);
+    OWNED handle *settings_owner = handle_create(ctx, sizeof *settings_owner);
     OWNED group_source *source = NULL;
     recipe rules;
     sample_list classes = {0};
@@ -241,13 +245,14 @@ static spectral_status train(team *all, void *job)
     work->all = all;
     if (!work->out)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the argument \"out\" is NULL");
-    spectral_status status = keeper ? team_match_options(all, work->options) : SPECTRAL_ERR_MEMORY;
+    spectral_status status =
+        settings_owner ? team_match_options(all, work->options) : SPECTRAL_ERR_MEMORY;
     if (!status)
-        status = pool_recipes(work, keeper, &rules);
+        status = average_recipes(work, settings_owner, &rules);
     if (!status)
         status = open_classes(&scratch, work, &rules, &source, &classes);
     if (!status)
-        status = learn_together(work, classes, NULL, &first, &work->model);
+        status = train_all_ranks(work, classes, NULL, &first, &work->model);
     if (status)
         return status;
     note_number(ctx, "classes", (double)work->model->class_count);
@@ -255,10 +260,10 @@ static spectral_status train(team *all, void *job)
                         ? option_int(ctx, work->options, SPECTRAL_OPT_DRAWS)
                         : -1;
     if (wants_trial(&(spectral_classifier){.methods = work->model->methods}, draws))
-        status = try_together(work, classes, first, draws);
+        status = run_trial_across(work, classes, first, draws);
     if (status)
         return status;
-    return team_conclude(all, work->options, TOPIC(CLASSIFIER));
+    return team_finish(all, work->options, TOPIC(CLASSIFIER));
 }
 
 spectral_status spectral_mpi_classifier_train(spectral_context *ctx, MPI_Comm comm,
@@ -293,7 +298,7 @@ static spectral_status classify(team *all, void *job)
         work->groups
             ? spectral_classify(ctx, work->classifier, work->groups, work->options, &work->verdicts)
             : verdicts_allocate(ctx, 0, work->classifier->class_count, &work->verdicts);
-    return status ? status : team_conclude(all, work->options, TOPIC(CLASSIFIER));
+    return status ? status : team_finish(all, work->options, TOPIC(CLASSIFIER));
 }
 
 spectral_status spectral_mpi_classify(spectral_context *ctx, MPI_Comm comm,

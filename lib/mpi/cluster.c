@@ -7,7 +7,7 @@
 #include "mpi/results.h"
 #include "mpi/samples.h"
 
-/* k-means has its count chosen on this many rows. */
+/* For k-means, an automatic k is chosen on a sample of this many rows. */
 enum { COUNTING_ROWS = 20000 };
 
 typedef struct cluster_call {
@@ -93,8 +93,8 @@ static spectral_status open_call(pool *owner, team *all, const cluster_call *cal
     return status ? status : count_request_read(ctx, call->k, rows->total, options, counts);
 }
 
-/* The rank's rows as all ranks will have them: of one type, with weights if any has some, and with
- * the whole data's largest value and gaps. */
+/* Brings this rank's rows to the form that all ranks share: one type, weights if any rank has them,
+ * and the global values of `largest` and `has_gaps`. */
 static spectral_status match_points(team *all, const spectral_matrix *points, spectral_matrix **out)
 {
     spectral_context *ctx = all->ctx;
@@ -108,7 +108,7 @@ static spectral_status match_points(team *all, const spectral_matrix *points, sp
                      any && points->has_gaps};
     spectral_status status = team_match(all, &columns, "their number of columns");
     if (!status)
-        status = team_reduce(all, MPI_MAX, most, COUNT_OF(most));
+        status = team_allreduce(all, MPI_MAX, most, COUNT_OF(most));
     if (status)
         return status;
     spectral_type type = (spectral_type)most[0];
@@ -131,7 +131,8 @@ static spectral_status count_on_sample(const halo *rows, const spectral_matrix *
     spectral_context *ctx = rows->all->ctx;
     OWNED spectral_matrix *sample = NULL;
     int64_t wanted = MAX(COUNTING_ROWS, 3 * MAX(counts->least, counts->most));
-    spectral_status status = join_sample(rows, points, wanted, option_seed(ctx, options), &sample);
+    spectral_status status =
+        allgather_sample(rows, points, wanted, option_seed(ctx, options), &sample);
     if (status)
         return status;
     features data = {.rows = sample};
@@ -140,7 +141,7 @@ static spectral_status count_on_sample(const halo *rows, const spectral_matrix *
     if (status)
         return status;
     int32_t chosen = (int32_t)(*out)->count;
-    status = team_follow(rows->all, &chosen, sizeof chosen);
+    status = team_broadcast(rows->all, &chosen, sizeof chosen);
     counts->k = chosen;
     return status;
 }
@@ -206,7 +207,7 @@ static spectral_status cluster_points(team *all, void *job)
     if (!status && option_int(ctx, &derived, SPECTRAL_OPT_KEEP_MODEL))
         status = attach_model_across(
             &rows, data, option_int(ctx, &derived, SPECTRAL_OPT_KEEP_TRAINING_ROWS), call->result);
-    return status ? status : clustering_conclude(all, call->options, call->result);
+    return status ? status : clustering_finish_across(all, call->options, call->result);
 }
 
 static spectral_status cluster_edges(team *all, void *job)
@@ -230,7 +231,7 @@ static spectral_status cluster_edges(team *all, void *job)
         status = cluster_edge_shares(&rows, edges, &counts, call->options, &call->result);
     if (!status)
         status = clustering_number_shares(&rows, call->result);
-    return status ? status : clustering_conclude(all, call->options, call->result);
+    return status ? status : clustering_finish_across(all, call->options, call->result);
 }
 
 static spectral_status run_call(spectral_context *ctx, MPI_Comm comm, team_work *work,

@@ -1,7 +1,8 @@
-/* Connected components across ranks. Each rank joins its own vertices into sets, and every set
- * points to the least vertex that it knows to be in its component. In each round a set looks at its
- * neighbours, hooks what it points to under what it saw, and follows one pointer, as in the method
- * of Shiloach and Vishkin: so a long chain takes few rounds, however it is dealt out. */
+/* Connected components across ranks, by hooking and pointer jumping (Shiloach and Vishkin). Each
+ * rank first joins its own vertices into sets. Each set points to the least vertex that it knows to
+ * be in its component. In a round, a set reads its neighbours' pointers, hooks its own target under
+ * the least, and follows one pointer. So a long chain takes few rounds, however it is
+ * distributed. */
 #include "mpi/components.h"
 
 #include "core/disjoint_sets.h"
@@ -9,8 +10,8 @@
 
 typedef struct hooking {
     const spectral_graph *graph;
-    const halo *around;
-    int32_t *set; /* each own vertex's */
+    const halo *map;
+    int32_t *set; /* each owned vertex's */
     int64_t sets;
     int32_t *least;   /* what each set points to */
     int32_t *seen;    /* the least that it or a neighbour points to */
@@ -33,13 +34,13 @@ static void lower(int32_t *value, int32_t bound)
     *value = MIN(*value, bound);
 }
 
-static spectral_status look_around(const hooking *work)
+static spectral_status read_neighbor_pointers(const hooking *work)
 {
     const spectral_graph *graph = work->graph;
     for (int64_t vertex = 0; vertex < graph->n; vertex++)
         work->pointer[vertex] = work->least[work->set[vertex]];
     memcpy(work->seen, work->least, (size_t)work->sets * sizeof *work->seen);
-    spectral_status status = halo_fill(work->around, work->pointer, sizeof *work->pointer);
+    spectral_status status = halo_update(work->map, work->pointer, sizeof *work->pointer);
     for (int64_t vertex = 0; !status && vertex < graph->n; vertex++) {
         graph_row row = sparse_row(&graph->edges, vertex);
         for (int64_t e = row.count - 1; e >= 0 && row.column[e] >= graph->n; e--)
@@ -50,13 +51,13 @@ static spectral_status look_around(const hooking *work)
 
 static spectral_status hook_and_follow(const hooking *work)
 {
-    const halo *ranges = work->around;
+    const halo *ranges = work->map;
     SCOPED pool scratch = scratch_open(ranges->all->ctx);
     int64_t n = ranges->own;
     halo above;
     int32_t *target = pool_copy(&scratch, work->least, work->sets, sizeof *target);
-    spectral_status status =
-        target ? halo_reach(&scratch, ranges, target, work->sets, &above) : SPECTRAL_ERR_MEMORY;
+    spectral_status status = target ? halo_add_ghosts(&scratch, ranges, target, work->sets, &above)
+                                    : SPECTRAL_ERR_MEMORY;
     if (status)
         return status;
     int32_t *offer = pool_array(&scratch, n + above.ghosts, sizeof *offer);
@@ -77,18 +78,18 @@ static spectral_status hook_and_follow(const hooking *work)
 
     for (int64_t vertex = 0; vertex < n; vertex++)
         offer[vertex] = work->seen[work->set[vertex]];
-    status = halo_fill(&above, offer, sizeof *offer);
+    status = halo_update(&above, offer, sizeof *offer);
     for (int64_t set = 0; !status && set < work->sets; set++)
         work->least[set] = MIN(work->seen[set], offer[target[set]]);
     return status;
 }
 
-/* For each own vertex, the least number in its component. */
-static spectral_status find_roots(const halo *around, const spectral_graph *graph, int32_t *root)
+/* For each owned vertex, the least number in its component. */
+static spectral_status find_roots(const halo *map, const spectral_graph *graph, int32_t *root)
 {
-    spectral_context *ctx = around->all->ctx;
+    spectral_context *ctx = map->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    hooking work = {.graph = graph, .around = around, .set = root};
+    hooking work = {.graph = graph, .map = map, .set = root};
     for (int32_t vertex = 0; vertex < graph->n; vertex++)
         root[vertex] = vertex;
     spectral_status status = parallel_for(ctx, graph->n, graph->row_nanos, join_own, &work);
@@ -97,41 +98,41 @@ static spectral_status find_roots(const halo *around, const spectral_graph *grap
     work.sets = number_sets(work.set, graph->n);
     work.least = pool_array(&scratch, work.sets, sizeof(int32_t));
     work.seen = pool_array(&scratch, work.sets, sizeof(int32_t));
-    work.pointer = pool_array(&scratch, graph->n + around->ghosts, sizeof(int32_t));
+    work.pointer = pool_array(&scratch, graph->n + map->ghosts, sizeof(int32_t));
     if (!work.least || !work.seen || !work.pointer)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t vertex = graph->n - 1; vertex >= 0; vertex--)
-        work.least[work.set[vertex]] = halo_number(around, vertex);
+        work.least[work.set[vertex]] = halo_global_index(map, vertex);
 
-    for (double unsettled = 1; !status && unsettled > 0;) {
-        status = look_around(&work);
+    for (double changed = 1; !status && changed > 0;) {
+        status = read_neighbor_pointers(&work);
         if (status)
             return status;
-        unsettled = memcmp(work.seen, work.least, (size_t)work.sets * sizeof(int32_t)) != 0;
-        status = team_reduce(around->all, MPI_SUM, &unsettled, 1);
-        if (!status && unsettled > 0)
+        changed = memcmp(work.seen, work.least, (size_t)work.sets * sizeof(int32_t)) != 0;
+        status = team_allreduce(map->all, MPI_SUM, &changed, 1);
+        if (!status && changed > 0)
             status = hook_and_follow(&work);
     }
     memcpy(root, work.pointer, (size_t)graph->n * sizeof *root);
     return status;
 }
 
-spectral_status find_components_across(const halo *around, const spectral_graph *own,
+spectral_status find_components_across(const halo *map, const spectral_graph *own,
                                        int32_t *component, int64_t *count)
 {
-    SCOPED pool scratch = scratch_open(around->all->ctx);
+    SCOPED pool scratch = scratch_open(map->all->ctx);
     int32_t *number = pool_array(&scratch, own->n, sizeof *number);
-    spectral_status status = number ? find_roots(around, own, component) : SPECTRAL_ERR_MEMORY;
+    spectral_status status = number ? find_roots(map, own, component) : SPECTRAL_ERR_MEMORY;
     if (status)
         return status;
     int64_t roots = 0;
     for (int64_t vertex = 0; vertex < own->n; vertex++)
-        roots += component[vertex] == around->first + vertex;
+        roots += component[vertex] == map->first + vertex;
     int64_t next = 0;
-    status = team_place(around->all, roots, &next, count);
+    status = team_offset(map->all, roots, &next, count);
     for (int64_t vertex = 0; vertex < own->n; vertex++)
-        number[vertex] = component[vertex] == around->first + vertex ? (int32_t)next++ : -1;
+        number[vertex] = component[vertex] == map->first + vertex ? (int32_t)next++ : -1;
     if (!status)
-        status = halo_compose(around, component, own->n, number);
-    return status ? status : halo_fill(around, component, sizeof *component);
+        status = halo_compose(map, component, own->n, number);
+    return status ? status : halo_update(map, component, sizeof *component);
 }

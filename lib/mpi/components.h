@@ -5,7 +5,7 @@
 #include "mpi/halo.h"
 
 /* Numbers the components of all ranks' rows by first appearance. `component` has ghosts. */
-spectral_status find_components_across(const halo *around, const spectral_graph *own,
+spectral_status find_components_across(const halo *map, const spectral_graph *own,
                                        int32_t *component, int64_t *count);
 
 #endif

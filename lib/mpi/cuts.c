@@ -6,12 +6,12 @@
 spectral_status cut_scores_across(const shard *part, const int32_t *labels, int64_t k,
                                   cut_scores *scores, double *least_mass)
 {
-    team *all = part->around.all;
+    team *all = part->map.all;
     SCOPED pool scratch = scratch_open(all->ctx);
     const spectral_graph *graph = part->own;
     double *cut = pool_zeros(&scratch, 3 * k, sizeof *cut);
     const int32_t *extended =
-        cut ? halo_extend(&scratch, &part->around, labels, sizeof *labels) : NULL;
+        cut ? halo_extend(&scratch, &part->map, labels, sizeof *labels) : NULL;
     spectral_status status =
         extended ? graph_sum_cuts(all->ctx, graph, extended, k, cut) : SPECTRAL_ERR_MEMORY;
     if (status)
@@ -22,7 +22,7 @@ spectral_status cut_scores_across(const shard *part, const int32_t *labels, int6
         volume[labels[vertex]] += graph->degree[vertex];
         mass[labels[vertex]] += vertex_mass(graph, vertex);
     }
-    status = team_reduce(all, MPI_SUM, cut, 3 * k);
+    status = team_allreduce(all, MPI_SUM, cut, 3 * k);
     score_cuts(graph, cut, volume, mass, k, scores);
     *least_mass = INFINITY;
     for (int64_t cluster = 0; cluster < k; cluster++)
@@ -33,17 +33,17 @@ spectral_status cut_scores_across(const shard *part, const int32_t *labels, int6
 spectral_status lower_normalized_cut_across(const shard *part, const assignment *task,
                                             int32_t *labels)
 {
-    const halo *around = &part->around;
-    SCOPED pool scratch = scratch_open(around->all->ctx);
+    const halo *map = &part->map;
+    SCOPED pool scratch = scratch_open(map->all->ctx);
     OWNED shard *core = NULL;
     OWNED solution *solved = NULL;
     OWNED spectral_kmeans *fit = NULL;
     embedding_plan plan = plan_normalized_cut(task->seed, task->k);
-    int32_t *place = pool_copy(&scratch, labels, around->own, sizeof *place);
-    int32_t *own = pool_array(&scratch, around->own, sizeof *own);
+    int32_t *place = pool_copy(&scratch, labels, map->own, sizeof *place);
+    int32_t *own = pool_array(&scratch, map->own, sizeof *own);
     if (!place || !own)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t vertex = 0, count = 0; vertex < around->own; vertex++)
+    for (int64_t vertex = 0, count = 0; vertex < map->own; vertex++)
         if (labels[vertex] >= 0)
             own[count++] = labels[vertex];
     mute_begin(scratch.ctx);
@@ -51,7 +51,7 @@ spectral_status lower_normalized_cut_across(const shard *part, const assignment 
     if (!status)
         status = solve_across(core, &plan, task->k, true, &solved);
     if (!status && solved)
-        status = label_solution_across(around->all, solved, &plan, task->k, &fit);
+        status = label_solution_across(map->all, solved, &plan, task->k, &fit);
     mute_end(scratch.ctx);
     if (status || !fit)
         return status;
@@ -65,7 +65,7 @@ spectral_status lower_normalized_cut_across(const shard *part, const assignment 
         after.normalized >= before.normalized)
         return status;
     note_text(scratch.ctx, "refinement", "normalized cut");
-    for (int64_t vertex = 0; vertex < around->own; vertex++)
+    for (int64_t vertex = 0; vertex < map->own; vertex++)
         if (place[vertex] >= 0)
             labels[vertex] = fit->labels[place[vertex]];
     return SPECTRAL_OK;

@@ -1,4 +1,5 @@
-/* Scores of a partition, and labels that lower one. Labels are those of the own vertices. */
+/* Cut scores of a distributed partition, and lowering its normalized cut. Labels are those of the
+ * owned vertices. */
 #ifndef MPI_CUTS_H
 #define MPI_CUTS_H
 

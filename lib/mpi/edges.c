@@ -1,11 +1,13 @@
-/* From edges on any ranks to a shard. Each edge goes to the owners of both ends. There the core's
- * constructor merges repeats among the own vertices and the ghosts, and the own rows are kept. */
+/* Builds a shard from edges on any ranks. Each edge is sent to the owners of both ends. There the
+ * serial constructor merges repeats among the owned vertices and the ghosts, and the owned rows are
+ * kept. */
 #include "mpi/edges.h"
 
 #include "mpi/pipeline.h"
 #include "mpi/results.h"
 
-/* Ranges are cut at the borders of so many buckets for each rank. */
+/* The vertices are cut into about this many buckets for each rank, and a rank gets whole
+ * buckets. */
 enum { BUCKETS = 256 };
 /* What a vertex costs beside its edges, in edge ends. */
 static const double VERTEX_COST = 4;
@@ -16,7 +18,7 @@ static int32_t end_of(const edge_list *edges, int64_t edge, int side)
                              edge * edges->stride);
 }
 
-/* Ranges of about equal work, wherever the hubs are. */
+/* Gives the ranks vertex ranges of about equal work, even if the degrees are skewed. */
 static spectral_status balance_ranges(pool *owner, const halo *rows, const edge_list *edges,
                                       halo *out)
 {
@@ -34,12 +36,14 @@ static spectral_status balance_ranges(pool *owner, const halo *rows, const edge_
         load[end_of(edges, edge, 0) >> shift]++;
         load[end_of(edges, edge, 1) >> shift]++;
     }
-    spectral_status status = team_reduce(all, MPI_SUM, load, buckets);
+    spectral_status status = team_allreduce(all, MPI_SUM, load, buckets);
     if (status)
         return status;
     double whole = 0;
-    for (int64_t bucket = 0; bucket < buckets; bucket++)
-        whole += load[bucket] += ldexp(VERTEX_COST, shift);
+    for (int64_t bucket = 0; bucket < buckets; bucket++) {
+        load[bucket] += ldexp(VERTEX_COST, shift);
+        whole += load[bucket];
+    }
     int64_t own = 0;
     double before = 0;
     for (int64_t bucket = 0; bucket < buckets; before += load[bucket++])
@@ -48,14 +52,14 @@ static spectral_status balance_ranges(pool *owner, const halo *rows, const edge_
     return halo_open(owner, all, own, out);
 }
 
-typedef struct arrivals {
+typedef struct edge_buffer {
     int64_t count;
     int32_t *ends;
     double *weights;
-} arrivals;
+} edge_buffer;
 
 /* Puts each edge at `next` for the owners of its ends. Without arrays, this only counts. */
-static void deal_edges(const halo *ranges, const edge_list *edges, int64_t *next, arrivals to)
+static void bucket_edges(const halo *ranges, const edge_list *edges, int64_t *next, edge_buffer to)
 {
     for (int64_t edge = 0; edge < edges->count; edge++) {
         int32_t ends[] = {end_of(edges, edge, 0), end_of(edges, edge, 1)};
@@ -72,27 +76,27 @@ static void deal_edges(const halo *ranges, const edge_list *edges, int64_t *next
     }
 }
 
-static spectral_status trade_edges(pool *owner, const halo *ranges, const edge_list *edges,
-                                   bool weighted, arrivals *out)
+static spectral_status exchange_edges(pool *owner, const halo *ranges, const edge_list *edges,
+                                      bool weighted, edge_buffer *out)
 {
     team *all = ranges->all;
     SCOPED pool scratch = scratch_open(all->ctx);
     int64_t *starts = pool_zeros(&scratch, all->size + 1, sizeof *starts);
     if (!starts)
         return SPECTRAL_ERR_MEMORY;
-    deal_edges(ranges, edges, starts, (arrivals){0});
+    bucket_edges(ranges, edges, starts, (edge_buffer){0});
     int64_t count = counts_to_starts(starts, all->size);
     route way;
     spectral_status status = route_runs(&scratch, all, starts, &way);
     if (status)
         return status;
-    arrivals leaving = {count, pool_array(&scratch, 2 * count, sizeof(int32_t)),
-                        weighted ? pool_array(&scratch, count, sizeof(double)) : NULL};
+    edge_buffer leaving = {count, pool_array(&scratch, 2 * count, sizeof(int32_t)),
+                           weighted ? pool_array(&scratch, count, sizeof(double)) : NULL};
     if (!leaving.ends || (weighted && !leaving.weights))
         return SPECTRAL_ERR_MEMORY;
-    deal_edges(ranges, edges, starts, leaving);
-    *out = (arrivals){way.received, route_send_runs(owner, &way, leaving.ends, 2 * sizeof(int32_t)),
-                      NULL};
+    bucket_edges(ranges, edges, starts, leaving);
+    *out = (edge_buffer){way.received,
+                         route_send_runs(owner, &way, leaving.ends, 2 * sizeof(int32_t)), NULL};
     if (out->ends && weighted)
         out->weights = route_send_runs(owner, &way, leaving.weights, sizeof(double));
     return out->ends && (out->weights || !weighted) ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
@@ -103,15 +107,15 @@ static spectral_status shard_of_edges(const halo *ranges, const edge_list *edges
 {
     spectral_context *ctx = ranges->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    OWNED spectral_graph *reach = NULL;
+    OWNED spectral_graph *graph = NULL;
     OWNED spectral_graph *holder = handle_create(ctx, sizeof *holder);
     if (!holder)
         return SPECTRAL_ERR_MEMORY;
-    arrivals got;
-    halo around;
-    spectral_status status = trade_edges(&scratch, ranges, edges, weighted, &got);
+    edge_buffer got;
+    halo map;
+    spectral_status status = exchange_edges(&scratch, ranges, edges, weighted, &got);
     if (!status)
-        status = halo_reach(&holder->handle.pool, ranges, got.ends, 2 * got.count, &around);
+        status = halo_add_ghosts(&holder->handle.pool, ranges, got.ends, 2 * got.count, &map);
     if (status)
         return status;
     spectral_options plain = options_derive(NULL);
@@ -119,17 +123,16 @@ static spectral_status shard_of_edges(const halo *ranges, const edge_list *edges
         option_force(&plain, SPECTRAL_OPT_NEGATIVES,
                      option_real(ctx, options, SPECTRAL_OPT_NEGATIVES));
     mute_begin(ctx);
-    status = spectral_graph_from_edges(ctx, MAX(around.own + around.ghosts, 1), got.count,
-                                       SPECTRAL_INT32, got.ends, got.ends + 1, 2, got.weights,
-                                       &plain, &reach);
+    status = spectral_graph_from_edges(ctx, MAX(map.own + map.ghosts, 1), got.count, SPECTRAL_INT32,
+                                       got.ends, got.ends + 1, 2, got.weights, &plain, &graph);
     mute_end(ctx);
     pool_drop(got.ends);
     pool_drop(got.weights);
     if (status)
         return status;
-    holder->edges = reach->edges;
-    handle_hold(&holder->handle, reach);
-    return shard_create(&around, holder, NULL, out);
+    holder->edges = graph->edges;
+    handle_hold(&holder->handle, graph);
+    return shard_create(&map, holder, NULL, out);
 }
 
 spectral_status cluster_edge_shares(const halo *rows, const edge_list *edges,
@@ -158,7 +161,7 @@ spectral_status cluster_edge_shares(const halo *rows, const edge_list *edges,
 
     route way;
     int32_t *asked = NULL;
-    const int32_t *numbers = halo_numbers(&scratch, rows);
+    const int32_t *numbers = halo_global_indices(&scratch, rows);
     if (!numbers)
         return SPECTRAL_ERR_MEMORY;
     status = route_to_owners(&scratch, all, ranges.starts, numbers, rows->own, &way, &asked);

@@ -1,5 +1,5 @@
-/* A shard's eigenvectors, by SLEPc's LOBPCG unless a filter finds them. The goal and its report are
- * the core's. */
+/* A distributed graph's eigenvectors, by Chebyshev filtering (mpi/filter.h) or else by SLEPc's
+ * LOBPCG. The stopping rule and the notes are those of lib/eigen. */
 #include "mpi/eigen.h"
 
 #include "core/random.h"
@@ -17,21 +17,22 @@ enum {
     GHOST_VECTORS_A_COLUMN = 5,
     MULTIGRID_BYTES = 60
 };
-/* Multigrid needs a definite matrix. Over n, this is below the eigenvalues that matter. */
+/* Multigrid needs a definite matrix, so SHIFT × norm / n is added to the diagonal. That is below
+ * the eigenvalues that matter. */
 static const double SHIFT = 1e-3;
 /* Weaker links, as between clusters, are kept out of multigrid's aggregates. */
 static const double STRONG_LINK = 0.02;
 
-/* A solve without multigrid that has not ended after so many iterations, though all its eigenvalues
- * are below this share of the norm, is on a mesh after all. */
-enum { PATIENCE = 50 };
+/* If a solve without multigrid takes STALL_ITERATIONS iterations, and all its Ritz values are below
+ * SMOOTH_SHARE × norm, it is started again with multigrid. */
+enum { STALL_ITERATIONS = 50 };
 static const double SMOOTH_SHARE = 0.01;
 
-typedef struct solving {
+typedef struct slepc_solve {
     petsc_session petsc;
     const spectral_laplacian *laplacian;
     const shard *part;
-    const halo *around;
+    const halo *map;
     int64_t nulls;
     double *null_mass;
     double shift;
@@ -48,7 +49,7 @@ typedef struct solving {
     split_rows rows;
     Mat matrix;
     EPS solver;
-} solving;
+} slepc_solve;
 
 static void assess(subspace *space)
 {
@@ -60,12 +61,13 @@ static void assess(subspace *space)
     }
 }
 
-/* SLEPc asks about the columns in order, stops once all pass, and returns only those that did. A
- * pair's target depends on the block's top, so the last column answers for the whole block. */
-static PetscErrorCode judge_column(EPS solver, PetscScalar value, PetscScalar imaginary,
-                                   PetscReal residual, PetscReal *error, void *user)
+/* SLEPc's convergence test. SLEPc calls it for each column in order, stops once all pass, and
+ * returns only those that did. Our tolerances depend on the block's largest Ritz value, so the last
+ * column answers for the whole block. */
+static PetscErrorCode test_convergence(EPS solver, PetscScalar value, PetscScalar imaginary,
+                                       PetscReal residual, PetscReal *error, void *user)
 {
-    solving *work = user;
+    slepc_solve *work = user;
     subspace *space = &work->space;
     (void)solver, (void)imaginary;
     space->values[work->column] = value - work->shift;
@@ -75,54 +77,54 @@ static PetscErrorCode judge_column(EPS solver, PetscScalar value, PetscScalar im
     if (work->column == 0) {
         assess(space);
         bool goes_on = space->excess > 1 && space->iterations < space->goal.most_iterations;
-        work->stalled = goes_on && !work->mesh_like && space->iterations >= PATIENCE &&
+        work->stalled = goes_on && !work->mesh_like && space->iterations >= STALL_ITERATIONS &&
                         subspace_top(space) < SMOOTH_SHARE * space->norm;
         *error = goes_on && !work->stalled;
     }
     return 0;
 }
 
-static PetscErrorCode decide_to_stop(EPS solver, PetscInt iterations, PetscInt most,
-                                     PetscInt passed, PetscInt wanted, EPSConvergedReason *reason,
-                                     void *user)
+static PetscErrorCode test_stopping(EPS solver, PetscInt iterations, PetscInt most, PetscInt passed,
+                                    PetscInt wanted, EPSConvergedReason *reason, void *user)
 {
-    solving *work = user;
-    team *all = work->around->all;
+    slepc_solve *work = user;
+    team *all = work->map->all;
     (void)solver, (void)iterations, (void)most;
     *reason = passed >= wanted ? EPS_CONVERGED_TOL : EPS_CONVERGED_ITERATING;
     work->space.products += 4;
     spectral_status status = *reason ? SPECTRAL_OK : subspace_advance(all->ctx, &work->space, 1);
-    if ((work->status = team_vote(all, status, step_of(STEP_ITERATION, passed))))
+    work->status = team_agree(all, status, step_of(STEP_ITERATION, passed));
+    if (work->status)
         *reason = EPS_CONVERGED_USER;
     return 0;
 }
 
-typedef double entry_source(const solving *work, int64_t vertex, int64_t column);
+typedef double entry_source(const slepc_solve *work, int64_t vertex, int64_t column);
 
-static double null_entry(const solving *work, int64_t vertex, int64_t column)
+static double null_entry(const slepc_solve *work, int64_t vertex, int64_t column)
 {
     const spectral_laplacian *laplacian = work->laplacian;
     bool inside = laplacian->graph->component[vertex] == column;
     return inside ? sqrt(laplacian->mass[vertex] / work->null_mass[column]) : 0;
 }
 
-/* What the Laplacian all but maps to zero, with length 1. */
-static double smooth_entry(const solving *work, int64_t vertex, int64_t column)
+/* The near-null vector for multigrid, with length 1. */
+static double near_null_entry(const slepc_solve *work, int64_t vertex, int64_t column)
 {
     (void)column;
     return sqrt(work->laplacian->mass[vertex] / work->null_mass[work->nulls]);
 }
 
-/* The start does not depend on how the vertices are dealt out. */
-static double random_entry(const solving *work, int64_t vertex, int64_t column)
+/* The random start does not depend on how the vertices are distributed. */
+static double random_entry(const slepc_solve *work, int64_t vertex, int64_t column)
 {
     random_stream stream =
         random_open(work->space.goal.seed,
-                    (uint64_t)column << 32 | (uint64_t)halo_number(work->around, vertex));
+                    (uint64_t)column << 32 | (uint64_t)halo_global_index(work->map, vertex));
     return random_uniform(&stream) - 0.5;
 }
 
-static PetscErrorCode make_vectors(const solving *work, entry_source *source, int64_t count,
+static PetscErrorCode make_vectors(const slepc_solve *work, entry_source *source, int64_t count,
                                    Vec **vectors)
 {
     Vec model = NULL;
@@ -134,14 +136,14 @@ static PetscErrorCode make_vectors(const solving *work, entry_source *source, in
         code = VecGetArrayWrite((*vectors)[j], &entries);
         if (code)
             break;
-        for (int64_t vertex = 0; vertex < work->around->own; vertex++)
+        for (int64_t vertex = 0; vertex < work->map->own; vertex++)
             entries[vertex] = source(work, vertex, j);
         code = VecRestoreArrayWrite((*vectors)[j], &entries);
     }
     return code;
 }
 
-static void hand_vectors(solving *work, PetscErrorCode (*take)(EPS, PetscInt, Vec[]),
+static void pass_vectors(slepc_solve *work, PetscErrorCode (*take)(EPS, PetscInt, Vec[]),
                          entry_source *source, int64_t count)
 {
     Vec *vectors = NULL;
@@ -151,12 +153,12 @@ static void hand_vectors(solving *work, PetscErrorCode (*take)(EPS, PetscInt, Ve
         VecDestroyVecs((PetscInt)count, &vectors);
 }
 
-static void set_multigrid(solving *work, PC preconditioner)
+static void set_multigrid(slepc_solve *work, PC preconditioner)
 {
     petsc_session *petsc = &work->petsc;
     Vec *smooth = NULL;
     MatNullSpace near_null = NULL;
-    TRY(petsc, make_vectors(work, smooth_entry, 1, &smooth));
+    TRY(petsc, make_vectors(work, near_null_entry, 1, &smooth));
     TRY(petsc, MatNullSpaceCreate(work->comm, PETSC_FALSE, 1, smooth, &near_null));
     TRY(petsc, MatSetNearNullSpace(work->matrix, near_null));
     MatNullSpaceDestroy(&near_null);
@@ -166,7 +168,7 @@ static void set_multigrid(solving *work, PC preconditioner)
     TRY(petsc, PCGAMGSetThreshold(preconditioner, &(PetscReal){STRONG_LINK}, 1));
 }
 
-static void set_lobpcg(solving *work)
+static void set_lobpcg(slepc_solve *work)
 {
     petsc_session *petsc = &work->petsc;
     EPS solver = work->solver;
@@ -177,11 +179,12 @@ static void set_lobpcg(solving *work)
     TRY(petsc, EPSSetType(solver, EPSLOBPCG));
     TRY(petsc, EPSSetDimensions(solver, (PetscInt)work->columns, PETSC_DEFAULT, PETSC_DEFAULT));
     TRY(petsc, EPSLOBPCGSetBlockSize(solver, (PetscInt)work->columns));
-    /* Nothing is locked or set aside, so that every column is asked about each time. */
+    /* No locking and no restarts, so that the convergence test sees every column in each
+     * iteration. */
     TRY(petsc, EPSLOBPCGSetRestart(solver, 1));
     TRY(petsc, EPSLOBPCGSetLocking(solver, PETSC_FALSE));
-    TRY(petsc, EPSSetConvergenceTestFunction(solver, judge_column, work, NULL));
-    TRY(petsc, EPSSetStoppingTestFunction(solver, decide_to_stop, work, NULL));
+    TRY(petsc, EPSSetConvergenceTestFunction(solver, test_convergence, work, NULL));
+    TRY(petsc, EPSSetStoppingTestFunction(solver, test_stopping, work, NULL));
     TRY(petsc, EPSGetDS(solver, &projected));
     TRY(petsc, DSSetParallel(projected, DS_PARALLEL_SYNCHRONIZED));
     TRY(petsc, EPSGetST(solver, &transform));
@@ -194,17 +197,17 @@ static void set_lobpcg(solving *work)
     else
         TRY(petsc, PCSetType(preconditioner, PCJACOBI));
     if (work->nulls > 0)
-        hand_vectors(work, EPSSetDeflationSpace, null_entry, work->nulls);
-    hand_vectors(work, EPSSetInitialSpace, random_entry, work->columns);
+        pass_vectors(work, EPSSetDeflationSpace, null_entry, work->nulls);
+    pass_vectors(work, EPSSetInitialSpace, random_entry, work->columns);
 }
 
-static void run_solver(solving *work)
+static void run_solver(slepc_solve *work)
 {
     petsc_session *petsc = &work->petsc;
     const split_rows *rows = &work->rows;
     MPI_Comm comm = work->comm;
-    PetscInt own = (PetscInt)work->around->own;
-    PetscInt total = (PetscInt)work->around->total;
+    PetscInt own = (PetscInt)work->map->own;
+    PetscInt total = (PetscInt)work->map->total;
     TRY(petsc, MatCreateMPIAIJWithSplitArrays(comm, own, own, total, total, rows->start[0],
                                               rows->column[0], rows->values[0], rows->start[1],
                                               rows->column[1], rows->values[1], &work->matrix));
@@ -220,7 +223,7 @@ static void run_solver(solving *work)
     TRY(petsc, EPSSolve(work->solver));
 }
 
-static void write_column(const solving *work, const spectral_matrix *vectors, int64_t column,
+static void write_column(const slepc_solve *work, const spectral_matrix *vectors, int64_t column,
                          const PetscScalar *entries)
 {
     const spectral_laplacian *laplacian = work->laplacian;
@@ -230,7 +233,7 @@ static void write_column(const solving *work, const spectral_matrix *vectors, in
                      laplacian->scale[vertex] * laplacian_vector_factor(laplacian, vertex));
 }
 
-static void read_pairs(solving *work, spectral_eigenpairs *pairs)
+static void read_pairs(slepc_solve *work, spectral_eigenpairs *pairs)
 {
     petsc_session *petsc = &work->petsc;
     Vec vector = NULL;
@@ -251,22 +254,23 @@ static void read_pairs(solving *work, spectral_eigenpairs *pairs)
     VecDestroy(&vector);
 }
 
-/* LOBPCG's basis loses its rank where many eigenvalues are all but zero. */
-static spectral_status forgive_breakdown(solving *work)
+/* LOBPCG's basis loses rank if many eigenvalues are nearly zero. An optional solve then gives up
+ * without an error. */
+static spectral_status detect_breakdown(slepc_solve *work)
 {
     double broke_down = work->petsc.code == PETSC_ERR_LIB;
     if (broke_down > 0)
         work->petsc.code = 0;
-    spectral_status status = team_reduce(work->around->all, MPI_MAX, &broke_down, 1);
+    spectral_status status = team_allreduce(work->map->all, MPI_MAX, &broke_down, 1);
     work->broke_down = broke_down > 0;
     return status;
 }
 
-static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
+static spectral_status call_slepc(slepc_solve *work, spectral_eigenpairs *pairs)
 {
-    team *all = work->around->all;
+    team *all = work->map->all;
     petsc_open(all, &work->petsc);
-    spectral_status status = team_vote(all, petsc_status(&work->petsc), step_of(STEP_SOLVE, 0));
+    spectral_status status = team_agree(all, petsc_status(&work->petsc), step_of(STEP_SOLVE, 0));
     MPI_Comm meeting = MPI_COMM_NULL;
     if (!status)
         status = team_check(all, MPI_Comm_dup(all->comm, &meeting));
@@ -283,11 +287,12 @@ static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
     if (meeting != MPI_COMM_NULL)
         MPI_Comm_free(&meeting);
     if (!status && work->optional)
-        status = forgive_breakdown(work);
-    status = team_vote(all, status ? status : petsc_status(&work->petsc), step_of(STEP_SOLVE, 1));
+        status = detect_breakdown(work);
+    status = team_agree(all, status ? status : petsc_status(&work->petsc), step_of(STEP_SOLVE, 1));
     EPSDestroy(&work->solver);
     MatDestroy(&work->matrix);
-    /* A solver that failed leaves objects behind, and PETSc then refuses to let go. */
+    /* A solver that failed leaves objects behind, and PETSc then reports an error when the
+     * communicator is freed. Ignore that error. */
     if (work->comm != MPI_COMM_NULL) {
         MPI_Comm_set_errhandler(work->comm, MPI_ERRORS_RETURN);
         MPI_Comm_free(&work->comm);
@@ -296,41 +301,41 @@ static spectral_status call_slepc(solving *work, spectral_eigenpairs *pairs)
     return status;
 }
 
-static spectral_status require_room(const solving *work)
+static spectral_status require_memory(const slepc_solve *work)
 {
     const spectral_graph *graph = work->laplacian->graph;
-    double total = (double)work->around->total;
+    double total = (double)work->map->total;
     double vectors = VECTORS_A_COLUMN * (double)work->columns + 3 * (double)work->nulls;
     double bytes = work->direct ? 32 * total * total : 8 * vectors * (double)graph->n;
-    bytes += 8 * GHOST_VECTORS_A_COLUMN * (double)work->columns * (double)work->around->ghosts;
+    bytes += 8 * GHOST_VECTORS_A_COLUMN * (double)work->columns * (double)work->map->ghosts;
     if (work->mesh_like)
         bytes += MULTIGRID_BYTES * (double)graph->edges.start[graph->n];
     if (!work->direct && 3 * (double)work->columns * (double)graph->n > PETSC_MAX_INT)
-        return fail(work->around->all->ctx, SPECTRAL_ERR_LIMIT,
+        return fail(work->map->all->ctx, SPECTRAL_ERR_LIMIT,
                     "%" PRId64 " vectors of %" PRId64
                     " rows on one rank are past the limit of a 32-bit PetscInt: use more ranks",
                     3 * work->columns, graph->n);
-    return petsc_require(work->around->all->ctx, bytes, work->columns);
+    return petsc_require(work->map->all->ctx, bytes, work->columns);
 }
 
-static spectral_status attempt(solving *work, spectral_eigenpairs *pairs)
+static spectral_status attempt(slepc_solve *work, spectral_eigenpairs *pairs)
 {
-    team *all = work->around->all;
+    team *all = work->map->all;
     SCOPED pool scratch = scratch_open(all->ctx);
-    work->shift = work->mesh_like ? SHIFT * work->space.norm / (double)work->around->total : 0;
+    work->shift = work->mesh_like ? SHIFT * work->space.norm / (double)work->map->total : 0;
     spectral_status status =
-        split_laplacian(&scratch, work->around, work->laplacian, work->shift, &work->rows);
+        split_laplacian(&scratch, work->map, work->laplacian, work->shift, &work->rows);
     if (!status)
-        status = require_room(work);
+        status = require_memory(work);
     return status ? status : call_slepc(work, pairs);
 }
 
-static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
+static spectral_status solve(slepc_solve *work, int64_t wanted, int64_t spare,
                              const spectral_options *options, spectral_eigenpairs *pairs)
 {
-    spectral_context *ctx = work->around->all->ctx;
+    spectral_context *ctx = work->map->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
-    int64_t total = work->around->total;
+    int64_t total = work->map->total;
     subspace *space = &work->space;
     work->columns = wanted + MAX(spare, LEAST_GUARDS);
     work->direct = total - work->nulls < ROWS_A_COLUMN * work->columns;
@@ -343,7 +348,7 @@ static spectral_status solve(solving *work, int64_t wanted, int64_t spare,
     space->goal.most_iterations = option_int(ctx, options, SPECTRAL_OPT_SOLVER_ITERATIONS);
     if (!space->values || !space->residuals)
         return SPECTRAL_ERR_MEMORY;
-    spectral_status status = team_reduce(work->around->all, MPI_MAX, &space->norm, 1);
+    spectral_status status = team_allreduce(work->map->all, MPI_MAX, &space->norm, 1);
     if (!status && !work->direct)
         status = shard_is_mesh_like(work->part, &work->mesh_like);
     if (!status)
@@ -366,13 +371,13 @@ static spectral_status find_pairs(const shard *part, const spectral_laplacian *l
                                   const spectral_options *options, spectral_eigenpairs **out)
 {
     const spectral_graph *graph = laplacian->graph;
-    solving work = {
-        .laplacian = laplacian, .part = part, .around = &part->around, .optional = optional};
-    spectral_context *ctx = work.around->all->ctx;
+    slepc_solve work = {
+        .laplacian = laplacian, .part = part, .map = &part->map, .optional = optional};
+    spectral_context *ctx = work.map->all->ctx;
     SCOPED pool scratch = scratch_open(ctx);
     stage_begin(ctx, "eigenvectors");
     work.nulls = laplacian->ground ? 0 : MIN(graph->component_count, count);
-    spare = work.nulls == count ? 0 : MIN(spare, part->around.total - count);
+    spare = work.nulls == count ? 0 : MIN(spare, part->map.total - count);
 
     OWNED spectral_matrix *vectors = NULL;
     OWNED spectral_eigenpairs *pairs = handle_create(ctx, sizeof *pairs);
@@ -389,7 +394,7 @@ static spectral_status find_pairs(const shard *part, const spectral_laplacian *l
             work.null_mass[graph->component[vertex]] += laplacian->mass[vertex];
         work.null_mass[work.nulls] += laplacian->mass[vertex];
     }
-    spectral_status status = team_reduce(work.around->all, MPI_SUM, work.null_mass, work.nulls + 1);
+    spectral_status status = team_allreduce(work.map->all, MPI_SUM, work.null_mass, work.nulls + 1);
     spectral_type type = laplacian->op.takes_float ? SPECTRAL_FLOAT32 : SPECTRAL_FLOAT64;
     if (!status)
         status = matrix_allocate(ctx, graph->n, count + spare, type, &vectors);
@@ -414,13 +419,13 @@ static spectral_status find_pairs(const shard *part, const spectral_laplacian *l
 spectral_status solve_across(const shard *part, const embedding_plan *plan, int64_t k,
                              bool optional, solution **out)
 {
-    spectral_context *ctx = part->around.all->ctx;
+    spectral_context *ctx = part->map.all->ctx;
     OWNED spectral_laplacian *laplacian = NULL;
     OWNED spectral_eigenpairs *pairs = NULL;
     OWNED solution *made = handle_create(ctx, sizeof *made);
     if (!made)
         return SPECTRAL_ERR_MEMORY;
-    int64_t needed = MIN(needed_vectors(plan, k), part->around.total);
+    int64_t needed = MIN(needed_vectors(plan, k), part->map.total);
     int64_t spare = MAX(used_vectors(plan, k) - needed, 0);
     spectral_status status = spectral_laplacian_create(ctx, part->own, &plan->options, &laplacian);
     if (!status)

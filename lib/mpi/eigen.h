@@ -4,7 +4,7 @@
 #include "embed/coordinates.h"
 #include "mpi/shard.h"
 
-/* As solve_for_labels(). The vectors have the own vertices' rows. If the solver breaks down in an
+/* As solve_for_labels(). The vectors have the owned vertices' rows. If the solver breaks down in an
  * `optional` solve, `*out` is not set. */
 spectral_status solve_across(const shard *part, const embedding_plan *plan, int64_t k,
                              bool optional, solution **out);

@@ -6,9 +6,10 @@
 #include "model/model.h"
 #include "mpi/samples.h"
 
-/* A map is fitted on this many values, within these bounds on its rows. */
+/* The feature map is fitted on a sample of FITTED_VALUES values, within these bounds on its
+ * rows. */
 enum { FITTED_VALUES = 1 << 22, FEWEST_FITTED = 1 << 11, MOST_FITTED = 1 << 15 };
-/* A model has about this many rows of a small cluster, or all. */
+/* The model's sample has about this many rows of a small cluster, or all of them. */
 enum { REFERENCES_A_CLUSTER = 64 };
 
 static spectral_status warn_of_gaps(team *all, const spectral_matrix *points)
@@ -17,7 +18,7 @@ static spectral_status warn_of_gaps(team *all, const spectral_matrix *points)
     for (int64_t row = 0; row < points->rows; row++)
         for (int64_t j = 0; j < points->columns; j++)
             gaps += isnan(real_at(row_values(points, row), points->type, j)) != 0;
-    spectral_status status = team_reduce(all, MPI_SUM, &gaps, 1);
+    spectral_status status = team_allreduce(all, MPI_SUM, &gaps, 1);
     warn(all->ctx, "%.0f missing values were filled from similar rows", gaps);
     return status;
 }
@@ -38,7 +39,8 @@ static spectral_status map_rows(spectral_context *ctx, const feature_map *map,
                         : matrix_select_rows(ctx, dense, NULL, 0, dense->type, out);
 }
 
-/* The noise follows from a row's values, so equal rows stay equal and can be merged later. */
+/* Dequantization noise is a function of a row's values, so equal rows stay equal and can be merged
+ * later. */
 static spectral_status make_points(spectral_context *ctx, const features *data,
                                    spectral_matrix **out)
 {
@@ -62,7 +64,7 @@ spectral_status features_across(const halo *rows, const spectral_matrix *points,
     OWNED features *data = handle_create(ctx, sizeof *data);
     int64_t wanted = CLAMP(FITTED_VALUES / points->columns, FEWEST_FITTED, MOST_FITTED);
     spectral_status status =
-        data ? join_sample(rows, points, wanted, 0, &sample) : SPECTRAL_ERR_MEMORY;
+        data ? allgather_sample(rows, points, wanted, 0, &sample) : SPECTRAL_ERR_MEMORY;
     if (status)
         return status;
     sample->has_gaps = points->has_gaps;
@@ -83,7 +85,7 @@ spectral_status features_across(const halo *rows, const spectral_matrix *points,
     return status;
 }
 
-/* An even sample, but for more of each small cluster. Returns how many rows it lists. */
+/* A uniform sample, with small clusters oversampled. Returns how many rows it lists. */
 static int64_t draw_references(const halo *rows, const spectral_clustering *result, int64_t columns,
                                int32_t *listed)
 {
@@ -91,7 +93,7 @@ static int64_t draw_references(const halo *rows, const spectral_clustering *resu
     int64_t count = 0;
     for (int32_t row = 0; row < rows->own; row++) {
         double least = REFERENCES_A_CLUSTER / (double)result->sizes[result->labels[row]];
-        random_stream stream = random_open(0, (uint64_t)halo_number(rows, row));
+        random_stream stream = random_open(0, (uint64_t)halo_global_index(rows, row));
         listed[count] = row;
         count += random_uniform(&stream) < MAX(rate, least);
     }
@@ -109,15 +111,15 @@ spectral_status attach_model_across(const halo *rows, const features *data, bool
     if (!listed)
         return SPECTRAL_ERR_MEMORY;
     int64_t count = draw_references(rows, result, data->rows->columns, listed);
-    spectral_status status = join_points(all, data->rows, listed, count, &references);
+    spectral_status status = allgather_points(all, data->rows, listed, count, &references);
     if (status)
         return status;
     model_source source = {references, data->by_cosine, .count = result->count,
                            .keeps_rows = keeps_rows};
-    source.labels = join_listed(&scratch, all, result->labels, sizeof(int32_t), listed, count);
+    source.labels = allgather_listed(&scratch, all, result->labels, sizeof(int32_t), listed, count);
     if (!source.labels)
         return SPECTRAL_ERR_MEMORY;
-    source.strays = join_listed(&scratch, all, result->strays, 1, listed, count);
+    source.strays = allgather_listed(&scratch, all, result->strays, 1, listed, count);
     status = source.strays ? model_create(all->ctx, &source, &model) : SPECTRAL_ERR_MEMORY;
     if (!status && !keeps_rows)
         status = model_warn_of_missing_clusters(all->ctx, model);

@@ -5,7 +5,7 @@
 spectral_status halo_open(pool *owner, team *all, int64_t own, halo *out)
 {
     int64_t ranks = 1;
-    int64_t *starts = team_join(owner, all, &own, &ranks, sizeof own);
+    int64_t *starts = team_allgather(owner, all, &own, &ranks, sizeof own);
     starts = starts ? pool_resize(owner, starts, ranks + 1, sizeof own) : NULL;
     if (!starts)
         return SPECTRAL_ERR_MEMORY;
@@ -19,19 +19,19 @@ spectral_status halo_open(pool *owner, team *all, int64_t own, halo *out)
     return SPECTRAL_OK;
 }
 
-spectral_status halo_open_few(pool *owner, team *all, int64_t total, halo *out)
+spectral_status halo_open_on_root(pool *owner, team *all, int64_t total, halo *out)
 {
     return halo_open(owner, all, all->rank == 0 ? total : 0, out);
 }
 
-/* One bit for each vertex of the whole finds the ghosts and their order, with no sorting. */
+/* A bitmap over all vertices finds the ghosts and their order without sorting. */
 typedef struct ghost_bits {
     uint64_t *bits;
     int32_t *before; /* how many bits are set in the earlier words */
 } ghost_bits;
 
 typedef struct renumbering {
-    const halo *around;
+    const halo *map;
     ghost_bits set;
     int32_t *numbers;
 } renumbering;
@@ -44,18 +44,18 @@ static void renumber_range(void *job, int64_t begin, int64_t end, int worker)
         int32_t number = work.numbers[i];
         if (number < 0)
             continue;
-        if (halo_owns(work.around, number)) {
-            work.numbers[i] -= (int32_t)work.around->first;
+        if (halo_owns(work.map, number)) {
+            work.numbers[i] -= (int32_t)work.map->first;
             continue;
         }
         uint64_t lower = work.set.bits[number / 64] & ((UINT64_C(1) << number % 64) - 1);
         work.numbers[i] =
-            (int32_t)work.around->own + work.set.before[number / 64] + __builtin_popcountll(lower);
+            (int32_t)work.map->own + work.set.before[number / 64] + __builtin_popcountll(lower);
     }
 }
 
-spectral_status halo_reach(pool *owner, const halo *ranges, int32_t *numbers, int64_t count,
-                           halo *out)
+spectral_status halo_add_ghosts(pool *owner, const halo *ranges, int32_t *numbers, int64_t count,
+                                halo *out)
 {
     team *all = ranges->all;
     SCOPED pool scratch = scratch_open(all->ctx);
@@ -88,42 +88,40 @@ spectral_status halo_reach(pool *owner, const halo *ranges, int32_t *numbers, in
                                     &out->wanted);
 }
 
-int32_t *halo_numbers(pool *owner, const halo *around)
+int32_t *halo_global_indices(pool *owner, const halo *map)
 {
-    int32_t *number = pool_array(owner, halo_size(around), sizeof *number);
-    for (int64_t item = 0; number && item < halo_size(around); item++)
-        number[item] = halo_number(around, item);
+    int32_t *number = pool_array(owner, halo_size(map), sizeof *number);
+    for (int64_t item = 0; number && item < halo_size(map); item++)
+        number[item] = halo_global_index(map, item);
     return number;
 }
 
-spectral_status halo_fill(const halo *around, void *values, int64_t size)
+spectral_status halo_update(const halo *map, void *values, int64_t size)
 {
-    return route_answer(&around->way, values, around->wanted, size,
-                        (char *)values + around->own * size);
+    return route_answer(&map->way, values, map->wanted, size, (char *)values + map->own * size);
 }
 
-void *halo_extend(pool *owner, const halo *around, const void *values, int64_t size)
+void *halo_extend(pool *owner, const halo *map, const void *values, int64_t size)
 {
-    void *extended = pool_array(owner, halo_size(around), size);
+    void *extended = pool_array(owner, halo_size(map), size);
     if (!extended)
         return NULL;
-    memcpy(extended, values, (size_t)(around->own * size));
-    spectral_status status = halo_fill(around, extended, size);
+    memcpy(extended, values, (size_t)(map->own * size));
+    spectral_status status = halo_update(map, extended, size);
     if (status)
-        team_vote(around->all, status, STEP_END); /* NULL would lose the cause */
+        team_agree(map->all, status, STEP_END); /* Records the cause, which NULL cannot carry. */
     return status ? NULL : extended;
 }
 
-spectral_status halo_sum(const halo *around, double *values)
+spectral_status halo_sum(const halo *map, double *values)
 {
-    SCOPED pool scratch = scratch_open(around->all->ctx);
-    const double *parts =
-        route_send_runs(&scratch, &around->way, values + around->own, sizeof *values);
+    SCOPED pool scratch = scratch_open(map->all->ctx);
+    const double *parts = route_send_runs(&scratch, &map->way, values + map->own, sizeof *values);
     if (!parts)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t i = 0; i < around->way.received; i++)
-        values[around->wanted[i]] += parts[i];
-    return halo_fill(around, values, sizeof *values);
+    for (int64_t i = 0; i < map->way.received; i++)
+        values[map->wanted[i]] += parts[i];
+    return halo_update(map, values, sizeof *values);
 }
 
 spectral_status halo_compose(const halo *ranges, int32_t *labels, int64_t count,
@@ -131,7 +129,7 @@ spectral_status halo_compose(const halo *ranges, int32_t *labels, int64_t count,
 {
     SCOPED pool scratch = scratch_open(ranges->all->ctx);
     halo reached;
-    spectral_status status = halo_reach(&scratch, ranges, labels, count, &reached);
+    spectral_status status = halo_add_ghosts(&scratch, ranges, labels, count, &reached);
     if (status)
         return status;
     const int32_t *extended = halo_extend(&scratch, &reached, next, sizeof *next);
@@ -141,28 +139,28 @@ spectral_status halo_compose(const halo *ranges, int32_t *labels, int64_t count,
     return SPECTRAL_OK;
 }
 
-spectral_status halo_join_rows(pool *owner, const halo *around, const sparse_rows *own,
-                               sparse_rows *out)
+spectral_status halo_allgather_rows(pool *owner, const halo *map, const sparse_rows *own,
+                                    sparse_rows *out)
 {
-    team *all = around->all;
+    team *all = map->all;
     SCOPED pool scratch = scratch_open(all->ctx);
-    int64_t entries = own->start[around->own];
-    int64_t *lengths = pool_array(&scratch, around->own, sizeof *lengths);
+    int64_t entries = own->start[map->own];
+    int64_t *lengths = pool_array(&scratch, map->own, sizeof *lengths);
     int32_t *column = pool_array(&scratch, entries, sizeof *column);
     if (!lengths || !column)
         return SPECTRAL_ERR_MEMORY;
-    for (int64_t row = 0; row < around->own; row++)
+    for (int64_t row = 0; row < map->own; row++)
         lengths[row] = own->start[row + 1] - own->start[row];
     for (int64_t e = 0; e < entries; e++)
-        column[e] = halo_number(around, own->column[e]);
-    int64_t *start = team_join(owner, all, lengths, &(int64_t){around->own}, sizeof *start);
-    start = start ? pool_resize(owner, start, around->total + 1, sizeof *start) : NULL;
+        column[e] = halo_global_index(map, own->column[e]);
+    int64_t *start = team_allgather(owner, all, lengths, &(int64_t){map->own}, sizeof *start);
+    start = start ? pool_resize(owner, start, map->total + 1, sizeof *start) : NULL;
     if (!start)
         return SPECTRAL_ERR_MEMORY;
-    counts_to_starts(start, around->total);
-    *out = (sparse_rows){around->total, start, .type = own->type};
-    out->column = team_join(owner, all, column, &(int64_t){entries}, sizeof *column);
+    counts_to_starts(start, map->total);
+    *out = (sparse_rows){map->total, start, .type = own->type};
+    out->column = team_allgather(owner, all, column, &(int64_t){entries}, sizeof *column);
     if (out->column && own->values)
-        out->values = team_join(owner, all, own->values, &entries, type_size(own->type));
+        out->values = team_allgather(owner, all, own->values, &entries, type_size(own->type));
     return out->column && (out->values || !own->values) ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY;
 }

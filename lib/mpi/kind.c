@@ -4,37 +4,38 @@
 #include "graph/mesh.h"
 #include "graph/rows.h"
 
-/* A search across ranks takes one exchange a hop. A ball that needs more than these is slow. */
+/* A breadth-first search takes one exchange for each hop. A ball that needs more than MOST_HOPS
+ * counts as growing slowly. */
 enum { MOST_HOPS = 48, MOST_ARCS = 1 << 16 };
 
-/* Lists the neighbours of the frontier, as numbers in the whole, and returns how many. */
+/* Lists the neighbours of the frontier, as global indices, and returns how many. */
 static int64_t list_arcs(const shard *part, const int32_t *frontier, int64_t count, int32_t *heads)
 {
     int64_t arcs = 0;
     for (int64_t i = 0; i < count; i++) {
         graph_row row = sparse_row(&part->own->edges, frontier[i]);
         for (int64_t e = 0; e < row.count && arcs < MOST_ARCS; e++)
-            heads[arcs++] = halo_number(&part->around, row.column[e]);
+            heads[arcs++] = halo_global_index(&part->map, row.column[e]);
     }
     return arcs;
 }
 
 static spectral_status grow_ball(const shard *part, int64_t seed, int32_t *size, int64_t *hops)
 {
-    const halo *around = &part->around;
-    SCOPED pool scratch = scratch_open(around->all->ctx);
-    bool *seen = pool_zeros(&scratch, around->own, sizeof *seen);
+    const halo *map = &part->map;
+    SCOPED pool scratch = scratch_open(map->all->ctx);
+    bool *seen = pool_zeros(&scratch, map->own, sizeof *seen);
     int32_t *heads = pool_array(&scratch, MOST_ARCS, sizeof *heads);
     if (!seen || !heads)
         return SPECTRAL_ERR_MEMORY;
     heads[0] = (int32_t)seed;
-    int64_t arcs = around->all->rank == 0;
+    int64_t arcs = map->all->rank == 0;
     for (int64_t hop = 0, reached = 0; hop <= MOST_HOPS && reached < LARGEST_BALL; hop++) {
-        SCOPED pool step = scratch_open(around->all->ctx);
+        SCOPED pool step = scratch_open(map->all->ctx);
         route way;
         int32_t *frontier = NULL;
         spectral_status status =
-            route_to_owners(&step, around->all, around->starts, heads, arcs, &way, &frontier);
+            route_to_owners(&step, map->all, map->starts, heads, arcs, &way, &frontier);
         if (status)
             return status;
         int64_t count = 0;
@@ -44,7 +45,7 @@ static spectral_status grow_ball(const shard *part, int64_t seed, int32_t *size,
                 frontier[count++] = frontier[i];
             }
         double added = (double)count;
-        status = team_reduce(around->all, MPI_SUM, &added, 1);
+        status = team_allreduce(map->all, MPI_SUM, &added, 1);
         if (status || added == 0)
             return status;
         reached = MIN(reached + (int64_t)added, LARGEST_BALL);
@@ -63,7 +64,7 @@ spectral_status shard_is_mesh_like(const shard *part, bool *mesh_like)
     for (int attempt = 0; attempt < 8 * SEEDS && voters < SEEDS; attempt++) {
         int32_t size[MOST_HOPS + 1] = {0};
         int64_t hops = 0;
-        int64_t seed = random_below(&stream, part->around.total);
+        int64_t seed = random_below(&stream, part->map.total);
         spectral_status status = grow_ball(part, seed, size, &hops);
         if (status)
             return status;
@@ -78,19 +79,19 @@ spectral_status shard_is_mesh_like(const shard *part, bool *mesh_like)
 
 spectral_status shard_find_kind(const shard *part, graph_kind *kind)
 {
-    team *all = part->around.all;
+    team *all = part->map.all;
     *kind = KIND_MESH;
     if (part->points)
         return SPECTRAL_OK;
-    if (part->entries <= JOINED_LINKS) {
+    if (part->entries <= GATHERED_LINKS) {
         OWNED spectral_graph *whole = NULL;
-        spectral_status status = shard_join(part, &whole);
+        spectral_status status = shard_allgather(part, &whole);
         return status ? status : graph_find_kind(all->ctx, whole, kind);
     }
     shape_sums own = measure_shape(part->own);
     double sums[] = {own.linked, own.edges, own.squares, own.pairs, own.joined};
     bool mesh_like = false;
-    spectral_status status = team_reduce(all, MPI_SUM, sums, COUNT_OF(sums));
+    spectral_status status = team_allreduce(all, MPI_SUM, sums, COUNT_OF(sums));
     if (!status && may_be_mesh((shape_sums){sums[0], sums[1], sums[2], sums[3], sums[4]}))
         status = shard_is_mesh_like(part, &mesh_like);
     *kind = mesh_like ? KIND_MESH : KIND_NETWORK;

@@ -1,4 +1,4 @@
-/* Telling meshes from networks, by the core's tests. */
+/* Telling meshes from networks, by the serial tests. */
 #ifndef MPI_KIND_H
 #define MPI_KIND_H
 

@@ -1,5 +1,5 @@
-/* k-means across ranks. The core's search runs on a weighted sample, and passes over all rows
- * finish the job, with one reduction each. */
+/* k-means across ranks. The serial search runs on a weighted sample. Lloyd's iterations over all
+ * rows then finish the fit, with one reduction each. */
 #include "mpi/kmeans.h"
 
 #include "core/random.h"
@@ -7,7 +7,7 @@
 
 enum { LEAST_SAMPLE = 1 << 14, SAMPLE_A_CLUSTER = 64 };
 /* Passes end once one gains less than this share of the inertia. */
-static const double SETTLED_GAIN = 1e-5;
+static const double LEAST_GAIN = 1e-5;
 
 typedef struct fitting {
     team *all;
@@ -17,8 +17,9 @@ typedef struct fitting {
     spectral_kmeans *fit;
 } fitting;
 
-/* Draws rows evenly and, given their `distance` to the centres so far, as many again by their share
- * of the inertia: that finds a small cluster which an even sample missed. Weights undo the odds. */
+/* Importance sampling. It draws rows uniformly and, if their `distance` to the current centres is
+ * given, as many again in proportion to their inertia. That finds a small cluster which a uniform
+ * sample missed. Each drawn row is weighted by 1 / its probability. */
 static spectral_status draw_sample(const fitting *work, const double *distance,
                                    spectral_matrix **out)
 {
@@ -32,25 +33,25 @@ static spectral_status draw_sample(const fitting *work, const double *distance,
     int32_t *rows = pool_array(&scratch, points->rows, sizeof *rows);
     double *weights = pool_array(&scratch, points->rows, sizeof *weights);
     spectral_status status =
-        rows && weights ? team_reduce(work->all, MPI_SUM, &inertia, 1) : SPECTRAL_ERR_MEMORY;
+        rows && weights ? team_allreduce(work->all, MPI_SUM, &inertia, 1) : SPECTRAL_ERR_MEMORY;
     if (status)
         return status;
     int64_t count = 0;
     for (int32_t row = 0; row < points->rows; row++) {
-        double odds = size / (double)work->total;
+        double probability = size / (double)work->total;
         if (distance && inertia > 0 && isfinite(inertia))
-            odds += size * row_weight(points, row) * distance[row] * distance[row] / inertia;
+            probability += size * row_weight(points, row) * distance[row] * distance[row] / inertia;
         random_stream stream = random_open(work->request->seed, (uint64_t)(work->first + row));
         rows[count] = row;
-        weights[count] = row_weight(points, row) / MIN(odds, 1);
-        count += random_uniform(&stream) < odds;
+        weights[count] = row_weight(points, row) / MIN(probability, 1);
+        count += random_uniform(&stream) < probability;
     }
     OWNED spectral_matrix *drawn = NULL;
     status = matrix_select_rows(ctx, points, rows, count, points->type, &drawn);
     if (status)
         return status;
     drawn->weights = weights;
-    return join_points(work->all, drawn, NULL, count, out);
+    return allgather_points(work->all, drawn, NULL, count, out);
 }
 
 /* Rank 0 decides, since CPUs of different kinds may round differently. */
@@ -66,7 +67,7 @@ static spectral_status adopt_centers(const fitting *work, const spectral_matrix 
         return status;
     common->weights = NULL;
     OWNED spectral_matrix *joined = NULL;
-    status = join_points(work->all, common, NULL, common->rows, &joined);
+    status = allgather_points(work->all, common, NULL, common->rows, &joined);
     if (status)
         return status;
     work->fit->centers = handle_hold(&work->fit->handle, joined);
@@ -117,7 +118,7 @@ static spectral_status make_pass(const fitting *work, double *totals)
                                                                   fit->centers, fit->labels, totals)
                                           : SPECTRAL_OK;
     if (!status)
-        status = team_reduce(work->all, MPI_SUM, totals, fit->count * (columns + 2));
+        status = team_allreduce(work->all, MPI_SUM, totals, fit->count * (columns + 2));
     if (status)
         return status;
     fit->inertia = 0;
@@ -145,22 +146,22 @@ spectral_status kmeans_across(team *all, const kmeans_request *request, spectral
     if (!fit->labels || !fit->masses)
         return SPECTRAL_ERR_MEMORY;
     fitting work = {all, request, .fit = fit};
-    spectral_status status = team_place(all, points->rows, &work.first, &work.total);
+    spectral_status status = team_offset(all, points->rows, &work.first, &work.total);
     if (!status)
         status = seed_centers(&work);
     if (status)
         return status;
     int64_t passes = 0;
-    bool settled = false;
-    for (double before = INFINITY; !settled && passes < request->passes; passes++) {
+    bool converged = false;
+    for (double before = INFINITY; !converged && passes < request->passes; passes++) {
         status = make_pass(&work, totals);
         if (status)
             return status;
-        settled = !(fit->inertia < before * (1 - SETTLED_GAIN));
+        converged = !(fit->inertia < before * (1 - LEAST_GAIN));
         before = fit->inertia;
     }
     note_number(ctx, "kmeans_passes", (double)passes);
-    note_text(ctx, "kmeans_converged", settled ? "yes" : "no");
+    note_text(ctx, "kmeans_converged", converged ? "yes" : "no");
     if (fit->count < request->clusters)
         warn(ctx,
              "there are %" PRId64 " clusters instead of %" PRId64 ", because no more points differ",

@@ -7,7 +7,7 @@
 
 typedef struct shard_level {
     handle handle;
-    halo around;
+    halo map;
     cell_graph *cells; /* with ghosts, which have only a size and a volume; it has no sample */
     int64_t links;     /* of all ranks */
 } shard_level;
@@ -19,17 +19,19 @@ spectral_status level_of_vertices(const shard *part, graph_kind kind, shard_leve
 spectral_status level_contract(const shard_level *level, const partition *groups,
                                shard_level **out);
 
-/* The whole level, on every rank. */
-spectral_status level_join(const shard_level *level, cell_graph **out);
+/* Gathers the whole level on every rank. */
+spectral_status level_allgather(const shard_level *level, cell_graph **out);
 
-/* Both of these in one. */
-spectral_status level_join_groups(const shard_level *level, const partition *groups,
-                                  cell_graph **out);
+/* level_contract(), and then level_allgather(). */
+spectral_status level_allgather_groups(const shard_level *level, const partition *groups,
+                                       cell_graph **out);
 
-/* Gives a joined level the shard's sample of points, if it has one. `cell` is each own vertex's. */
+/* Gives a gathered level the shard's sample of points, if it has one. `cell` is each owned
+ * vertex's. */
 spectral_status attach_sample(const shard *part, const int32_t *cell, cell_graph *joined);
 
 /* The graph of the components, with the sample, on every rank. */
-spectral_status join_components(const shard *part, const shard_level *vertices, cell_graph **out);
+spectral_status allgather_components(const shard *part, const shard_level *vertices,
+                                     cell_graph **out);
 
 #endif

@@ -3,8 +3,8 @@
 #include "core/platform.h"
 #include "graph/rows.h"
 
-/* An error that all ranks share brings them out of PETSc well within this time. */
-static const double PATIENCE_SECONDS = 10;
+/* If all ranks meet the same error, they leave PETSc well within this time. */
+static const double TIMEOUT_SECONDS = 10;
 
 static PetscErrorCode keep_error(MPI_Comm comm, int line, const char *function, const char *file,
                                  PetscErrorCode code, PetscErrorType type, const char *message,
@@ -26,8 +26,8 @@ static double bytes_sent(void)
 #endif
 }
 
-/* PETSc's world is this process alone: starting is then no collective act, and the error handler
- * that PETSc puts on its world touches no communicator of the host's. */
+/* PETSC_COMM_WORLD is set to this process alone. Starting PETSc is then not collective, and the
+ * error handler that it installs touches none of the host's communicators. */
 static PetscErrorCode start_petsc(petsc_session *session)
 {
     if (MPI_Comm_dup(MPI_COMM_SELF, &session->world))
@@ -98,7 +98,7 @@ void petsc_rejoin(const petsc_session *session, MPI_Comm meeting)
     MPI_Request all_here = MPI_REQUEST_NULL;
     int met = !session->code;
     MPI_Ibarrier(meeting, &all_here);
-    for (double start = MPI_Wtime(); !met && MPI_Wtime() < start + PATIENCE_SECONDS;)
+    for (double start = MPI_Wtime(); !met && MPI_Wtime() < start + TIMEOUT_SECONDS;)
         MPI_Test(&all_here, &met, MPI_STATUS_IGNORE);
     if (!met)
         MPI_Comm_call_errhandler(meeting,
@@ -119,7 +119,7 @@ spectral_status petsc_status(const petsc_session *session)
 enum { OWN, OTHERS };
 
 typedef struct splitting {
-    const halo *around;
+    const halo *map;
     const spectral_laplacian *laplacian;
     const double *scale; /* with the ghosts' */
     double shift;
@@ -139,9 +139,11 @@ static void split_range(void *job, int64_t begin, int64_t end, int worker)
         for (int64_t e = 0; e < row.count; e++) {
             int32_t other = row.column[e];
             int side = other < graph->n ? OWN : OTHERS;
-            int64_t at = next[side]++ + (side == OWN && other > vertex);
+            bool after_diagonal = side == OWN && other > vertex;
+            int64_t at = next[side] + after_diagonal;
+            next[side]++;
             diagonal += other < vertex;
-            to->column[side][at] = side == OWN ? other : halo_number(work->around, other);
+            to->column[side][at] = side == OWN ? other : halo_global_index(work->map, other);
             to->values[side][at] =
                 -edge_weight(&row, e) * (work->scale[vertex] * work->scale[other]);
         }
@@ -150,8 +152,8 @@ static void split_range(void *job, int64_t begin, int64_t end, int worker)
     }
 }
 
-spectral_status split_laplacian(pool *owner, const halo *around,
-                                const spectral_laplacian *laplacian, double shift, split_rows *out)
+spectral_status split_laplacian(pool *owner, const halo *map, const spectral_laplacian *laplacian,
+                                double shift, split_rows *out)
 {
     spectral_context *ctx = owner->ctx;
     SCOPED pool scratch = scratch_open(ctx);
@@ -181,8 +183,8 @@ spectral_status split_laplacian(pool *owner, const halo *around,
         if (!out->column[side] || !out->values[side])
             return SPECTRAL_ERR_MEMORY;
     }
-    splitting work = {around, laplacian,
-                      halo_extend(&scratch, around, laplacian->scale, sizeof(double)), shift, *out};
+    splitting work = {map, laplacian, halo_extend(&scratch, map, laplacian->scale, sizeof(double)),
+                      shift, *out};
     return work.scale ? parallel_for(ctx, graph->n, 2 * graph->row_nanos, split_range, &work)
                       : SPECTRAL_ERR_MEMORY;
 }

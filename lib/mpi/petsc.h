@@ -23,13 +23,14 @@ typedef struct petsc_session {
 
 #define TRY(session, call) ((session)->code = (session)->code ? (session)->code : (call))
 
-/* Starts what is not running. Until the session closes, errors return without a word, and the
- * host's options are out of sight. A failure is in `code`, and needs closing too. */
+/* Starts PETSc and SLEPc if they are not running. Until the session closes, PETSc's errors print
+ * nothing, and the host's PETSc options are hidden. A failure is left in `code`; close the session
+ * even then. */
 void petsc_open(team *all, petsc_session *session);
 void petsc_close(petsc_session *session);
 
-/* Whether the system has `bytes` to give now. PETSc allocates for itself, and a rank that fails in
- * there leaves the others waiting. */
+/* Checks that the system can provide `bytes` now. PETSc allocates for itself, and a rank whose
+ * allocation fails there leaves the others waiting. */
 spectral_status petsc_require(spectral_context *ctx, double bytes, int64_t vectors);
 
 /* Waits on `meeting`, a communicator that serves nothing else, until all ranks are out of PETSc. A
@@ -39,7 +40,7 @@ void petsc_rejoin(const petsc_session *session, MPI_Comm meeting);
 
 spectral_status petsc_status(const petsc_session *session);
 
-/* A rank's rows of a matrix, as PETSc keeps them: the own columns, and the others. */
+/* A rank's rows of a matrix, as PETSc keeps them: the owned columns, and the others. */
 typedef struct split_rows {
     PetscInt *start[2];
     PetscInt *column[2];
@@ -47,7 +48,7 @@ typedef struct split_rows {
 } split_rows;
 
 /* The symmetric form of a shard's Laplacian, plus `shift` on its diagonal. */
-spectral_status split_laplacian(pool *owner, const halo *around,
-                                const spectral_laplacian *laplacian, double shift, split_rows *out);
+spectral_status split_laplacian(pool *owner, const halo *map, const spectral_laplacian *laplacian,
+                                double shift, split_rows *out);
 
 #endif

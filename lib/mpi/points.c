@@ -1,5 +1,5 @@
-/* Rows go to the rank that owns their region of space, and their labels come back. Equal rows meet
- * there, so each rank can merge them by itself. */
+/* Rows are sent to the rank that owns their region of space, and their labels come back. Equal rows
+ * go to the same rank, so each rank can merge them alone. */
 #include "mpi/points.h"
 
 #include "metrics/labels.h"
@@ -11,7 +11,7 @@
 spectral_status match_weights(team *all, spectral_matrix *points)
 {
     double weighted = points->weights != NULL;
-    spectral_status status = team_reduce(all, MPI_MAX, &weighted, 1);
+    spectral_status status = team_allreduce(all, MPI_MAX, &weighted, 1);
     if (status || weighted == 0 || points->weights)
         return status;
     double *ones = pool_array(&points->handle.pool, points->rows, sizeof *ones);
@@ -87,29 +87,30 @@ static spectral_status move_rows(pool *owner, team *all, const regions *space,
     if (!moved->values || (points->weights && !moved->weights))
         return SPECTRAL_ERR_MEMORY;
     status = matrix_inspect(ctx, moved, false);
-    return status ? status : team_reduce(all, MPI_MAX, &moved->largest, 1);
+    return status ? status : team_allreduce(all, MPI_MAX, &moved->largest, 1);
 }
 
 /* What is known of the rows that have come to this rank. */
 typedef struct region {
     regions space;
     route way;
-    int32_t *leaves_as; /* each given row's place among those that were sent, or NULL */
-    int32_t *vertex;    /* of each row that arrived, or NULL where they are the same */
-    halo rows;          /* the distinct ones */
+    int32_t *sent_as; /* each given row's place among those that were sent, or NULL */
+    int32_t *vertex;  /* of each row that arrived, or NULL where they are the same */
+    halo rows;        /* the distinct ones */
 } region;
 
-/* Merging before the move too keeps a much repeated row from filling one rank. */
-static spectral_status settle_rows(pool *owner, team *all, const spectral_matrix *points,
-                                   uint64_t seed, region *home, spectral_matrix **out)
+/* Rows are also merged before they are sent, so that a much repeated row cannot overload one
+ * rank. */
+static spectral_status redistribute_rows(pool *owner, team *all, const spectral_matrix *points,
+                                         uint64_t seed, region *home, spectral_matrix **out)
 {
     OWNED spectral_matrix *leaving = NULL;
     OWNED spectral_matrix *arrived = NULL;
-    halo leavers;
+    halo sent_rows;
     stage_begin(all->ctx, "regions");
-    spectral_status status = merge_rows(owner, all, points, &home->leaves_as, &leavers, &leaving);
+    spectral_status status = merge_rows(owner, all, points, &home->sent_as, &sent_rows, &leaving);
     if (!status)
-        status = regions_fit(owner, &leavers, leaving, seed, &home->space);
+        status = regions_fit(owner, &sent_rows, leaving, seed, &home->space);
     if (!status)
         status = move_rows(owner, all, &home->space, leaving, &home->way, &arrived);
     return status ? status : merge_rows(owner, all, arrived, &home->vertex, &home->rows, out);
@@ -137,7 +138,7 @@ static spectral_status shard_of_points(pool *owner, const halo *rows, const spec
     OWNED spectral_matrix *distinct = NULL;
     OWNED spectral_neighbors *lists = NULL;
     spectral_status status =
-        settle_rows(owner, rows->all, points, option_seed(ctx, options), home, &distinct);
+        redistribute_rows(owner, rows->all, points, option_seed(ctx, options), home, &distinct);
     if (status)
         return status;
     int64_t total = home->rows.total;
@@ -165,6 +166,5 @@ spectral_status cluster_point_shares(const halo *rows, const spectral_matrix *po
         status = cluster_shard(part, counts, options, &inner);
     if (!status)
         status = clustering_return(&home.way, inner, home.vertex, &returned);
-    return status ? status
-                  : clustering_spread(scratch.ctx, returned, home.leaves_as, rows->own, out);
+    return status ? status : clustering_spread(scratch.ctx, returned, home.sent_as, rows->own, out);
 }

@@ -36,7 +36,8 @@ typedef struct cutting {
     plane *planes;
 } cutting;
 
-/* By the range of the middle four fifths, which outliers cannot stretch. */
+/* The axis with the widest range between its 10th and 90th percentiles, which outliers cannot
+ * stretch. */
 static int64_t widest_axis(const cutting *work, const int32_t *rows, int64_t count)
 {
     enum { ENOUGH = 256 };
@@ -83,7 +84,7 @@ spectral_status regions_fit(pool *owner, const halo *rows, const spectral_matrix
     int32_t ranks = rows->all->size;
     OWNED spectral_matrix *sample = NULL;
     int64_t each = CLAMP(SAMPLE_VALUES / points->columns / ranks, FEWEST_ROWS, MOST_ROWS);
-    spectral_status status = join_sample(rows, points, each * ranks, seed, &sample);
+    spectral_status status = allgather_sample(rows, points, each * ranks, seed, &sample);
     if (status)
         return status;
     *out = (regions){ranks, pool_zeros(owner, ranks, sizeof(plane))};
@@ -102,7 +103,10 @@ int32_t region_of(const regions *space, const spectral_matrix *points, int64_t r
     int32_t low = 0;
     for (int32_t high = space->ranks; high - low > 1;) {
         int32_t middle = low + (high - low) / 2;
-        *(is_below(&space->planes[middle], points, row) ? &high : &low) = middle;
+        if (is_below(&space->planes[middle], points, row))
+            high = middle;
+        else
+            low = middle;
     }
     return low;
 }

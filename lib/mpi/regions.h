@@ -6,14 +6,14 @@
 #include "mpi/halo.h"
 #include "neighbors/neighbors.h"
 
-/* A row goes to the lower ranks if its coordinate is less. On the plane, a hash of the row decides:
- * that shares out ties, and keeps equal rows together. */
+/* A row goes to the lower ranks if its coordinate is below the threshold. Ties are decided by a
+ * hash of the row, which spreads them evenly and keeps equal rows together. */
 typedef struct plane {
     int64_t axis;
     ranked threshold;
 } plane;
 
-/* planes[m] parts the ranks below m from the others, within the range whose middle is m. */
+/* planes[m] separates the ranks below m from the others, within the range whose middle is m. */
 typedef struct regions {
     int32_t ranks;
     plane *planes;
@@ -29,7 +29,7 @@ int32_t region_of(const regions *space, const spectral_matrix *points, int64_t r
 int32_t regions_near(const regions *space, const spectral_matrix *points, int64_t row,
                      double radius, int32_t *ranks);
 
-/* Each row's `count` nearest among the rows of all ranks, as numbers in the whole. `points` lie in
+/* Each row's `count` nearest among the rows of all ranks, as global indices. `points` lie in
  * this rank's region. If the lists have an order, the points are replaced by a copy in that one. */
 spectral_status search_ranks(const halo *rows, const regions *space, spectral_matrix **points,
                              int64_t count, const spectral_options *options,

@@ -47,24 +47,25 @@ spectral_status clustering_return(const route *way, const spectral_clustering *i
     return status;
 }
 
-/* Labels are below `*count`, which becomes the number that differ. `follower` is NULL, or has a
- * value for each label, and is put into the new order. */
+/* Numbers the labels by first appearance over all ranks. They are below `*count`, which becomes the
+ * number of distinct ones. `by_label` is NULL, or has a value for each label, and is permuted to
+ * match. */
 static spectral_status renumber(const halo *rows, int32_t *labels, int64_t *count,
-                                int32_t *follower)
+                                int32_t *by_label)
 {
     SCOPED pool scratch = scratch_open(rows->all->ctx);
     int64_t bound = *count;
     double *first = pool_array(&scratch, bound, sizeof *first);
     ranked *order = pool_array(&scratch, bound, sizeof *order);
     int32_t *renamed = pool_array(&scratch, bound, sizeof *renamed);
-    const int32_t *old = pool_copy(&scratch, follower ? follower : labels, follower ? bound : 0, 4);
+    const int32_t *old = pool_copy(&scratch, by_label ? by_label : labels, by_label ? bound : 0, 4);
     if (!first || !order || !renamed || !old)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t label = 0; label < bound; label++)
         first[label] = INFINITY;
     for (int64_t row = rows->own - 1; row >= 0; row--)
-        first[labels[row]] = halo_number(rows, row);
-    spectral_status status = team_reduce(rows->all, MPI_MIN, first, bound);
+        first[labels[row]] = halo_global_index(rows, row);
+    spectral_status status = team_allreduce(rows->all, MPI_MIN, first, bound);
     *count = 0;
     for (int64_t label = 0; label < bound; label++) {
         order[label] = (ranked){first[label], label};
@@ -73,8 +74,8 @@ static spectral_status renumber(const halo *rows, int32_t *labels, int64_t *coun
     sort_ranked(order, bound);
     for (int32_t place = 0; place < bound; place++) {
         renamed[order[place].index] = place;
-        if (follower)
-            follower[place] = old[order[place].index];
+        if (by_label)
+            by_label[place] = old[order[place].index];
     }
     labels_compose(labels, rows->own, renamed);
     return status;
@@ -94,7 +95,7 @@ static spectral_status count_rows(const halo *rows, spectral_clustering *result)
     double strays = 0;
     for (int64_t row = 0; row < rows->own; row++)
         strays += result->strays[row];
-    spectral_status status = team_reduce(rows->all, MPI_SUM, &strays, 1);
+    spectral_status status = team_allreduce(rows->all, MPI_SUM, &strays, 1);
     note_number(ctx, "clusters", (double)result->count);
     if (strays > 0)
         note_number(ctx, "strays", strays);
@@ -116,10 +117,10 @@ spectral_status clustering_number_shares(const halo *rows, spectral_clustering *
     return status ? status : count_rows(rows, result);
 }
 
-spectral_status clustering_conclude(team *all, const spectral_options *options,
-                                    spectral_clustering *result)
+spectral_status clustering_finish_across(team *all, const spectral_options *options,
+                                         spectral_clustering *result)
 {
-    spectral_status status = team_conclude(all, options, EVERY_TOPIC);
+    spectral_status status = team_finish(all, options, EVERY_TOPIC);
     if (status)
         return status;
     result->notes = notes_keep(&result->handle.pool);

@@ -14,7 +14,7 @@ spectral_status clustering_return(const route *way, const spectral_clustering *i
 spectral_status clustering_number_shares(const halo *rows, spectral_clustering *result);
 
 /* Ends the team's call, and keeps its notes. */
-spectral_status clustering_conclude(team *all, const spectral_options *options,
-                                    spectral_clustering *result);
+spectral_status clustering_finish_across(team *all, const spectral_options *options,
+                                         spectral_clustering *result);
 
 #endif

@@ -12,7 +12,7 @@ static spectral_status refuse_count(const team *all, int64_t count)
 static spectral_status learn_arrivals(route *way)
 {
     team *all = way->all;
-    spectral_status status = team_vote(all, SPECTRAL_OK, STEP_ROUTE);
+    spectral_status status = team_agree(all, SPECTRAL_OK, STEP_ROUTE);
     if (!status)
         status = team_check(
             all, MPI_Alltoall(way->out.counts, 1, MPI_INT, way->in.counts, 1, MPI_INT, all->comm));
@@ -84,7 +84,7 @@ static spectral_status exchange(team *all, const void *from, traffic out, void *
 {
     if (size > INT32_MAX)
         return refuse_count(all, size);
-    spectral_status status = team_vote(all, SPECTRAL_OK, step_of(STEP_EXCHANGE, size));
+    spectral_status status = team_agree(all, SPECTRAL_OK, step_of(STEP_EXCHANGE, size));
     if (status)
         return status;
     for (int rank = 0; rank < all->size; rank++)
@@ -138,7 +138,7 @@ void *route_send_runs(pool *owner, const route *way, const void *items, int64_t 
         return NULL;
     spectral_status status = exchange(way->all, items, way->out, arrived, way->in, size);
     if (status)
-        team_vote(way->all, status, STEP_END); /* NULL would lose the cause */
+        team_agree(way->all, status, STEP_END); /* Records the cause, which NULL cannot carry. */
     return status ? NULL : arrived;
 }
 
@@ -152,7 +152,7 @@ void *route_send(pool *owner, const route *way, const void *items, const int32_t
     spectral_status status =
         move_items(way, way->sent, (move){items, way->order, source, stride, packed, NULL, size});
     if (status)
-        team_vote(way->all, status, STEP_END);
+        team_agree(way->all, status, STEP_END);
     return status ? NULL : route_send_runs(owner, way, packed, size);
 }
 

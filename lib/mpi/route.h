@@ -1,4 +1,5 @@
-/* Sending items to the ranks that they belong to, and answers back. */
+/* A personalized all-to-all exchange: sending items to the ranks that they belong to, and answers
+ * back. */
 #ifndef MPI_ROUTE_H
 #define MPI_ROUTE_H
 
@@ -28,17 +29,19 @@ spectral_status route_open(pool *owner, team *all, const int32_t *destination, i
 void *route_send(pool *owner, const route *way, const void *items, const int32_t *source,
                  int64_t stride, int64_t size);
 
-/* A route for items that lie by rank already, from `starts`. It serves route_send_runs() alone. */
+/* A route for items that are already sorted by rank, with these `starts`. Only route_send_runs()
+ * can use it. */
 spectral_status route_runs(pool *owner, team *all, const int64_t *starts, route *way);
 
-/* The same for the entries of rows that go along a route, where one rank's rows lie together. */
+/* The same for the entries of sparse rows that go along a route. Each rank's rows must be
+ * consecutive. */
 spectral_status route_entries(pool *owner, const route *rows, const int64_t *start, route *way);
 
-/* As route_send() with no copy, for items that lie by rank already. */
+/* As route_send() without a copy, for items that are already sorted by rank. */
 void *route_send_runs(pool *owner, const route *way, const void *items, int64_t size);
 
-/* The other way: each item that was sent gets the answer `source[j]`, or j, where j is its place
- * among those that arrived. A `source` of -1 is zeros. */
+/* The reverse direction: each item that was sent gets `answers[source[j]]`, or `answers[j]`, where
+ * j is its place among those that arrived. A `source` of -1 gives zeros. */
 spectral_status route_answer(const route *way, const void *answers, const int32_t *source,
                              int64_t size, void *out);
 

@@ -10,8 +10,8 @@ int32_t *sample_share(pool *owner, const halo *rows, int64_t wanted, uint64_t se
     return spread_sample(owner, rows->own, *count, seed);
 }
 
-spectral_status join_points(team *all, const spectral_matrix *points, const int32_t *listed,
-                            int64_t count, spectral_matrix **out)
+spectral_status allgather_points(team *all, const spectral_matrix *points, const int32_t *listed,
+                                 int64_t count, spectral_matrix **out)
 {
     spectral_context *ctx = all->ctx;
     OWNED spectral_matrix *part = NULL;
@@ -24,28 +24,28 @@ spectral_status join_points(team *all, const spectral_matrix *points, const int3
     pool *owner = &whole->handle.pool;
     whole->names = handle_hold(&whole->handle, points->names);
     if (points->weights)
-        whole->weights = team_join(owner, all, part->weights, &count, sizeof(double));
+        whole->weights = team_allgather(owner, all, part->weights, &count, sizeof(double));
     if (points->weights && !whole->weights)
         return SPECTRAL_ERR_MEMORY;
-    whole->values =
-        team_join(owner, all, part->values, &whole->rows, part->columns * type_size(part->type));
+    whole->values = team_allgather(owner, all, part->values, &whole->rows,
+                                   part->columns * type_size(part->type));
     status = whole->values ? matrix_inspect(ctx, whole, true) : SPECTRAL_ERR_MEMORY;
     if (!status)
         *out = handle_retain(whole);
     return status;
 }
 
-spectral_status join_sample(const halo *rows, const spectral_matrix *points, int64_t wanted,
-                            uint64_t seed, spectral_matrix **out)
+spectral_status allgather_sample(const halo *rows, const spectral_matrix *points, int64_t wanted,
+                                 uint64_t seed, spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(rows->all->ctx);
     int64_t count = 0;
     const int32_t *listed = sample_share(&scratch, rows, wanted, seed, &count);
-    return listed ? join_points(rows->all, points, listed, count, out) : SPECTRAL_ERR_MEMORY;
+    return listed ? allgather_points(rows->all, points, listed, count, out) : SPECTRAL_ERR_MEMORY;
 }
 
-void *join_listed(pool *owner, team *all, const void *values, int64_t size, const int32_t *listed,
-                  int64_t count)
+void *allgather_listed(pool *owner, team *all, const void *values, int64_t size,
+                       const int32_t *listed, int64_t count)
 {
     SCOPED pool scratch = scratch_open(all->ctx);
     char *packed = pool_array(&scratch, count, size);
@@ -53,5 +53,5 @@ void *join_listed(pool *owner, team *all, const void *values, int64_t size, cons
         return NULL;
     for (int64_t i = 0; i < count; i++)
         memcpy(packed + i * size, (const char *)values + listed[i] * size, (size_t)size);
-    return team_join(owner, all, packed, &count, size);
+    return team_allgather(owner, all, packed, &count, size);
 }

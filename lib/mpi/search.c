@@ -1,8 +1,10 @@
-/* Nearest neighbours across ranks. A rank searches its own region first. A row whose list reaches
- * into another region then visits that rank, which searches for it with the core's kernels.
+/* Nearest neighbours across ranks. A rank searches its own region first. A row whose ball of
+ * neighbours overlaps another region is then sent to that rank as a query, which is called a visit
+ * here.
  *
- * In few dimensions only a thin border travels, all at once. In many, every row visits every rank,
- * so the visits go in rounds around the ring of ranks, each of about one rank's share. */
+ * In few dimensions only the rows near a boundary are sent, all at once. In many, every row visits
+ * every rank. So the visits go in rounds around the ring of ranks, and a round has about as many as
+ * one rank has rows. */
 #include "mpi/regions.h"
 #include "neighbors/collector.h"
 
@@ -17,7 +19,8 @@ typedef struct searching {
     int32_t *near; /* room for one row's ranks */
 } searching;
 
-/* Searches, and makes the lists `count` long, with numbers in the whole and infinity at any gap. */
+/* Searches this rank's points. The lists hold global indices, and are padded to `count` with
+ * infinite distances. */
 static spectral_status search_own(const halo *rows, neighbor_request request,
                                   const spectral_options *options, spectral_neighbors **out)
 {
@@ -55,7 +58,7 @@ static spectral_status search_own(const halo *rows, neighbor_request request,
  * visits; with them, it lists those of the steps from `first` to `end` - 1, and returns how many.
  */
 static int64_t list_visits(const searching *work, int32_t first, int32_t end, double *counts,
-                           int32_t *visitors, int32_t *hosts)
+                           int32_t *visitors, int32_t *destinations)
 {
     const team *all = work->rows->all;
     const spectral_neighbors *lists = work->lists;
@@ -72,7 +75,7 @@ static int64_t list_visits(const searching *work, int32_t first, int32_t end, do
                 continue;
             }
             visitors[count] = row;
-            hosts[count++] = work->near[i];
+            destinations[count++] = work->near[i];
         }
     }
     return count;
@@ -127,13 +130,14 @@ static spectral_status make_round(const searching *work, int32_t first, int32_t 
     SCOPED pool scratch = scratch_open(all->ctx);
     int64_t count = work->lists->count;
     int32_t *visitors = pool_array(&scratch, room, sizeof *visitors);
-    int32_t *hosts = pool_array(&scratch, room, sizeof *hosts);
-    if (!visitors || !hosts)
+    int32_t *destinations = pool_array(&scratch, room, sizeof *destinations);
+    if (!visitors || !destinations)
         return SPECTRAL_ERR_MEMORY;
     route way;
     OWNED spectral_neighbors *found = NULL;
-    spectral_status status = route_open(&scratch, all, hosts,
-                                        list_visits(work, first, end, NULL, visitors, hosts), &way);
+    spectral_status status =
+        route_open(&scratch, all, destinations,
+                   list_visits(work, first, end, NULL, visitors, destinations), &way);
     if (!status)
         status = receive_visitors(work, &way, visitors, &found);
     if (status)
@@ -153,8 +157,8 @@ static spectral_status make_round(const searching *work, int32_t first, int32_t 
     return SPECTRAL_OK;
 }
 
-/* In one step a rank hears from one other, so the busiest sender of each step bounds what any rank
- * sends or gets. Lists only shrink, so the first counts stay bounds. */
+/* In one step a rank receives from one other, so each step's busiest sender bounds what any rank
+ * sends or receives. Radii only shrink, so the first counts remain upper bounds. */
 static spectral_status make_rounds(const searching *work)
 {
     team *all = work->rows->all;
@@ -163,7 +167,7 @@ static spectral_status make_rounds(const searching *work)
     if (!most)
         return SPECTRAL_ERR_MEMORY;
     list_visits(work, 1, all->size, most, NULL, NULL);
-    spectral_status status = team_reduce(all, MPI_MAX, most, all->size);
+    spectral_status status = team_allreduce(all, MPI_MAX, most, all->size);
     double budget = (double)MAX(work->rows->total / all->size, LEAST_ROUND);
     int rounds = 0;
     for (int32_t first = 1, end = 1; !status && first < all->size; first = end) {

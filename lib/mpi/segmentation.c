@@ -4,12 +4,13 @@
 #include "mpi/communities.h"
 #include "mpi/mesh.h"
 
-/* Has the core group a joined level. `cell` is each vertex's in that level, with ghosts. */
-static spectral_status group_joined(const shard_level *vertices, const cell_graph *joined,
-                                    const int32_t *cell, int64_t fewest, uint64_t seed,
-                                    grouping **out)
+/* Groups a gathered level with the serial code. `cell` is each vertex's cell in that level, with
+ * ghosts. */
+static spectral_status group_gathered(const shard_level *vertices, const cell_graph *joined,
+                                      const int32_t *cell, int64_t fewest, uint64_t seed,
+                                      grouping **out)
 {
-    spectral_context *ctx = vertices->around.all->ctx;
+    spectral_context *ctx = vertices->map.all->ctx;
     OWNED grouping *found = NULL;
     OWNED grouping *made = NULL;
     spectral_status status = !is_well_mixed(&joined->traits)
@@ -29,42 +30,42 @@ static spectral_status group_joined(const shard_level *vertices, const cell_grap
 static spectral_status group_small_graph(const shard *part, const shard_level *vertices,
                                          int64_t fewest, uint64_t seed, grouping **out)
 {
-    SCOPED pool scratch = scratch_open(part->around.all->ctx);
+    SCOPED pool scratch = scratch_open(part->map.all->ctx);
     OWNED spectral_graph *whole = NULL;
     OWNED cell_graph *joined = NULL;
-    const int32_t *cell = halo_numbers(&scratch, &part->around);
-    spectral_status status = cell ? shard_join(part, &whole) : SPECTRAL_ERR_MEMORY;
+    const int32_t *cell = halo_global_indices(&scratch, &part->map);
+    spectral_status status = cell ? shard_allgather(part, &whole) : SPECTRAL_ERR_MEMORY;
     if (!status)
         status = cells_of_vertices(scratch.ctx, whole, vertices->cells->traits.kind, &joined);
-    return status ? status : group_joined(vertices, joined, cell, fewest, seed, out);
+    return status ? status : group_gathered(vertices, joined, cell, fewest, seed, out);
 }
 
 static spectral_status group_mesh_across(const shard *part, const shard_level *vertices,
                                          int64_t fewest, uint64_t seed, grouping **out)
 {
-    SCOPED pool scratch = scratch_open(part->around.all->ctx);
+    SCOPED pool scratch = scratch_open(part->map.all->ctx);
     OWNED shard_level *coarsest = NULL;
     OWNED cell_graph *joined = NULL;
-    int32_t *cell = halo_numbers(&scratch, &part->around);
+    int32_t *cell = halo_global_indices(&scratch, &part->map);
     spectral_status status =
         cell ? contract_mesh(vertices, fewest, seed, cell, &coarsest) : SPECTRAL_ERR_MEMORY;
     if (!status)
-        status = level_join(coarsest, &joined);
+        status = level_allgather(coarsest, &joined);
     if (!status)
         status = attach_sample(part, cell, joined);
-    return status ? status : group_joined(vertices, joined, cell, fewest, seed, out);
+    return status ? status : group_gathered(vertices, joined, cell, fewest, seed, out);
 }
 
 spectral_status segment_groups_across(const shard *part, const shard_level *vertices,
                                       const count_request *counts, uint64_t seed,
                                       segmentation **out)
 {
-    spectral_context *ctx = part->around.all->ctx;
+    spectral_context *ctx = part->map.all->ctx;
     OWNED grouping *found = NULL;
     int64_t fewest = count_request_fewest(counts);
     spectral_status status = SPECTRAL_OK;
     stage_begin(ctx, "cells");
-    if (!part->points && part->entries <= JOINED_LINKS)
+    if (!part->points && part->entries <= GATHERED_LINKS)
         status = group_small_graph(part, vertices, fewest, seed, &found);
     else if (!is_well_mixed(&vertices->cells->traits))
         status = group_mesh_across(part, vertices, fewest, seed, &found);
@@ -79,12 +80,12 @@ spectral_status segment_groups_across(const shard *part, const shard_level *vert
 spectral_status segment_components_across(const shard *part, const shard_level *vertices,
                                           const count_request *counts, segmentation **out)
 {
-    team *all = part->around.all;
+    team *all = part->map.all;
     OWNED cell_graph *cells = NULL;
     OWNED grouping *found = NULL;
-    spectral_status status = join_components(part, vertices, &cells);
+    spectral_status status = allgather_components(part, vertices, &cells);
     if (!status)
-        status = grouping_of_cells(all->ctx, cells, part->own->component, part->reach->n, &found);
+        status = grouping_of_cells(all->ctx, cells, part->own->component, part->ghosted->n, &found);
     return status ? status
                   : segmentation_create(all->ctx, vertices->cells, found, true, counts, out);
 }

@@ -1,5 +1,5 @@
-/* Outlines of a graph that is spread over the ranks. Every rank has all cells and the whole tree.
- * The items that the cells are made of are its own vertices, with ghosts. */
+/* Segmentations of a distributed graph. Every rank has all cells and the whole tree. The grouping's
+ * items are the rank's owned vertices and its ghosts. */
 #ifndef MPI_SEGMENTATION_H
 #define MPI_SEGMENTATION_H
 
@@ -7,7 +7,7 @@
 #include "mpi/levels.h"
 
 /* As segment_groups(). It does not set `*out` if a network has too few groups for the request, and
- * too many cells to join. */
+ * too many cells to gather. */
 spectral_status segment_groups_across(const shard *part, const shard_level *vertices,
                                       const count_request *counts, uint64_t seed,
                                       segmentation **out);

@@ -4,8 +4,8 @@
 #include "cluster/clustering.h"
 #include "mpi/shard.h"
 
-/* Gives each own vertex with the label -1 a host's label, as find_donors() chooses one, and its
- * leaf if the result has a hierarchy. */
+/* Gives each owned vertex with the label -1 the label of a donor, chosen as in find_donors(), and
+ * its leaf if the result has a hierarchy. */
 spectral_status label_strays_across(const shard *part, spectral_clustering *result);
 
 #endif

@@ -26,7 +26,7 @@ static uint64_t hash_text(const char *text)
     return hash;
 }
 
-spectral_status team_vote(team *all, spectral_status status, int64_t step)
+spectral_status team_agree(team *all, spectral_status status, int64_t step)
 {
     if (all->failure)
         return all->failure;
@@ -36,26 +36,27 @@ spectral_status team_vote(team *all, spectral_status status, int64_t step)
     int64_t least[] = {status ? all->rank : all->size, mark, -mark};
     if (team_check(all, MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT64_T, MPI_MIN, all->comm)))
         return all->failure;
-    int culprit = (int)least[0];
+    int failed_rank = (int)least[0];
     bool alike = least[1] == -least[2];
-    if (culprit == all->size && alike)
+    if (failed_rank == all->size && alike)
         return SPECTRAL_OK;
-    if (culprit == all->size) {
+    if (failed_rank == all->size) {
         write_message(all->message, "the ranks did not make the same call");
         return all->failure = SPECTRAL_ERR_ARGUMENT;
     }
     if (alike)
         write_message(all->message, "%s", ctx->error);
     else
-        write_message(all->message, "rank %d: %s", culprit, ctx->error);
-    if (!team_check(all, MPI_Bcast(&status, 1, MPI_INT32_T, culprit, all->comm)) &&
-        !team_check(all, MPI_Bcast(all->message, MESSAGE_SIZE, MPI_CHAR, culprit, all->comm)))
+        write_message(all->message, "rank %d: %s", failed_rank, ctx->error);
+    if (!team_check(all, MPI_Bcast(&status, 1, MPI_INT32_T, failed_rank, all->comm)) &&
+        !team_check(all, MPI_Bcast(all->message, MESSAGE_SIZE, MPI_CHAR, failed_rank, all->comm)))
         all->failure = status;
     return all->failure;
 }
 
-/* This library reads the insides of contexts and handles, which any release may lay out anew. The
- * build leaves spectral_version() to the libspectral that made them. */
+/* This library reads the private fields of contexts and handles, whose layout may change in any
+ * release. So it checks the version: spectral_version() resolves to the libspectral that made
+ * them. */
 static bool can_read(const spectral_context *ctx)
 {
     return ctx && !strcmp(spectral_version(), SPECTRAL_VERSION);
@@ -81,7 +82,7 @@ static spectral_status run_work(team *all, team_work *work, void *job)
     MPI_Comm_rank(all->comm, &all->rank);
     MPI_Comm_size(all->comm, &all->size);
     note_number(all->ctx, "ranks", all->size);
-    spectral_status status = team_vote(all, work(all, job), STEP_END);
+    spectral_status status = team_agree(all, work(all, job), STEP_END);
     return status ? fail(all->ctx, status, "%s", all->message) : SPECTRAL_OK;
 }
 
@@ -105,9 +106,9 @@ spectral_status team_run(spectral_context *ctx, MPI_Comm comm, team_work *work, 
     return status;
 }
 
-spectral_status team_reduce(team *all, MPI_Op operation, double *values, int64_t count)
+spectral_status team_allreduce(team *all, MPI_Op operation, double *values, int64_t count)
 {
-    spectral_status status = team_vote(all, SPECTRAL_OK, step_of(STEP_REDUCE, count));
+    spectral_status status = team_agree(all, SPECTRAL_OK, step_of(STEP_REDUCE, count));
     for (int64_t done = 0; !status && done < count; done += INT32_MAX)
         status = team_check(all, MPI_Allreduce(MPI_IN_PLACE, values + done,
                                                (int)MIN(count - done, INT32_MAX), MPI_DOUBLE,
@@ -120,14 +121,14 @@ spectral_status team_reduce(team *all, MPI_Op operation, double *values, int64_t
 static int64_t *gather_starts(pool *owner, team *all, int64_t count)
 {
     int64_t *starts = pool_array(owner, all->size + 1, sizeof *starts);
-    if (!starts || team_vote(all, SPECTRAL_OK, STEP_COUNT) ||
+    if (!starts || team_agree(all, SPECTRAL_OK, STEP_COUNT) ||
         team_check(all, MPI_Allgather(&count, 1, MPI_INT64_T, starts, 1, MPI_INT64_T, all->comm)))
         return NULL;
     counts_to_starts(starts, all->size);
     return starts;
 }
 
-spectral_status team_place(team *all, int64_t count, int64_t *first, int64_t *total)
+spectral_status team_offset(team *all, int64_t count, int64_t *first, int64_t *total)
 {
     SCOPED pool scratch = scratch_open(all->ctx);
     const int64_t *starts = gather_starts(&scratch, all, count);
@@ -138,21 +139,22 @@ spectral_status team_place(team *all, int64_t count, int64_t *first, int64_t *to
     return SPECTRAL_OK;
 }
 
-void *team_join(pool *owner, team *all, const void *items, int64_t *count, int64_t size)
+void *team_allgather(pool *owner, team *all, const void *items, int64_t *count, int64_t size)
 {
     SCOPED pool scratch = scratch_open(all->ctx);
     const int64_t *starts = gather_starts(&scratch, all, *count);
     if (!starts)
         return NULL;
     if (starts[all->size] > INT32_MAX || size > INT32_MAX) {
-        team_vote(all, fail(all->ctx, SPECTRAL_ERR_LIMIT, "a message is past MPI's 32-bit counts"),
-                  STEP_END);
+        team_agree(all, fail(all->ctx, SPECTRAL_ERR_LIMIT, "a message is past MPI's 32-bit counts"),
+                   STEP_END);
         return NULL;
     }
     int *counts = pool_array(&scratch, all->size, sizeof *counts);
     int *places = pool_array(&scratch, all->size, sizeof *places);
     void *joined = pool_array(owner, starts[all->size], size);
-    if (!counts || !places || !joined || team_vote(all, SPECTRAL_OK, step_of(STEP_JOIN, size)))
+    if (!counts || !places || !joined ||
+        team_agree(all, SPECTRAL_OK, step_of(STEP_ALLGATHER, size)))
         return NULL;
     for (int rank = 0; rank < all->size; rank++) {
         counts[rank] = (int)(starts[rank + 1] - starts[rank]);
@@ -168,9 +170,9 @@ void *team_join(pool *owner, team *all, const void *items, int64_t *count, int64
     return team_check(all, code) ? NULL : joined;
 }
 
-spectral_status team_follow(team *all, void *values, int64_t bytes)
+spectral_status team_broadcast(team *all, void *values, int64_t bytes)
 {
-    spectral_status status = team_vote(all, SPECTRAL_OK, step_of(STEP_FOLLOW, bytes));
+    spectral_status status = team_agree(all, SPECTRAL_OK, step_of(STEP_BROADCAST, bytes));
     for (int64_t done = 0; !status && done < bytes; done += INT32_MAX)
         status = team_check(all, MPI_Bcast((char *)values + done, (int)MIN(bytes - done, INT32_MAX),
                                            MPI_BYTE, 0, all->comm));
@@ -181,7 +183,7 @@ spectral_status team_follow(team *all, void *values, int64_t bytes)
 spectral_status team_match(team *all, double *value, const char *what)
 {
     double most[] = {isnan(*value) ? -INFINITY : *value, isnan(*value) ? -INFINITY : -*value};
-    spectral_status status = team_reduce(all, MPI_MAX, most, 2);
+    spectral_status status = team_allreduce(all, MPI_MAX, most, 2);
     if (!status && most[0] > -most[1])
         return fail(all->ctx, SPECTRAL_ERR_ARGUMENT, "the ranks differ in %s", what);
     *value = isfinite(most[0]) ? most[0] : NAN;
@@ -196,7 +198,7 @@ spectral_status team_match_options(team *all, const spectral_options *options)
         most[i][0] = !set ? -DBL_MAX : options->value[i].object ? 1 : options->value[i].number;
         most[i][1] = -most[i][0];
     }
-    spectral_status status = team_reduce(all, MPI_MAX, &most[0][0], 2 * (int64_t)option_count);
+    spectral_status status = team_allreduce(all, MPI_MAX, &most[0][0], 2 * (int64_t)option_count);
     for (int i = 0; !status && i < option_count; i++)
         if (most[i][0] > -most[i][1])
             return fail(all->ctx, SPECTRAL_ERR_ARGUMENT, "the ranks differ in the option \"%s\"",
@@ -204,13 +206,13 @@ spectral_status team_match_options(team *all, const spectral_options *options)
     return status;
 }
 
-spectral_status team_conclude(team *all, const spectral_options *options, unsigned topics)
+spectral_status team_finish(team *all, const spectral_options *options, unsigned topics)
 {
     spectral_context *ctx = all->ctx;
     double sums[2 + MOST_OPTIONS] = {all->bytes, all->solver_bytes};
     for (int i = 0; i < option_count; i++)
         sums[2 + i] = ctx->option_read[i];
-    spectral_status status = team_reduce(all, MPI_SUM, sums, 2 + option_count);
+    spectral_status status = team_allreduce(all, MPI_SUM, sums, 2 + option_count);
     if (status)
         return status;
     for (int i = 0; i < option_count; i++)
@@ -218,7 +220,7 @@ spectral_status team_conclude(team *all, const spectral_options *options, unsign
     note_number(ctx, "bytes_exchanged", sums[0] + sums[1]);
     if (sums[1] > 0)
         note_number(ctx, "solver_bytes", sums[1]);
-    /* It warns only from a call's outermost scope. */
+    /* options_warn_unused() warns only in a call's outermost scope. */
     int depth = ctx->depth;
     ctx->depth = 1;
     options_warn_unused(ctx, options, topics);
