@@ -1,6 +1,6 @@
 /* Times the dense eigen-solver beside LAPACK's drivers, on random matrices of the given sizes.
  * Set OMP_NUM_THREADS and OPENBLAS_NUM_THREADS alike. Both solvers are internal, so this program
- * links the library's objects. */
+ * links the library's objects. Its figures belong in docs/measurements/methods.md. */
 #include "bench.h"
 
 #include "core/numbers.h"

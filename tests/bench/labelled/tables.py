@@ -1,4 +1,6 @@
-"""Scores libspectral's defaults beside its peers on labelled data, and prints Markdown tables."""
+"""Scores libspectral's defaults beside its peers on labelled data, and prints Markdown tables.
+
+Their means belong in docs/measurements/quality.md."""
 
 import argparse
 import os
