@@ -10,6 +10,8 @@ enum { TREE_BATCH_COLUMNS = 12, WALK_BATCH_COLUMNS = 32, SPARSE_COST = 8 };
  * with few columns they only push each other's lines out of the cache. */
 enum { ONE_WALKER_BELOW = 8, ITEMS_PER_WALKER = 512, CACHED_PER_WALKER = 4 };
 
+enum { CLEARED_AHEAD = 1 << 21 }; /* distances */
+
 /* Ward's distances follow from the clusters' centres, if those can be stored. */
 static bool moves_centers(const spectral_matrix *data, spectral_metric kind,
                           spectral_linkage linkage)
@@ -52,6 +54,8 @@ static spectral_status allocate_lines(pool *owner, int64_t items, int64_t most_p
     store->lines = pool_array(owner, capacity, sizeof *store->lines);
     if (!table || !store->lines)
         return SPECTRAL_ERR_MEMORY;
+    store->table = table;
+    store->stride = stride;
     store->capacity = capacity;
     store->half = stride / 16 * 8;
     for (int64_t i = 0; i < capacity; i++)
@@ -179,6 +183,18 @@ static void finish_lines(void *job, int64_t begin, int64_t end, int worker)
             fresh->distances[i][from->slot] = from->distances[fresh->slots[i]];
 }
 
+/* A thread that meets a new huge page clears it while the others wait. So all of them clear a
+ * stretch of the table ahead of its use. */
+static spectral_status clear_ahead(line_store *store, int64_t more_lines)
+{
+    if (!store->half || (store->used + more_lines) * store->stride <= store->cleared)
+        return SPECTRAL_OK;
+    int64_t first = store->cleared;
+    int64_t wanted = (store->used + more_lines) * store->stride + CLEARED_AHEAD;
+    store->cleared = MIN(wanted, store->capacity * store->stride);
+    return parallel_touch(store->source.ctx, store->table + first, 8 * (store->cleared - first));
+}
+
 spectral_status lines_fetch(line_store *store, const int32_t *slots, int64_t count)
 {
     batch fresh = {.store = store};
@@ -189,10 +205,12 @@ spectral_status lines_fetch(line_store *store, const int32_t *slots, int64_t cou
             store->lines[store->line_of[slots[i]]].last_use = ++store->clock;
     if (fresh.count == 0)
         return SPECTRAL_OK;
+    spectral_status status = clear_ahead(store, fresh.count);
+    if (status)
+        return status;
     for (int64_t i = fresh.count - 1; i >= 0; i--)
         fresh.distances[i] = claim_line(store, fresh.slots[i]);
-    spectral_status status =
-        distances_measure(&store->source, fresh.slots, fresh.count, fresh.distances);
+    status = distances_measure(&store->source, fresh.slots, fresh.count, fresh.distances);
     double nanos = (double)fresh.count + column_nanos(store, fresh.count);
     if (!status && store->linkage != SPECTRAL_LINKAGE_SINGLE)
         status = distances_share(&store->source, nanos, finish_lines, &fresh);

@@ -26,6 +26,9 @@ typedef struct line_store {
     int32_t *leaves;  /* any one leaf of the cluster */
     int32_t *line_of; /* or -1 */
 
+    double *table;
+    int64_t stride;
+    int64_t cleared; /* the table's entries whose pages have been touched */
     line *lines; /* those in use come first; the rest keep their memory */
     int64_t capacity;
     int64_t touched; /* the most that have been in use */

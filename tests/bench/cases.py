@@ -27,6 +27,10 @@ MAKERS: dict[str, Maker] = {
     "cells-10": manifold(50, 10, 16),
     "cells-1000": manifold(50, 1000, 16),
     "descriptors": manifold(128, 1024, 24),
+    "float16": inputs.stored_as(np.float16, manifold(384, 30, 24)),
+    "int8": inputs.stored_as(np.int8, manifold(384, 30, 24)),
+    "near-groups": blobs(50, 4, 12),
+    "far-groups": blobs(50, 4, 10_000),
     "images": inputs.images,
     "network": planted(10),
     "network-100": planted(100),
@@ -316,6 +320,15 @@ FEATURES = [
     cluster("assign: qr", "network", 50_000, assign="qr"),
     *(cluster(f"automatic k: {source}", source, 30_000, peers.arpack_with_eigengap, k="auto")
       for source in ("blobs-8", "network", "titles")),
+    *(cluster(f"automatic k: {source}", source, 30_000, peer, k="auto") for source, peer in (
+        ("plane", peers.faiss_and_networkit), ("cells", peers.faiss_and_networkit),
+        ("network-100", peers.networkit_louvain))),
+    cluster("levels", "cells", 30_000, peers.faiss_and_networkit, k="auto", also="--levels"),
+    cluster("stability", "cells", 30_000, peers.faiss_and_networkit, k="auto", also="--stability"),
+    *(cluster(f"rows: {name}", name, 30_000, peers.faiss_and_networkit)
+      for name in ("float16", "int8")),
+    *(cluster(f"shape: {name} groups", f"{name}-groups", 100_000, peers.faiss_and_networkit)
+      for name in ("near", "far")),
     cluster("shape: k = 200", "clouds-200", 20_000),
     cluster("shape: 30 dimensions", "blobs-30", 30_000),
     cluster("shape: 10,000 dimensions", "blobs-10000", 2000),

@@ -118,6 +118,16 @@ def manifold(dimensions: int, k: int, intrinsic: int, unit: bool = False) -> Mak
     return make
 
 
+def stored_as(dtype: type, maker: Maker) -> Maker:
+    """The same points in a compact type, on the scale of int8."""
+
+    def make(rng: Generator, n: int) -> Data:
+        data = maker(rng, n)
+        return Data("points", (data.x * (127 / np.abs(data.x).max())).astype(dtype), data.truth)
+
+    return make
+
+
 def duplicates(rng: Generator, n: int) -> Data:
     """A twentieth of the rows are distinct, and a few of those make up most of the rest."""
     distinct = blobs(8, 6)(rng, n // 20)

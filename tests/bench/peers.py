@@ -162,16 +162,17 @@ def faiss_and_networkit(data: Data) -> Timed:
     import networkit  # noqa: F401, so that its import is not timed
 
     def run() -> Array:
-        n, columns = data.x.shape
+        x = np.asarray(data.x, np.float32)
+        n, columns = x.shape
         index = faiss.index_factory(columns, f"IVF{2 * int(np.sqrt(n))},Flat")
         index.cp.niter, index.cp.max_points_per_centroid = 4, 32
         index.cp.min_points_per_centroid, index.nprobe = 1, 3
-        index.train(data.x)
-        index.add(data.x)
+        index.train(x)
+        index.add(x)
         lists = index.invlists
         sizes = ((c, lists.list_size(c)) for c in range(index.nlist))
         by_list = np.concatenate([faiss.rev_swig_ptr(lists.get_ids(c), m) for c, m in sizes if m])
-        found = index.search(data.x[by_list], 11)[1]
+        found = index.search(x[by_list], 11)[1]
         edges = np.column_stack([by_list.repeat(11), found.ravel()])
         once = sparse.triu(adjacency(edges[edges[:, 1] >= 0], n), 1, "coo")
         return networkit_louvain(Data("edges", np.column_stack(once.coords), data.truth))()
