@@ -1,13 +1,14 @@
-/* The container of every saved model. A model type writes two functions that mirror each other:
+/* The container of every saved model. A model type has two functions that mirror each other:
  *
  *     static void put_thing(archive_writer *to, const void *model)
  *     static void get_thing(archive_reader *from, void *model)
  *
  * and its public _save and _load are one call each of archive_save() and archive_load().
  *
- * Both ends keep their first failure, and do nothing after it: a getter then returns its least
- * value, or NULL. So test archive_expect() or `status` before using what was read, and not after
- * each call. A checksum does not stop a forged file: check all that indexing relies on. */
+ * Errors are sticky: the writer and the reader keep their first failure, and do nothing after it. A
+ * getter then returns its least value, or NULL. So there is no need to test each call; test
+ * archive_expect() or `status` before using what was read. A checksum does not stop a forged file,
+ * so validate everything that indexing relies on. */
 #ifndef DATA_ARCHIVE_H
 #define DATA_ARCHIVE_H
 
@@ -54,13 +55,13 @@ void archive_put_matrix(archive_writer *to, const spectral_matrix *matrix);
 /* A part that is a handle of its own, or NULL. */
 void archive_put_handle(archive_writer *to, archive_put_fn *put, const void *part);
 
-/* A value outside [least, most], or NaN, is damage. */
+/* A value outside [least, most], or NaN, fails the reader. */
 int64_t archive_get_int(archive_reader *from, int64_t least, int64_t most);
 double archive_get_real(archive_reader *from, double least, double most);
 /* The same for each element. The array goes into `owner`'s pool. */
 void *archive_get_array(archive_reader *from, handle *owner, spectral_type type, int64_t count,
                         double least, double most);
-/* These stay in the file, so they last only as long as the loading. */
+/* The result points into the file's bytes, so it is valid only during the load. */
 const char *archive_get_bytes(archive_reader *from, int64_t size);
 
 /* `owner` holds these. They are NULL if NULL was written. A matrix is valid and inspected. */

@@ -1,6 +1,7 @@
 #include "data/archive_format.h"
 
-/* The shared library would allocate the state of a hash in steps. */
+/* Inlined, because the shared xxHash library would have to allocate the state of a streaming
+ * hash. */
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -11,9 +12,12 @@ spectral_status archive_checksum(spectral_context *ctx, const char *bytes, int64
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_64bits_reset(&state);
-    spectral_status status = SPECTRAL_OK;
-    for (int64_t at = 0; at < size && !(status = checkpoint(ctx)); at += STEP)
+    for (int64_t at = 0; at < size; at += STEP) {
+        spectral_status status = checkpoint(ctx);
+        if (status)
+            return status;
         XXH3_64bits_update(&state, bytes + at, (size_t)MIN(STEP, size - at));
+    }
     *checksum = XXH3_64bits_digest(&state);
-    return status;
+    return SPECTRAL_OK;
 }

@@ -14,7 +14,7 @@ struct spectral_bytes {
     int64_t size;
 };
 
-/* The high first byte and the line ends show a transfer in text mode. */
+/* As in PNG, the high first byte and the line ends reveal a transfer in text mode. */
 #define ARCHIVE_MAGIC "\x89SPC\r\n\x1A\n"
 enum { ARCHIVE_VERSION = 2 };
 

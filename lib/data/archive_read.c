@@ -122,7 +122,10 @@ const spectral_texts *archive_get_texts(archive_reader *from, handle *owner)
 {
     int64_t count = archive_get_int(from, -1, INT32_MAX);
     spectral_texts *texts = count < 0 ? NULL : get_held(from, owner, sizeof *texts);
-    if (!texts || !(texts->start = get_starts(from, &texts->handle, count, 1)))
+    if (!texts)
+        return NULL;
+    texts->start = get_starts(from, &texts->handle, count, 1);
+    if (!texts->start)
         return NULL;
     texts->count = count;
     texts->bytes = copy_array(from, &texts->handle, texts->start[count], 1);

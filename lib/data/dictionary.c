@@ -2,8 +2,9 @@
 
 #include <xxhash.h>
 
-/* A slot has the upper half of a text's hash over its index plus one; 0 is free. Tasks fill the
- * slots together, and the least index of equal texts wins, so lookups do not depend on timing. */
+/* An open-addressing table. A slot is the upper 32 bits of a text's hash, followed by its index
+ * plus one; 0 is free. Tasks fill the slots concurrently. Among equal texts the least index wins,
+ * so lookups do not depend on timing. */
 static const uint64_t INDEX_BITS = UINT32_MAX;
 
 static uint64_t hash_of(const dictionary *index, const char *bytes, int64_t length)

@@ -13,7 +13,8 @@ typedef struct dictionary {
     uint64_t salt;
 } dictionary;
 
-/* No result depends on a hash, so it is salted with an address: input cannot be made to collide. */
+/* No result depends on a hash, so it is salted with an address, which stops input from being
+ * crafted to collide. */
 static inline uint64_t hash_salt(const void *address)
 {
     return mix_bits((uintptr_t)address);

@@ -34,8 +34,8 @@ typedef struct point_sampling {
 static void place_point(const point_sampling *job, int64_t group, double share, double *point)
 {
     if (job->shape == SPECTRAL_SHAPE_MOONS) {
-        /* Two moons are the usual pair. More stand farther apart, or every other one would touch.
-         */
+        /* Two moons are the usual pair. More are spaced farther apart, or every second one would
+         * touch. */
         bool is_pair = job->sample.groups <= 2;
         point[0] += (is_pair ? 1 : 1.3) * (double)group + cos(M_PI * share);
         point[1] += group % 2 ? (is_pair ? 0.5 : 0.3) - sin(M_PI * share) : sin(M_PI * share);
@@ -58,7 +58,7 @@ static void draw_points(void *job, int64_t begin, int64_t end, int worker)
         double *point = row_values(draw->points, row);
         for (int64_t column = 0; column < draw->points->columns; column++)
             point[column] = draw->sample.noise * random_normal(&stream);
-        /* Steps of the golden ratio leave no gap along a curve, however few the points. */
+        /* Multiples of the golden ratio cover a curve evenly, however few the points. */
         int64_t rank = row / groups;
         place_point(draw, row % groups, fmod((double)rank * 0.6180339887498949, 1), point);
     }

@@ -25,8 +25,8 @@ struct spectral_matrix {
 
     const double *weights;       /* one a row, or NULL for ones */
     const spectral_texts *names; /* one a column, or NULL */
-    /* If the caller gave weights of 0, which `weights` holds as the least that there may be: the
-     * `counted` rows of other weights, and then those. Otherwise NULL. */
+    /* Set only if the caller gave weights of 0; `weights` holds those as the least allowed weight.
+     * It lists the `counted` rows of positive weight, and then the others. */
     const int32_t *by_weight;
     int64_t counted;
     bool has_gaps;
@@ -96,7 +96,7 @@ static inline double row_weight(const spectral_matrix *matrix, int64_t row)
     return matrix->weights ? matrix->weights[row] : 1;
 }
 
-/* Those that do not weigh 0. */
+/* The number of rows whose weight is not 0. */
 static inline int64_t counted_rows(const spectral_matrix *matrix)
 {
     return matrix->by_weight ? matrix->counted : matrix->rows;
@@ -117,7 +117,7 @@ spectral_status matrix_shell(spectral_context *ctx, int64_t rows, int64_t column
 spectral_status matrix_allocate(spectral_context *ctx, int64_t rows, int64_t columns,
                                 spectral_type type, spectral_matrix **out);
 
-/* The same, in just that type even if it is compact. */
+/* The same, but a compact type is kept and not widened. */
 spectral_status matrix_allocate_stored(spectral_context *ctx, int64_t rows, int64_t columns,
                                        spectral_type type, spectral_matrix **out);
 

@@ -2,18 +2,18 @@
 #include "data/matrix.h"
 
 /* Either one array with two strides, or one array a column. */
-typedef struct layout {
+typedef struct dense_source {
     const void *values;
     int64_t row_stride;
     int64_t column_stride;
     const void *const *column_values;
     const spectral_matrix *to;
-} layout;
+} dense_source;
 
 enum { ROWS_AT_ONCE = 64 };
 
-static inline __attribute__((always_inline)) void gather_elements(const layout *from, int64_t begin,
-                                                                  int64_t end, int64_t size)
+static inline __attribute__((always_inline)) void
+gather_elements(const dense_source *from, int64_t begin, int64_t end, int64_t size)
 {
     int64_t columns = from->to->columns;
     int64_t row_stride = from->row_stride;
@@ -30,7 +30,7 @@ static inline __attribute__((always_inline)) void gather_elements(const layout *
 
 static void gather_rows(void *job, int64_t begin, int64_t end, int worker)
 {
-    const layout *from = job;
+    const dense_source *from = job;
     const spectral_matrix *to = from->to;
     int64_t size = type_size(to->type);
     (void)worker;
@@ -50,7 +50,7 @@ static void gather_rows(void *job, int64_t begin, int64_t end, int worker)
 }
 
 static spectral_status copy_dense(spectral_context *ctx, int64_t rows, int64_t columns,
-                                  spectral_type type, layout from, bool allow_gaps,
+                                  spectral_type type, dense_source from, bool allow_gaps,
                                   spectral_matrix **out)
 {
     SCOPED pool scratch = scratch_open(ctx);
@@ -74,7 +74,7 @@ spectral_status spectral_matrix_create(spectral_context *ctx, int64_t rows, int6
                                        spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
-    layout from = {.values = values, .row_stride = columns, .column_stride = 1};
+    dense_source from = {.values = values, .row_stride = columns, .column_stride = 1};
     return status ? status : copy_dense(ctx, rows, columns, type, from, false, out);
 }
 
@@ -83,7 +83,7 @@ spectral_status spectral_matrix_create_with_gaps(spectral_context *ctx, int64_t 
                                                  const void *values, spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
-    layout from = {.values = values, .row_stride = columns, .column_stride = 1};
+    dense_source from = {.values = values, .row_stride = columns, .column_stride = 1};
     return status ? status : copy_dense(ctx, rows, columns, type, from, true, out);
 }
 
@@ -97,12 +97,12 @@ spectral_status spectral_matrix_from_columns(spectral_context *ctx, int64_t rows
     for (int64_t j = 0; j < columns && columns <= INT32_MAX; j++)
         if (!column_values[j])
             return fail(ctx, SPECTRAL_ERR_ARGUMENT, "column %" PRId64 " is NULL", j);
-    layout from = {.row_stride = 1, .column_values = column_values};
+    dense_source from = {.row_stride = 1, .column_values = column_values};
     return copy_dense(ctx, rows, columns, type, from, false, out);
 }
 
 static spectral_status view_dense(spectral_context *ctx, int64_t rows, int64_t columns,
-                                  spectral_type type, layout from, bool allow_gaps,
+                                  spectral_type type, dense_source from, bool allow_gaps,
                                   spectral_matrix **out)
 {
     if (from.column_stride != 1 || from.row_stride < columns)
@@ -124,7 +124,8 @@ spectral_status spectral_matrix_view(spectral_context *ctx, int64_t rows, int64_
                                      int64_t column_stride, spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
-    layout from = {.values = values, .row_stride = row_stride, .column_stride = column_stride};
+    dense_source from = {
+        .values = values, .row_stride = row_stride, .column_stride = column_stride};
     return status ? status : view_dense(ctx, rows, columns, type, from, false, out);
 }
 
@@ -134,6 +135,7 @@ spectral_status spectral_matrix_view_with_gaps(spectral_context *ctx, int64_t ro
                                                spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, values);
-    layout from = {.values = values, .row_stride = row_stride, .column_stride = column_stride};
+    dense_source from = {
+        .values = values, .row_stride = row_stride, .column_stride = column_stride};
     return status ? status : view_dense(ctx, rows, columns, type, from, true, out);
 }

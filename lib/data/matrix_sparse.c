@@ -3,7 +3,7 @@
 #include "data/matrix.h"
 #include "data/uneven.h"
 
-/* A task would take too long to sort a longer row. */
+/* A longer row is sorted by all threads, since one task would take too long. */
 enum { LONG_ROW = 1 << 18 };
 
 typedef struct csr_input {
@@ -17,7 +17,7 @@ typedef struct csr_input {
     int64_t first; /* where a slice starts; `columns` and `values` are moved there */
     spectral_matrix *to;
     atomic_bool unsorted;
-    uint64_t *keys; /* each entry's column, over its place in its row */
+    uint64_t *keys; /* each entry's column << 32 | its place in its row */
 } csr_input;
 
 static int64_t input_start(const csr_input *input, int64_t row)
@@ -64,25 +64,27 @@ static int64_t input_column(const csr_input *input, int64_t entry)
     return index_at(input->columns, input->index_type, entry);
 }
 
-/* Finds an entry outside the matrix. The rows are sorted if columns fall only where one starts. */
+/* Finds an entry outside the matrix, and sets `unsorted` if the column index fails to rise anywhere
+ * but at the start of a row. */
 static int64_t check_entries(void *job, int64_t begin, int64_t end, int worker)
 {
     csr_input *input = job;
     const spectral_matrix *to = input->to;
-    int64_t falls = 0;
+    int64_t descents = 0;
     (void)worker;
     for (int64_t e = begin, before = begin ? input_column(input, begin - 1) : -1; e < end; e++) {
         int64_t column = input_column(input, e);
         if ((uint64_t)column >= (uint64_t)to->columns)
             return e;
-        falls += column <= before;
+        descents += column <= before;
         before = column;
     }
-    for (int64_t row = item_holding(to->start, to->rows, begin), e; (e = to->start[row]) < end;
-         row++)
-        falls -= e >= MAX(begin, 1) && e < to->start[row + 1] &&
-                 input_column(input, e) <= input_column(input, e - 1);
-    if (falls)
+    for (int64_t row = item_holding(to->start, to->rows, begin); to->start[row] < end; row++) {
+        int64_t e = to->start[row];
+        descents -= e >= MAX(begin, 1) && e < to->start[row + 1] &&
+                    input_column(input, e) <= input_column(input, e - 1);
+    }
+    if (descents)
         atomic_store(&input->unsorted, true);
     return end;
 }
@@ -221,13 +223,13 @@ static spectral_status take_sparse(spectral_context *ctx, int64_t rows, int64_t 
 {
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_matrix *lines = NULL;
-    OWNED spectral_matrix *turned = NULL;
+    OWNED spectral_matrix *transposed = NULL;
     bool by_column = input->by_column;
     spectral_status status =
         take_lines(ctx, by_column ? columns : rows, by_column ? rows : columns, input, &lines);
     if (!status && by_column)
-        status = matrix_transpose(ctx, lines, &turned);
-    spectral_matrix *matrix = by_column ? turned : lines;
+        status = matrix_transpose(ctx, lines, &transposed);
+    spectral_matrix *matrix = by_column ? transposed : lines;
     if (!status)
         status = matrix_inspect(ctx, matrix, false);
     if (!status)

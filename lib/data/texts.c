@@ -87,8 +87,10 @@ spectral_status spectral_texts_create(spectral_context *ctx, int64_t count, cons
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_texts *texts = NULL;
     status = texts_allocate(ctx, count, offsets[count] - offsets[0], &texts);
-    for (int64_t i = 0; !status && i < count && !(status = checkpoint_at(ctx, i)); i++)
+    for (int64_t i = 0; !status && i < count; i++) {
         texts->start[i + 1] = offsets[i + 1] - offsets[0] + i + 1;
+        status = checkpoint_at(ctx, i);
+    }
     return status ? status : copy_texts(ctx, (text_copy){texts, .bytes = bytes + offsets[0]}, out);
 }
 
@@ -112,8 +114,10 @@ spectral_status spectral_texts_from_strings(spectral_context *ctx, int64_t count
     }
     OWNED spectral_texts *texts = NULL;
     status = texts_allocate(ctx, count, total, &texts);
-    for (int64_t i = 0; !status && i < count && !(status = checkpoint_at(ctx, i)); i++)
+    for (int64_t i = 0; !status && i < count; i++) {
         texts->start[i + 1] = texts->start[i] + (int64_t)strlen(strings[i]) + 1;
+        status = checkpoint_at(ctx, i);
+    }
     return status ? status : copy_texts(ctx, (text_copy){texts, .strings = strings}, out);
 }
 

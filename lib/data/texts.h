@@ -11,7 +11,8 @@ struct spectral_texts {
     int64_t count;
     int64_t *start;
     char *bytes;
-    /* Of the names of a table's features: how they are made of its columns. Otherwise NULL. */
+    /* If these are the names of a table's features: how each is made from the table's columns.
+     * Otherwise NULL. */
     const struct column_rules *rules;
 };
 

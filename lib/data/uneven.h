@@ -4,8 +4,9 @@
 
 #include "core/parallel.h"
 
-/* As parallel_for(), where item i costs `unit_nanos` for each of start[i + 1] - start[i] units, and
- * a little more. A run of long items is thus shared out, and cancelled, like any other. */
+/* As parallel_for(), where item i costs `unit_nanos` for each of its start[i + 1] - start[i] units,
+ * plus a small constant. So a run of long items is split among threads, and can be cancelled, like
+ * any other. */
 MUST_CHECK spectral_status parallel_uneven(spectral_context *ctx, const int64_t *start,
                                            int64_t count, double unit_nanos, range_task *task,
                                            void *job);

@@ -1,4 +1,5 @@
-/* Text in two steps: documents to counts, which costs, and counts to weights, which is cheap. */
+/* Text is vectorized in two steps: documents to counts, which is costly, and counts to weights,
+ * which is cheap. */
 #ifndef DATA_VECTORIZER_H
 #define DATA_VECTORIZER_H
 
@@ -27,8 +28,8 @@ term_rules term_rules_get(archive_reader *from, handle *owner);
 spectral_status count_terms(spectral_context *ctx, const spectral_texts *documents,
                             const term_rules *rules, int64_t min_documents, spectral_matrix **out);
 
-/* The words of a stop list, folded as documents are. `owner` holds them, in one of its first holds.
- */
+/* Indexes the words of a stop list, folded as documents are. `owner` holds them, and must have one
+ * of its first HANDLE_HOLDS places free. */
 spectral_status index_stop_words(spectral_context *ctx, const spectral_texts *list, handle *owner,
                                  dictionary *out);
 
@@ -59,11 +60,11 @@ typedef struct term_weighting {
     bool unit_rows;
 } term_weighting;
 
-/* The two factors of the scheme "inverse-root", for a term that `users` of the documents hold. */
+/* The two factors of the scheme "inverse-root". `users` is the term's document frequency. */
 double sublinear_count(double count);
 double inverse_root_frequency(int64_t users, int64_t documents);
-/* A term of one document joins it to no other, and only lengthens its vector. With this many
- * documents, that scheme leaves such terms out. */
+/* A term that only one document uses links it to no other, and only lengthens its vector. From this
+ * many documents on, that scheme leaves such terms out. */
 enum { MANY_DOCUMENTS = 100 };
 
 /* `scheme` is used unless the options name one. */

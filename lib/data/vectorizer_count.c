@@ -1,4 +1,4 @@
-/* From the uses of terms to a matrix of counts. */
+/* From the occurrences ("uses") of terms to a matrix of counts. */
 #include "core/sort.h"
 #include "data/uneven.h"
 #include "data/vectorizer_passages.h"
@@ -234,7 +234,7 @@ static spectral_status cut_texts(pool *owner, const spectral_texts *texts, const
 spectral_status index_stop_words(spectral_context *ctx, const spectral_texts *list, handle *owner,
                                  dictionary *out)
 {
-    /* The list goes the way of a document, so that "Don't" stops both "don" and "t". */
+    /* The list is tokenized like a document, so that "Don't" stops both "don" and "t". */
     SCOPED pool scratch = scratch_open(ctx);
     counting job = {0};
     spectral_status status =

@@ -1,6 +1,6 @@
-/* Normalization never reaches across a character that does not attach to the one before it. So
- * nearly every character folds alone, through a cache, and only the short segments that hold an
- * attaching one go through utf8proc each time. */
+/* Normalization never crosses a character that does not combine with the one before it. So nearly
+ * every character is folded alone, through a cache. Only the short segments that hold a combining
+ * character go through utf8proc each time. */
 #include "data/vectorizer_fold.h"
 
 #include "data/uneven.h"
@@ -20,7 +20,8 @@ typedef struct segment {
     int32_t point[SEGMENT_ROOM];
 } segment;
 
-/* One word, so that tasks share the cache without a lock: they would all store the same. */
+/* A cache entry is one machine word, so tasks can share the cache without a lock: any two would
+ * store the same value. */
 typedef union cached_fold {
     uint64_t bits;
     struct {
@@ -40,7 +41,7 @@ typedef struct folding {
     int64_t moved_from; /* in the second round, where the documents that grew are put */
 } folding;
 
-/* Past its room it only counts. */
+/* An output buffer. Once `room` is used up, it only counts the length. */
 typedef struct fold_output {
     uint8_t *bytes;
     int64_t room;
@@ -218,7 +219,8 @@ static inline int64_t fold_ascii(const uint8_t *text, uint8_t *folded)
 static int64_t fold_text(const folding *job, const uint8_t *text, int64_t length, fold_output *to)
 {
     int64_t at = 0;
-    /* Where the last character starts in the text and in the output: a mark takes it back. */
+    /* Where the last character starts in the text and in the output. A combining mark makes us fold
+     * again from there. */
     int64_t last_at = 0;
     int64_t last_length = 0;
     while (at < length) {
@@ -259,7 +261,7 @@ static int64_t first_room(const spectral_texts *texts, int64_t index)
     return text_length(texts, index) + SPARE_BYTES;
 }
 
-/* A text with an invalid byte gets the complement of its place as a length. */
+/* If the text has an invalid byte, its length is set to ~(that byte's offset). */
 static void fold_document(const folding *job, int64_t index, int64_t room)
 {
     folded_texts *folded = job->to;

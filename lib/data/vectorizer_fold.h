@@ -14,7 +14,7 @@ enum { FOLD_SLACK = 16 };
 /* Documents, or their passages. */
 typedef struct folded_texts {
     int64_t count;
-    const int64_t *raw_start; /* as it was before folding; loops are cut by it */
+    const int64_t *raw_start; /* the offsets before folding, by which parallel loops are split */
     char *bytes;
     int64_t *start;
     int64_t *length;

@@ -5,8 +5,9 @@
 
 enum { PASSAGE_BYTES = 1 << 17 };
 
-/* ASCII that is no part of a word, but for '<', '=' and '>', which a mark may compose with. */
-static bool parts_words(uint8_t byte)
+/* ASCII that separates words. '<', '=' and '>' are excluded, since a combining mark may compose
+ * with them. */
+static bool separates_words(uint8_t byte)
 {
     return byte < '0' || byte == ':' || byte == ';' || byte == '?';
 }
@@ -20,13 +21,14 @@ spectral_status split_passages(pool *owner, const spectral_texts *documents, spe
         .count = documents->count, .start = documents->start, .bytes = documents->bytes};
     if (most == documents->count)
         return SPECTRAL_OK;
-    if (!(out->start = pool_array(owner, most + 1, sizeof *out->start)))
+    out->start = pool_array(owner, most + 1, sizeof *out->start);
+    if (!out->start)
         return SPECTRAL_ERR_MEMORY;
     out->count = 0;
     for (int64_t i = 0, at = 0; i < documents->count; at++) {
         out->start[out->count++] = at;
         at = MIN(at + PASSAGE_BYTES, documents->start[i + 1] - 1);
-        while (!parts_words((uint8_t)documents->bytes[at]))
+        while (!separates_words((uint8_t)documents->bytes[at]))
             at++;
         i += at + 1 == documents->start[i + 1];
     }
@@ -62,11 +64,12 @@ spectral_status join_passages(pool *owner, const spectral_texts *documents, fold
         bool is_last = folded->raw_start[i + 1] == documents->start[document + 1];
         job.start[i + 1] = job.start[i] + folded->length[i] + (folded->length[i] > 0) + is_last;
         document += is_last;
-        /* A run of words may reach back into this passage. */
+        /* A word n-gram may start in this passage and end in the next. */
         if (!is_last)
             folded->has_unspaced[i + 1] |= folded->has_unspaced[i];
     }
-    if (!(job.bytes = pool_array(owner, job.start[folded->count], 1)))
+    job.bytes = pool_array(owner, job.start[folded->count], 1);
+    if (!job.bytes)
         return SPECTRAL_ERR_MEMORY;
     memset(job.bytes, ' ', 2);
     spectral_status status =
@@ -87,18 +90,21 @@ static spectral_status merge_entries(spectral_context *ctx, spectral_matrix *cou
     int32_t *columns = counts->column + *kept;
     int64_t distinct = 0;
     spectral_status status = SPECTRAL_OK;
-    for (int64_t e = begin; e < end && !(status = checkpoint_at(ctx, e)); e++) {
-        int32_t column = columns[distinct] = counts->column[e];
+    for (int64_t e = begin; !status && e < end; e++) {
+        int32_t column = counts->column[e];
+        columns[distinct] = column;
         distinct += sums[column] == 0;
         sums[column] += values[e];
+        status = checkpoint_at(ctx, e);
     }
     if (!status)
         status = parallel_sort_int32(ctx, columns, distinct);
     if (status)
         return status;
-    for (int64_t i = 0; i < distinct && !(status = checkpoint_at(ctx, i)); i++) {
+    for (int64_t i = 0; !status && i < distinct; i++) {
         values[(*kept)++] = (float)sums[columns[i]];
         sums[columns[i]] = 0;
+        status = checkpoint_at(ctx, i);
     }
     return status;
 }

@@ -10,7 +10,7 @@
  * or by a byte between two words, which belongs to no passage. */
 spectral_status split_passages(pool *owner, const spectral_texts *documents, spectral_texts *out);
 
-/* Lays squeezed passages end to end, for runs of words that cross from one to the next. One space
+/* Lays squeezed passages end to end, for word n-grams that cross from one to the next. One space
  * then stands between two words of a document, and two before each document. */
 spectral_status join_passages(pool *owner, const spectral_texts *documents, folded_texts *folded);
 

@@ -16,7 +16,7 @@ typedef struct cutting {
     atomic_bool full;
 } cutting;
 
-/* Terms wait here while their slots are fetched from memory. */
+/* Terms are batched here while their hash slots are prefetched. */
 typedef struct term_batch {
     cutting *job;
     const char *bytes;
@@ -272,7 +272,8 @@ static void cut_documents(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     if (atomic_load(&cut->full))
         return;
-    /* The range's uses are packed from its first document's place, so that batches span them. */
+    /* The range's uses are packed from its first document's offset, so that a batch can span
+     * documents. */
     term_batch batch = {.job = cut,
                         .bytes = cut->folded->bytes,
                         .slots = uses->slots,
@@ -337,7 +338,8 @@ spectral_status find_terms(pool *owner, const folded_texts *folded, const term_r
     if (!out->use)
         return SPECTRAL_ERR_MEMORY;
 
-    /* A vocabulary grows more slowly than its text (Heaps' law). If it does not, try again. */
+    /* Size the table by Heaps' law: a vocabulary grows more slowly than its text. If the table
+     * fills, start again with a larger one. */
     double expected = MIN(2.0 * (double)most, 20.0 * rules->word_ngrams * pow((double)most, 0.7));
     int64_t slots = 16;
     while ((double)slots < expected)

@@ -24,8 +24,8 @@ static inline int64_t slice_length(uint64_t slice)
 typedef struct term_slot {
     _Atomic uint64_t slice; /* 0 while the slot is free */
     union {
-        _Atomic int64_t first_use; /* counted down from INT64_MAX, so that 0 is never */
-        int64_t column;            /* replaces it once all is cut; -1 leaves the term out */
+        _Atomic int64_t first_use; /* stored as INT64_MAX - the use, so that 0 means none */
+        int64_t column;            /* replaces it after tokenizing; -1 leaves the term out */
     };
 } term_slot;
 

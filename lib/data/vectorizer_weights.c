@@ -1,4 +1,4 @@
-/* What is done to a matrix of counts: document frequencies, dropping rare terms, and weights. */
+/* Operations on a matrix of counts: document frequencies, dropping rare terms, and weights. */
 #include "data/uneven.h"
 #include "data/vectorizer.h"
 

@@ -20,7 +20,8 @@ enum { STEPS = 300 };
 static const float MOMENTUM = 0.8F;
 /* It bounds the step of a vertex whose neighbours are all far. */
 static const float LEAST_STIFFNESS = 0.1F;
-/* γ is the root of the number of vertices, within these. With less, a few would fall together. */
+/* γ is √n, within these limits. With less, the vertices of a small graph would collapse
+ * together. */
 static const double LEAST_REPULSION = 4;
 static const double MOST_REPULSION = 25;
 /* γ starts at this share and grows over this share of the steps, so that groups form before they
@@ -36,8 +37,9 @@ typedef struct springs {
     float *stiffness;
 } springs;
 
-/* Equal rows are one point of the picture, and pull no harder for being many. */
-static double plain_weight(const spectral_graph *graph, int64_t vertex, int64_t entry)
+/* The weight without the vertices' masses: equal rows are one point of the layout, and attract no
+ * more than one row does. */
+static double weight_without_mass(const spectral_graph *graph, int64_t vertex, int64_t entry)
 {
     return sparse_value(&graph->edges, entry) /
            pair_mass(graph, vertex, graph->edges.column[entry]);
@@ -51,7 +53,7 @@ static void count_springs(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t vertex = begin; vertex < end; vertex++) {
         double degree = DBL_MIN;
         for (int64_t entry = edge_start[vertex]; entry < edge_start[vertex + 1]; entry++)
-            degree += plain_weight(work->graph, vertex, entry);
+            degree += weight_without_mass(work->graph, vertex, entry);
         work->inverse_degree[vertex] = 1 / degree;
         int64_t edges = edge_start[vertex + 1] - edge_start[vertex];
         work->start[vertex] = round_up(MAX(edges, 1), SPRING_GROUP);
@@ -69,7 +71,7 @@ static void fill_springs(void *job, int64_t begin, int64_t end, int worker)
         float total = 0;
         for (int64_t entry = edges->start[vertex]; entry < edges->start[vertex + 1]; entry++) {
             int32_t other = edges->column[entry];
-            double shares = plain_weight(work->graph, vertex, entry) *
+            double shares = weight_without_mass(work->graph, vertex, entry) *
                             (work->inverse_degree[vertex] + work->inverse_degree[other]);
             work->neighbor[spring] = other;
             /* Subnormal numbers would slow every step. */

@@ -1,4 +1,4 @@
-/* A picture of a graph: two coordinates for each vertex. */
+/* The 2D layout of a graph. */
 #ifndef LAYOUT_LAYOUT_H
 #define LAYOUT_LAYOUT_H
 

@@ -45,7 +45,8 @@ typedef struct diffusion {
     spectral_matrix *placed;
 } diffusion;
 
-/* Without noise of each vertex's own, equal mixes of clusters would show as false clumps. */
+/* Each vertex gets its own noise. Without it, vertices with equal mixes of clusters would coincide
+ * and look like clusters. */
 static void start_walks(void *job, int64_t begin, int64_t end, int worker)
 {
     const diffusion *work = job;

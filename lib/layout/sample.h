@@ -1,4 +1,5 @@
-/* A picture of a few of the vertices of a large sparse graph, for a few passes over its edges. */
+/* Laying out a sample of a large sparse graph's vertices, at the cost of a few passes over its
+ * edges. */
 #ifndef LAYOUT_SAMPLE_H
 #define LAYOUT_SAMPLE_H
 

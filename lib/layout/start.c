@@ -1,7 +1,7 @@
-/* The graph is contracted into cells. Each component gets a square of its own, whose area is in
- * proportion to its vertices, and there its cells are ordered by its two lowest eigenvectors after
- * the trivial one. Ranks take the place of the entries, so that a localized eigenvector does not
- * leave all other cells on one spot. */
+/* The initial layout. The graph is contracted into cells. Each component gets its own square, whose
+ * area is proportional to its number of vertices. In it, the cells are ordered by the two lowest
+ * nontrivial eigenvectors. Their ranks are used instead of their entries, so that a localized
+ * eigenvector does not put all other cells on one spot. */
 #include "layout/start.h"
 
 #include "core/random.h"
@@ -10,11 +10,12 @@
 #include "hierarchy/cells.h"
 #include "metrics/labels.h"
 
-/* Contraction stops at FEW_CELLS. Only the largest components are worth a solve. */
+/* Contraction stops at FEW_CELLS cells. Eigenvectors are found only for the MOST_SOLVES largest
+ * components. */
 enum { FEW_CELLS = 2000, MOST_LEVELS = 6, MOST_SOLVES = 64 };
-/* In widths of the kernel. The finished picture is about three times as large. */
+/* In widths of the kernel. The finished layout is about three times as large. */
 static const double RADIUS = 5;
-/* Vertices are scattered by this much, so that those of one cell can part. */
+/* Vertices are jittered by this much, so that those of one cell can separate. */
 static const double SCATTER = 0.01;
 static const double GOLDEN_ANGLE = 2.399963229728653;
 
@@ -127,7 +128,7 @@ static spectral_status fill_square(spectral_context *ctx, const starting *work, 
     return SPECTRAL_OK;
 }
 
-/* The components lie on a sunflower's spiral, with the largest in the middle. */
+/* The components lie on a Fermat spiral, with the largest in the middle. */
 static spectral_status place_cells(spectral_context *ctx, const starting *work, uint64_t seed)
 {
     SCOPED pool scratch = scratch_open(ctx);

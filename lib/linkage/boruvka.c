@@ -1,5 +1,6 @@
-/* Single linkage of points in few dimensions, by Borůvka's method: in each round every part finds
- * its nearest other part in a k-d tree. Points go by their places in the tree. */
+/* Single linkage of points in few dimensions, by Borůvka's method: in each round every component
+ * ("part") finds its nearest other component in a k-d tree. Points are indexed in the tree's
+ * order. */
 #include "core/disjoint_sets.h"
 #include "linkage/joins.h"
 #include "neighbors/searches.h"
@@ -11,23 +12,23 @@ typedef struct forest {
     int32_t *parent;
     int32_t *part;      /* each point's root, as the round began */
     int32_t *node_part; /* that of all the node's points, or NOBODY */
-    int32_t *nearest;   /* of the other parts' points the first that is nearest, or NOBODY */
+    int32_t *nearest;   /* the nearest point of another part, the first of a tie, or NOBODY */
     double *square;     /* the squared distance to it; without it, a lower bound */
-    double *reach;      /* for a root: the least of those in its part, so far */
+    double *bound;      /* for a root: the least `square` in its part so far */
 } forest;
 
-static double read_reach(const forest *all, int64_t point)
+static double read_bound(const forest *all, int64_t point)
 {
-    double reach;
-    __atomic_load(&all->reach[all->part[point]], &reach, __ATOMIC_RELAXED);
-    return reach;
+    double bound;
+    __atomic_load(&all->bound[all->part[point]], &bound, __ATOMIC_RELAXED);
+    return bound;
 }
 
-static void lower_reach(const forest *all, int64_t point)
+static void lower_bound(const forest *all, int64_t point)
 {
-    double known = read_reach(all, point);
+    double known = read_bound(all, point);
     while (all->square[point] < known &&
-           !__atomic_compare_exchange(&all->reach[all->part[point]], &known, &all->square[point],
+           !__atomic_compare_exchange(&all->bound[all->part[point]], &known, &all->square[point],
                                       false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
 }
@@ -38,7 +39,7 @@ static void find_parts(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     for (int32_t point = (int32_t)begin; point < end; point++) {
         all->part[point] = sets_find(all->parent, point);
-        all->reach[point] = INFINITY;
+        all->bound[point] = INFINITY;
     }
 }
 
@@ -48,7 +49,7 @@ static void keep_nearest(void *job, int64_t begin, int64_t end, int worker)
     (void)worker;
     for (int64_t point = begin; point < end; point++)
         if (all->nearest[point] != NOBODY && all->part[all->nearest[point]] != all->part[point])
-            lower_reach(all, point);
+            lower_bound(all, point);
         else
             all->nearest[point] = NOBODY;
 }
@@ -66,7 +67,8 @@ static int32_t label_node(const forest *all, int32_t node)
     return all->node_part[node] = part;
 }
 
-/* A point is a box too, so both round alike and no box is farther than a point in it. */
+/* The squared distance to a box. A point is passed as a box too, so both round alike, and no box is
+ * farther than a point in it. */
 static double box_square(const double *x, const double *least, const double *most, int64_t columns)
 {
     double sum = 0;
@@ -118,24 +120,26 @@ static void search_node(cross_search *search, int32_t node)
     }
 }
 
-/* Which points give up depends on the threads' timing, but never one at its part's final reach. */
+/* A point is skipped if it cannot beat its part's bound. Which points are skipped depends on the
+ * threads' timing, but the part's nearest pair never is. */
 static void search_points(void *job, int64_t begin, int64_t end, int worker)
 {
     const forest *all = job;
     (void)worker;
     for (int64_t point = begin; point < end; point++) {
         cross_search search = {all, all->tree.coordinates + point * all->tree.columns,
-                               all->part[point], NOBODY, read_reach(all, point)};
+                               all->part[point], NOBODY, read_bound(all, point)};
         if (all->nearest[point] != NOBODY || all->square[point] > search.square)
             continue;
         search_node(&search, 0);
         all->nearest[point] = search.nearest;
         all->square[point] = search.square;
-        lower_reach(all, point);
+        lower_bound(all, point);
     }
 }
 
-/* Each part takes one edge, so those that would close a cycle are all of one length. */
+/* Each part adds its one shortest edge. Edges that would close a cycle all have the same length, so
+ * any of them may be dropped. */
 static spectral_status join_parts(spectral_context *ctx, const forest *all, const int32_t *rows,
                                   double scale, join *joins, int64_t *made)
 {
@@ -143,9 +147,9 @@ static spectral_status join_parts(spectral_context *ctx, const forest *all, cons
     for (int32_t point = 0; !status && point < all->tree.count; point++) {
         int32_t other = all->nearest[point];
         status = checkpoint_at(ctx, point);
-        if (other == NOBODY || all->square[point] != all->reach[all->part[point]])
+        if (other == NOBODY || all->square[point] != all->bound[all->part[point]])
             continue;
-        all->reach[all->part[point]] = -1;
+        all->bound[all->part[point]] = -1;
         if (sets_join(all->parent, point, other))
             joins[(*made)++] = (join){{rows[all->tree.row[point]], rows[all->tree.row[other]]},
                                       sqrt(all->square[point]) / scale};
@@ -153,8 +157,8 @@ static spectral_status join_parts(spectral_context *ctx, const forest *all, cons
     return status;
 }
 
-static spectral_status plant(pool *owner, const spectral_matrix *data, leaf_list leaves,
-                             double scale, forest *all)
+static spectral_status build_forest(pool *owner, const spectral_matrix *data, leaf_list leaves,
+                                    double scale, forest *all)
 {
     OWNED spectral_matrix *points = NULL;
     int64_t n = leaves.count;
@@ -169,9 +173,9 @@ static spectral_status plant(pool *owner, const spectral_matrix *data, leaf_list
     all->node_part = pool_array(owner, all->tree.nodes, sizeof *all->node_part);
     all->nearest = pool_array(owner, n, sizeof *all->nearest);
     all->square = pool_zeros(owner, n, sizeof *all->square);
-    all->reach = pool_array(owner, n, sizeof *all->reach);
+    all->bound = pool_array(owner, n, sizeof *all->bound);
     if (!all->parent || !all->part || !all->node_part || !all->nearest || !all->square ||
-        !all->reach)
+        !all->bound)
         return SPECTRAL_ERR_MEMORY;
     for (int32_t point = 0; !status && point < n; point++) {
         all->parent[point] = point;
@@ -197,7 +201,7 @@ spectral_status joins_by_boruvka(spectral_context *ctx, const spectral_matrix *d
     spectral_status status = matrix_largest(ctx, data, &largest);
     double scale = distance_scale(largest, SPECTRAL_FLOAT64);
     if (!status)
-        status = plant(&scratch, data, leaves, scale, &all);
+        status = build_forest(&scratch, data, leaves, scale, &all);
     if (status)
         return status;
     double search_nanos = (double)(INT64_C(100) << data->columns);

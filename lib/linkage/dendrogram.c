@@ -17,7 +17,7 @@ static double *merge_at(const spectral_matrix *merges, int64_t index)
     return row_values(merges, index);
 }
 
-static spectral_status lay_out(pool *scratch, const join *joins, spectral_matrix *merges)
+static spectral_status write_merges(pool *scratch, const join *joins, spectral_matrix *merges)
 {
     int64_t leaves = merges->rows + 1;
     ranked *order = pool_array(scratch, merges->rows, sizeof *order);
@@ -105,7 +105,7 @@ static spectral_status find_joins(spectral_context *ctx, const spectral_matrix *
     if (status)
         return status;
     return linkage == SPECTRAL_LINKAGE_SINGLE ? joins_by_prim(&store, joins)
-                                              : joins_by_pairs(&store, joins);
+                                              : joins_by_chains(&store, joins);
 }
 
 spectral_status spectral_dendrogram_create(spectral_context *ctx, const spectral_matrix *data,
@@ -135,7 +135,7 @@ spectral_status spectral_dendrogram_create(spectral_context *ctx, const spectral
         return SPECTRAL_ERR_MEMORY;
     status = find_joins(ctx, data, leaves, distance, linkage, joins);
     if (!status)
-        status = lay_out(&scratch, joins, merges);
+        status = write_merges(&scratch, joins, merges);
     if (status)
         return status;
     dendrogram->merges = handle_hold(&dendrogram->handle, merges);
@@ -159,8 +159,9 @@ const spectral_matrix *spectral_dendrogram_merges(const spectral_dendrogram *den
     return dendrogram->merges;
 }
 
-/* From the last merge down, a cluster that has no label yet is one of the cut's. */
-static void hand_down_labels(const spectral_matrix *merges, int64_t made, int32_t *labels)
+/* Labels the clusters from the last merge down. One that has no label yet is a cluster of the cut,
+ * and its children inherit its label. */
+static void propagate_labels(const spectral_matrix *merges, int64_t made, int32_t *labels)
 {
     int64_t leaves = merges->rows + 1;
     int32_t count = 0;
@@ -192,7 +193,7 @@ spectral_status spectral_dendrogram_cut(spectral_context *ctx,
     int32_t *renamed = pool_array(&scratch, k, sizeof *renamed);
     if (!all || !renamed)
         return SPECTRAL_ERR_MEMORY;
-    hand_down_labels(merges, made, all);
+    propagate_labels(merges, made, all);
     memcpy(labels, all, (size_t)leaves * sizeof *labels);
     labels_renumber(labels, leaves, renamed, k);
 

@@ -1,5 +1,4 @@
-/* Finding the n - 1 merges. Sorted by height, and ties by their order here, they are a dendrogram.
- */
+/* Finding the n - 1 merges. Sorted by height, with ties in this order, they form the dendrogram. */
 #ifndef LINKAGE_JOINS_H
 #define LINKAGE_JOINS_H
 
@@ -11,7 +10,7 @@ typedef struct join {
     double height;
 } join;
 
-/* The edges of a minimum spanning tree, by Prim's method, which sorted are single linkage. */
+/* The edges of a minimum spanning tree, by Prim's method. Sorted, they are the single linkage. */
 spectral_status joins_by_prim(line_store *store, join *joins);
 
 /* The same in about n log n steps, for the points that it suits. */
@@ -19,7 +18,7 @@ bool suits_boruvka(const spectral_matrix *data, spectral_metric distance, int64_
 spectral_status joins_by_boruvka(spectral_context *ctx, const spectral_matrix *data,
                                  leaf_list leaves, join *joins);
 
-/* Any other linkage, by following nearest neighbours until two are each other's. */
-spectral_status joins_by_pairs(line_store *store, join *joins);
+/* Any other linkage, by nearest-neighbour chains. */
+spectral_status joins_by_chains(line_store *store, join *joins);
 
 #endif

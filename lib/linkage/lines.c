@@ -1,14 +1,15 @@
 #include "linkage/lines.h"
 
-enum { LEAST_CACHED = 16, TREE_CACHED = 64, MOST_CACHED = 4096, CACHED_PER_COLUMN = 6 };
+enum { LEAST_CACHED = 16, PRIM_CACHED = 64, MOST_CACHED = 4096, CACHED_PER_COLUMN = 6 };
 
-/* Measuring several lines at once pays from this many columns on. The tree's next lines are easier
- * to guess than the walkers'. A sparse entry takes as long as several dense ones. */
-enum { TREE_BATCH_COLUMNS = 12, WALK_BATCH_COLUMNS = 32, SPARSE_COST = 8 };
+/* From this many columns on, it is faster to compute several lines at once. Prim's next lines are
+ * easier to predict than those of the chains. A sparse entry costs as much as SPARSE_COST dense
+ * ones. */
+enum { PRIM_BATCH_COLUMNS = 12, CHAIN_BATCH_COLUMNS = 32, SPARSE_COST = 8 };
 
-/* More walkers give threads more to share. But among few items they cross each other's tracks, and
- * with few columns they only push each other's lines out of the cache. */
-enum { ONE_WALKER_BELOW = 8, ITEMS_PER_WALKER = 512, CACHED_PER_WALKER = 4 };
+/* More chains give threads more to share. But among few items they run into each other, and with
+ * few columns they only evict each other's lines from the cache. */
+enum { ONE_CHAIN_BELOW = 8, ITEMS_PER_CHAIN = 512, CACHED_PER_CHAIN = 4 };
 
 enum { CLEARED_AHEAD = 1 << 21 }; /* distances */
 
@@ -19,23 +20,24 @@ static bool moves_centers(const spectral_matrix *data, spectral_metric kind,
     return linkage == SPECTRAL_LINKAGE_WARD && kind != SPECTRAL_METRIC_GIVEN && !data->start;
 }
 
-/* Each merge writes to every cached line, so the cache grows with what measuring a line costs. */
+/* Each merge writes to every cached line, so a large cache pays only if computing a line is
+ * costly. */
 static void size_cache(const spectral_matrix *data, int64_t items, spectral_metric kind,
                        line_store *store)
 {
     double columns = kind == SPECTRAL_METRIC_GIVEN ? 1
-                     : data->start ? WALK_BATCH_COLUMNS + SPARSE_COST * mean_row_length(data)
+                     : data->start ? CHAIN_BATCH_COLUMNS + SPARSE_COST * mean_row_length(data)
                                    : (double)data->columns;
     if (store->linkage == SPECTRAL_LINKAGE_SINGLE) {
-        store->batch = columns < TREE_BATCH_COLUMNS ? 1 : PANEL_GROUP;
-        store->most_cached = store->batch > 1 ? TREE_CACHED : 1;
+        store->batch = columns < PRIM_BATCH_COLUMNS ? 1 : PANEL_GROUP;
+        store->most_cached = store->batch > 1 ? PRIM_CACHED : 1;
         return;
     }
-    int64_t least = columns < WALK_BATCH_COLUMNS ? 1 : PANEL_GROUP;
-    int64_t most = columns < ONE_WALKER_BELOW ? 1 : MOST_FETCHED / 2;
-    store->batch = CLAMP(items / ITEMS_PER_WALKER, least, most);
+    int64_t least = columns < CHAIN_BATCH_COLUMNS ? 1 : PANEL_GROUP;
+    int64_t most = columns < ONE_CHAIN_BELOW ? 1 : MOST_FETCHED / 2;
+    store->batch = CLAMP(items / ITEMS_PER_CHAIN, least, most);
     store->most_cached =
-        MAX(CACHED_PER_WALKER * store->batch,
+        MAX(CACHED_PER_CHAIN * store->batch,
             (int64_t)CLAMP(CACHED_PER_COLUMN * columns, LEAST_CACHED, MOST_CACHED));
 }
 
@@ -74,7 +76,7 @@ spectral_status lines_open(handle *owner, const spectral_matrix *data, leaf_list
                           .masses = leaves.masses,
                           .leaves = leaves.rows};
     size_cache(data, items, kind, store);
-    /* A pinned cluster has two leaves at least. */
+    /* A pinned cluster has at least two leaves. */
     int64_t most_pinned = single || moves_centers(data, kind, linkage) ? 0 : items / 2;
     spectral_status status = allocate_lines(memory, items, most_pinned, store);
     if (status)
@@ -126,7 +128,7 @@ static bool is_listed(const int32_t *slots, int64_t count, int32_t slot)
     return false;
 }
 
-int64_t lines_guess(const line_store *store, const double *hints, int32_t *slots, int64_t count)
+int64_t lines_predict(const line_store *store, const double *hints, int32_t *slots, int64_t count)
 {
     int64_t given = count;
     bool measures = false;
@@ -134,7 +136,8 @@ int64_t lines_guess(const line_store *store, const double *hints, int32_t *slots
         measures |= store->line_of[slots[i]] < 0;
     if (!hints || !measures || given >= store->batch)
         return given;
-    /* Walkers also start at merged clusters: those that are left behind keep their lines pinned. */
+    /* Chains also start at merged clusters, because those keep their lines pinned until they merge
+     * again. */
     bool fresh_only = store->linkage == SPECTRAL_LINKAGE_SINGLE || store->used == store->cached;
     double limit = INFINITY;
     for (int32_t slot = 0; slot < store->source.count; slot++) {
@@ -169,7 +172,8 @@ static double column_nanos(const line_store *store, int64_t count)
     return 10 * (double)(count * store->used) / (double)store->source.count;
 }
 
-/* Turns measured distances into the linkage's. Only a pinned line knows how far its cluster is. */
+/* Turns computed point distances into the linkage's. Distances to a merged cluster are copied from
+ * its pinned line. */
 static void finish_lines(void *job, int64_t begin, int64_t end, int worker)
 {
     const batch *fresh = job;
@@ -259,7 +263,7 @@ spectral_status lines_nearest(line_store *store, const int32_t *slots, int64_t c
     return status;
 }
 
-/* Gives up a slot in all but the lines' columns. */
+/* Moves the last slot into `slot`, in everything but the lines' columns. */
 static void vacate(line_store *store, int32_t slot)
 {
     if (store->line_of[slot] >= 0)
@@ -290,7 +294,8 @@ static void move_last_columns(void *job, int64_t begin, int64_t end, int worker)
             to->distances[gone->freed[i]] = to->distances[last - i];
 }
 
-/* Once half of the slots are gone, the ends of old lines serve as new ones, before fresh memory. */
+/* Once half of the slots are gone, the second halves of old lines are reused as new lines, so that
+ * fewer new pages are touched. */
 static void halve_lines(line_store *store)
 {
     for (int64_t i = 0; i < MIN(store->touched, store->capacity - store->touched); i++)
@@ -298,7 +303,7 @@ static void halve_lines(line_store *store)
     store->half = 0;
 }
 
-/* The slots fall, so that none is moved before its turn. */
+/* `freed` is in descending order, so that no slot is moved before it is removed. */
 static spectral_status remove_slots(line_store *store, const int32_t *freed, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
@@ -336,7 +341,8 @@ static bool is_merging(const merging *all, const line *of)
     return found;
 }
 
-/* Makes a stretch of each union's line, and tells the other lines of that stretch. */
+/* Computes a range of each merged cluster's line by the Lance-Williams formula, and copies the
+ * results into the other lines of that range. */
 static void combine_lines(void *job, int64_t begin, int64_t end, int worker)
 {
     const merging *all = job;
@@ -352,7 +358,7 @@ static void combine_lines(void *job, int64_t begin, int64_t end, int worker)
                 to->distances[one->kept] = one->distances[to->slot];
 }
 
-/* A union's line still has both parts of each other union. */
+/* Computes the distances between the clusters that were merged in the same batch. */
 static void combine_unions(const merging *all)
 {
     for (const merge *a = all->merges; a < all->merges + all->count; a++)
@@ -364,7 +370,7 @@ static void combine_unions(const merging *all)
         }
 }
 
-static void settle_union(line_store *store, const merge *one)
+static void finish_merge(line_store *store, const merge *one)
 {
     distance_source *source = &store->source;
     line *merged = &store->lines[store->line_of[one->kept]];
@@ -401,7 +407,7 @@ spectral_status lines_merge(line_store *store, const int32_t *slots, int64_t pai
         return status;
     combine_unions(&all);
     for (int64_t i = 0; i < pairs; i++)
-        settle_union(store, &all.merges[i]);
+        finish_merge(store, &all.merges[i]);
     sort_int32(freed, pairs);
     for (int64_t i = 0; i < pairs / 2; i++)
         SWAP(freed[i], freed[pairs - 1 - i]);

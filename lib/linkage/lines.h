@@ -1,7 +1,8 @@
-/* The distances between the clusters that are left, as one line for each cluster that needs one.
+/* The distances between the remaining clusters. A line is one row of their distance matrix, and a
+ * slot is a cluster's index in it.
  *
- * A line that can be measured again is only cached. One that cannot, a merged cluster's, is pinned.
- * So the table of all pairs is never built, and each pair of leaves is measured about once. */
+ * A line that can be computed again is only cached. One that cannot, a merged cluster's, is pinned.
+ * So the full matrix is never built, and each pair of leaves is computed about once. */
 #ifndef LINKAGE_LINES_H
 #define LINKAGE_LINES_H
 
@@ -58,11 +59,12 @@ static inline double *line_at(const line_store *store, int64_t slot)
     return store->line_of[slot] < 0 ? NULL : store->lines[store->line_of[slot]].distances;
 }
 
-/* If one of the `count` slots must be measured, fills their batch with those of the least
- * `hints`, which may be NULL, as the likely next ones. Returns the new count. */
-int64_t lines_guess(const line_store *store, const double *hints, int32_t *slots, int64_t count);
+/* Prefetching: if one of the `count` slots must be computed, fills up the batch with the slots of
+ * the least `hints`, which are likely to be needed next. `hints` may be NULL. Returns the new
+ * count. */
+int64_t lines_predict(const line_store *store, const double *hints, int32_t *slots, int64_t count);
 
-/* Gives lines to at most two batches of different slots. */
+/* Computes the missing lines of these distinct slots, of which there are at most two batches. */
 spectral_status lines_fetch(line_store *store, const int32_t *slots, int64_t count);
 
 /* Fetches a batch, and finds the first slot at the least distance from each. */

@@ -14,7 +14,7 @@ spectral_status joins_by_prim(line_store *store, join *joins)
 
     for (int64_t slot = 0; store->source.count > 1;) {
         int32_t slots[MOST_FETCHED] = {(int32_t)slot};
-        spectral_status status = lines_fetch(store, slots, lines_guess(store, keys, slots, 1));
+        spectral_status status = lines_fetch(store, slots, lines_predict(store, keys, slots, 1));
         if (status)
             return status;
         store->kernels->relax(keys, sources, line_at(store, slot), store->leaves[slot],

@@ -40,7 +40,8 @@ int64_t platform_memory(void)
     return limits.bytes;
 }
 
-/* A tail of a quarter of a huge page already costs more in small faults than a whole one. */
+/* Rounds up to whole huge pages if the last one is over a quarter full, since its small pages would
+ * then cost more to fault in. */
 int64_t platform_padded_size(int64_t bytes)
 {
     int64_t tail = bytes % HUGE_PAGE;

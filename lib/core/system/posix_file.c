@@ -86,7 +86,8 @@ static int open_beside(const char *target, mode_t mode, char temporary[PATH_MAX]
     return -1;
 }
 
-/* Only root may give a file away. A file that cannot keep its group gives the new one no rights. */
+/* Only root may change a file's owner. If the group cannot be kept either, the new group gets no
+ * rights. */
 static void copy_permissions(int file, const struct stat *old)
 {
     bool same_group =
