@@ -1,7 +1,7 @@
-/* What a verb of the command is made of, and what it can call on.
+/* The interface of the command's verbs, and the services that they can use.
  *
- * A verb runs from top to bottom. Whatever fails ends the process with a message, and outputs stay
- * in memory until the verb has returned, so a failed run leaves no file behind. */
+ * A verb runs from top to bottom. Any failure ends the process with a message. Outputs stay in
+ * memory until the verb has returned, so a failed run leaves no file behind. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
@@ -22,16 +22,17 @@ typedef struct flag {
     const char *argument; /* "N", "FILE", "MODEL", or choices as "a|b"; NULL if it takes none */
     const char *help;
     char letter;
-    bool writes;        /* it names an output, which is checked before the work starts */
-    bool negatable;     /* the frame sets this */
-    const char *option; /* it is this library option, under another name; the rest is filled in */
+    bool writes;    /* it names an output, which is checked before the work starts */
+    bool negatable; /* the frame sets this */
+    /* the library option that it sets; the other fields then default to that option's */
+    const char *option;
 
     /* Set by the frame. */
     const char *section;
     const input_flag *reader;
 } flag;
 
-/* Lists of names have spaces between them. Of two flags with one name, the verb's own counts. */
+/* Lists of names are separated by spaces. If two flags have one name, the verb's own wins. */
 typedef struct verb {
     const char *name;
     const char *operands; /* "MODEL FILE" */
@@ -40,10 +41,10 @@ typedef struct verb {
     const char *description; /* a paragraph */
     const char *examples;    /* whole commands, one a line */
     const flag *flags;
-    const char *topics;   /* it takes each library option of these topics, */
-    const char *options;  /* and these library options, */
-    unsigned input_kinds; /* and the reading flags that bear on these kinds, */
-    const char *without;  /* but for these flags */
+    const char *topics;   /* it takes all library options of these topics */
+    const char *options;  /* further library options that it takes */
+    unsigned input_kinds; /* it takes the input flags that apply to these kinds */
+    const char *without;  /* flags that it does not take, despite the three fields above */
     void (*run)(command *cmd);
 } verb;
 
@@ -116,8 +117,8 @@ const char *const *counting_names(int64_t count);
 /* Owns a matrix, and gives its columns these names unless they are NULL. */
 spectral_matrix *own_with_names(command *cmd, spectral_matrix *matrix, const spectral_texts *names);
 
-/* Has the bytes written when the verb has returned; they must last until then. A NULL path or "-"
- * is standard output. Tables have write_table(). */
+/* Queues bytes to be written when the verb has returned; they must last until then. A NULL path or
+ * "-" is standard output. For tables, use write_table(). */
 void write_bytes(command *cmd, const char *path, const void *bytes, int64_t size);
 /* The same for what a `_save` call made, which it takes over. */
 void write_model(command *cmd, const char *path, spectral_bytes *model);

@@ -8,7 +8,8 @@
 #include "report/wording.h"
 #include "table.h"
 
-/* Whether there is a report, and whether it is a page: for what only they need computed. */
+/* Whether a report was asked for, and whether it is an HTML page. Use these to skip work that only
+ * they need. */
 bool wants_report(const command *cmd);
 bool wants_page(const command *cmd);
 
@@ -19,7 +20,8 @@ void report_number(command *cmd, const char *name, double number);
 /* A fact as the summary shows it, or NULL. */
 const char *known_fact(const command *cmd, const char *name);
 
-/* Takes the choices and stage times of the library's last call. Warnings come by themselves. */
+/* Reports the choices and stage times of the library's last call. Warnings are reported by a
+ * callback. */
 void report_notes(command *cmd);
 
 /* A page may open with an answer: a headline, paragraphs that follow a question or NULL, and items
@@ -76,8 +78,8 @@ enum { PLOT_POINTS = 4000 };
 int64_t plot_sample(int64_t index, int64_t count);
 
 typedef struct scatter {
-    int64_t count;      /* at most PLOT_POINTS, */
-    int64_t population; /* and what they are a sample of */
+    int64_t count;      /* at most PLOT_POINTS */
+    int64_t population; /* the number of rows that they are a sample of */
     const double *x, *y;
     /* These may be NULL. Groups give the colours, and without names their numbers are drawn. */
     int32_t *groups;

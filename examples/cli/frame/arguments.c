@@ -67,7 +67,8 @@ static void store_flag(command *cmd, int code)
         for (index = 0; cmd->flags[index].letter != code;)
             index++;
     const char *value = optarg ? optarg : code >= FIRST_FLAG && code % 2 ? "no" : "yes";
-    /* A list that is given twice grows; of anything else, the last counts. */
+    /* A list of columns that is given twice is concatenated. For any other flag, the last value
+     * wins. */
     const char *argument = cmd->flags[index].argument;
     bool joins = cmd->values[index] && argument && !strcmp(argument, "COLUMNS");
     cmd->values[index] = joins ? text_of("%s,%s", cmd->values[index], value) : value;

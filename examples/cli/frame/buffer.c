@@ -3,13 +3,13 @@
 
 #include "frame/frame.h"
 
-typedef struct possession {
-    struct possession *older;
+typedef struct owned_handle {
+    struct owned_handle *older;
     void *handle;
     void (*free_handle)(void *);
-} possession;
+} owned_handle;
 
-static possession *newest;
+static owned_handle *newest;
 
 static void *checked(void *memory)
 {
@@ -22,8 +22,8 @@ static void *checked(void *memory)
 
 void own(void *handle, void (*free_handle)(void))
 {
-    possession *entry = checked(malloc(sizeof *entry));
-    *entry = (possession){newest, handle, (void (*)(void *))free_handle};
+    owned_handle *entry = checked(malloc(sizeof *entry));
+    *entry = (owned_handle){newest, handle, (void (*)(void *))free_handle};
     newest = entry;
 }
 
@@ -32,7 +32,7 @@ void finish(int status)
     if (this_program.settle_status)
         status = this_program.settle_status(status);
     while (newest) {
-        possession *entry = newest;
+        owned_handle *entry = newest;
         newest = entry->older;
         entry->free_handle(entry->handle);
         free(entry);

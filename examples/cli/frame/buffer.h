@@ -10,7 +10,7 @@
 typedef struct buffer {
     char *bytes;
     int64_t size, room;
-    void **home; /* where the command keeps the pointer that it frees */
+    void **home; /* the pointer that is freed at exit; buffer_grow() updates it */
 } buffer;
 
 void buffer_grow(buffer *text, int64_t more);

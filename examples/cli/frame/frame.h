@@ -1,4 +1,4 @@
-/* What the parts of the frame share. Verbs have no need of it. */
+/* What the files of the frame share. Verbs do not need it. */
 #ifndef CLI_FRAME_H
 #define CLI_FRAME_H
 
@@ -11,9 +11,11 @@ enum { EXIT_BAD_USAGE = 2 };
 
 typedef struct program {
     const char *name;
-    /* These may be NULL. A program of several processes speaks and ends as one through them. */
-    bool (*keeps_line)(const char *line); /* in place of standard error */
-    int (*settle_status)(int status);     /* just before the exit */
+    /* These may be NULL. A program of several processes uses them to print once, and to agree on
+     * its exit status. */
+    /* true if it takes the line, in place of standard error */
+    bool (*keeps_line)(const char *line);
+    int (*settle_status)(int status); /* just before the exit */
 } program;
 
 /* Each program defines these two. NULL ends the list of verbs. */
@@ -49,8 +51,8 @@ buffer options_page(void);
 void configure_context(command *cmd);
 void set_blas_threads(const command *cmd);
 void watch_signals(void);
-/* Between these, a signal cancels the library's call, so that files can be put back. A run
- * whose outputs are all written is done, and no signal ends it any more. */
+/* Between defer_signals() and deliver_signals(), a signal only cancels the library's call, so that
+ * files can be restored. Once all outputs are written, no signal ends the run any more. */
 void defer_signals(command *cmd);
 bool signal_is_pending(void);
 void deliver_signals(void);

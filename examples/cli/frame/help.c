@@ -152,8 +152,8 @@ buffer man_page(void)
         put_roff_flag(&page, entry);
     }
     put(&page, ".SH OPTIONS OF THE LIBRARY\n");
-    spectral_option key = 0;
-    for (int i = 0; (key = spectral_option_at(i)); i++) {
+    for (int i = 0; spectral_option_at(i); i++) {
+        spectral_option key = spectral_option_at(i);
         flag entry = flag_of_option(key);
         if (key == SPECTRAL_OPT_SEED)
             continue;
@@ -237,8 +237,8 @@ buffer options_page(void)
         "file. The value `auto` leaves the choice to the library, which names it in the result's\n"
         "notes. An option that was set but has no bearing on the job gives a warning.\n");
     const char *topic = "";
-    spectral_option key = 0;
-    for (int i = 0; (key = spectral_option_at(i)); i++) {
+    for (int i = 0; spectral_option_at(i); i++) {
+        spectral_option key = spectral_option_at(i);
         if (strcmp(topic, spectral_option_topic(key)) != 0) {
             topic = spectral_option_topic(key);
             put_format(&page,

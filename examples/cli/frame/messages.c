@@ -24,7 +24,7 @@ void print_line(const char *format, ...)
         (void)fprintf(stderr, "%s\n", line);
 }
 
-/* The library speaks of `the option "sigma"`, which is --sigma here. */
+/* The library's messages say `the option "sigma"`. This turns that into --sigma. */
 static const char *with_flags(const char *message)
 {
     static const char phrase[] = "the option \"";
@@ -87,7 +87,7 @@ static int least_of(int a, int b)
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours. */
+/* Damerau-Levenshtein distance: insertions, deletions, replacements and swaps of neighbours. */
 static int edit_distance(const char *a, int a_length, const char *b, int b_length)
 {
     int cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};

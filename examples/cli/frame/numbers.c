@@ -5,8 +5,8 @@
 
 static const uint64_t EIGHT_DIGITS = 100000000;
 
-/* The eight digits of a number below 1e8, as values, the first in the lowest byte. Each step halves
- * all lanes at once: by 10000, by 100, by 10. */
+/* The eight digits of a number below 1e8, one in each byte, with the first in the lowest. Each step
+ * splits all lanes at once: by 10000, by 100, by 10. */
 static uint64_t spread_digits(uint64_t value)
 {
     uint64_t fours = value / 10000 | value % 10000 << 32;

@@ -132,8 +132,8 @@ static const char *regular_file_at(const char *path)
     return system_real_path(path, real) && system_path_kind(real) == PATH_FILE ? real : NULL;
 }
 
-/* Gives the file that an output replaces a second name, by which it can be put back. Where the file
- * system has no hard links, that is its only name until the new file is there. */
+/* Gives the file that an output replaces a second name, so that it can be restored. If the file
+ * system has no hard links, the file is renamed instead. */
 static void keep_old_file(output *entry, int number)
 {
     entry->is_new = system_path_kind(entry->path) == PATH_UNREACHABLE;
@@ -146,7 +146,7 @@ static void keep_old_file(output *entry, int number)
         entry->kept = kept;
 }
 
-static void settle_file(const output *entry, bool undo)
+static void commit_or_restore(const output *entry, bool undo)
 {
     const char *made = undo && entry->is_new ? regular_file_at(entry->path) : NULL;
     if (made)
@@ -209,7 +209,7 @@ void commit_outputs(command *cmd)
         failure = write_standard_output(cmd);
     for (const output *entry = cmd->outputs; entry; entry = entry->next)
         if (entry->path)
-            settle_file(entry, failure != NULL);
+            commit_or_restore(entry, failure != NULL);
     if (failure) {
         deliver_signals();
         die("%s", failure);

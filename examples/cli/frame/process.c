@@ -1,4 +1,4 @@
-/* What is process-wide, and so not the library's to touch: signals and the terminal. */
+/* Process-wide matters, which the library leaves to its host: signals and the terminal. */
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>

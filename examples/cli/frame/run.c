@@ -1,4 +1,4 @@
-/* The course of a command, from its arguments to its exit. */
+/* The command's life cycle, from its arguments to its exit. */
 #include <stdlib.h>
 
 #include "frame/frame.h"

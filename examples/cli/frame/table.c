@@ -140,7 +140,7 @@ static void put_rows(csv_writer *csv, const table *results, int threads)
     threads = results->rows > SERIAL_STRETCHES * stretch ? threads : 1;
     buffer *parts = allocate(threads, sizeof *parts);
     for (int i = 0; i < threads; i++)
-        buffer_room(&parts[i], 0); /* a buffer's first allocation is not for threads */
+        buffer_room(&parts[i], 0); /* the first allocation is not thread-safe */
     for (int64_t first = 0; first < results->rows; first += threads * stretch) {
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(threads)

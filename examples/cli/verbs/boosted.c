@@ -27,7 +27,8 @@ typedef struct xgboost {
 /* More students than this hardly change the importances. */
 enum { MOST_STUDENTS = 3000, ROUNDS = 25 };
 
-/* Each split sees only some questions, so that the best predictor does not hide its like. */
+/* Each split sees only some of the questions, so that the best predictor does not hide similar
+ * ones. */
 static const char *const SETTINGS[][2] = {{"objective", "reg:squarederror"},
                                           {"tree_method", "hist"},
                                           {"max_depth", "2"},

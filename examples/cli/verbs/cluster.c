@@ -59,7 +59,7 @@ static bool has_hierarchy(const command *cmd)
            !flag_is(cmd, "method", "chunked") && !flag_is(cmd, "method", "nystrom");
 }
 
-/* Has the result keep what the outputs need. */
+/* Sets the options that make the result keep what the outputs need. */
 static void ask_for_outputs(command *cmd)
 {
     bool chunked = flag_is(cmd, "method", "chunked") || keeps_stream(cmd);
@@ -94,8 +94,8 @@ static void ask_for_outputs(command *cmd)
         unset_option(cmd, SPECTRAL_OPT_LINKAGE_DISTANCE);
 }
 
-/* Given a count, a large network or corpus is clustered without its merge tree. That would take
- * longer than all the rest, so a page does not ask for it. */
+/* Given k, a large network or corpus is clustered without a merge tree. The tree would take longer
+ * than all the rest, so a page does not ask for it there. */
 static void ask_for_page(command *cmd, const dataset *data, int64_t k)
 {
     enum { MANY_EDGES = 1 << 20, MANY_TEXTS = 100000 };
@@ -247,22 +247,25 @@ static void write_dendrogram(command *cmd, const char *path, const spectral_dend
 
 static void write_extras(command *cmd, const input *in, const spectral_clustering *result)
 {
-    const char *path = NULL;
-    if ((path = flag_text(cmd, "save"))) {
+    const char *path = flag_text(cmd, "save");
+    if (path) {
         if (!spectral_clustering_model(result))
             die("--save: this job has no model for new rows");
         spectral_bytes *bytes = NULL;
         must(cmd, spectral_cluster_model_save(cmd->ctx, spectral_clustering_model(result), &bytes));
         write_model(cmd, path, bytes);
     }
-    if ((path = flag_text(cmd, "save-graph")))
+    path = flag_text(cmd, "save-graph");
+    if (path)
         write_graph(cmd, path, in, result);
-    if ((path = flag_text(cmd, "save-dendrogram"))) {
+    path = flag_text(cmd, "save-dendrogram");
+    if (path) {
         if (!spectral_clustering_dendrogram(result))
             die("--save-dendrogram: this job has no dendrogram");
         write_dendrogram(cmd, path, spectral_clustering_dendrogram(result));
     }
-    if ((path = flag_text(cmd, "save-embedding"))) {
+    path = flag_text(cmd, "save-embedding");
+    if (path) {
         if (!spectral_clustering_embedding(result))
             die("--save-embedding: this job has no embedding");
         write_embedding(cmd, path, in, spectral_clustering_embedding(result));

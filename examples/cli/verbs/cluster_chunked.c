@@ -103,7 +103,7 @@ static void feed_piece(command *cmd, streaming *job, const input *piece)
 {
     if (job->all.rows > INT32_MAX - piece->rows)
         die("%s: it has more than the limit of %d rows", piece->name, INT32_MAX);
-    /* Pieces repeat what the sample has to say, so only a few are heard. */
+    /* Pieces tend to repeat the sample's warnings, so only a few new ones are shown. */
     for (int64_t i = 0; i < piece->warning_count; i++)
         if (!has_warning(pieces_sample(job->file), piece->warnings[i]) &&
             job->warnings++ < MOST_READER_WARNINGS)
@@ -128,7 +128,8 @@ static void label_again(command *cmd, const streaming *job, int32_t *labels, uin
 {
     const spectral_cluster_model *model = spectral_chunked_model(job->stream);
     int64_t done = 0;
-    spectral_context_set_warning(cmd->ctx, NULL, NULL); /* The first pass gave them all. */
+    /* The first pass gave the warnings already. */
+    spectral_context_set_warning(cmd->ctx, NULL, NULL);
     for (const input *piece; (piece = next_piece(job)) && piece->rows <= job->all.rows - done;
          done += piece->rows) {
         spectral_prediction *answers = NULL;
@@ -232,7 +233,7 @@ static input_pieces *open_pieces(command *cmd)
     return file;
 }
 
-/* Reading the file first gives a faulty one its own message. */
+/* Reads the file first, so that a faulty one gets its own error message. */
 static void refuse_whole_file(command *cmd)
 {
     die("%s: a stream needs a table, lines of text or a .npy array, and no flag that reads all "

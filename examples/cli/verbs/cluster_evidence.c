@@ -1,4 +1,4 @@
-/* What a clustering says of its count: the candidates, the levels and the stability. */
+/* Reporting the evidence for a clustering: candidate counts, levels and stability. */
 #include "verbs/dataset.h"
 
 enum { SHOWN_CANDIDATES = 4, REPORTED_CANDIDATES = 10, COARSER_LAYERS = 4, FINER_LAYERS = 2 };

@@ -1,15 +1,15 @@
-/* The page of a clustering, for a reader who wants the answer: how many clusters, how sure that is,
- * and what marks each. */
+/* The HTML page of a clustering: how many clusters there are, how sure that is, and what
+ * distinguishes each. */
 #include <stdlib.h>
 
 #include "frame/buffer.h"
-#include "verbs/marks.h"
+#include "verbs/highlights.h"
 
 enum {
     FEW_CLUSTERS = 5,
     LISTED_CLUSTERS = 8,
     MOST_CARDS = 24,
-    CARD_MARKS = 6,
+    CARD_HIGHLIGHTS = 6,
     CARD_TERMS = 10,
     CARD_EXAMPLES = 3
 };
@@ -21,110 +21,111 @@ static const char *const outcomes[][2] = {
     [CLUSTER_SHIFTS] = {"recurs only in part", "recur only in part"},
     [CLUSTER_DISSOLVES] = {"dissolves", "dissolve"}};
 
-typedef struct story {
+typedef struct overview {
     const dataset *data;
     const spectral_clustering *result;
     const spectral_profile *profile; /* may be NULL */
     const char *one, *many;          /* what a row is called */
     const int64_t *sizes;
-    int64_t count;        /* of the clusters that have rows, */
-    const int32_t *order; /* which are listed here from the largest */
+    int64_t count;        /* of the clusters that have rows */
+    const int32_t *order; /* those clusters, the largest first */
     int64_t *firm;        /* each cluster's firm rows; NULL without confidences */
     int64_t strays;
-} story;
+} overview;
 
-static story gather_story(const dataset *data, const spectral_clustering *result,
-                          const spectral_profile *profile)
+static overview gather_overview(const dataset *data, const spectral_clustering *result,
+                                const spectral_profile *profile)
 {
     int64_t numbers = spectral_clustering_count(result);
-    story all = {data,
-                 result,
-                 profile,
-                 data->graph      ? "vertex"
-                 : data->in.texts ? "text"
-                                  : "row",
-                 data->graph      ? "vertices"
-                 : data->in.texts ? "texts"
-                                  : "rows",
-                 .sizes = spectral_clustering_sizes(result)};
-    all.order = largest_first(all.sizes, numbers);
-    while (all.count < numbers && all.sizes[all.order[all.count]] > 0)
-        all.count++;
+    overview view = {data,
+                     result,
+                     profile,
+                     data->graph      ? "vertex"
+                     : data->in.texts ? "text"
+                                      : "row",
+                     data->graph      ? "vertices"
+                     : data->in.texts ? "texts"
+                                      : "rows",
+                     .sizes = spectral_clustering_sizes(result)};
+    view.order = largest_first(view.sizes, numbers);
+    while (view.count < numbers && view.sizes[view.order[view.count]] > 0)
+        view.count++;
     const double *confidences = spectral_clustering_confidences(result);
-    all.firm = confidences && all.count > 1 ? allocate(numbers, sizeof *all.firm) : NULL;
+    view.firm = confidences && view.count > 1 ? allocate(numbers, sizeof *view.firm) : NULL;
     for (int64_t row = 0; row < data->in.rows; row++) {
-        all.strays += spectral_clustering_strays(result)[row];
-        if (all.firm)
-            all.firm[spectral_clustering_labels(result)[row]] += confidences[row] >= FIRM;
+        view.strays += spectral_clustering_strays(result)[row];
+        if (view.firm)
+            view.firm[spectral_clustering_labels(result)[row]] += confidences[row] >= FIRM;
     }
-    return all;
+    return view;
 }
 
-static const char *share_of_rows(const story *all, int64_t rows)
+static const char *share_of_rows(const overview *view, int64_t rows)
 {
-    return percentage((double)rows / (double)all->data->in.rows);
+    return percentage((double)rows / (double)view->data->in.rows);
 }
 
-static bool count_was_chosen(const story *all)
+static bool count_was_chosen(const overview *view)
 {
-    return spectral_clustering_candidate(all->result, 0) > 0;
+    return spectral_clustering_candidate(view->result, 0) > 0;
 }
 
-static const char *tell_count(const story *all)
+static const char *describe_count(const overview *view)
 {
-    const char *rows = count_of(all->data->in.rows, all->one, all->many);
-    if (all->count == 1)
-        return count_was_chosen(all)
+    const char *rows = count_of(view->data->in.rows, view->one, view->many);
+    if (view->count == 1)
+        return count_was_chosen(view)
                    ? text_of("No clusters stand out from chance among the %s. To divide them all "
                              "the same, ask for a number with -k.",
                              rows)
                    : text_of("The %s are kept as one cluster.", rows);
     buffer text = {0};
     put_format(&text,
-               count_was_chosen(all) ? "The %s fall into %s clusters."
-                                     : "The %s were divided into %s clusters, as you asked.",
-               rows, whole_number(all->count));
+               count_was_chosen(view) ? "The %s fall into %s clusters."
+                                      : "The %s were divided into %s clusters, as you asked.",
+               rows, whole_number(view->count));
     int64_t held = 0;
     int64_t main = 0;
-    while (10 * held < 8 * all->data->in.rows)
-        held += all->sizes[all->order[main++]];
-    if (main > 1 && 3 * main <= all->count)
+    while (10 * held < 8 * view->data->in.rows)
+        held += view->sizes[view->order[main++]];
+    if (main > 1 && 3 * main <= view->count)
         put_format(&text, " The largest %s hold %s of the %s.", whole_number(main),
-                   share_of_rows(all, held), all->many);
+                   share_of_rows(view, held), view->many);
     else
         put_format(&text, " The largest has %s, and the smallest %s.",
-                   count_of(all->sizes[all->order[0]], all->one, all->many),
-                   whole_number(all->sizes[all->order[all->count - 1]]));
+                   count_of(view->sizes[view->order[0]], view->one, view->many),
+                   whole_number(view->sizes[view->order[view->count - 1]]));
     return text.bytes;
 }
 
-static const char *tell_chosen_count(const story *all)
+static const char *describe_chosen_count(const overview *view)
 {
-    enum { MOST_RIVALS = 3 };
+    enum { MOST_ALTERNATIVES = 3 };
     const double close_share = 0.8;
-    double evidence = spectral_clustering_evidence(all->result, 0);
-    int64_t rivals[MOST_RIVALS];
+    double evidence = spectral_clustering_evidence(view->result, 0);
+    int64_t alternatives[MOST_ALTERNATIVES];
     int64_t count = 0;
-    while (count < MOST_RIVALS &&
-           spectral_clustering_evidence(all->result, count + 1) > close_share * evidence) {
-        int64_t rival = spectral_clustering_candidate(all->result, count + 1);
+    while (count < MOST_ALTERNATIVES &&
+           spectral_clustering_evidence(view->result, count + 1) > close_share * evidence) {
+        int64_t alternative = spectral_clustering_candidate(view->result, count + 1);
         int64_t at = count++;
-        for (; at > 0 && rivals[at - 1] > rival; at--)
-            rivals[at] = rivals[at - 1];
-        rivals[at] = rival;
+        for (; at > 0 && alternatives[at - 1] > alternative; at--)
+            alternatives[at] = alternatives[at - 1];
+        alternatives[at] = alternative;
     }
     if (count)
         return text_of("The number is %s: %s would fit about as well.",
-                       evidence >= 1 ? "a close call" : "uncertain", list_of(rivals, count, "or"));
+                       evidence >= 1 ? "a close call" : "uncertain",
+                       list_of(alternatives, count, "or"));
     return evidence >= 1 ? "The number is well supported: each border is more than chance."
                          : "The number is uncertain: the data does not single it out.";
 }
 
-static const char *tell_given_count(const story *all)
+static const char *describe_given_count(const overview *view)
 {
-    for (int64_t level = 0; spectral_clustering_level(all->result, level); level++) {
-        double evidence = spectral_clustering_level_evidence(all->result, level);
-        if (spectral_clustering_level(all->result, level) == all->count && !isnan(evidence))
+    for (int64_t level = 0; spectral_clustering_level(view->result, level); level++) {
+        double evidence = spectral_clustering_level_evidence(view->result, level);
+        if (spectral_clustering_level(view->result, level) == view->count && !isnan(evidence))
             return evidence >= 1 ? "Each border between them is more than chance."
                                  : "Not all of them stand apart: at least one border is no "
                                    "clearer than chance would make it.";
@@ -132,44 +133,45 @@ static const char *tell_given_count(const story *all)
     return "Nothing here tested whether the data has that many; without -k, the number is chosen.";
 }
 
-static const char *tell_sureness(const story *all)
+static const char *describe_certainty(const overview *view)
 {
     buffer text = {0};
-    put(&text, count_was_chosen(all) ? tell_chosen_count(all) : tell_given_count(all));
+    put(&text, count_was_chosen(view) ? describe_chosen_count(view) : describe_given_count(view));
     int64_t firm = 0;
-    for (int64_t rank = 0; all->firm && rank < all->count; rank++)
-        firm += all->firm[all->order[rank]];
-    int64_t doubtful = all->data->in.rows - firm - all->strays;
-    if (all->firm)
-        put_format(&text, " %s of the %s sit firmly in their cluster%s.", share_of_rows(all, firm),
-                   all->many,
+    for (int64_t rank = 0; view->firm && rank < view->count; rank++)
+        firm += view->firm[view->order[rank]];
+    int64_t doubtful = view->data->in.rows - firm - view->strays;
+    if (view->firm)
+        put_format(&text, " %s of the %s sit firmly in their cluster%s.", share_of_rows(view, firm),
+                   view->many,
                    doubtful > 0
-                       ? text_of(", and %s are near a border", share_of_rows(all, doubtful))
+                       ? text_of(", and %s are near a border", share_of_rows(view, doubtful))
                        : "");
-    if (all->strays)
+    if (view->strays)
         put_format(
             &text, " %s nowhere, and %s marked as stray.",
-            count_of(all->strays, text_of("%s fits", all->one), text_of("%s fit", all->many)),
-            all->strays == 1 ? "is" : "are");
+            count_of(view->strays, text_of("%s fits", view->one), text_of("%s fit", view->many)),
+            view->strays == 1 ? "is" : "are");
     return text.bytes;
 }
 
-static const char *tell_stability(command *cmd, const story *all)
+static const char *describe_stability(command *cmd, const overview *view)
 {
-    const double *stabilities = spectral_clustering_stabilities(all->result);
+    const double *stabilities = spectral_clustering_stabilities(view->result);
     if (!stabilities)
         return "Not tested. Add --stability to see which clusters recur in samples of the data.";
     buffer text = {0};
     put_format(&text, "In %s on random four fifths of the %s, ",
                count_of(strtoll(known_fact(cmd, "refits"), NULL, 10), "rerun", "reruns"),
-               all->many);
-    int64_t *members = allocate(all->count, sizeof *members);
+               view->many);
+    int64_t *members = allocate(view->count, sizeof *members);
     for (int64_t outcome = 0, told = 0; outcome < COUNT_OF(outcomes); outcome++) {
         int64_t count = 0;
-        for (int64_t cluster = 0; cluster < spectral_clustering_count(all->result); cluster++)
-            if (all->sizes[cluster] && outcome_of(stabilities[cluster]) == (cluster_outcome)outcome)
+        for (int64_t cluster = 0; cluster < spectral_clustering_count(view->result); cluster++)
+            if (view->sizes[cluster] &&
+                outcome_of(stabilities[cluster]) == (cluster_outcome)outcome)
                 members[count++] = cluster;
-        if (count == all->count)
+        if (count == view->count)
             put_format(&text, "every cluster %s", outcomes[outcome][0]);
         else if (count)
             put_format(&text, "%s%s %s %s", told++ ? "; " : "", count > 1 ? "clusters" : "cluster",
@@ -183,53 +185,57 @@ static const char *tell_stability(command *cmd, const story *all)
 }
 
 /* NULL without a profile. */
-static const char *tell_marks(const story *all, int64_t cluster, int64_t columns, int64_t terms)
+static const char *describe_highlights(const overview *view, int64_t cluster, int64_t columns,
+                                       int64_t terms)
 {
-    const input *in = &all->data->in;
-    if (!all->profile)
+    const input *in = &view->data->in;
+    if (!view->profile)
         return NULL;
-    if (all->data->graph)
-        return text_of("its hubs are %s", typical_ids(in, all->profile, cluster, CARD_EXAMPLES));
-    const char *marks = marks_in_words(in, all->profile, cluster, in->texts ? terms : columns);
-    return *marks ? marks : in->texts ? "no word sets it apart" : "near the average in each column";
+    if (view->data->graph)
+        return text_of("its hubs are %s", typical_ids(in, view->profile, cluster, CARD_EXAMPLES));
+    const char *highlights =
+        highlights_in_words(in, view->profile, cluster, in->texts ? terms : columns);
+    return *highlights ? highlights
+           : in->texts ? "no word sets it apart"
+                       : "near the average in each column";
 }
 
-static void tell_answer(command *cmd, const story *all)
+static void report_summary(command *cmd, const overview *view)
 {
-    const char *slash = strrchr(all->data->in.name, '/');
-    const char *name = slash ? slash + 1 : all->data->in.name;
+    const char *slash = strrchr(view->data->in.name, '/');
+    const char *name = slash ? slash + 1 : view->data->in.name;
     report_headline(cmd,
-                    all->count == 1 && count_was_chosen(all)
+                    view->count == 1 && count_was_chosen(view)
                         ? text_of("No distinct clusters in %s", name)
-                        : text_of("%s in %s", count_of(all->count, "cluster", "clusters"), name));
-    report_answer(cmd, NULL, tell_count(all));
-    if (all->count == 1)
+                        : text_of("%s in %s", count_of(view->count, "cluster", "clusters"), name));
+    report_answer(cmd, NULL, describe_count(view));
+    if (view->count == 1)
         return;
-    report_answer(cmd, "How sure?", tell_sureness(all));
-    report_answer(cmd, "Do they recur?", tell_stability(cmd, all));
+    report_answer(cmd, "How sure?", describe_certainty(view));
+    report_answer(cmd, "Do they recur?", describe_stability(cmd, view));
     const char *matched = known_fact(cmd, "matched_accuracy");
     if (matched)
         report_answer(cmd, "Known labels.",
                       text_of("With each cluster paired to one label, %s of the %s agree.",
-                              percentage(strtod(matched, NULL)), all->many));
-    if (!all->profile)
+                              percentage(strtod(matched, NULL)), view->many));
+    if (!view->profile)
         return;
     report_answer(
-        cmd, all->count > LISTED_CLUSTERS ? "What marks the largest?" : "What marks each?", "");
-    for (int64_t rank = 0; rank < all->count && rank < LISTED_CLUSTERS; rank++) {
-        int32_t cluster = all->order[rank];
+        cmd, view->count > LISTED_CLUSTERS ? "What marks the largest?" : "What marks each?", "");
+    for (int64_t rank = 0; rank < view->count && rank < LISTED_CLUSTERS; rank++) {
+        int32_t cluster = view->order[rank];
         report_answer_item(
             cmd, cluster,
-            text_of("Cluster %d (%s):", cluster, share_of_rows(all, all->sizes[cluster])),
-            all->count <= FEW_CLUSTERS ? tell_marks(all, cluster, 3, 8)
-                                       : tell_marks(all, cluster, 2, 5));
+            text_of("Cluster %d (%s):", cluster, share_of_rows(view, view->sizes[cluster])),
+            view->count <= FEW_CLUSTERS ? describe_highlights(view, cluster, 3, 8)
+                                        : describe_highlights(view, cluster, 2, 5));
     }
 }
 
-static void put_commonest_label(buffer *text, const story *all, int64_t cluster)
+static void put_commonest_label(buffer *text, const overview *view, int64_t cluster)
 {
-    const input *in = &all->data->in;
-    const int32_t *labels = spectral_clustering_labels(all->result);
+    const input *in = &view->data->in;
+    const int32_t *labels = spectral_clustering_labels(view->result);
     int64_t *counts = allocate(spectral_texts_count(in->truth.names) + 1, sizeof *counts);
     int64_t known = 0;
     int32_t best = 0;
@@ -244,30 +250,31 @@ static void put_commonest_label(buffer *text, const story *all, int64_t cluster)
                    percentage((double)counts[best] / (double)known));
 }
 
-static const char *tell_cluster(const story *all, int64_t cluster)
+static const char *describe_cluster(const overview *view, int64_t cluster)
 {
     buffer text = {0};
-    int64_t size = all->sizes[cluster];
-    put_format(&text, "%s, %s of all.", count_of(size, all->one, all->many),
-               share_of_rows(all, size));
-    if (all->firm)
+    int64_t size = view->sizes[cluster];
+    put_format(&text, "%s, %s of all.", count_of(size, view->one, view->many),
+               share_of_rows(view, size));
+    if (view->firm)
         put_format(&text, " %s are firmly in it.",
-                   percentage((double)all->firm[cluster] / (double)size));
-    const double *stabilities = spectral_clustering_stabilities(all->result);
+                   percentage((double)view->firm[cluster] / (double)size));
+    const double *stabilities = spectral_clustering_stabilities(view->result);
     if (stabilities && !isnan(stabilities[cluster]))
         put_format(&text, " In reruns it %s, with %s overlap.",
                    outcomes[outcome_of(stabilities[cluster])][0], percentage(stabilities[cluster]));
-    if (all->data->in.truth.codes)
-        put_commonest_label(&text, all, cluster);
+    if (view->data->in.truth.codes)
+        put_commonest_label(&text, view, cluster);
     return text.bytes;
 }
 
-static const char *tell_row(const story *all, int64_t row, const mark *marks, int64_t count)
+static const char *describe_row(const overview *view, int64_t row, const highlight *highlights,
+                                int64_t count)
 {
     enum { SHOWN_VALUES = 3 };
-    const input *in = &all->data->in;
-    if (all->data->graph) {
-        double degree = spectral_graph_degrees(all->data->graph)[row];
+    const input *in = &view->data->in;
+    if (view->data->graph) {
+        double degree = spectral_graph_degrees(view->data->graph)[row];
         bool counts_edges = in->edges.count && !in->edges.weights;
         return counts_edges ? count_of((int64_t)degree, "link", "links in all")
                             : text_of("links of weight %.4g", degree);
@@ -277,7 +284,7 @@ static const char *tell_row(const story *all, int64_t row, const mark *marks, in
     buffer text = {0};
     put(&text, "");
     for (int64_t i = 0; i < count && i < SHOWN_VALUES; i++) {
-        const char *value = value_in_words(in, row, &marks[i]);
+        const char *value = value_in_words(in, row, &highlights[i]);
         if (value)
             put_format(&text, "%s%s", text.size ? "; " : "", value);
     }
@@ -295,52 +302,53 @@ static const char *name_row(const input *in, int64_t row)
 }
 
 /* On a sparse graph, a confidence is the share of a vertex's weight that stays in its cluster. */
-static const char *tell_cohesion(const story *all, int64_t cluster)
+static const char *describe_cohesion(const overview *view, int64_t cluster)
 {
-    const double *confidences = spectral_clustering_confidences(all->result);
-    const int32_t *labels = spectral_clustering_labels(all->result);
-    if (!confidences || spectral_graph_form(all->data->graph) != SPECTRAL_FORM_SPARSE)
+    const double *confidences = spectral_clustering_confidences(view->result);
+    const int32_t *labels = spectral_clustering_labels(view->result);
+    if (!confidences || spectral_graph_form(view->data->graph) != SPECTRAL_FORM_SPARSE)
         return NULL;
     double sum = 0;
-    for (int64_t row = 0; row < all->data->in.rows; row++)
+    for (int64_t row = 0; row < view->data->in.rows; row++)
         sum += labels[row] == cluster ? confidences[row] : 0;
     return text_of("On average, %s of a member's links stay within it.",
-                   percentage(sum / (double)all->sizes[cluster]));
+                   percentage(sum / (double)view->sizes[cluster]));
 }
 
-static card make_card(const story *all, int32_t cluster)
+static card make_card(const overview *view, int32_t cluster)
 {
-    const input *in = &all->data->in;
-    card made = {cluster, text_of("Cluster %d", cluster), tell_cluster(all, cluster),
-                 .examples_title = all->data->graph ? "Best connected within it"
-                                                    : text_of("Typical %s", all->many)};
-    if (!all->profile)
+    const input *in = &view->data->in;
+    card made = {cluster, text_of("Cluster %d", cluster), describe_cluster(view, cluster),
+                 .examples_title = view->data->graph ? "Best connected within it"
+                                                     : text_of("Typical %s", view->many)};
+    if (!view->profile)
         return made;
-    mark marks[CARD_MARKS];
-    card_line *lines = allocate(CARD_MARKS, sizeof *lines);
-    if (!all->data->graph && !in->texts)
-        made.line_count = find_marks(in, all->profile, cluster, CARD_MARKS, marks);
+    highlight highlights[CARD_HIGHLIGHTS];
+    card_line *lines = allocate(CARD_HIGHLIGHTS, sizeof *lines);
+    if (!view->data->graph && !in->texts)
+        made.line_count = find_highlights(in, view->profile, cluster, CARD_HIGHLIGHTS, highlights);
     for (int64_t i = 0; i < made.line_count; i++)
-        lines[i] = (card_line){
-            marks[i].name,
-            marks[i].overall_text
-                ? text_of("%s against %s overall", marks[i].own_text, marks[i].overall_text)
-                : marks[i].own_text,
-            marks[i].has_scale ? marks[i].own : NAN, marks[i].overall, marks[i].is_share};
+        lines[i] = (card_line){highlights[i].name,
+                               highlights[i].overall_text
+                                   ? text_of("%s against %s overall", highlights[i].own_text,
+                                             highlights[i].overall_text)
+                                   : highlights[i].own_text,
+                               highlights[i].has_scale ? highlights[i].own : NAN,
+                               highlights[i].overall, highlights[i].is_share};
     made.lines = lines;
-    if (all->data->graph)
-        made.text = tell_cohesion(all, cluster);
+    if (view->data->graph)
+        made.text = describe_cohesion(view, cluster);
     else if (!made.line_count)
-        made.text = tell_marks(all, cluster, CARD_MARKS, CARD_TERMS);
+        made.text = describe_highlights(view, cluster, CARD_HIGHLIGHTS, CARD_TERMS);
 
     card_line *examples = allocate(CARD_EXAMPLES, sizeof *examples);
-    int64_t row = 0;
-    for (int64_t rank = 0; made.example_count < CARD_EXAMPLES &&
-                           (row = spectral_profile_row(all->profile, cluster, rank)) >= 0;
-         rank++) {
-        const char *text = tell_row(all, row, marks, made.line_count);
+    for (int64_t rank = 0; made.example_count < CARD_EXAMPLES; rank++) {
+        int64_t row = spectral_profile_row(view->profile, cluster, rank);
+        if (row < 0)
+            break;
+        const char *text = describe_row(view, row, highlights, made.line_count);
         /* Copies of one row would fill the list. */
-        if (all->data->graph || !*text || !made.example_count ||
+        if (view->data->graph || !*text || !made.example_count ||
             strcmp(text, examples[made.example_count - 1].text) != 0)
             examples[made.example_count++] = (card_line){name_row(in, row), .text = text};
     }
@@ -348,42 +356,43 @@ static card make_card(const story *all, int32_t cluster)
     return made;
 }
 
-static void tell_smaller_clusters(command *cmd, const story *all)
+static void report_smaller_clusters(command *cmd, const overview *view)
 {
-    table rows = {.rows = all->count - MOST_CARDS};
+    table rows = {.rows = view->count - MOST_CARDS};
     int64_t *sizes = allocate(rows.rows, sizeof *sizes);
-    const char **marks = allocate(rows.rows, sizeof *marks);
+    const char **highlights = allocate(rows.rows, sizeof *highlights);
     for (int64_t i = 0; i < rows.rows; i++) {
-        sizes[i] = all->sizes[all->order[MOST_CARDS + i]];
-        marks[i] = i < PAGE_ROWS ? tell_marks(all, all->order[MOST_CARDS + i], 3, 8) : "";
+        sizes[i] = view->sizes[view->order[MOST_CARDS + i]];
+        highlights[i] =
+            i < PAGE_ROWS ? describe_highlights(view, view->order[MOST_CARDS + i], 3, 8) : "";
     }
-    table_add(&rows, (table_column){"cluster", .int32s = all->order + MOST_CARDS});
-    table_add(&rows, (table_column){all->many, .int64s = sizes});
-    if (all->profile)
-        table_add(&rows, (table_column){"what marks it", .strings = marks});
+    table_add(&rows, (table_column){"cluster", .int32s = view->order + MOST_CARDS});
+    table_add(&rows, (table_column){view->many, .int64s = sizes});
+    if (view->profile)
+        table_add(&rows, (table_column){"what marks it", .strings = highlights});
     report_folded_table(cmd, count_of(rows.rows, "smaller cluster", "smaller clusters"), &rows);
 }
 
-static void tell_each_cluster(command *cmd, const story *all)
+static void report_cluster_cards(command *cmd, const overview *view)
 {
-    int64_t count = all->count < MOST_CARDS ? all->count : MOST_CARDS;
+    int64_t count = view->count < MOST_CARDS ? view->count : MOST_CARDS;
     card *cards = allocate(count, sizeof *cards);
     bool has_means = false;
     for (int64_t rank = 0; rank < count; rank++) {
-        cards[rank] = make_card(all, all->order[rank]);
+        cards[rank] = make_card(view, view->order[rank]);
         has_means |= cards[rank].line_count > 0;
     }
     report_cards(cmd, "Profile",
                  text_of("The largest come first.%s%s",
-                         all->data->in.ids || all->data->graph
+                         view->data->in.ids || view->data->graph
                              ? ""
                              : " Rows are numbered from 0, as in the result.",
                          has_means ? " Values are averages, or the share of rows for which "
                                      "something holds; the grey bar is for all rows."
                                    : ""),
                  count, cards);
-    if (all->count > count)
-        tell_smaller_clusters(cmd, all);
+    if (view->count > count)
+        report_smaller_clusters(cmd, view);
 }
 
 void report_page(command *cmd, const dataset *data, const spectral_clustering *result,
@@ -391,13 +400,13 @@ void report_page(command *cmd, const dataset *data, const spectral_clustering *r
 {
     if (!wants_page(cmd))
         return;
-    story all = gather_story(data, result, profile);
-    tell_answer(cmd, &all);
+    overview view = gather_overview(data, result, profile);
+    report_summary(cmd, &view);
     if (spectral_clustering_layout(result))
         report_kept_layout(cmd, result);
     else if (!data->graph && data->in.kind != INPUT_MATRIX)
         report_picture(cmd, &data->in, spectral_clustering_labels(result));
-    report_hierarchy(cmd, result, all.count);
-    if (all.count > 1)
-        tell_each_cluster(cmd, &all);
+    report_hierarchy(cmd, result, view.count);
+    if (view.count > 1)
+        report_cluster_cards(cmd, &view);
 }

@@ -1,16 +1,17 @@
 /* A profile as a table: for the file of --profile, and for reports. */
 #include "frame/buffer.h"
-#include "verbs/marks.h"
+#include "verbs/highlights.h"
 
-/* A centre of more columns is no longer for reading. */
+/* Centres with more than MOST_CENTER_COLUMNS columns are left out of a text file. */
 enum { MOST_CENTER_COLUMNS = 1000, REPORTED_ROWS = 3, REPORTED_CLUSTERS = 1000, USUAL_LENGTH = 10 };
 
 static const spectral_profile *make_profile(command *cmd, const dataset *data,
                                             const int32_t *labels, int64_t clusters, int64_t length)
 {
     const input *in = &data->in;
-    must(cmd, spectral_options_set_int(cmd->ctx, cmd->options, SPECTRAL_OPT_PROFILE_LENGTH,
-                                       length > MARK_CANDIDATES ? length : MARK_CANDIDATES));
+    must(cmd,
+         spectral_options_set_int(cmd->ctx, cmd->options, SPECTRAL_OPT_PROFILE_LENGTH,
+                                  length > HIGHLIGHT_CANDIDATES ? length : HIGHLIGHT_CANDIDATES));
     spectral_profile *profile = NULL;
     if (data->graph)
         must(cmd, spectral_profile_graph(cmd->ctx, data->graph, labels, clusters, cmd->options,
@@ -31,24 +32,26 @@ const char *typical_ids(const input *in, const spectral_profile *profile, int64_
     buffer list = {0};
     put(&list, "");
     char number[INPUT_ID_SIZE];
-    int64_t row = 0;
-    for (int64_t rank = 0; rank < most && (row = spectral_profile_row(profile, cluster, rank)) >= 0;
-         rank++)
+    for (int64_t rank = 0; rank < most; rank++) {
+        int64_t row = spectral_profile_row(profile, cluster, rank);
+        if (row < 0)
+            break;
         put_format(&list, "%s%s", rank ? ", " : "", input_id(in, row, number));
+    }
     return list.bytes;
 }
 
 static table profile_table(const spectral_profile *profile, const input *in, int64_t clusters,
-                           int64_t most_marks, int64_t most_rows)
+                           int64_t most_highlights, int64_t most_rows)
 {
     int64_t *sizes = allocate(clusters, sizeof *sizes);
-    const char **telling = allocate(clusters, sizeof *telling);
+    const char **distinctive = allocate(clusters, sizeof *distinctive);
     const char **typical = allocate(clusters, sizeof *typical);
     int32_t *examples = allocate(clusters, sizeof *examples);
     for (int64_t i = 0; i < clusters; i++) {
         sizes[i] = spectral_profile_size(profile, i);
         if (spectral_profile_centers(profile))
-            telling[i] = marks_in_words(in, profile, i, most_marks);
+            distinctive[i] = highlights_in_words(in, profile, i, most_highlights);
         typical[i] = typical_ids(in, profile, i, most_rows);
         examples[i] = (int32_t)spectral_profile_row(profile, i, 0);
     }
@@ -56,7 +59,7 @@ static table profile_table(const spectral_profile *profile, const input *in, int
     table_add(&rows, (table_column){.name = "cluster"});
     table_add(&rows, (table_column){"size", .int64s = sizes});
     if (spectral_profile_centers(profile))
-        table_add(&rows, (table_column){"telling", .strings = telling});
+        table_add(&rows, (table_column){"telling", .strings = distinctive});
     table_add(&rows, (table_column){"typical", .strings = typical});
     if (in->texts)
         table_add(&rows, (table_column){"example", .int32s = examples, .texts = in->texts});

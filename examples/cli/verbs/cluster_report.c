@@ -1,4 +1,4 @@
-/* What the verbs say of labels and eigenvalues. */
+/* Reporting scores, sizes and eigenvalues. */
 #include "verbs/dataset.h"
 
 enum { SHOWN_SIZES = 20, MOST_CONFUSED = 1000 };
@@ -11,19 +11,19 @@ void report_confusion(command *cmd, const input *in, const int32_t *labels, int6
     if (!wants_report(cmd) || classes > MOST_CONFUSED || clusters > MOST_CONFUSED)
         return;
     double *counts = allocate(classes * clusters, sizeof *counts);
-    int32_t *favourite = allocate(classes, sizeof *favourite);
+    int32_t *main_cluster = allocate(classes, sizeof *main_cluster);
     for (int64_t row = 0; row < in->rows; row++) {
         int32_t known = in->truth.codes[row];
-        if (known >= 0 &&
-            ++counts[known * clusters + labels[row]] > counts[known * clusters + favourite[known]])
-            favourite[known] = labels[row];
+        if (known >= 0 && ++counts[known * clusters + labels[row]] >
+                              counts[known * clusters + main_cluster[known]])
+            main_cluster[known] = labels[row];
     }
     /* Labels go in the order of the cluster that has most of each, which makes a diagonal. */
     double *ordered = allocate(classes * clusters, sizeof *ordered);
     const char **names = allocate(classes, sizeof *names);
     for (int64_t cluster = 0, placed = 0; cluster < clusters; cluster++)
         for (int64_t known = 0; known < classes; known++)
-            if (favourite[known] == cluster) {
+            if (main_cluster[known] == cluster) {
                 memcpy(ordered + placed * clusters, counts + known * clusters,
                        (size_t)clusters * sizeof *counts);
                 names[placed++] = spectral_texts_at(in->truth.names, known);
@@ -106,7 +106,7 @@ void report_eigenvalues(command *cmd, int64_t count, const double *values, const
         lines[0].y = roots;
         titles.y = "square root of the eigenvalue";
     }
-    /* Residuals would lie flat on a plot. */
+    /* A page leaves the residuals out, since they would lie flat on its plot. */
     report_lines(cmd, titles, residuals && !wants_page(cmd) ? 2 : 1, lines,
                  mark && mark < count ? (double)mark + 0.5 : NAN);
 }

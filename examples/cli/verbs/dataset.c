@@ -11,13 +11,14 @@ const char *column_name(const spectral_matrix *matrix, int64_t column)
     return names ? spectral_texts_at(names, column) : text_of("column %" PRId64, column + 1);
 }
 
-/* Once these have served, a later call would warn that it has no use for them. */
+/* Unsets options that have been applied, or a later call would warn that they are unused. */
 static void unset_topic(command *cmd, const char *topic)
 {
-    spectral_option key = 0;
-    for (int i = 0; (key = spectral_option_at(i)); i++)
+    for (int i = 0; spectral_option_at(i); i++) {
+        spectral_option key = spectral_option_at(i);
         if (!strcmp(spectral_option_topic(key), topic))
             unset_option(cmd, key);
+    }
 }
 
 dataset read_dataset(command *cmd, bool keep_distances)

@@ -44,7 +44,8 @@ void report_levels(command *cmd, const spectral_clustering *result);
 void report_sizes(command *cmd, const int32_t *labels, int64_t rows, int64_t clusters);
 void report_counted_sizes(command *cmd, const int64_t *sizes, int64_t clusters);
 
-/* Each cluster's stability, if that was measured; and what Hennig (2007) makes of such a value. */
+/* Reports each cluster's stability, if it was measured. outcome_of() has Hennig's (2007)
+ * thresholds. */
 void report_stability(command *cmd, const spectral_clustering *result);
 typedef enum cluster_outcome { CLUSTER_RECURS, CLUSTER_SHIFTS, CLUSTER_DISSOLVES } cluster_outcome;
 cluster_outcome outcome_of(double stability);
@@ -61,8 +62,8 @@ void report_kept_layout(command *cmd, const spectral_clustering *result);
 void report_coordinates(command *cmd, plot_titles titles, const spectral_matrix *places,
                         const int32_t *labels, const spectral_texts *names);
 
-/* Describes the clusters in the file of --profile and in a report in JSON. The result is NULL if
- * there is no need of a profile, or no way to one. */
+/* Describes the clusters in the file of --profile and in a JSON report. Returns NULL if no profile
+ * is needed, or none can be made. */
 const spectral_profile *report_profile(command *cmd, const dataset *data, const int32_t *labels,
                                        int64_t clusters);
 /* The ids of a cluster's most typical rows, with commas between them. */

@@ -101,7 +101,7 @@ static bool holds_graph(const input *in)
     return in->kind == INPUT_EDGES || in->kind == INPUT_MATRIX;
 }
 
-static grouping cut_up_file(command *cmd, const input *in, const char *path)
+static grouping split_file(command *cmd, const input *in, const char *path)
 {
     const input_labels *column = in->group.codes ? &in->group : &in->label;
     if (in->group.codes && in->label.codes && !holds_graph(in))
@@ -186,7 +186,7 @@ grouping read_grouping(command *cmd, int first, const spectral_classifier *model
         columns = !file || places_among(columns, found) ? found : columns;
     }
     return count > 1 ? join_files(cmd, files, count, paths, columns)
-                     : cut_up_file(cmd, files[0], paths[0]);
+                     : split_file(cmd, files[0], paths[0]);
 }
 
 grouping read_classes(command *cmd, const spectral_classifier *model)

@@ -80,20 +80,20 @@ static void place_rows(command *cmd, const input *in, const int64_t *places, int
         }
 }
 
-/* Words that never vary within a file only repeat its class, and new rows will lack them. Lists the
- * other columns. */
-static int64_t telling_columns(const spectral_texts *names, int64_t width, const bool *varies,
-                               int64_t *kept)
+/* Lists the columns to keep. A category column that is constant within each file only repeats the
+ * class, and new rows will lack it, so it is left out. */
+static int64_t informative_columns(const spectral_texts *names, int64_t width, const bool *varies,
+                                   int64_t *kept)
 {
     int64_t count = 0;
     for (int64_t first = 0, end = 1; first < width; first = end++) {
         const char *name = names ? spectral_texts_at(names, first) : "";
         size_t heading = strcspn(name, "=");
-        bool tells = !name[heading] || varies[first];
+        bool is_informative = !name[heading] || varies[first];
         while (name[heading] && end < width &&
                !strncmp(name, spectral_texts_at(names, end), heading + 1))
-            tells |= varies[end++];
-        while (tells && first < end)
+            is_informative |= varies[end++];
+        while (is_informative && first < end)
             kept[count++] = first++;
     }
     return count;
@@ -115,7 +115,7 @@ static spectral_matrix *join_dense(command *cmd, const input **files, int count,
         place_rows(cmd, files[file], places, width, values + row * width, varies);
     }
     int64_t *kept = allocate(width, sizeof *kept);
-    int64_t columns = telling_columns(*names, width, varies, kept);
+    int64_t columns = informative_columns(*names, width, varies, kept);
     if (columns < width) {
         const char **kept_names = allocate(columns, sizeof *kept_names);
         for (int64_t j = 0; j < columns; j++)

@@ -1,4 +1,4 @@
-#include "verbs/marks.h"
+#include "verbs/highlights.h"
 
 #include <ctype.h>
 #include <utf8proc.h>
@@ -8,8 +8,9 @@
 /* In standard deviations. A smaller difference is not worth a reader's time. */
 static const double LEAST_CONTRAST = 0.2;
 
-/* Judged on a sample. A wide sparse matrix holds counts, most of which are 0 or 1 by chance. */
-static bool holds_switches(const spectral_matrix *matrix, int64_t column)
+/* Whether a column holds only 0 and 1, judged on a sample. Never for a sparse matrix, whose counts
+ * are mostly 0 or 1 by chance. */
+static bool is_binary(const spectral_matrix *matrix, int64_t column)
 {
     if (spectral_matrix_is_sparse(matrix))
         return false;
@@ -28,7 +29,7 @@ static spectral_role role_of(const input *in, int64_t column)
 }
 
 /* A component of free text is named "review[3:battery]", after its heaviest term. */
-static void word_component(mark *made)
+static void describe_component(highlight *made)
 {
     const char *bracket = strrchr(made->name, '[');
     const char *term = strchr(bracket, ':') + 1;
@@ -36,14 +37,14 @@ static void word_component(mark *made)
     made->name = text_of("%.*s", (int)(bracket - made->name), made->name);
 }
 
-static mark read_mark(const input *in, const spectral_profile *profile, int64_t cluster,
-                      int64_t column)
+static highlight read_highlight(const input *in, const spectral_profile *profile, int64_t cluster,
+                                int64_t column)
 {
-    mark made = {column, column_name(in->matrix, column),
-                 .own = spectral_matrix_at(spectral_profile_centers(profile), cluster, column),
-                 .overall = spectral_profile_overall(profile, column)};
+    highlight made = {column, column_name(in->matrix, column),
+                      .own = spectral_matrix_at(spectral_profile_centers(profile), cluster, column),
+                      .overall = spectral_profile_overall(profile, column)};
     if (role_of(in, column) == SPECTRAL_ROLE_TEXT) {
-        word_component(&made);
+        describe_component(&made);
         return made;
     }
     if (role_of(in, column) == SPECTRAL_ROLE_DATES) {
@@ -54,7 +55,7 @@ static mark read_mark(const input *in, const spectral_profile *profile, int64_t 
     }
     made.has_scale = true;
     made.is_share = fmin(made.own, made.overall) > -1e-9 &&
-                    fmax(made.own, made.overall) < 1 + 1e-9 && holds_switches(in->matrix, column);
+                    fmax(made.own, made.overall) < 1 + 1e-9 && is_binary(in->matrix, column);
     made.own_text = made.is_share ? percentage(made.own) : number_beside(made.own, made.overall);
     made.overall_text =
         made.is_share ? percentage(made.overall) : number_beside(made.overall, made.own);
@@ -74,53 +75,53 @@ static bool share_a_category(const input *in, int64_t a, int64_t b)
     return first[length] && !strncmp(first, column_name(in->matrix, b), length + 1);
 }
 
-/* That a value is rare follows from another of its category being common. The low end of a text's
- * component has no term to name it. */
-static bool says_nothing(const input *in, const spectral_profile *profile, int64_t cluster,
-                         int64_t rank)
+/* Whether a negative contrast is not worth showing. A category's rare value follows from its common
+ * one, and the low end of a text's component has no term to name it. */
+static bool is_uninformative(const input *in, const spectral_profile *profile, int64_t cluster,
+                             int64_t rank)
 {
     if (spectral_profile_contrast(profile, cluster, rank) > 0)
         return false;
     int64_t column = spectral_profile_column(profile, cluster, rank);
     if (role_of(in, column) == SPECTRAL_ROLE_TEXT)
         return true;
-    for (int64_t other = 0; other < rank + MARK_CANDIDATES; other++)
+    for (int64_t other = 0; other < rank + HIGHLIGHT_CANDIDATES; other++)
         if (spectral_profile_contrast(profile, cluster, other) >= LEAST_CONTRAST &&
             share_a_category(in, column, spectral_profile_column(profile, cluster, other)))
             return true;
     return false;
 }
 
-/* Two switches with the same shares, or the opposite ones, most likely record one fact; and two
- * components of a text may have one term. */
-static bool repeats(const mark *one, const mark *earlier, int64_t count)
+/* Whether a highlight repeats an earlier one. Two binary columns with the same or opposite shares
+ * most likely record one fact, and two components of a text may have the same term. */
+static bool repeats(const highlight *one, const highlight *earlier, int64_t count)
 {
-    for (const mark *other = earlier; one->is_share && other < earlier + count; other++) {
+    for (const highlight *other = earlier; one->is_share && other < earlier + count; other++) {
         bool same = fabs(one->own - other->own) + fabs(one->overall - other->overall) < 1e-9;
         bool opposite =
             fabs(one->own + other->own - 1) + fabs(one->overall + other->overall - 1) < 1e-9;
         if (other->is_share && (same || opposite))
             return true;
     }
-    for (const mark *other = earlier; !one->overall_text && other < earlier + count; other++)
+    for (const highlight *other = earlier; !one->overall_text && other < earlier + count; other++)
         if (!strcmp(one->name, other->name) && !strcmp(one->own_text, other->own_text))
             return true;
     return false;
 }
 
-int64_t find_marks(const input *in, const spectral_profile *profile, int64_t cluster, int64_t most,
-                   mark *marks)
+int64_t find_highlights(const input *in, const spectral_profile *profile, int64_t cluster,
+                        int64_t most, highlight *highlights)
 {
     int64_t count = 0;
     for (int64_t rank = 0;
          count < most && fabs(spectral_profile_contrast(profile, cluster, rank)) >= LEAST_CONTRAST;
          rank++) {
-        if (says_nothing(in, profile, cluster, rank))
+        if (is_uninformative(in, profile, cluster, rank))
             continue;
-        mark next =
-            read_mark(in, profile, cluster, spectral_profile_column(profile, cluster, rank));
-        if (!repeats(&next, marks, count))
-            marks[count++] = next;
+        highlight next =
+            read_highlight(in, profile, cluster, spectral_profile_column(profile, cluster, rank));
+        if (!repeats(&next, highlights, count))
+            highlights[count++] = next;
     }
     return count;
 }
@@ -145,10 +146,10 @@ static int64_t count_uses(const input *in, const spectral_profile *profile, int6
     size_t length = strlen(word);
     int64_t uses = 0;
     int64_t lead = 0;
-    int64_t row = 0;
-    for (int64_t rank = 0;
-         rank < MARK_CANDIDATES && (row = spectral_profile_row(profile, cluster, rank)) >= 0;
-         rank++) {
+    for (int64_t rank = 0; rank < HIGHLIGHT_CANDIDATES; rank++) {
+        int64_t row = spectral_profile_row(profile, cluster, rank);
+        if (row < 0)
+            break;
         const char *text = spectral_texts_at(in->texts, row);
         for (const char *at = text; (at = strstr(at, word)); at += length) {
             uses++;
@@ -163,8 +164,8 @@ static int64_t count_uses(const input *in, const spectral_profile *profile, int6
     return uses;
 }
 
-/* Text without spaces has pairs of letters for terms. A pair grows into the word that it is nearly
- * always a part of. */
+/* Text without spaces has pairs of letters as its terms. This extends a pair to the word that
+ * nearly always contains it. */
 static const char *whole_word(const input *in, const spectral_profile *profile, int64_t cluster,
                               const char *term)
 {
@@ -190,9 +191,10 @@ static const char *terms_in_words(const input *in, const spectral_profile *profi
 {
     buffer list = {0};
     put(&list, "");
-    int64_t column = 0;
-    for (int64_t rank = 0, listed = 0;
-         listed < most && (column = spectral_profile_column(profile, cluster, rank)) >= 0; rank++) {
+    for (int64_t rank = 0, listed = 0; listed < most; rank++) {
+        int64_t column = spectral_profile_column(profile, cluster, rank);
+        if (column < 0)
+            break;
         const char *term = column_name(spectral_profile_centers(profile), column);
         if (!is_unspaced_letter(term) || !strstr(list.bytes, term))
             put_format(&list, "%s%s", listed++ ? ", " : "", whole_word(in, profile, cluster, term));
@@ -200,26 +202,26 @@ static const char *terms_in_words(const input *in, const spectral_profile *profi
     return list.bytes;
 }
 
-/* "income 72,000", but "x1: 0.5", lest two numbers run together. */
+/* "income 72,000", but "x1: 0.5", so that two numbers do not run together. */
 static const char *name_and_value(const char *name, const char *value)
 {
     bool ends_in_digit = *name && isdigit((unsigned char)name[strlen(name) - 1]);
     return text_of("%s%s %s", name, ends_in_digit ? ":" : "", value);
 }
 
-const char *marks_in_words(const input *in, const spectral_profile *profile, int64_t cluster,
-                           int64_t most)
+const char *highlights_in_words(const input *in, const spectral_profile *profile, int64_t cluster,
+                                int64_t most)
 {
     if (in->texts)
         return terms_in_words(in, profile, cluster, most);
     int64_t columns = spectral_matrix_columns(in->matrix);
-    mark *marks = allocate(most < columns ? most : columns, sizeof *marks);
-    int64_t count = find_marks(in, profile, cluster, most, marks);
+    highlight *highlights = allocate(most < columns ? most : columns, sizeof *highlights);
+    int64_t count = find_highlights(in, profile, cluster, most, highlights);
     buffer list = {0};
     put(&list, "");
     int64_t compared = 0;
-    for (const mark *one = marks; one < marks + count; one++) {
-        put(&list, one > marks ? "; " : "");
+    for (const highlight *one = highlights; one < highlights + count; one++) {
+        put(&list, one > highlights ? "; " : "");
         put(&list, one->is_share ? text_of("%s for %s,", one->name, one->own_text)
                                  : name_and_value(one->name, one->own_text));
         if (one->overall_text)
@@ -228,7 +230,7 @@ const char *marks_in_words(const input *in, const spectral_profile *profile, int
     return list.bytes;
 }
 
-const char *value_in_words(const input *in, int64_t row, const mark *of)
+const char *value_in_words(const input *in, int64_t row, const highlight *of)
 {
     double value = spectral_matrix_at(in->matrix, row, of->column);
     if (isnan(value) || !of->overall_text)
