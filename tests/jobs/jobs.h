@@ -1,5 +1,6 @@
 /* One table of jobs that between them make every public call that computes. The suites of
- * tests/safety run all of it under each hardship, so a new call needs only a step and a row. */
+ * tests/safety run all of it under each kind of stress, so a new call needs only a step and a row.
+ */
 #ifndef TESTS_JOBS_H
 #define TESTS_JOBS_H
 

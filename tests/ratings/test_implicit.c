@@ -1,5 +1,5 @@
 /* Implicit feedback: tables that say only which pairs there are, or how often. */
-#include "support/tastes.h"
+#include "support/ratings.h"
 
 enum { USERS = 90, KINDS = 3, ITEMS_A_KIND = 20, ITEMS = KINDS * ITEMS_A_KIND, TOP = 5 };
 

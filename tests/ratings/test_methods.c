@@ -1,5 +1,5 @@
 /* What each method computes, against its definition and against planted tastes. */
-#include "support/tastes.h"
+#include "support/ratings.h"
 
 static double factor(const spectral_completion *model, spectral_side side, int64_t row, int64_t k)
 {

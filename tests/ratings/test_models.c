@@ -1,5 +1,5 @@
 /* Tables of ratings, queries, saved models and bad input. */
-#include "support/tastes.h"
+#include "support/ratings.h"
 
 static const char *const methods[] = {"completion=factorization", "completion=neighbors",
                                       "completion=textbook", "completion=biases"};

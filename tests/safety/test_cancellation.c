@@ -1,59 +1,59 @@
-/* Every job stops cleanly wherever it polls. How soon it polls is for tests/bench/cancellation.c.
- */
+/* Every job stops cleanly at each of its polls. tests/bench/cancellation.c measures how often it
+ * polls. */
 #include <pthread.h>
 
-#include "support/hardship.h"
+#include "support/stress.h"
 
-typedef struct listener {
+typedef struct poll_watcher {
     const trial *trial;
     pthread_t caller;
     int64_t polls;
     int64_t last_poll;
     events *seen; /* or NULL */
-} listener;
+} poll_watcher;
 
 static int32_t on_poll(void *user)
 {
-    listener *ear = user;
-    if (!pthread_equal(pthread_self(), ear->caller))
-        complain(ear->trial, "another thread polled");
-    if (ear->seen)
-        events_add(ear->seen);
-    return ++ear->polls == ear->last_poll;
+    poll_watcher *watcher = user;
+    if (!pthread_equal(pthread_self(), watcher->caller))
+        complain(watcher->trial, "another thread polled");
+    if (watcher->seen)
+        events_add(watcher->seen);
+    return ++watcher->polls == watcher->last_poll;
 }
 
 static void on_progress(void *user, const char *stage, double fraction)
 {
     if (!stage[0] || !(fraction >= 0 && fraction <= 1))
-        complain(((listener *)user)->trial, "progress %g in the stage \"%s\"", fraction, stage);
+        complain(((poll_watcher *)user)->trial, "progress %g in the stage \"%s\"", fraction, stage);
 }
 
-/* The fixture's context sees leaks. A stop of 0 is none. */
-static void stop_at(listener *ear, int64_t poll)
+/* Cancels at this poll, or never if it is 0. The fixture's context detects leaks. */
+static void stop_at(poll_watcher *watcher, int64_t poll)
 {
-    ear->polls = 0;
-    ear->last_poll = poll;
-    spectral_context_set_cancel(ctx, on_poll, ear);
-    spectral_context_set_progress(ctx, on_progress, ear);
+    watcher->polls = 0;
+    watcher->last_poll = poll;
+    spectral_context_set_cancel(ctx, on_poll, watcher);
+    spectral_context_set_progress(ctx, on_progress, watcher);
     leap_clock(true);
-    spectral_status status = attempt_job(ear->trial, ctx, SPECTRAL_ERR_CANCELLED, "cancelled");
+    spectral_status status = attempt_job(watcher->trial, ctx, SPECTRAL_ERR_CANCELLED, "cancelled");
     leap_clock(false);
     spectral_context_set_cancel(ctx, NULL, NULL);
     spectral_context_set_progress(ctx, NULL, NULL);
-    if (poll && ear->polls >= poll && (!status || ear->polls > poll))
-        complain(ear->trial, "it went on after poll %ld", (long)poll);
-    if (ear->polls == 0)
-        complain(ear->trial, "it never polls");
+    if (poll && watcher->polls >= poll && (!status || watcher->polls > poll))
+        complain(watcher->trial, "it went on after poll %ld", (long)poll);
+    if (watcher->polls == 0)
+        complain(watcher->trial, "it never polls");
 }
 
 static void stop_one_thread(const trial *t)
 {
     events *seen = test_array(1, sizeof *seen);
-    listener ear = {.trial = t, .caller = pthread_self(), .seen = seen};
-    stop_at(&ear, 0);
-    ear.seen = NULL;
+    poll_watcher watcher = {.trial = t, .caller = pthread_self(), .seen = seen};
+    stop_at(&watcher, 0);
+    watcher.seen = NULL;
     for (int64_t poll = 0; (poll = events_next(seen, poll, thorough() ? INT64_MAX : 100));)
-        stop_at(&ear, poll);
+        stop_at(&watcher, poll);
     expect_answer(t, ctx);
 }
 
@@ -64,13 +64,13 @@ TEST(each_job_stops_at_any_poll)
 
 static void stop_two_threads(const trial *t)
 {
-    listener ear = {.trial = t, .caller = pthread_self()};
+    poll_watcher watcher = {.trial = t, .caller = pthread_self()};
     assert_ok(spectral_context_set_threads(ctx, 2));
-    stop_at(&ear, 0);
-    int64_t polls = ear.polls;
+    stop_at(&watcher, 0);
+    int64_t polls = watcher.polls;
     int64_t stride = 2 + polls / (thorough() ? 40 : 1);
     for (int64_t poll = stride / 2; poll <= polls; poll += stride)
-        stop_at(&ear, poll);
+        stop_at(&watcher, poll);
     assert_ok(spectral_context_set_threads(ctx, 1));
 }
 

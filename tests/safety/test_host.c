@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #endif
 
-#include "support/hardship.h"
+#include "support/stress.h"
 
 TEST(small_jobs_start_no_thread)
 {

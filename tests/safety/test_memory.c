@@ -2,59 +2,59 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "support/hardship.h"
+#include "support/stress.h"
 
-/* Hands out dirty memory at odd addresses, and refuses one allocation. */
-typedef struct ledger {
+/* An allocator that returns uninitialized memory at odd addresses, and fails one chosen call. */
+typedef struct test_allocator {
     int64_t calls;
     int64_t refused_call;
     int64_t bytes;
     int64_t peak;
     events *seen; /* or NULL */
-} ledger;
+} test_allocator;
 
 static void *allocate(void *user, int64_t bytes)
 {
-    ledger *book = user;
-    if (book->seen)
-        events_add(book->seen);
-    if (++book->calls == book->refused_call)
+    test_allocator *counts = user;
+    if (counts->seen)
+        events_add(counts->seen);
+    if (++counts->calls == counts->refused_call)
         return NULL;
     char *memory = malloc((size_t)bytes + 1);
     if (!memory)
         abort();
-    book->bytes += bytes;
-    book->peak = book->bytes > book->peak ? book->bytes : book->peak;
-    return memset(memory + 1, book->calls % 2 ? 0xFF : 0x5A, (size_t)bytes);
+    counts->bytes += bytes;
+    counts->peak = counts->bytes > counts->peak ? counts->bytes : counts->peak;
+    return memset(memory + 1, counts->calls % 2 ? 0xFF : 0x5A, (size_t)bytes);
 }
 
 static void deallocate(void *user, void *memory, int64_t bytes)
 {
-    ((ledger *)user)->bytes -= bytes;
+    ((test_allocator *)user)->bytes -= bytes;
     free((char *)memory - 1);
 }
 
-static spectral_context *context_on(ledger *book)
+static spectral_context *context_on(test_allocator *counts)
 {
-    return context_with_allocator(1, allocate, deallocate, book);
+    return context_with_allocator(1, allocate, deallocate, counts);
 }
 
-/* The inputs and the context serve every run, so they are seen to outlast each failure. */
+/* All runs share the inputs and the context, which shows that those survive each failure. */
 static void refuse_allocations(const trial *t, int64_t short_run)
 {
-    ledger book = {0};
-    spectral_context *context = context_on(&book);
-    int64_t idle_bytes = book.bytes;
-    events *seen = book.seen = test_array(1, sizeof *seen);
+    test_allocator counts = {0};
+    spectral_context *context = context_on(&counts);
+    int64_t idle_bytes = counts.bytes;
+    events *seen = counts.seen = test_array(1, sizeof *seen);
     expect_answer(t, context);
     for (int64_t call = 0; (call = events_next(seen, call, short_run));) {
-        book = (ledger){.refused_call = call, .bytes = idle_bytes};
+        counts = (test_allocator){.refused_call = call, .bytes = idle_bytes};
         if (!attempt_job(t, context, SPECTRAL_ERR_MEMORY, "refused"))
             complain(t, "the failure of allocation %ld went unseen", (long)call);
-        if (book.bytes != idle_bytes)
+        if (counts.bytes != idle_bytes)
             complain(t, "a leak after allocation %ld failed", (long)call);
     }
-    book.refused_call = 0;
+    counts.refused_call = 0;
     expect_answer(t, context);
     spectral_context_free(context);
 }
@@ -80,22 +80,22 @@ TEST(each_allocation_of_a_context_may_fail)
 {
     spectral_context *context = NULL;
     for (int64_t call = 1; !context; call++) {
-        ledger book = {.refused_call = call};
+        test_allocator counts = {.refused_call = call};
         spectral_status status =
-            spectral_context_create_with_allocator(allocate, deallocate, &book, &context);
+            spectral_context_create_with_allocator(allocate, deallocate, &counts, &context);
         assert_int_equal(status, context ? SPECTRAL_OK : SPECTRAL_ERR_MEMORY);
         spectral_context_free(context);
-        assert_int_equal(book.bytes, 0);
+        assert_int_equal(counts.bytes, 0);
     }
 }
 
-/* A job may take a leaner way under a limit, and then round in another way. */
+/* Under a limit, a job may choose an algorithm that needs less memory, and so round differently. */
 static void run_within(const trial *t, int64_t limit)
 {
-    enum { ACCOUNT_BYTES = 256 }; /* what keeps the count is not counted */
-    ledger book = {0};
-    spectral_context *context = context_on(&book);
-    int64_t idle_bytes = book.bytes;
+    enum { ACCOUNT_BYTES = 256 }; /* the heap's own struct is not counted */
+    test_allocator counts = {0};
+    spectral_context *context = context_on(&counts);
+    int64_t idle_bytes = counts.bytes;
     assert_ok(spectral_context_set_memory_limit(context, idle_bytes + limit));
     work run = job_run(t->job, &t->inputs, context);
     const char *message = spectral_context_error(context);
@@ -104,20 +104,20 @@ static void run_within(const trial *t, int64_t limit)
     if (!run.status && answers_agreement(run.answer, t->expected, 1e-4) < 1)
         complain(t, "within %ld bytes, %.4f of the answer is the same", (long)limit,
                  answers_agreement(run.answer, t->expected, 1e-4));
-    if (book.peak > idle_bytes + limit + ACCOUNT_BYTES || book.bytes != idle_bytes)
-        complain(t, "%ld bytes within a limit of %ld", (long)book.peak, (long)limit);
+    if (counts.peak > idle_bytes + limit + ACCOUNT_BYTES || counts.bytes != idle_bytes)
+        complain(t, "%ld bytes within a limit of %ld", (long)counts.peak, (long)limit);
     free(run.answer.numbers);
     spectral_context_free(context);
 }
 
 static void tighten_the_limit(const trial *t)
 {
-    ledger book = {0};
-    spectral_context *context = context_on(&book);
-    int64_t idle_bytes = book.bytes;
+    test_allocator counts = {0};
+    spectral_context *context = context_on(&counts);
+    int64_t idle_bytes = counts.bytes;
     expect_answer(t, context);
     spectral_context_free(context);
-    for (int64_t limit = book.peak - idle_bytes; limit > 64; limit = limit * 3 / 4)
+    for (int64_t limit = counts.peak - idle_bytes; limit > 64; limit = limit * 3 / 4)
         run_within(t, limit);
 }
 
@@ -151,16 +151,16 @@ TEST(the_default_allocator_takes_no_more_than_is_counted)
 static void free_in_any_order(const trial *t)
 {
     for (uint64_t seed = 0; seed < 4; seed++) {
-        ledger book = {0};
-        spectral_context *context = context_on(&book);
+        test_allocator counts = {0};
+        spectral_context *context = context_on(&counts);
         work w = job_prepare(t->job, SMALL, context);
         spectral_context_free(context);
-        w.ctx = context = context_on(&book);
+        w.ctx = context = context_on(&counts);
         work_run(&w, t->job->steps);
         spectral_context_free(context);
         work_close(&w, seed);
-        if (w.status || book.bytes != 0)
-            complain(t, "status %d, and %ld bytes are left", w.status, (long)book.bytes);
+        if (w.status || counts.bytes != 0)
+            complain(t, "status %d, and %ld bytes are left", w.status, (long)counts.bytes);
     }
 }
 

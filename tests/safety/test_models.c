@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "support/hardship.h"
+#include "support/stress.h"
 
 enum { PATH_SIZE = 4096 };
 static const char PREFIX[] = "stored ";

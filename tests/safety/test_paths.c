@@ -1,5 +1,5 @@
 /* Vector paths round differently, but every job gives much the same answer on each. */
-#include "support/hardship.h"
+#include "support/stress.h"
 
 static void narrow_the_path(const trial *t)
 {

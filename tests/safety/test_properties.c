@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "support/graphs.h"
-#include "support/hardship.h"
+#include "support/stress.h"
 
 static const char *const METHODS[] = {"seed=1",         "method=kmeans", "method=kasp",
                                       "method=nystrom", "method=single", "method=complete",
@@ -51,9 +51,9 @@ static void assert_found(const sample *s, const spectral_matrix *points, const c
     assert_truth(s, clustering, settings);
 }
 
-/* Each sample is clustered by the default method, and by one other in turn. Such graphs fall apart,
- * so a closer sample is also clustered with lists that reach far into the next group, once from its
- * cells and once by eigenvectors. */
+/* Each sample is clustered by the default method, and by one other in turn. The graphs of such
+ * samples are disconnected. So a closer sample is also clustered with neighbour lists that reach
+ * far into the next group, once from its cells and once by eigenvectors. */
 static void check_each_sample(const spectral_matrix *(*present)(sample *))
 {
     int connected = 0;
@@ -67,12 +67,12 @@ static void check_each_sample(const spectral_matrix *(*present)(sample *))
         char settings[64];
         s = draw_sample(seed, 10);
         const spectral_matrix *closer = present(&s);
-        int reach = (int)(3 * s.rows / s.groups / 2);
-        (void)snprintf(settings, sizeof settings, "neighbors=%d", reach);
+        int neighbors = (int)(3 * s.rows / s.groups / 2);
+        (void)snprintf(settings, sizeof settings, "neighbors=%d", neighbors);
         assert_found(&s, closer, settings);
         connected += strtol(noted("components"), NULL, 10) < s.groups;
         (void)snprintf(settings, sizeof settings,
-                       "similarity=local laplacian=normalized neighbors=%d", reach);
+                       "similarity=local laplacian=normalized neighbors=%d", neighbors);
         assert_found(&s, closer, settings);
         solved += noted("solver_iterations")[0] || !strcmp(noted("solver"), "dense");
     }

@@ -1,12 +1,12 @@
-/* A job that is far past the memory limit is refused before it has done more than read its input,
- * on the strength of a bound that is a true one. */
+/* A job that is far past the memory limit is refused before it has done more than read its input.
+ * The estimate that refuses it never exceeds the job's real peak. */
 #include <stdio.h>
 
 #include "jobs/steps.h"
-#include "support/hardship.h"
+#include "support/stress.h"
 
-/* With a leaping clock each poll stands for some 20 µs of work. A pass over these inputs takes
- * tens of them, and a search for their neighbours many hundreds. */
+/* Under leap_clock(), each poll stands for about 20 µs of work. A pass over these inputs takes tens
+ * of polls, and a neighbour search many hundreds. */
 enum { READING_POLLS = 200 };
 
 static void count_poll(void *polls, const char *stage, double fraction)

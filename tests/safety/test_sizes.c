@@ -1,7 +1,7 @@
 /* Sizes at the ends of their ranges give an answer or a refusal. Under UBSan, this also shows that
  * no arithmetic on them overflows. */
 #include "jobs/steps.h"
-#include "support/hardship.h"
+#include "support/stress.h"
 
 enum { MEMORY_LIMIT = 16000000, MOST_POLLS = 300 };
 
@@ -38,8 +38,8 @@ static void set_to(spectral_options *changed, spectral_option key, double value)
 
 static void try_each_end(const trial *t)
 {
-    spectral_option key = 0;
-    for (int64_t i = 0; (key = spectral_option_at(i / 2)); i++) {
+    for (int64_t i = 0; spectral_option_at(i / 2); i++) {
+        spectral_option key = spectral_option_at(i / 2);
         if (spectral_option_type(key) != SPECTRAL_OPTION_INT &&
             spectral_option_type(key) != SPECTRAL_OPTION_REAL)
             continue;

@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "support/hardship.h"
+#include "support/stress.h"
 
 enum { POOL_SIZE = 4, SHARERS = 8, SMALL_STACK = 256 << 10 };
 

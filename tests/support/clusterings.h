@@ -1,4 +1,4 @@
-/* Clusterings made with the fixture's options, and checks of them. All are kept. */
+/* Clusterings made with the fixture's options, and checks of them. All are freed after the test. */
 #ifndef TESTS_SUPPORT_CLUSTERINGS_H
 #define TESTS_SUPPORT_CLUSTERINGS_H
 

@@ -21,7 +21,8 @@ corpus corpus_of_topics(int topics, int32_t groups, int64_t size);
 /* The same documents with the words' spellings permuted. */
 corpus corpus_scrambled(const corpus *texts);
 
-/* All of these are kept, and made with the test's options. Groups are named "g0", "g1", ... */
+/* All of these are made with the test's options, and freed after it. Groups are named "g0", "g1",
+ * ... */
 spectral_groups *corpus_groups(const corpus *texts);
 spectral_groups *graph_groups(int64_t count, const spectral_graph *const *graphs);
 /* Group i has `size` rows, one group after another. */

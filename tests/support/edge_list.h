@@ -21,7 +21,7 @@ edge_list edges_of_torus(int64_t side);
 edge_list edges_of_communities(int64_t vertices, int64_t communities, int64_t degree,
                                double mixing);
 
-/* Both are kept, and made with the test's options. */
+/* Both are made with the test's options, and freed after it. */
 spectral_graph *edges_to_graph(const edge_list *edges);
 spectral_laplacian *edges_to_laplacian(const edge_list *edges);
 

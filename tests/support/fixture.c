@@ -17,7 +17,7 @@ static atomic_int_fast64_t living_bytes;
 static int64_t allocations_left = -1;
 static char warnings[1 << 16];
 
-/* Memory is dirty, so that nothing can count on zeros that it did not ask for. */
+/* Fills new memory with 0xFF, so that no code can rely on zeros that it did not ask for. */
 static void *allocate(void *user, int64_t bytes)
 {
     (void)user;
@@ -139,10 +139,10 @@ void fail_each_allocation(spectral_status (*job)(void *user), void *user)
     for (int64_t allowed = 0;; allowed++) {
         allocations_left = allowed;
         spectral_status status = job(user);
-        bool struck = allocations_left < 0;
+        bool injected = allocations_left < 0;
         allocations_left = -1;
         assert_int_equal(living_bytes, before);
-        if (!struck) {
+        if (!injected) {
             assert_ok(status);
             assert_true(allowed > 0);
             return;

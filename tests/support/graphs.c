@@ -32,7 +32,8 @@ double *weights_of(const spectral_graph *graph)
     keep(matrix, spectral_matrix_free);
     assert_ok(spectral_matrix_read(ctx, matrix, SPECTRAL_FLOAT64, weights));
 
-    /* A look-up halves the row, so it finds every entry only if the rows are sorted. */
+    /* spectral_matrix_at() is a binary search, so it finds every entry only if the rows are
+     * sorted. */
     int64_t found = 0;
     for (int64_t i = 0; i < n * n; i++)
         found += weights[i] > 0 && spectral_matrix_at(matrix, i / n, i % n) == weights[i];

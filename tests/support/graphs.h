@@ -1,5 +1,5 @@
-/* Graphs made with the fixture's options, and checks of them against dense weights. All are kept.
- */
+/* Graphs made with the fixture's options, and checks of them against dense weights. All are freed
+ * after the test. */
 #ifndef TESTS_SUPPORT_GRAPHS_H
 #define TESTS_SUPPORT_GRAPHS_H
 

@@ -1,4 +1,4 @@
-/* Saving, loading and using a clustering's model. All results are kept. */
+/* Saving, loading and using a clustering's model. All results are freed after the test. */
 #ifndef TESTS_SUPPORT_MODELS_H
 #define TESTS_SUPPORT_MODELS_H
 

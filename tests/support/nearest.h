@@ -9,7 +9,7 @@
     for (spectral_metric metric = SPECTRAL_METRIC_EUCLIDEAN; (metric) <= SPECTRAL_METRIC_DOT; \
          (metric) += 1 + ((metric) + 1 == SPECTRAL_METRIC_GIVEN))
 
-/* Kept until the test ends. */
+/* Freed after the test. */
 spectral_neighbors *find_neighbors(const spectral_matrix *points, const spectral_matrix *queries,
                                    spectral_metric metric);
 

@@ -59,7 +59,7 @@ void *keep_until_close(void *handle, void (*free_handle)(void));
  * run must end in SPECTRAL_ERR_MEMORY with a message, and free all that it made. */
 void fail_each_allocation(spectral_status (*job)(void *user), void *user);
 
-/* Seeded data, the same in every run. Matrices are kept. */
+/* Seeded data, the same in every run. Matrices are freed after the test. */
 void seed_random(uint64_t seed);
 double uniform(void);
 double normal(void);
@@ -71,7 +71,7 @@ double *make_blobs(int64_t count, int64_t dimensions, int64_t groups, double gap
 double *make_moons(int64_t count, double noise);
 int32_t *cyclic_labels(int64_t count, int64_t groups);
 
-/* Independent truth. */
+/* Reference implementations, which share no code with the library. */
 double adjusted_rand(int64_t count, const int32_t *a, const int32_t *b);
 /* Ascending, by LAPACK's dsyev. */
 double *reference_eigenvalues(int64_t n, const double *symmetric);

@@ -1,4 +1,5 @@
-/* Tables for tests, from plain columns and as Arrow's structs. All that is returned is kept. */
+/* Tables for tests, from plain columns and as Arrow's structs. All results are freed after the
+ * test. */
 #ifndef TESTS_SUPPORT_TABLES_H
 #define TESTS_SUPPORT_TABLES_H
 

@@ -1,4 +1,4 @@
-#include "support/hardship.h"
+#include "support/stress.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -103,19 +103,19 @@ void events_add(events *seen)
     uint64_t hash = 0;
     _Unwind_Backtrace(hash_caller, &hash);
     seen->count++;
-    for (int i = 0; i < seen->chains; i++)
+    for (int i = 0; i < seen->stacks; i++)
         if (seen->hashes[i] == hash)
             return;
-    assert_true(seen->chains < MOST_CHAINS);
-    seen->hashes[seen->chains] = hash;
-    seen->firsts[seen->chains++] = seen->count;
+    assert_true(seen->stacks < MOST_STACKS);
+    seen->hashes[seen->stacks] = hash;
+    seen->firsts[seen->stacks++] = seen->count;
 }
 
 int64_t events_next(const events *seen, int64_t last, int64_t short_run)
 {
     if (seen->count <= short_run)
         return last < seen->count ? last + 1 : 0;
-    for (int i = 0; i < seen->chains; i++)
+    for (int i = 0; i < seen->stacks; i++)
         if (seen->firsts[i] > last)
             return seen->firsts[i];
     return 0;

@@ -1,6 +1,7 @@
-/* Ratings with planted tastes, and short ways to the calls that take them. Handles are kept. */
-#ifndef TESTS_SUPPORT_TASTES_H
-#define TESTS_SUPPORT_TASTES_H
+/* Ratings from a planted low-rank model, and wrappers of the calls that take them. Handles are
+ * freed after the test. */
+#ifndef TESTS_SUPPORT_RATINGS_H
+#define TESTS_SUPPORT_RATINGS_H
 
 #include "support/support.h"
 

@@ -1,4 +1,4 @@
-#include "support/tastes.h"
+#include "support/ratings.h"
 
 static double *normals(int64_t count)
 {
