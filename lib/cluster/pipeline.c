@@ -13,7 +13,7 @@
 
 /* A network is labelled from its eigenvectors for up to FEW_CLUSTERS clusters. If it also has over
  * MANY_EDGES edges and k is given, the search for groups is skipped. */
-enum { FEW_CLUSTERS = 48, MANY_EDGES = 1 << 20 };
+enum { FEW_CLUSTERS = 48, MANY_EDGES = 1 << 18 };
 
 spectral_status read_pipeline_options(spectral_context *ctx, graph_kind kind,
                                       const spectral_options *options, pipeline_plan *plan)
@@ -210,8 +210,8 @@ static spectral_status run_pipeline(spectral_context *ctx, const pipeline_plan *
     const count_request *counts = &plan->counts;
     bool choosing = counts->k == SPECTRAL_AUTO;
     spectral_status status = SPECTRAL_OK;
-    if (choosing || plan->keep_hierarchy ||
-        needs_groups(plan, vertices, count_request_greatest(counts)))
+    int64_t most = count_request_greatest(counts);
+    if (choosing || plan->keep_hierarchy || (most > 1 && needs_groups(plan, vertices, most)))
         status = segment_groups(ctx, vertices, counts, plan->seed, &groups);
     if (!status && choosing)
         status = choose_count(ctx, plan, groups, report, &result->count);

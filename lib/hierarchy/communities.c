@@ -11,7 +11,9 @@
 #include "hierarchy/tree.h"
 #include "metrics/labels.h"
 
-enum { PASSES = 10, MOST_ROUNDS = 5, FEW_LINKS = 1 << 20 };
+enum { PASSES = 10, MOST_ROUNDS = 5 };
+/* The tree is built over cells that keep at most a quarter of the links, within these bounds. */
+enum { FEW_LINKS = 1 << 16, MOST_LINKS = 1 << 20 };
 /* What a nat of naming communities counts for. Groups are real if they pay at the first price,
  * which noise does not reach. Between two real groupings the second favours the coarser one. */
 static const double REAL_PRICE = 0.85;
@@ -210,7 +212,8 @@ static spectral_status choose_cells(spectral_context *ctx, const cell_graph *lev
     int32_t *cell = pool_array(&scratch, level->count, sizeof *cell);
     if (!cell)
         return SPECTRAL_ERR_MEMORY;
-    bool whole = link_count(fine->cells) > FEW_LINKS && groups >= fewest;
+    int64_t affordable = CLAMP(link_count(level) / 4, FEW_LINKS, MOST_LINKS);
+    bool whole = link_count(fine->cells) > affordable && groups >= fewest;
     bool single = !whole && fine->cells->count < fewest;
     int64_t count = whole ? 1 : single ? level->count : fine->cells->count;
     for (int32_t item = 0; item < level->count; item++)

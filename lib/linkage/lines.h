@@ -30,7 +30,7 @@ typedef struct line_store {
     double *table;
     int64_t stride;
     int64_t cleared; /* the table's entries whose pages have been touched */
-    line *lines; /* those in use come first; the rest keep their memory */
+    line *lines;     /* those in use come first; the rest keep their memory */
     int64_t capacity;
     int64_t touched; /* the most that have been in use */
     int64_t half;    /* of a line's length, until the lines are halved */

@@ -323,8 +323,10 @@ FEATURES = [
     *(cluster(f"automatic k: {source}", source, 30_000, peer, k="auto") for source, peer in (
         ("plane", peers.faiss_and_networkit), ("cells", peers.faiss_and_networkit),
         ("network-100", peers.networkit_louvain))),
-    cluster("levels", "cells", 30_000, peers.faiss_and_networkit, k="auto", also="--levels"),
-    cluster("stability", "cells", 30_000, peers.faiss_and_networkit, k="auto", also="--stability"),
+    cluster("levels", "cells", 30_000, peers.faiss_and_networkit, k="auto", also="--levels",
+            score=lambda data, levels: nmi(data, levels.reshape(len(data.truth), -1)[:, 0])),
+    cluster("stability", "cells", 30_000, peers.faiss_and_networkit_on_subsamples, k="auto",
+            also="--stability"),
     *(cluster(f"rows: {name}", name, 30_000, peers.faiss_and_networkit)
       for name in ("float16", "int8")),
     *(cluster(f"shape: {name} groups", f"{name}-groups", 100_000, peers.faiss_and_networkit)

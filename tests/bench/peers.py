@@ -180,6 +180,14 @@ def faiss_and_networkit(data: Data) -> Timed:
     return run
 
 
+def faiss_and_networkit_on_subsamples(data: Data) -> Timed:
+    """The fit, and as many more on four fifths of the rows as --stability makes."""
+    rng, n = np.random.default_rng(1), len(data.x)
+    samples = [np.arange(n), *(rng.permutation(n)[: 4 * n // 5] for _ in range(20))]
+    fits = [faiss_and_networkit(Data("points", data.x[rows], data.truth[rows])) for rows in samples]
+    return lambda: [fit() for fit in fits].pop(0)
+
+
 def faiss_kmeans(data: Data) -> Timed:
     import faiss
 
