@@ -1,5 +1,6 @@
-/* The public clustering calls: they make the features, run a method, and finish the result. */
-#include "cluster/chunked.h"
+/* The steps of a clustering call: make the features, run a method, and finish the result. */
+#include "cluster/cluster.h"
+
 #include "cluster/graphs.h"
 #include "cluster/layouts.h"
 #include "cluster/methods.h"
@@ -124,23 +125,23 @@ static spectral_status cluster_features(spectral_context *ctx, const features *d
     return status ? status : finish_result(ctx, &given, spread ? spread : result, options, out);
 }
 
-spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_matrix *points,
-                                        int64_t k, const spectral_options *options,
-                                        spectral_clustering **out)
+bool points_are_distances(spectral_context *ctx, const spectral_options *options)
 {
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, points);
-    if (status)
-        return status;
-    SCOPED pool scratch = scratch_open(ctx);
-    if (option_is_set(options, SPECTRAL_OPT_LINKAGE_DISTANCE) &&
-        option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_METRIC_GIVEN)
+    return option_is_set(options, SPECTRAL_OPT_LINKAGE_DISTANCE) &&
+           option_int(ctx, options, SPECTRAL_OPT_LINKAGE_DISTANCE) == SPECTRAL_METRIC_GIVEN;
+}
+
+spectral_status cluster_points_at_once(spectral_context *ctx, const spectral_matrix *points,
+                                       int64_t k, const spectral_options *options,
+                                       spectral_clustering **out)
+{
+    if (points_are_distances(ctx, options))
         return spectral_cluster_distances(ctx, points, k, options, out);
-    if (option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_CHUNKED)
-        return cluster_in_chunks(ctx, NULL, points, k, options, out);
     OWNED features *data = NULL;
     spectral_options derived;
     method_request request;
-    status = request_open(ctx, counted_rows(points), k, options, &derived, &request);
+    spectral_status status =
+        request_open(ctx, counted_rows(points), k, options, &derived, &request);
     /* A graph may keep its points, which must then not be the caller's. */
     OWNED spectral_matrix *copy = NULL;
     if (!status && option_is_set(options, SPECTRAL_OPT_KEEP_GRAPH) && !points->by_weight)
@@ -150,20 +151,13 @@ spectral_status spectral_cluster_points(spectral_context *ctx, const spectral_ma
     return status ? status : cluster_features(ctx, data, points->by_weight, &request, options, out);
 }
 
-spectral_status spectral_cluster_texts(spectral_context *ctx, const spectral_texts *texts,
-                                       int64_t k, const spectral_options *options,
-                                       spectral_clustering **out)
+spectral_status cluster_texts_at_once(spectral_context *ctx, const spectral_texts *texts, int64_t k,
+                                      const spectral_options *options, spectral_clustering **out)
 {
-    spectral_status status = CHECK_ARGUMENTS(ctx, out, texts);
-    if (status)
-        return status;
-    SCOPED pool scratch = scratch_open(ctx);
-    if (option_int(ctx, options, SPECTRAL_OPT_METHOD) == SPECTRAL_METHOD_CHUNKED)
-        return cluster_in_chunks(ctx, texts, NULL, k, options, out);
     OWNED features *data = NULL;
     spectral_options derived;
     method_request request;
-    status = request_open(ctx, texts->count, k, options, &derived, &request);
+    spectral_status status = request_open(ctx, texts->count, k, options, &derived, &request);
     if (!status)
         status = features_of_texts(ctx, texts, &derived, &data);
     if (status)

@@ -1,5 +1,7 @@
 #include "cluster/records.h"
 
+#include "cluster/cluster.h"
+
 spectral_status records_create(spectral_context *ctx, const spectral_texts *texts,
                                const spectral_matrix *points, records **out)
 {
@@ -136,8 +138,8 @@ spectral_status records_cluster(spectral_context *ctx, const records *rows, int6
     if (k == SPECTRAL_AUTO && option_int(ctx, options, SPECTRAL_OPT_MIN_CLUSTERS) > rows->count)
         option_force(&derived, SPECTRAL_OPT_MIN_CLUSTERS, (double)rows->count);
     k = MIN(k, rows->count);
-    return rows->texts ? spectral_cluster_texts(ctx, rows->texts, k, &derived, out)
-                       : spectral_cluster_points(ctx, rows->points, k, &derived, out);
+    return rows->texts ? cluster_texts_at_once(ctx, rows->texts, k, &derived, out)
+                       : cluster_points_at_once(ctx, rows->points, k, &derived, out);
 }
 
 spectral_status records_predict(spectral_context *ctx, const spectral_cluster_model *model,

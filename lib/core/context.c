@@ -26,17 +26,6 @@ const char *spectral_status_text(spectral_status status)
     return status >= 0 && status < COUNT_OF(texts) ? texts[status] : "unknown status";
 }
 
-void set_error(spectral_context *ctx, const char *format, ...)
-{
-    /* Through a copy, so that a new message can quote the old one. */
-    char message[MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    format_message(message, format, arguments);
-    va_end(arguments);
-    memcpy(ctx->error, message, sizeof message);
-}
-
 spectral_status spectral_context_create(spectral_context **out)
 {
     return spectral_context_create_with_allocator(NULL, NULL, NULL, out);

@@ -1,8 +1,8 @@
 #include "core/memory.h"
 
 #include "core/context.h"
+#include "core/mapped.h"
 #include "core/numbers.h"
-#include "core/parallel.h"
 #include "core/platform.h"
 
 #include <stdlib.h>
@@ -189,21 +189,10 @@ void *pool_array(pool *owner, int64_t count, int64_t size)
     return entry + 1;
 }
 
-void *pool_zeros(pool *owner, int64_t count, int64_t size)
+bool array_is_mapped(const void *array)
 {
-    void *array = pool_array(owner, count, size);
-    if (!array)
-        return NULL;
     const allocation *entry = (const allocation *)array - 1;
-    bool mapped = entry->account->allocate == default_allocate && entry->bytes >= MAPPED_FROM;
-    if (!mapped)
-        return memset(array, 0, (size_t)entry->payload);
-    /* Mapped pages are already zero. Touch them now, on all threads, since callers tend to write
-     * all over such an array. If this is cancelled the array is still valid, and the next loop
-     * reports the cancellation. */
-    spectral_status postponed = parallel_touch(owner->ctx, array, entry->payload);
-    (void)postponed;
-    return array;
+    return entry->account->allocate == default_allocate && entry->bytes >= MAPPED_FROM;
 }
 
 void *pool_copy(pool *owner, const void *source, int64_t count, int64_t size)

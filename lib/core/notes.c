@@ -2,29 +2,8 @@
 
 #include "core/context.h"
 #include "core/numbers.h"
-#include "core/platform.h"
 
 enum { FIRST_CAPACITY = 64 };
-
-void format_message(char message[MESSAGE_SIZE], const char *format, va_list arguments)
-{
-    platform_format(message, MESSAGE_SIZE, format, arguments);
-    size_t end = strlen(message);
-    if (end < MESSAGE_SIZE - 1)
-        return;
-    do
-        end--;
-    while (end > 0 && (message[end] & 0xC0) == 0x80);
-    message[end] = '\0';
-}
-
-void write_message(char message[MESSAGE_SIZE], const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    format_message(message, format, arguments);
-    va_end(arguments);
-}
 
 static int64_t find(const spectral_notes *notes, const char *name, bool seconds)
 {

@@ -74,3 +74,19 @@ spectral_status allocate_dense_weights(spectral_context *ctx, int64_t n, spectra
     spectral_status status = require_dense_weights(ctx, n, type);
     return status ? status : matrix_allocate(ctx, n, n, type, out);
 }
+
+spectral_status tiles_store(spectral_context *ctx, const spectral_graph *graph,
+                            spectral_graph **out)
+{
+    OWNED spectral_matrix *weights = NULL;
+    spectral_status status = allocate_dense_weights(ctx, graph->n, graph->type, &weights);
+    if (!status)
+        status = parallel_touch(ctx, weights->values, graph->n * graph->n * type_size(graph->type));
+    if (!status)
+        status = tiles_fill(ctx, graph, weights);
+    if (!status)
+        status = graph_create_like(ctx, graph, NULL, graph->n, out);
+    if (!status)
+        graph_set_dense(*out, weights);
+    return status;
+}

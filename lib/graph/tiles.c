@@ -137,21 +137,10 @@ static void store_strip(const tile_pass *pass, strip_place place, const void *st
     }
 }
 
-spectral_status tiles_store(spectral_context *ctx, const spectral_graph *graph,
-                            spectral_graph **out)
+spectral_status tiles_fill(spectral_context *ctx, const spectral_graph *graph,
+                           spectral_matrix *weights)
 {
-    OWNED spectral_matrix *weights = NULL;
     double nanos = graph->product_nanos + (double)graph->n * (double)graph->n;
-    spectral_status status = allocate_dense_weights(ctx, graph->n, graph->type, &weights);
-    if (!status)
-        status = parallel_touch(ctx, weights->values, graph->n * graph->n * type_size(graph->type));
-    if (!status)
-        status = run_pass(
-            ctx, (tile_pass){graph, graph->type, store_strip, .result = weights, .nanos = nanos});
-    if (!status)
-        status = graph_create_like(ctx, graph, NULL, graph->n, out);
-    if (status)
-        return status;
-    graph_set_dense(*out, weights);
-    return SPECTRAL_OK;
+    return run_pass(
+        ctx, (tile_pass){graph, graph->type, store_strip, .result = weights, .nanos = nanos});
 }

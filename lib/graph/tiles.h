@@ -26,6 +26,10 @@ spectral_status tiles_sum_degrees(spectral_context *ctx, const spectral_graph *g
 spectral_status tiles_join(spectral_context *ctx, const spectral_graph *graph, double share,
                            int32_t *parent);
 
+/* Writes all weights into an n x n matrix of the graph's type. */
+spectral_status tiles_fill(spectral_context *ctx, const spectral_graph *graph,
+                           spectral_matrix *weights);
+
 /* An unfinished dense copy, for half the work of graph_densify(). */
 spectral_status tiles_store(spectral_context *ctx, const spectral_graph *graph,
                             spectral_graph **out);

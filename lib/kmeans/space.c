@@ -407,3 +407,36 @@ void space_measure(const row_space *space, const center_set *centers, int64_t ti
         for (int64_t first = 0; first < centers->count; first += CENTER_BATCH)
             measure_untiled(space, centers, rows, first, out + first * stride, stride);
 }
+
+typedef struct assignment {
+    const row_space *space;
+    const center_set *centers;
+    double unit;
+    int32_t *labels;
+    double *nearest;
+    double *second;
+} assignment;
+
+static void assign_tiles(void *job, int64_t begin, int64_t end, int worker)
+{
+    const assignment *work = job;
+    void *workspace = space_workspace(work->space, begin, worker);
+    for (int64_t tile = begin; tile < end; tile++) {
+        tile_ranking ranking;
+        space_rank_tile(work->space, work->centers, tile, workspace, &ranking);
+        int64_t first = tile * TILE_ROWS;
+        int64_t count = space_tile_rows(work->space, tile);
+        memcpy(work->labels + first, ranking.label, (size_t)count * sizeof *work->labels);
+        for (int64_t i = 0; work->nearest && i < count; i++)
+            work->nearest[first + i] = sqrt(ranking.nearest[i]) * work->unit;
+        for (int64_t i = 0; work->second && i < count; i++)
+            work->second[first + i] = sqrt(ranking.second[i]) * work->unit;
+    }
+}
+
+spectral_status space_assign(const row_space *space, const center_set *centers, double unit,
+                             int32_t *labels, double *nearest, double *second)
+{
+    return parallel_for(space->ctx, space->tiles, space_tile_nanos(space, centers->count),
+                        assign_tiles, &(assignment){space, centers, unit, labels, nearest, second});
+}

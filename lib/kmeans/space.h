@@ -127,4 +127,9 @@ void space_rank_listed(const row_space *space, const center_set *centers, const 
 void space_measure(const row_space *space, const center_set *centers, int64_t tile, void *workspace,
                    double *out, int64_t stride);
 
+/* Gives each row its nearest centre. `nearest` and `second` may be NULL; they get distances that
+ * are not squared, times `unit`. */
+spectral_status space_assign(const row_space *space, const center_set *centers, double unit,
+                             int32_t *labels, double *nearest, double *second);
+
 #endif

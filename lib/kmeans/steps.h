@@ -129,10 +129,6 @@ spectral_status restore_columns(spectral_context *ctx, const spectral_matrix *po
 
 /* assign.c */
 
-/* `nearest` and `second` may be NULL; they get distances that are not squared, times `unit`. */
-spectral_status space_assign(const row_space *space, const center_set *centers, double unit,
-                             int32_t *labels, double *nearest, double *second);
-
 /* The scale for a space of these points, with room for the centres, which may be NULL. */
 spectral_status shared_scale(spectral_context *ctx, const spectral_matrix *points,
                              const spectral_matrix *centers, double *scale);

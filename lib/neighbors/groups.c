@@ -82,8 +82,8 @@ static spectral_status form_groups(pool *owner, const spectral_matrix *points,
 
 /* Lists the rows of one group, but for those that it adds to the unsettled ones. */
 static spectral_status search_group(const collector *into, neighbor_request request,
-                                    const spectral_options *options, grouping *groups,
-                                    int64_t group)
+                                    const spectral_options *options, group_search *search,
+                                    grouping *groups, int64_t group)
 {
     spectral_context *ctx = into->space->ctx;
     spectral_neighbors *lists = into->lists;
@@ -103,7 +103,7 @@ static spectral_status search_group(const collector *into, neighbor_request requ
     request.points = rows;
     request.may_renumber = false;
     mute_begin(ctx);
-    status = neighbors_search(ctx, &request, options, &found);
+    status = search(ctx, &request, options, &found);
     mute_end(ctx);
     if (status)
         return status;
@@ -149,7 +149,8 @@ static bool is_worth_splitting(const grouping *groups)
 }
 
 spectral_status search_groups(collector *into, const neighbor_request *request,
-                              const spectral_options *options, uint64_t seed, bool *done)
+                              const spectral_options *options, group_search *search, uint64_t seed,
+                              bool *done)
 {
     const metric_space *space = into->space;
     spectral_context *ctx = space->ctx;
@@ -167,7 +168,7 @@ spectral_status search_groups(collector *into, const neighbor_request *request,
         return status;
     *done = true;
     for (int64_t group = 0; !status && group < groups.count; group++)
-        status = search_group(into, *request, options, &groups, group);
+        status = search_group(into, *request, options, search, &groups, group);
     note_text(ctx, "neighbor_search", "%" PRId64 " distant groups, each by itself", groups.count);
     if (into->lists->recall < 1)
         note_number(ctx, "neighbor_recall", into->lists->recall);

@@ -40,7 +40,7 @@ static spectral_status search_dense(collector *into, const neighbor_request *req
     if (!status && quantize)
         status = search_quantized(into, renumber, &allowed, &done);
     if (!status && !done)
-        status = search_groups(into, request, options, allowed.seed, &done);
+        status = search_groups(into, request, options, neighbors_search, allowed.seed, &done);
     if (!status && allowed.recall < 1 && !done)
         status = search_cells(into, renumber, &allowed, &done);
     if (status || done)

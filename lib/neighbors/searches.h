@@ -29,10 +29,14 @@ spectral_status search_cells(collector *into, bool may_renumber, const leeway *a
 /* What search_cells() costs on data that suits it. */
 double cells_nanos(const collector *into);
 
-/* Searches each of several distant groups by itself. The space needs its centre. Leaves *done false
- * where it finds no such groups. */
+typedef spectral_status group_search(spectral_context *ctx, const neighbor_request *request,
+                                     const spectral_options *options, spectral_neighbors **out);
+
+/* Searches each of several distant groups by itself, with `search`. The space needs its centre.
+ * Leaves *done false where it finds no such groups. */
 spectral_status search_groups(collector *into, const neighbor_request *request,
-                              const spectral_options *options, uint64_t seed, bool *done);
+                              const spectral_options *options, group_search *search, uint64_t seed,
+                              bool *done);
 
 /* Approximate and cheaper still, for clustering or a low recall. The space needs its centre. Gives
  * up, with *done false, if the rows that it finds are not near enough. */

@@ -7,24 +7,6 @@ static const double FIRST_BIAS_PENALTY = 3;
 static const double FIRST_CONFIDENCE = 10;
 static const sweep_limits FINAL_LIMITS = {200, 1e-5};
 
-spectral_status completion_fit_once(spectral_context *ctx, const spectral_ratings *ratings,
-                                    const completion_settings *settings,
-                                    const spectral_completion *start, uint64_t seed,
-                                    sweep_limits limits, spectral_completion **out)
-{
-    spectral_status status = completion_create(ctx, ratings, settings, start, seed, out);
-    if (status)
-        return status;
-    if (is_implicit(settings))
-        return implicit_alternate(ctx, *out, limits);
-    status = completion_alternate(ctx, *out, limits);
-    if (status)
-        return status;
-    if (settings->method == SPECTRAL_COMPLETION_TEXTBOOK && (status = textbook_fit(ctx, *out)))
-        return status;
-    return uses_neighbors(settings) ? neighborhood_prepare(ctx, *out) : SPECTRAL_OK;
-}
-
 /* The option's value, or a first guess if it is left open. */
 static double read_or_guess(spectral_context *ctx, const spectral_options *options,
                             spectral_option key, double guess, bool *open)

@@ -42,6 +42,23 @@ int32_t spectral_classifier_serves(const spectral_classifier *classifier,
     return has_method(classifier->methods | METHOD(AUTO), method);
 }
 
+spectral_status check_serves(spectral_context *ctx, const spectral_classifier *classifier,
+                             spectral_classifier_method method)
+{
+    if (spectral_classifier_serves(classifier, method))
+        return SPECTRAL_OK;
+    if (classifier->methods & (classifier->methods - 1))
+        return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                    "the classes are single graphs, which have no mean for the method %s",
+                    method_name(method));
+    return fail(ctx, SPECTRAL_ERR_ARGUMENT,
+                "the classifier of the class %s%s was trained for the method %s alone, not for %s; "
+                "train it with that method, or with auto for all",
+                quote_name(classifier->names, 0).text,
+                classifier->class_count > 1 ? " and others" : "",
+                method_name(__builtin_ctz(classifier->methods)), method_name(method));
+}
+
 double spectral_classifier_trial_error(const spectral_classifier *classifier,
                                        spectral_classifier_method method, int64_t group_size)
 {

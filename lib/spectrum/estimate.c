@@ -7,7 +7,6 @@
 #include "spectrum/quadrature.h"
 
 enum {
-    KEPT_BREAKPOINTS = 512,
     /* A full graph that cannot be factored costs n² a product, so a sample stands for a larger. */
     LARGEST_FULL_GRAPH = 4096
 };
@@ -153,36 +152,6 @@ static void extrapolate(spectrum *full, int kind, int64_t size)
             full->position[i] = 1 - (1 - full->position[i]) * share;
     }
     full->area.likely *= share;
-}
-
-/* Keeps a breakpoint wherever the box since the last one grows too large, so that both steep and
- * flat parts stay true. The boxes' sides sum to 1 and to the range, which limits their number. */
-spectral_status spectrum_thin(pool *owner, const spectrum *full, spectrum *out)
-{
-    int64_t n = full->count;
-    spectral_status status =
-        spectrum_allocate(owner, full->size, MIN(n, 2 * KEPT_BREAKPOINTS + 4), out);
-    if (status)
-        return status;
-    double box = (full->value[0] - full->value[n - 1]) / (KEPT_BREAKPOINTS * KEPT_BREAKPOINTS);
-    int64_t count = 0;
-    for (int64_t i = 0, last = 0; i < n; i++) {
-        if (i > 0 && i < n - 1 &&
-            (full->position[i + 1] - full->position[last]) *
-                    (full->value[last] - full->value[i + 1]) <=
-                box)
-            continue;
-        out->position[count] = full->position[i];
-        out->value[count++] = full->value[i];
-        last = i;
-    }
-    out->count = count;
-    const polyline kept = polyline_of(out), whole = polyline_of(full);
-    const double lost = area_kernels_for(owner->ctx)->between(&kept, &whole);
-    out->exact = full->exact;
-    out->area = (deviation){full->area.likely + lost, full->area.bound + lost};
-    out->top = full->top;
-    return SPECTRAL_OK;
 }
 
 spectral_status spectra_estimate(pool *owner, const group_source *source, const sample *part,

@@ -36,7 +36,4 @@ typedef struct degree_probe {
 /* The likely error of the sorted degrees. It spoils the probe. */
 double degree_error(degree_probe *probe);
 
-/* Keeps enough breakpoints to stay true. */
-spectral_status spectrum_thin(pool *owner, const spectrum *full, spectrum *out);
-
 #endif

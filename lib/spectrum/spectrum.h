@@ -60,9 +60,15 @@ static inline bool needs_spectrum(unsigned methods, int laplacian)
     return methods & (laplacian == NORMALIZED ? METHOD(NLL) : COMBINATORIAL_METHODS);
 }
 
+/* Writes `count` evenly spaced positions from 0 to 1. */
+void space_evenly(double *position, int64_t count);
+
 /* Room for `count` breakpoints, evenly spaced. */
 spectral_status spectrum_allocate(pool *owner, int64_t size, int64_t count, spectrum *out);
 spectral_status spectrum_copy(pool *owner, const spectrum *from, spectrum *out);
+
+/* A copy with at most about 1,000 breakpoints. The area that it loses is added to its error. */
+spectral_status spectrum_thin(pool *owner, const spectrum *full, spectrum *out);
 
 /* Turns the ascending eigenvalues in `value` into an exact spectrum. */
 void spectrum_finish_exact(spectrum *solved);

@@ -4,7 +4,9 @@
 
 #include "spectrum/verdicts.h"
 
+/* The sizes of the groups that are tried. */
 enum { TRIAL_SIZES = 6 };
+static const int64_t TRIAL_SIZE[TRIAL_SIZES] = {1, 2, 5, 12, 32, 100};
 
 /* One method's record with groups of one size. Every number is 0 if it was not tried. */
 typedef struct trial_record {
