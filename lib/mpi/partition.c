@@ -102,7 +102,7 @@ spectral_status label_groups(const halo *map, const partition *groups, const int
     return status;
 }
 
-double *count_labels(pool *owner, const halo *map, const int32_t *labels, int64_t bound)
+double *count_labels_across(pool *owner, const halo *map, const int32_t *labels, int64_t bound)
 {
     double *sizes = pool_zeros(owner, bound, sizeof *sizes);
     if (!sizes)
@@ -125,7 +125,7 @@ spectral_status fill_up_across(const halo *map, int32_t *labels, int64_t wanted)
 {
     for (int turn = 0; turn < map->all->size; turn++) {
         SCOPED pool scratch = scratch_open(map->all->ctx);
-        double *sizes = count_labels(&scratch, map, labels, wanted);
+        double *sizes = count_labels_across(&scratch, map, labels, wanted);
         if (!sizes)
             return SPECTRAL_ERR_MEMORY;
         int64_t unused = next_unused(sizes, 0, wanted);
@@ -149,7 +149,7 @@ spectral_status restore_lost_across(const halo *map, int32_t *labels, const int3
     spectral_status status = SPECTRAL_OK;
     for (double restored = 1; !status && restored > 0;) {
         SCOPED pool scratch = scratch_open(map->all->ctx);
-        const double *sizes = count_labels(&scratch, map, labels, bound);
+        const double *sizes = count_labels_across(&scratch, map, labels, bound);
         if (!sizes)
             return SPECTRAL_ERR_MEMORY;
         restored = 0;

@@ -25,7 +25,7 @@ spectral_status label_groups(const halo *map, const partition *groups, const int
                              int32_t *of_group);
 
 /* Every label's own items, summed over the ranks. NULL is SPECTRAL_ERR_MEMORY. */
-double *count_labels(pool *owner, const halo *map, const int32_t *labels, int64_t bound);
+double *count_labels_across(pool *owner, const halo *map, const int32_t *labels, int64_t bound);
 
 /* As labels_fill_up(), but labels keep their numbers, and ghosts are not filled. */
 spectral_status fill_up_across(const halo *map, int32_t *labels, int64_t wanted);

@@ -87,7 +87,7 @@ static spectral_status count_rows(const halo *rows, spectral_clustering *result)
     SCOPED pool scratch = scratch_open(ctx);
     result->sizes = pool_array(&result->handle.pool, result->count, sizeof *result->sizes);
     const double *sizes =
-        result->sizes ? count_labels(&scratch, rows, result->labels, result->count) : NULL;
+        result->sizes ? count_labels_across(&scratch, rows, result->labels, result->count) : NULL;
     if (!sizes)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t cluster = 0; cluster < result->count; cluster++)

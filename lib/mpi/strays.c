@@ -58,7 +58,7 @@ static spectral_status choose_largest(donor_search *work)
     const halo *map = &work->part->map;
     SCOPED pool scratch = scratch_open(map->all->ctx);
     const int32_t *labels = work->result->labels;
-    const double *sizes = count_labels(&scratch, map, labels, work->result->count);
+    const double *sizes = count_labels_across(&scratch, map, labels, work->result->count);
     if (!sizes)
         return SPECTRAL_ERR_MEMORY;
     int64_t largest = 0;
