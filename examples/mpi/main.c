@@ -154,8 +154,7 @@ static const verb shared_cluster_verb = {
                "keep-graph keep-hierarchy keep-layout layout-rows stability refits",
     .run = run_cluster};
 
-const verb *const verbs[] = {&shared_cluster_verb, NULL};
-const program this_program = {"spectral-mpi", ranks_keep_line, ranks_settle_status};
+static const verb *const verbs[] = {&shared_cluster_verb, NULL};
 
 /* The ranks on one machine share its CPUs. */
 static int default_threads(void)
@@ -173,6 +172,7 @@ static int default_threads(void)
 
 int main(int argc, char **argv)
 {
+    this_program = (program){"spectral-mpi", verbs, ranks_keep_line, ranks_settle_status};
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     const char *threads = text_of("--threads=%d", default_threads());

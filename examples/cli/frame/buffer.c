@@ -9,6 +9,7 @@ typedef struct owned_handle {
     void (*free_handle)(void *);
 } owned_handle;
 
+program this_program;
 static owned_handle *newest;
 
 static void *checked(void *memory)

@@ -11,6 +11,7 @@ enum { EXIT_BAD_USAGE = 2 };
 
 typedef struct program {
     const char *name;
+    const verb *const *verbs; /* NULL ends the list */
     /* These may be NULL. A program of several processes uses them to print once, and to agree on
      * its exit status. */
     /* true if it takes the line, in place of standard error */
@@ -18,9 +19,8 @@ typedef struct program {
     int (*settle_status)(int status); /* just before the exit */
 } program;
 
-/* Each program defines these two. NULL ends the list of verbs. */
-extern const program this_program;
-extern const verb *const verbs[];
+/* main() sets this before anything else. */
+extern program this_program;
 
 _Noreturn void run_program(int argc, char **argv);
 
@@ -50,6 +50,7 @@ buffer options_page(void);
 /* Sets up threads, the memory limit, warnings and progress as the flags say. */
 void configure_context(command *cmd);
 void set_blas_threads(const command *cmd);
+void watch_progress(command *cmd);
 void watch_signals(void);
 /* Between defer_signals() and deliver_signals(), a signal only cancels the library's call, so that
  * files can be restored. Once all outputs are written, no signal ends the run any more. */
@@ -64,6 +65,9 @@ _Noreturn void finish(int status);
 /* A line on standard error, without the control characters that a file may have put into it. */
 PRINTF(1) void print_line(const char *format, ...);
 
+/* The library's messages say `the option "sigma"`. This turns that into --sigma. */
+const char *with_flags(const char *message);
+
 /* A table as write_table() would write it, with the header of one of `all_rows` rows, or with none
  * if that is negative. */
 buffer format_table(command *cmd, const char *path, const table *results, int64_t all_rows);
@@ -75,7 +79,6 @@ void commit_outputs(command *cmd);
 
 void report_open(command *cmd, int argc, char **argv);
 void report_seconds(command *cmd, const char *stage, double seconds);
-void report_warning(command *cmd, const char *message);
 void report_column_treatment(command *cmd, const input_treatment *treatment);
 /* Queues the report's file. */
 void report_close(command *cmd);

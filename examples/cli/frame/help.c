@@ -61,7 +61,7 @@ buffer overview_help(void)
     put(&text, "Usage: spectral VERB [FLAGS] FILE...\n\n");
     put_wrapped(&text, INTRODUCTION, 0, 0);
     put(&text, "\nVerbs:\n");
-    for (const verb *const *action = verbs; *action; action++)
+    for (const verb *const *action = this_program.verbs; *action; action++)
         put_format(&text, "  %-10s%s\n", (*action)->name, (*action)->summary);
     put(&text, "\nTo start:\n  spectral generate moons -o moons.csv\n"
                "  spectral cluster moons.csv --truth label -o clusters.csv --report moons.html\n"
@@ -141,7 +141,7 @@ buffer man_page(void)
         spectral_version());
     put_roff(&page, ".SH DESCRIPTION\n", INTRODUCTION);
     put(&page, ".SH VERBS\n");
-    for (const verb *const *action = verbs; *action; action++)
+    for (const verb *const *action = this_program.verbs; *action; action++)
         put_roff_verb(&page, *action);
 
     verb everything = {.input_kinds = ~0U};
@@ -190,10 +190,10 @@ buffer bash_completion(void)
     put(&script, "# bash completion for spectral(1)\n_spectral() {\n"
                  "    local word=$2 previous=$3 flags='--help|--version' words=\n"
                  "    if ((COMP_CWORD == 1)); then\n        words='help");
-    for (const verb *const *action = verbs; *action; action++)
+    for (const verb *const *action = this_program.verbs; *action; action++)
         put_format(&script, "|%s", (*action)->name);
     put(&script, "'\n    else case ${COMP_WORDS[1]} in\n");
-    for (const verb *const *action = verbs; *action; action++)
+    for (const verb *const *action = this_program.verbs; *action; action++)
         put_verb_completion(&script, *action);
     put(&script, "    esac fi\n    [[ $word == -* ]] && words=$flags\n"
                  "    mapfile -t COMPREPLY < <(compgen -W \"${words//|/ }\" -- \"$word\" || :)\n}\n"

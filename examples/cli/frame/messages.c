@@ -24,8 +24,7 @@ void print_line(const char *format, ...)
         (void)fprintf(stderr, "%s\n", line);
 }
 
-/* The library's messages say `the option "sigma"`. This turns that into --sigma. */
-static const char *with_flags(const char *message)
+const char *with_flags(const char *message)
 {
     static const char phrase[] = "the option \"";
     buffer text = {0};
@@ -69,15 +68,6 @@ void must_for(const command *cmd, const char *file, spectral_status status)
 {
     if (status)
         die("%s: %s", file, spectral_context_error(cmd->ctx));
-}
-
-void warn_user(command *cmd, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = with_flags(formatted(format, arguments));
-    va_end(arguments);
-    report_warning(cmd, message);
 }
 
 enum { LONGEST_NAME = 40 };

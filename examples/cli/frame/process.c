@@ -1,6 +1,5 @@
 /* Process-wide matters, which the library leaves to its host: signals and the terminal. */
 #include <signal.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -45,6 +44,13 @@ static void show_progress(void *user, const char *stage, double fraction)
     (void)fprintf(stderr, "%s%-14.14s [%s] %.0f s", CLEAR_LINE, stage, bar, seconds);
 }
 
+void watch_progress(command *cmd)
+{
+    progress_clock *clock = allocate(1, sizeof *clock);
+    *clock = (progress_clock){seconds_now(), 0.3}; /* a short run shows no bar at all */
+    spectral_context_set_progress(cmd->ctx, show_progress, clock);
+}
+
 /* Until the outputs are written there is nothing to undo, so the process ends at once. */
 static void on_signal(int number)
 {
@@ -84,44 +90,4 @@ void deliver_signals(void)
     deferring = 0;
     if (pending_signal)
         on_signal(pending_signal);
-}
-
-static int64_t parse_size(const command *cmd, const char *text)
-{
-    static const char units[] = "kmgt";
-    char *end = NULL;
-    double bytes = strtod(text, &end);
-    const char *unit = *end ? strchr(units, *end | ' ') : NULL;
-    if (unit) {
-        bytes = ldexp(bytes, 10 * (int)(unit + 1 - units));
-        end += 1 + (end[1] == 'i');
-    }
-    end += *end == 'B' || *end == 'b';
-    if (*end || !(bytes >= 1 && bytes < 0x1p62))
-        die_of_usage(cmd, "--memory-limit takes a size such as 500M or 4G, not \"%s\"", text);
-    return (int64_t)bytes;
-}
-
-static void on_warning(void *user, const char *message)
-{
-    warn_user(user, "%s", message);
-}
-
-void configure_context(command *cmd)
-{
-    must(cmd, spectral_context_set_threads(cmd->ctx, (int)flag_int(cmd, "threads", 1, 1024, 0)));
-    set_blas_threads(cmd);
-    if (flag_text(cmd, "memory-limit")) {
-        cmd->reading.memory_limit = parse_size(cmd, flag_text(cmd, "memory-limit"));
-        must(cmd, spectral_context_set_memory_limit(cmd->ctx, cmd->reading.memory_limit));
-    }
-    spectral_context_set_warning(cmd->ctx, on_warning, cmd);
-
-    const char *terminal = getenv("TERM");
-    if (system_is_terminal(STDERR_FILENO) && !flag_on(cmd, "quiet") &&
-        !(terminal && !strcmp(terminal, "dumb"))) {
-        progress_clock *clock = allocate(1, sizeof *clock);
-        *clock = (progress_clock){seconds_now(), 0.3}; /* a short run shows no bar at all */
-        spectral_context_set_progress(cmd->ctx, show_progress, clock);
-    }
 }

@@ -66,14 +66,6 @@ const spectral_graph *graph_of(command *cmd, const input *in)
     return graph;
 }
 
-const double *values_of(command *cmd, const spectral_matrix *matrix)
-{
-    double *values =
-        allocate(spectral_matrix_rows(matrix) * spectral_matrix_columns(matrix), sizeof *values);
-    must(cmd, spectral_matrix_read(cmd->ctx, matrix, SPECTRAL_FLOAT64, values));
-    return values;
-}
-
 spectral_texts *texts_of(command *cmd, int64_t count, const char *const *strings)
 {
     spectral_texts *texts = NULL;

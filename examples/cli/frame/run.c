@@ -7,7 +7,7 @@
 static const verb *find_verb(const char *name)
 {
     suggestion guess = {.typed = name};
-    for (const verb *const *action = verbs; *action; action++) {
+    for (const verb *const *action = this_program.verbs; *action; action++) {
         if (!strcmp((*action)->name, name))
             return *action;
         consider(&guess, (*action)->name);

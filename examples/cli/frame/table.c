@@ -29,6 +29,14 @@ void table_add_kept(table *results, const input *in)
     }
 }
 
+const double *values_of(command *cmd, const spectral_matrix *matrix)
+{
+    double *values =
+        allocate(spectral_matrix_rows(matrix) * spectral_matrix_columns(matrix), sizeof *values);
+    must(cmd, spectral_matrix_read(cmd->ctx, matrix, SPECTRAL_FLOAT64, values));
+    return values;
+}
+
 void table_add_matrix(command *cmd, table *results, const char *prefix,
                       const spectral_matrix *matrix)
 {
