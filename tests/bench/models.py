@@ -149,9 +149,10 @@ def summaries(settings: Settings) -> Rows:
         fit, seconds = timed_fit(old, k, keep_model=True)
         size, answers = saved(fit.model).stat().st_size, fit.model.predict(new)
         agreement = np.mean(answers.labels == full.predict(new).labels)
-        yield [case.name, count_of(old), f"{bytes_of(old) / 1e6:.1f}", f"{size / 1e6:.2f}",
-               f"{size / bytes_of(old):.1%}", f"{full_size / 1e6:.1f}", f"{agreement:.2%}",
-               f"{answers.outliers.mean():.2%}", f"{plain_seconds:.3f}", f"{seconds:.3f}"]  # fmt: skip
+        sizes = f"{bytes_of(old) / 1e6:.1f}", f"{size / 1e6:.2f}", f"{size / bytes_of(old):.1%}"
+        shares = f"{agreement:.2%}", f"{answers.outliers.mean():.2%}"
+        times = f"{plain_seconds:.3f}", f"{seconds:.3f}"
+        yield [case.name, count_of(old), *sizes, f"{full_size / 1e6:.1f}", *shares, *times]
 
 
 def time_in_c(model: Path, new: Array, library: Path = BUILD / "lib") -> list[float]:

@@ -1,6 +1,8 @@
-"""One table gives the same answers through the command and through every kind of frame."""
+"""One table gives the same answers through C, the command and every kind of frame."""
 
+import ctypes
 import io
+import os
 import subprocess
 import warnings
 from pathlib import Path
@@ -94,6 +96,36 @@ def test_frames_get_the_answers_and_warnings_of_the_command(folder, by_command, 
         answers, said = with_warnings(model.predict, read(folder / "new.csv"))
         assert_array_equal(answers.labels, predicted["cluster"])
         assert said == new_warnings
+
+
+def compile_arrow_host(folder):
+    here, package = Path(__file__).parent, Path(ls.__file__).parent
+    flags = "-shared", "-fPIC", f"-I{here.parents[1] / 'include'}", f"-Wl,-rpath,{package}"
+    files = here / "arrow_host.c", package / "libspectral.so.1", "-o", folder / "host.so"
+    subprocess.run([os.environ.get("CC", "cc"), *flags, *files], check=True)
+    return ctypes.CDLL(folder / "host.so")
+
+
+def in_c(host, frame, k, model):
+    """The labels and warnings of a fit that writes the model; with k None, of that model."""
+    stream = (ctypes.c_void_p * 5)()
+    frame.to_reader(200)._export_to_c(ctypes.addressof(stream))
+    labels, said = (ctypes.c_int32 * len(frame))(), []
+    warn = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p)(
+        lambda _, text: said.append(text.decode())
+    )
+    fits = k is not None
+    assert host.label_stream(stream, fits, k or 0, bytes(model), warn, labels) == 0
+    return list(labels), said
+
+
+def test_c_with_arrow_gets_the_answers_and_warnings_of_the_command(folder, by_command):
+    host = compile_arrow_host(folder)
+    runs = ("old.csv", 4), ("new.csv", None)
+    for (name, k), (wanted, wanted_warnings) in zip(runs, by_command, strict=True):
+        labels, said = in_c(host, pyarrow.csv.read_csv(folder / name), k, folder / "c.model")
+        assert_array_equal(labels, wanted["cluster"])
+        assert said == wanted_warnings
 
 
 @pytest.mark.filterwarnings("ignore::libspectral.SpectralWarning")
