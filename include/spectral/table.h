@@ -155,7 +155,11 @@ SPECTRAL_API spectral_status spectral_predict_table(spectral_context *ctx,
 
 /** Groups of a table's rows, as in groups.h. `classifier` is NULL for classes to train on, and
  * otherwise the one that the groups are for. A gap gets its column's mean in training, with a
- * warning. Plain columns stay borrowed until the groups are freed. */
+ * warning. Plain columns stay borrowed until the groups are freed.
+ *
+ * If `classifier`, `membership` and `names` are all NULL, the first column that was given
+ * #SPECTRAL_ROLE_LABEL, if any, names each row's class. Classes are numbered by first appearance,
+ * and a row with a gap there is in none. */
 SPECTRAL_API spectral_status spectral_groups_from_table(
     spectral_context *ctx, const spectral_table *table, const spectral_classifier *classifier,
     const int32_t *membership, const spectral_texts *names, spectral_groups **out);

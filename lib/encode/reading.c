@@ -38,10 +38,7 @@ spectral_status check_type(const encoder *work, int64_t column, spectral_role ro
                                         [SPECTRAL_ROLE_TEXT] = "text"};
     const table_column *source = &work->table->columns[column];
     if (source->kind == VALUES_OTHER)
-        return fail(work->ctx, SPECTRAL_ERR_DATA,
-                    "column %" PRId64 " (%s) has the Arrow type %s, which makes no feature; "
-                    "convert it, or leave it out",
-                    column, column_title(work, column).text, source->arrow_format);
+        return refuse_arrow_type(work->ctx, work->table, column);
     if (kind_suits_role(source->kind, role))
         return SPECTRAL_OK;
     spectral_status status = SPECTRAL_OK;

@@ -199,7 +199,7 @@ spectral_status levels_find(pool *owner, const spectral_table *table, int64_t co
     }
     if (!status)
         status = number_rows(owner, &search, table->rows);
-    if (status || search.numbers)
+    if (status || search.numbers || !out->items)
         return status;
     int64_t bad = 0;
     status = parallel_find(ctx, out->count, 40, trim_levels, out->items, &bad);
@@ -241,6 +241,50 @@ spectral_status levels_spell(pool *owner, const table_column *column, column_lev
         size_t length = MIN(strlen(text), ROOM - 1);
         levels->items[i].text = (cell){memcpy(bytes + i * ROOM, text, length + 1), (int64_t)length};
         status = checkpoint_at(owner->ctx, i);
+    }
+    return status;
+}
+
+/* Levels with the same text share a number. Those that stand for no value get -1. */
+static spectral_status number_levels(spectral_context *ctx, const column_levels *levels,
+                                     int32_t *numbers, spectral_texts **names)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    OWNED spectral_texts *texts = NULL;
+    int32_t *codes = pool_array(&scratch, levels->count, sizeof *codes);
+    if (!codes)
+        return SPECTRAL_ERR_MEMORY;
+    text_builder list = {.owner = &scratch};
+    for (int64_t i = 0; !list.status && i < levels->count; i++) {
+        numbers[i] = cell_is_missing(levels->items[i].text) ? -1 : (int32_t)list.count;
+        if (numbers[i] >= 0)
+            text_builder_add(&list, levels->items[i].text);
+    }
+    spectral_status status = text_builder_finish(&list, &texts);
+    if (!status)
+        status = texts_number(ctx, texts, codes, names);
+    for (int64_t i = 0; !status && i < levels->count; i++)
+        numbers[i] = numbers[i] < 0 ? -1 : codes[numbers[i]];
+    return status;
+}
+
+spectral_status column_labels(spectral_context *ctx, const spectral_table *table, int64_t column,
+                              int32_t *labels, spectral_texts **names)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    column_levels levels;
+    spectral_status status = levels_find(&scratch, table, column, &levels);
+    if (!status && table->columns[column].kind != VALUES_STRINGS)
+        status = levels_spell(&scratch, &table->columns[column], &levels);
+    if (status)
+        return status;
+    int32_t *numbers = pool_array(&scratch, levels.count, sizeof *numbers);
+    if (!numbers)
+        return SPECTRAL_ERR_MEMORY;
+    status = number_levels(ctx, &levels, numbers, names);
+    for (int64_t row = 0; !status && row < table->rows; row++) {
+        labels[row] = levels.codes[row] < 0 ? -1 : numbers[levels.codes[row]];
+        status = checkpoint_at(ctx, row);
     }
     return status;
 }

@@ -22,6 +22,10 @@ spectral_status levels_find(pool *owner, const spectral_table *table, int64_t co
 /* Writes each as a file would: "2", "0.1", "true", "2024-02-29". */
 spectral_status levels_spell(pool *owner, const table_column *column, column_levels *levels);
 
+/* Numbers a column's values by first appearance, and lists them as text. A gap gets -1. */
+spectral_status column_labels(spectral_context *ctx, const spectral_table *table, int64_t column,
+                              int32_t *labels, spectral_texts **names);
+
 /* A copy of a column of strings, in which a null is empty. */
 spectral_status column_texts(spectral_context *ctx, const spectral_table *table, int64_t column,
                              spectral_texts **out);

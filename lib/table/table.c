@@ -217,6 +217,16 @@ spectral_status spectral_table_set_decimal(spectral_context *ctx, spectral_table
     return SPECTRAL_OK;
 }
 
+spectral_status refuse_arrow_type(spectral_context *ctx, const spectral_table *table,
+                                  int64_t column)
+{
+    const table_column *source = &table->columns[column];
+    return fail(ctx, SPECTRAL_ERR_DATA,
+                "column %" PRId64 " (%s) has the Arrow type %s, which cannot be used; "
+                "convert it, or leave it out",
+                column, quote_cell(source->name).text, source->arrow_format);
+}
+
 spectral_status refuse_cell(spectral_context *ctx, const spectral_table *table, int64_t column,
                             cell_fault fault, const char *format, ...)
 {

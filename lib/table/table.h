@@ -104,6 +104,9 @@ __attribute__((format(printf, 5, 6))) spectral_status refuse_cell(spectral_conte
                                                                   const spectral_table *table,
                                                                   int64_t column, cell_fault fault,
                                                                   const char *format, ...);
+/* For a column of VALUES_OTHER that a call needs. */
+spectral_status refuse_arrow_type(spectral_context *ctx, const spectral_table *table,
+                                  int64_t column);
 #define BAD_VALUE(row) ((cell_fault){"value", row, -1, NULL})
 
 /* values.c; tasks may call these. */

@@ -55,7 +55,8 @@ step cut_levels, cut_coarsely, renumber, embed, lay_out, profile;
 step save_cluster_model, load_cluster_model, predict;
 
 /* steps_table.c */
-step mixed_table, encode_table, match_table, group_table, import_arrow;
+step mixed_table, encode_table, match_table, group_table, group_by_column, import_arrow;
+step refuse_bad_tables;
 
 /* steps_study.c */
 step baselines, masses, feed_stream, save_stream, resume_stream;

@@ -2,6 +2,8 @@
 #include <math.h>
 #include <spectral/arrow.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "jobs/steps.h"
 
@@ -90,6 +92,19 @@ void group_table(work *w)
                          w->has.labels, NULL);
 }
 
+void group_by_column(work *w)
+{
+    spectral_table *table = MAKE(w, table, spectral_table_create, w->has.rows);
+    for (int j = 0; j < 2; j++)
+        (void)CALL(w, spectral_table_add_column, table, j ? "kind" : "size", SPECTRAL_INT32,
+                   w->has.labels, 1, NULL);
+    (void)CALL(w, spectral_table_set_role, table, 1, SPECTRAL_ROLE_LABEL);
+    const spectral_groups *groups =
+        MAKE(w, groups, spectral_groups_from_table, table, NULL, NULL, NULL);
+    for (int g = 0; groups && g < GROUPS; g++)
+        record(w, (double)spectral_groups_size(groups, g));
+}
+
 /* A stream that gives one array of strings twice. */
 typedef struct repeated_array {
     struct ArrowSchema schema;
@@ -126,10 +141,10 @@ static int give_array(struct ArrowArrayStream *stream, struct ArrowArray *out)
     return 0;
 }
 
-void import_arrow(work *w)
+/* A letter for each row's group. `offsets` has room for one more than the rows. */
+static repeated_array *letters(work *w, int32_t *offsets)
 {
     int64_t rows = w->has.rows;
-    int32_t *offsets = work_array(w, rows + 1, sizeof *offsets);
     char *bytes = work_array(w, rows, 1);
     for (int32_t row = 0; row < rows; row++) {
         bytes[row] = (char)('a' + w->has.labels[row]);
@@ -140,7 +155,75 @@ void import_arrow(work *w)
         {"u", "letter", .release = release_schema},
         {rows, .n_buffers = 3, .buffers = source->buffers, .release = release_array},
         .buffers = {NULL, offsets, bytes}};
+    return source;
+}
+
+void import_arrow(work *w)
+{
+    repeated_array *source = letters(w, work_array(w, w->has.rows + 1, sizeof(int32_t)));
     struct ArrowArrayStream stream = {give_schema, give_array, NULL, release_stream, source};
     encode(w, MAKE(w, table, spectral_table_from_arrow, &source->schema, &source->array), NULL, 0);
     encode(w, MAKE(w, table, spectral_table_from_arrow_stream, &stream), NULL, 0);
+}
+
+/* The last call had to refuse its data with these words, after which the job goes on. It may
+ * instead have run out of memory, or been cancelled. */
+static void expect_refusal(work *w, const char *words)
+{
+    if (w->status && w->status != SPECTRAL_ERR_DATA)
+        return;
+    const char *message = spectral_context_error(w->ctx);
+    if (!w->status || !strstr(message, words)) {
+        (void)fprintf(stderr, "%s: expected \"%s\", not \"%s\"\n", w->call, words, message);
+        abort();
+    }
+    w->status = SPECTRAL_OK;
+    for (; *message; message++)
+        record(w, (unsigned char)*message);
+}
+
+/* Numbers as strings, with two faulty cells. The first must be named on any number of threads. */
+static void refuse_cells(work *w, const char *faulty, const char *words)
+{
+    int64_t rows = w->has.rows;
+    const char **cells = work_array(w, rows, sizeof *cells);
+    for (int64_t row = 0; row < rows; row++)
+        cells[row] = row == rows / 2 || row == rows - 1 ? faulty : row % 2 ? "1.5" : "2.25";
+    spectral_table *table = MAKE(w, table, spectral_table_create, rows);
+    (void)CALL(w, spectral_table_add_column, table, "x", SPECTRAL_COLUMN_STRING, cells, 1, NULL);
+    encode(w, table, NULL, 0);
+    char expected[100];
+    (void)snprintf(expected, sizeof expected, "row %d, column 0 (\"x\"): %s", (int)(rows / 2),
+                   words);
+    expect_refusal(w, expected);
+}
+
+static void refuse_columns(work *w)
+{
+    spectral_table *table = MAKE(w, table, spectral_table_create, w->has.rows);
+    (void)CALL(w, spectral_table_add_column, table, "since", SPECTRAL_INT32, w->has.labels, 1,
+               NULL);
+    encode(w, table, MAKE(w, texts, spectral_texts_from_strings, 1, (const char *[]){"city"}), 0);
+    expect_refusal(w, "no column \"city\"");
+    (void)CALL(w, spectral_table_set_role, table, 0, SPECTRAL_ROLE_DATES);
+    encode(w, table, NULL, 0);
+    expect_refusal(w, "row 0, column 0 (\"since\"): the value is a number");
+}
+
+static void refuse_offsets(work *w)
+{
+    int32_t *offsets = work_array(w, w->has.rows + 1, sizeof *offsets);
+    repeated_array *source = letters(w, offsets);
+    offsets[w->has.rows - 1] = 0;
+    struct ArrowArrayStream stream = {give_schema, give_array, NULL, release_stream, source};
+    (void)MAKE(w, table, spectral_table_from_arrow_stream, &stream);
+    expect_refusal(w, "column 0 (\"letter\"): the string has broken offsets");
+}
+
+void refuse_bad_tables(work *w)
+{
+    refuse_cells(w, "about 6", "\"about 6\" is not a number");
+    refuse_cells(w, "\xff", "\"?\" is not UTF-8");
+    refuse_columns(w);
+    refuse_offsets(w);
 }

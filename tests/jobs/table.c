@@ -37,6 +37,8 @@ const job jobs[] = {
 
     {"table from Arrow", light, {0}, {import_arrow}, ""},
     {"table of plain columns", heavy, {0}, {mixed_table, match_table}, ""},
+    {"bad tables", linear, {0}, {refuse_bad_tables}, ""},
+    {"table with a column of classes", linear, {0}, {group_by_column}, ""},
     {"table encoded", linear, {mixed_table}, {encode_table}, ""},
     {"table clustered", heavy, {mixed_table}, {cluster_data, profile}, KEPT},
     {"table embedded", tuned, {mixed_table}, {embed, lay_out}, ""},

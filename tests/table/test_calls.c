@@ -239,8 +239,40 @@ TEST(a_saved_classifier_keeps_the_rules)
     assert_true(warned("no column \"income\", which the model needs, so only spectra"));
 }
 
+static const char *classes_of(const spectral_table *table)
+{
+    const spectral_groups *groups = grouped(table, NULL, NULL);
+    spectral_classifier *model = NULL;
+    set_options("classifier=centroid draws=0 min-class-size=2");
+    assert_ok(spectral_classifier_train(ctx, groups, options, &model));
+    const spectral_texts *names =
+        spectral_classifier_class_names(keep(model, spectral_classifier_free));
+    char *text = test_array(100, 1);
+    for (int c = 0, length = 0; c < spectral_texts_count(names); c++)
+        length += snprintf(text + length, 20, "%s:%d ", spectral_texts_at(names, c),
+                           (int)spectral_groups_size(groups, c));
+    return text;
+}
+
+TEST(a_column_of_labels_names_the_classes)
+{
+    spectral_table *table = table_of("x,kind;1,b;2,NA;7,a;3, b;9,a;4,;2.5,b");
+    assert_int_equal(spectral_groups_count(grouped(table, NULL, NULL)), 1);
+    assert_ok(spectral_table_set_role(ctx, table, 1, SPECTRAL_ROLE_LABEL));
+    assert_string_equal(classes_of(table), "b:3 a:2 ");
+
+    table = table_of("x;1;2;7;9;4");
+    double kinds[] = {7, 7, 0.5, 0.5, NAN};
+    add_numbers(table, "kind", kinds);
+    assert_ok(spectral_table_set_role(ctx, table, 1, SPECTRAL_ROLE_LABEL));
+    assert_string_equal(classes_of(table), "7:2 0.5:2 ");
+    kinds[0] = kinds[1] = kinds[2] = kinds[3] = NAN;
+    assert_fails(spectral_groups_from_table(ctx, table, NULL, NULL, NULL, &(spectral_groups *){0}),
+                 SPECTRAL_ERR_DATA, "column 1 (\"kind\") names no class");
+}
+
 SUITE(CASE(a_saved_model_labels_row_after_row), CASE(chunks_and_other_methods_keep_the_rules),
       CASE(a_model_of_a_matrix_takes_a_table), CASE(a_profile_is_in_the_columns_own_units),
       CASE(embedding_and_layout_are_those_of_the_points), CASE(text_and_numbers_both_count),
       CASE(many_categories_do_not_make_a_table_into_counts),
-      CASE(a_saved_classifier_keeps_the_rules))
+      CASE(a_saved_classifier_keeps_the_rules), CASE(a_column_of_labels_names_the_classes))
