@@ -1,7 +1,7 @@
 /* A SQLite extension that clusters, labels and classifies a query's rows. See docs/sqlite.md. */
 #include <spectral/spectral.h>
 #include <sqlite3ext.h>
-#include <string.h>
+#include <stddef.h>
 SQLITE_EXTENSION_INIT1
 
 /* One call of a SQL function. run() frees all of it. */
@@ -10,8 +10,6 @@ typedef struct job {
     sqlite3_value *argument; /* the one after the query, or NULL */
     char **cells;            /* as text, row after row, after a row of names */
     int rows, columns;
-    const char **names; /* of the classes */
-    int32_t *classes;
     spectral_context *ctx;
     spectral_options *options;
     spectral_table *table;
@@ -19,7 +17,6 @@ typedef struct job {
     spectral_clustering *clustering;
     spectral_cluster_model *model;
     spectral_prediction *prediction;
-    spectral_texts *class_names;
     spectral_groups *groups;
     spectral_classifier *classifier;
     spectral_verdicts *verdicts;
@@ -72,10 +69,11 @@ static int return_labels(job *j, const int32_t *labels)
 {
     sqlite3_str *json = sqlite3_str_new(NULL);
     for (int i = 0; i < j->rows; i++)
-        sqlite3_str_appendf(json, "%s%d%s", i ? "," : "[", labels[i], i == j->rows - 1 ? "]" : "");
+        sqlite3_str_appendf(json, i ? ",%d" : "%d", labels[i]);
     int failed = sqlite3_str_errcode(json);
-    sqlite3_result_text(j->call, sqlite3_str_finish(json), -1, sqlite3_free);
-    return failed;
+    char *array = sqlite3_mprintf("[%z]", sqlite3_str_finish(json));
+    sqlite3_result_text(j->call, array, -1, sqlite3_free);
+    return failed || !array;
 }
 
 static int return_model(job *j)
@@ -102,29 +100,18 @@ static int fit(job *j)
 
 static int label(job *j)
 {
+    if (j->rows == 0) /* SQLite then gives no names either. */
+        return return_labels(j, NULL);
     return view_model(j) || spectral_cluster_model_load(j->ctx, j->bytes, &j->model) ||
            spectral_predict_table(j->ctx, j->model, j->table, &j->prediction) ||
            return_labels(j, spectral_prediction_labels(j->prediction));
 }
 
-/* The first column names each row's class. A row without one is left out. */
+/* The first column names each row's class. */
 static int train(job *j)
 {
-    int32_t count = 0;
-    j->names = sqlite3_malloc64(((uint64_t)j->rows + 1) * sizeof *j->names);
-    j->classes = sqlite3_malloc64(((uint64_t)j->rows + 1) * sizeof *j->classes);
-    for (int64_t i = 0; j->names && j->classes && i < j->rows; i++) {
-        const char *name = j->names[count] = j->cells[(i + 1) * j->columns];
-        j->classes[i] = name ? 0 : -1;
-        while (name && strcmp(name, j->names[j->classes[i]]) != 0)
-            j->classes[i]++;
-        count += j->classes[i] == count;
-    }
-    return !j->names || !j->classes ||
-           spectral_texts_from_strings(j->ctx, count, j->names, &j->class_names) ||
-           spectral_table_set_role(j->ctx, j->table, 0, SPECTRAL_ROLE_LABEL) ||
-           spectral_groups_from_table(j->ctx, j->table, NULL, j->classes, j->class_names,
-                                      &j->groups) ||
+    return spectral_table_set_role(j->ctx, j->table, 0, SPECTRAL_ROLE_LABEL) ||
+           spectral_groups_from_table(j->ctx, j->table, NULL, NULL, NULL, &j->groups) ||
            spectral_options_parse(j->ctx, j->options, "classifier", "clssal") ||
            spectral_classifier_train(j->ctx, j->groups, j->options, &j->classifier) ||
            spectral_classifier_save(j->ctx, j->classifier, &j->bytes) || return_model(j);
@@ -173,7 +160,6 @@ static void run(sqlite3_context *call, int count, sqlite3_value **arguments)
     spectral_verdicts_free(j.verdicts);
     spectral_classifier_free(j.classifier);
     spectral_groups_free(j.groups);
-    spectral_texts_free(j.class_names);
     spectral_prediction_free(j.prediction);
     spectral_cluster_model_free(j.model);
     spectral_clustering_free(j.clustering);
@@ -181,8 +167,6 @@ static void run(sqlite3_context *call, int count, sqlite3_value **arguments)
     spectral_table_free(j.table);
     spectral_options_free(j.options);
     spectral_context_free(j.ctx);
-    sqlite3_free(j.classes);
-    sqlite3_free(j.names);
     sqlite3_free_table(j.cells);
 }
 

@@ -30,6 +30,7 @@ test_a_table_gets_the_labels_of_the_command() {
     wanted=$(column 2)
     same "$(labels "spectral_label($reordered, (SELECT model FROM models))")" "$wanted"
     same "$(labels "spectral_label('SELECT * FROM new', readfile('command.model'))")" "$wanted"
+    same "$(sql "SELECT spectral_label('SELECT * FROM new WHERE 0', model) FROM models")" "[]"
     sql "SELECT writefile('sql.model', model) FROM models" >/dev/null
     ok predict sql.model new.csv
     same "$(column 2)" "$wanted"

@@ -43,7 +43,7 @@ TEST(errors_name_their_cause)
     assert_refused("SELECT spectral_cluster('SELECT z FROM t')", "no such column: z");
     assert_refused("SELECT spectral_cluster('SELECT x FROM t WHERE 0')", "no ");
     assert_refused("SELECT spectral_cluster(NULL)", "no ");
-    assert_refused("SELECT spectral_train('SELECT NULL, x FROM t')", "");
+    assert_refused("SELECT spectral_train('SELECT NULL, x FROM t')", "names no class");
     assert_refused("SELECT spectral_label('SELECT x FROM t', " FIT ")", "\"y\"");
     assert_refused("SELECT spectral_label('SELECT x, y FROM t', NULL)", "model");
     assert_refused("SELECT spectral_classify('SELECT x, y FROM t', " FIT ")", "classifier");
