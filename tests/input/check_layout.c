@@ -48,6 +48,12 @@ TEST(every_form_gives_the_clean_values)
     }
 }
 
+TEST(a_skipped_row_of_totals_is_quoted_in_a_warning)
+{
+    assert_reads("a.csv", "x,y\n1.5,20\n2.25,-3\n4,1000\n0.5,7\nTotal,1024\n", clean);
+    assert_holds(last_remarks(), "skipped a row of totals below the table: \"Total,1024\"");
+}
+
 TEST(a_table_needs_no_header)
 {
     assert_reads("a.csv", "1.5,20\n2.25,-3\n4,1000\n0.5,7\n", clean);
@@ -209,8 +215,9 @@ TEST(a_long_run_of_marks_is_left_in_its_order)
 SUITE(CASE(a_row_without_values_keeps_its_place),
       CASE(empty_rows_that_may_be_padding_need_the_flag),
       CASE(a_row_is_not_taken_for_a_comment_or_a_note), CASE(a_column_may_start_below_the_sample),
-      CASE(every_form_gives_the_clean_values), CASE(a_table_needs_no_header),
-      CASE(numbers_can_be_headings), CASE(flags_overrule_what_is_inferred),
-      CASE(columns_are_found_in_any_spelling), CASE(damage_is_refused_by_line),
-      CASE(texts_keep_their_quotes_and_commas), CASE(labels_are_one_however_they_are_stored),
-      CASE(any_blank_separates_cells_beside_quotes), CASE(a_long_run_of_marks_is_left_in_its_order))
+      CASE(every_form_gives_the_clean_values), CASE(a_skipped_row_of_totals_is_quoted_in_a_warning),
+      CASE(a_table_needs_no_header), CASE(numbers_can_be_headings),
+      CASE(flags_overrule_what_is_inferred), CASE(columns_are_found_in_any_spelling),
+      CASE(damage_is_refused_by_line), CASE(texts_keep_their_quotes_and_commas),
+      CASE(labels_are_one_however_they_are_stored), CASE(any_blank_separates_cells_beside_quotes),
+      CASE(a_long_run_of_marks_is_left_in_its_order))

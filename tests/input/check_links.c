@@ -298,7 +298,16 @@ TEST(a_plain_table_gives_the_columns_that_are_named)
                  "A1 [sums]; A2 [long division]");
 }
 
-SUITE(CASE(every_form_gives_the_same_edges), CASE(vertices_are_named_as_the_file_spells_them),
+TEST(a_vertex_in_two_spellings_gets_a_warning)
+{
+    assert_reads("g.edges", "Ann Bo\nBo Cy\nCy ANN\n", "Ann; Bo; Cy; ANN | Ann-Bo Bo-Cy Cy-ANN");
+    assert_holds(last_remarks(), "\"Ann\" and \"ANN\" are taken as different vertices");
+    assert_reads("g.edges", "a b\nb A\n", "a; b; A | a-b b-A");
+    assert_null(strstr(last_remarks(), "different"));
+}
+
+SUITE(CASE(a_vertex_in_two_spellings_gets_a_warning), CASE(every_form_gives_the_same_edges),
+      CASE(vertices_are_named_as_the_file_spells_them),
       CASE(weights_come_from_the_column_that_is_named), CASE(what_is_no_edge_list_is_refused),
       CASE(a_list_adds_vertices_and_their_labels), CASE(ratings_come_as_a_list_or_a_grid),
       CASE(edges_are_told_from_points_where_the_values_show_it),

@@ -2,6 +2,9 @@
 #include "headings.h"
 #include "kinds.h"
 
+/* More names than this come from a program, whose ids may well differ in letter case alone. */
+enum { MOST_TYPED_NAMES = 10000 };
+
 typedef struct edge_columns {
     sheet_column *source, *target;
     edge_weights weights;
@@ -128,6 +131,8 @@ void read_edges(sheet *s)
     if (!s->group)
         refuse_lone_first_edge(s, &vertices, ends);
     lexicon_warn_of_odd_id(r, &vertices);
+    if (vertices.count <= MOST_TYPED_NAMES)
+        lexicon_warn_of_misspellings(r, &vertices, "vertices");
     if (r->is_bipartite)
         vertices = separate_sides(r, &vertices, ends, count);
     r->in->edges = (input_edges){s->rows, SPECTRAL_INT32, ends, r->in->edges.weights};

@@ -323,15 +323,15 @@ void lexicon_merge(const reader *r, lexicon *known, spelling_key *key, bool drop
 }
 
 /* Single letters are left alone: "a" and "A" are often meant to differ. */
-static void warn_of_misspellings(const reader *r, const lexicon *known)
+void lexicon_warn_of_misspellings(const reader *r, const lexicon *known, const char *noun)
 {
     lexicon keys = {0};
     for (int64_t i = 0; i < known->count; i++) {
         span name = known->names[i];
         int32_t first = lexicon_add(r, &keys, name.length > 1 ? key_of_category(r, name) : name);
         if (first != i) {
-            reader_warn(r, "%s and %s are taken as different labels",
-                        reader_quote(r, known->names[first]), reader_quote(r, name));
+            reader_warn(r, "%s and %s are taken as different %s",
+                        reader_quote(r, known->names[first]), reader_quote(r, name), noun);
             break;
         }
     }
@@ -356,7 +356,7 @@ input_labels cells_labels(const reader *r, const cells *list, int64_t count, spe
     int32_t *codes = reader_keep(reader_array(r, count, sizeof *codes));
     lexicon_add_cells(r, &known, list, count, codes);
     lexicon_merge(r, &known, key, true, codes, count);
-    warn_of_misspellings(r, &known);
+    lexicon_warn_of_misspellings(r, &known, "labels");
     input_labels labels = {codes, lexicon_texts(r, &known)};
     lexicon_release(r, &known);
     return labels;

@@ -76,6 +76,9 @@ span key_of_heading(const reader *r, span name);
 void lexicon_merge(const reader *r, lexicon *known, spelling_key *key, bool drop_missing,
                    int32_t *codes, int64_t count);
 
+/* Of the first two names that differ only in letter case, width or a closing period. */
+void lexicon_warn_of_misspellings(const reader *r, const lexicon *known, const char *noun);
+
 /* Such as "NaN", for names that are not empty. */
 void lexicon_warn_of_odd_id(const reader *r, const lexicon *known);
 
