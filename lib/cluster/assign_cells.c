@@ -68,7 +68,7 @@ spectral_status count_by_mixture(spectral_context *ctx, const segmentation *segm
             status = mixture_fit(ctx, cells, labels, k, COUNTING_TOLERANCE, &model);
         if (model && mixture_score(model) > best) {
             best = mixture_score(model);
-            *count = k;
+            *count = mixture_tiles_one_shape(model) ? 1 : k;
         }
     }
     return status;

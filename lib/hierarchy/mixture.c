@@ -15,6 +15,9 @@ enum {
 static const double MOST_WORK = 1e9;
 static const double RIDGE = 1e-4;
 static const double SETTLED_GAIN = 1e-4;
+/* Gaussians whose means lie this many deviations apart have a clear valley between them. */
+static const double VALLEY_DISTANCE = 3;
+static const double LEAST_BORDER_DROP = 0.2; /* in the logarithm of the density */
 
 struct mixture {
     handle handle;
@@ -25,6 +28,7 @@ struct mixture {
     double *factor;   /* each covariance's Cholesky factor, with the diagonal inverted */
     double *log_peak; /* each component's weighted density at its mean */
     double score;
+    double border_drop;
     uint8_t *rival; /* k x k: whether points of one cluster went to the other */
 };
 
@@ -33,6 +37,7 @@ typedef struct fitting {
     int64_t count;
     double *points;
     double *weight; /* they add up to 1 */
+    double *point_spacing;
     int32_t *start;
     int32_t (*candidate)[CANDIDATES];
     double (*share)[CANDIDATES];
@@ -173,13 +178,14 @@ static spectral_status take_points(pool *scratch, fitting *work, const int32_t *
     int64_t room = MIN(sampled->rows, MAX(FEWEST_POINTS, POINTS_A_CLUSTER * work->model->k));
     work->points = pool_array(scratch, room * d, sizeof(double));
     work->weight = pool_array(scratch, room, sizeof(double));
+    work->point_spacing = pool_array(scratch, room, sizeof(double));
     work->start = pool_array(scratch, room, sizeof(int32_t));
     work->candidate = pool_zeros(scratch, room, sizeof *work->candidate);
     work->share = pool_zeros(scratch, room, sizeof *work->share);
     work->spacing = pool_zeros(scratch, work->model->k, sizeof(double));
     double *masses = pool_zeros(scratch, work->model->k, sizeof(double));
     if (!work->spacing || !masses || !work->points || !work->weight || !work->start ||
-        !work->candidate || !work->share)
+        !work->candidate || !work->share || !work->point_spacing)
         return SPECTRAL_ERR_MEMORY;
     double total = 0;
     double spacing = 0;
@@ -192,6 +198,7 @@ static spectral_status take_points(pool *scratch, fitting *work, const int32_t *
         work->start[point] = work->candidate[point][0] = labels[cells->sample_cell[row]];
         work->share[point][0] = 1;
         work->weight[point] = row_weight(sampled, row);
+        work->point_spacing[point] = cells->sample->near_spacing[row];
         total += work->weight[point];
         masses[work->start[point]] += work->weight[point];
         work->spacing[work->start[point]] += work->weight[point] * cells->sample->near_spacing[row];
@@ -275,9 +282,38 @@ static double score_fit(const spectral_context *ctx, const fitting *work)
     return score - parameters / 2 * log((double)work->count) / (double)work->count;
 }
 
+/* ln(density of all points / density of those that two components share). */
+static double measure_border_drop(const fitting *work)
+{
+    double all = 0;
+    double shared = 0;
+    double shared_weight = DBL_MIN;
+    for (int64_t i = 0; i < work->count; i++) {
+        double doubt = 1;
+        for (int c = 0; c < CANDIDATES; c++)
+            doubt -= work->share[i][c] * work->share[i][c];
+        all += work->weight[i] * work->point_spacing[i];
+        shared += work->weight[i] * doubt * work->point_spacing[i];
+        shared_weight += work->weight[i] * doubt;
+    }
+    return shared_weight < 1e-3 ? INFINITY
+                                : (double)work->model->d * (shared / shared_weight - all);
+}
+
 double mixture_score(const mixture *model)
 {
     return model->score;
+}
+
+bool mixture_tiles_one_shape(const mixture *model)
+{
+    for (int64_t a = 0; a < model->k; a++)
+        for (int64_t b = 0; b < model->k; b++) {
+            double fall = model->log_peak[a] - log_density(model, a, model->mean + b * model->d);
+            if (a != b && 2 * fall < VALLEY_DISTANCE * VALLEY_DISTANCE)
+                return false;
+        }
+    return model->border_drop < LEAST_BORDER_DROP;
 }
 
 spectral_status mixture_fit(spectral_context *ctx, const cell_graph *cells, const int32_t *labels,
@@ -311,6 +347,7 @@ spectral_status mixture_fit(spectral_context *ctx, const cell_graph *cells, cons
     if (status || !fits || !find_rivals(&work, wins))
         return status;
     model->score = score_fit(ctx, &work);
+    model->border_drop = measure_border_drop(&work);
     *out = handle_retain(model);
     return SPECTRAL_OK;
 }

@@ -18,6 +18,10 @@ spectral_status mixture_fit(spectral_context *ctx, const cell_graph *cells, cons
  * to one Gaussian. */
 double mixture_score(const mixture *model);
 
+/* Whether the components lie so far apart that valleys should part them, and the points show none.
+ * They are then pieces of one curved shape, laid end to end. */
+bool mixture_tiles_one_shape(const mixture *model);
+
 /* Moves each vertex from the label of its cell to its likeliest component. Labels of -1 stay. */
 spectral_status mixture_assign(spectral_context *ctx, const mixture *model, const geometry *shape,
                                int64_t vertices, int32_t *labels);

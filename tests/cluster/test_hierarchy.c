@@ -257,6 +257,20 @@ TEST(gaussians_that_cross_are_counted)
     assert_at_least(cyclic_agreement(spectral_clustering_labels(result), 1000, 2), 0.65);
 }
 
+TEST(one_arc_is_not_counted_as_gaussians)
+{
+    enum { ROWS = 1000 };
+    for (int draw = 0; draw < 3; draw++) {
+        double *xy = test_array(2 * ROWS, sizeof *xy);
+        for (int64_t i = 0; i < ROWS; i++) {
+            double angle = M_PI * (double)i / ROWS;
+            xy[2 * i] = cos(angle) + 0.1 * normal();
+            xy[2 * i + 1] = sin(angle) + 0.1 * normal();
+        }
+        assert_int_equal(spectral_clustering_count(cluster_array(ROWS, 2, xy, SPECTRAL_AUTO)), 1);
+    }
+}
+
 TEST(columns_without_spread_do_not_make_moons_gaussian)
 {
     enum { ROWS = 1500, COLUMNS = 5 };
@@ -327,7 +341,7 @@ SUITE(CASE(the_public_stages_give_the_one_calls_labels),
       CASE(a_confidence_is_the_share_of_the_weight_that_stays_in_the_cluster),
       CASE(wrong_labels_have_lower_confidence), CASE(weak_structure_gets_a_warning),
       CASE(overlapping_gaussians_are_cut_where_the_nearest_centre_changes),
-      CASE(gaussians_that_cross_are_counted),
+      CASE(gaussians_that_cross_are_counted), CASE(one_arc_is_not_counted_as_gaussians),
       CASE(columns_without_spread_do_not_make_moons_gaussian),
       CASE(a_ring_of_cliques_has_no_resolution_limit), CASE(random_words_have_no_topics),
       CASE(copies_in_a_matrix_of_distances_are_merged), CASE(many_wide_rows_get_the_quick_search))
