@@ -199,6 +199,13 @@ static spectral_status fill_buckets(pool *scratch, arc_sort *sort)
         }
     }
     sort->bucket_start[sort->buckets] = arcs;
+    /* Estimated from the arcs, since loops and weights of 0 make none. */
+    double bytes = MAX(16 * (double)sort->n + (sort->list->weights ? 22 : 10) * (double)arcs,
+                       28 * (double)sort->n);
+    status = memory_require(ctx, bytes, "a graph of %" PRId64 " vertices and %" PRId64 " edges",
+                            sort->n, edges);
+    if (status)
+        return status;
     sort->row = pool_array(scratch, arcs, sizeof *sort->row);
     sort->head = pool_array(scratch, arcs, sizeof *sort->head);
     sort->weight = sort->list->weights ? pool_array(scratch, arcs, sizeof *sort->weight) : NULL;
@@ -292,12 +299,7 @@ static spectral_status build_rows(spectral_context *ctx, const edge_list *list,
 {
     SCOPED pool scratch = scratch_open(ctx);
     arc_sort sort = {.list = list, .kernels = adjacency_kernels_for(ctx), .n = graph->n};
-    double bytes = MAX(16 * (double)graph->n + (list->weights ? 44 : 20) * (double)list->count,
-                       28 * (double)graph->n);
-    spectral_status status = memory_require(
-        ctx, bytes, "a graph of %" PRId64 " vertices and %" PRId64 " edges", graph->n, list->count);
-    if (!status)
-        status = fill_buckets(&scratch, &sort);
+    spectral_status status = fill_buckets(&scratch, &sort);
     if (status)
         return status;
 
