@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(spectral VERSION 1.0.0 LANGUAGES C
+project(spectral VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Spectral clustering and eigenvalue-spectrum classifiers")
 
 include(GNUInstallDirs)

@@ -33,7 +33,7 @@
 SPECTRAL_BEGIN_DECLS
 
 /** The version of these headers. */
-#define SPECTRAL_VERSION "1.0.0"
+#define SPECTRAL_VERSION "1.1.0"
 
 /** The outcome of a call. */
 typedef int32_t spectral_status;
