@@ -1,29 +1,13 @@
 #include "data/dictionary.h"
 
-#include <xxhash.h>
-
-/* An open-addressing table. A slot is the upper 32 bits of a text's hash, followed by its index
- * plus one; 0 is free. Tasks fill the slots concurrently. Among equal texts the least index wins,
- * so lookups do not depend on timing. */
-static const uint64_t INDEX_BITS = UINT32_MAX;
-
-static uint64_t hash_of(const dictionary *index, const char *bytes, int64_t length)
+static bool text_equals(const void *texts, int32_t index, const char *bytes, int64_t length)
 {
-    return XXH3_64bits_withSeed(bytes, (size_t)length, index->salt);
+    return text_length(texts, index) == length &&
+           !memcmp(text_at(texts, index), bytes, (size_t)length);
 }
 
-static int32_t slot_text(uint64_t slot)
-{
-    return (int32_t)((int64_t)(slot & INDEX_BITS) - 1);
-}
-
-static bool slot_holds(const dictionary *index, uint64_t slot, uint64_t hash, const char *bytes,
-                       int64_t length)
-{
-    return (slot ^ hash) <= INDEX_BITS && text_length(index->texts, slot_text(slot)) == length &&
-           !memcmp(text_at(index->texts, slot_text(slot)), bytes, (size_t)length);
-}
-
+/* Tasks fill the slots concurrently. Among equal texts the least index wins, so lookups do not
+ * depend on timing. */
 static void insert_texts(void *job, int64_t begin, int64_t end, int worker)
 {
     const dictionary *index = job;
@@ -31,41 +15,31 @@ static void insert_texts(void *job, int64_t begin, int64_t end, int worker)
     for (int64_t i = begin; i < end; i++) {
         const char *bytes = text_at(index->texts, i);
         int64_t length = text_length(index->texts, i);
-        uint64_t hash = hash_of(index, bytes, length);
-        uint64_t mine = (hash & ~INDEX_BITS) | (uint64_t)(i + 1);
-        for (uint64_t place = hash;;) {
-            _Atomic uint64_t *slot = &index->slots[place & index->mask];
-            uint64_t seen = atomic_load_explicit(slot, memory_order_relaxed);
-            if (seen && !slot_holds(index, seen, hash, bytes, length))
-                place++;
-            else if ((seen && seen < mine) || atomic_compare_exchange_weak(slot, &seen, mine))
-                break;
+        uint32_t hash = string_hash(&index->table, bytes, length);
+        uint64_t mine = string_slot(hash, i);
+        for (bool done = false; !done;) {
+            string_place place =
+                string_table_probe(&index->table, hash, text_equals, index->texts, bytes, length);
+            done = (place.seen && place.seen < mine) ||
+                   atomic_compare_exchange_weak(place.slot, &place.seen, mine);
         }
     }
 }
 
 spectral_status dictionary_build(pool *owner, const spectral_texts *texts, dictionary *out)
 {
-    int64_t slots = 2;
-    while (slots < texts->count + texts->count / 2 + 1)
-        slots *= 2;
-    *out = (dictionary){.texts = texts,
-                        .slots = pool_zeros(owner, slots, sizeof *out->slots),
-                        .mask = (uint64_t)slots - 1,
-                        .salt = hash_salt(texts)};
-    return out->slots ? parallel_for(owner->ctx, texts->count, 25, insert_texts, out)
-                      : SPECTRAL_ERR_MEMORY;
+    *out = (dictionary){.texts = texts, .table.salt = hash_salt(texts)};
+    spectral_status status =
+        string_table_grow(owner, &out->table, texts->count + texts->count / 2 + 1);
+    return status ? status : parallel_for(owner->ctx, texts->count, 25, insert_texts, out);
 }
 
 int32_t dictionary_find(const dictionary *index, const char *bytes, int64_t length)
 {
-    uint64_t hash = hash_of(index, bytes, length);
-    for (uint64_t place = hash;; place++) {
-        uint64_t slot =
-            atomic_load_explicit(&index->slots[place & index->mask], memory_order_relaxed);
-        if (!slot || slot_holds(index, slot, hash, bytes, length))
-            return slot_text(slot);
-    }
+    uint32_t hash = string_hash(&index->table, bytes, length);
+    string_place place =
+        string_table_probe(&index->table, hash, text_equals, index->texts, bytes, length);
+    return string_slot_index(place.seen);
 }
 
 typedef struct matching {

@@ -2,23 +2,14 @@
 #ifndef DATA_DICTIONARY_H
 #define DATA_DICTIONARY_H
 
-#include "core/random.h"
+#include "data/string_table.h"
 #include "data/texts.h"
 
 /* An index of texts that belong to someone else. Tasks may share it. */
 typedef struct dictionary {
     const spectral_texts *texts;
-    _Atomic uint64_t *slots;
-    uint64_t mask;
-    uint64_t salt;
+    string_table table;
 } dictionary;
-
-/* No result depends on a hash, so it is salted with an address, which stops input from being
- * crafted to collide. */
-static inline uint64_t hash_salt(const void *address)
-{
-    return mix_bits((uintptr_t)address);
-}
 
 spectral_status dictionary_build(pool *owner, const spectral_texts *texts, dictionary *out);
 

@@ -20,7 +20,8 @@ static inline int64_t slice_length(uint64_t slice)
 }
 
 /* All tasks fill one hash table. Which slot a term gets depends on timing; its first use does not,
- * and that is what terms are numbered by. */
+ * and that is what terms are numbered by. Unlike in a string_table, a slot holds the slice itself,
+ * since a term has no index yet. */
 typedef struct term_slot {
     _Atomic uint64_t slice; /* 0 while the slot is free */
     union {

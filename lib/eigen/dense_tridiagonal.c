@@ -2,6 +2,7 @@
 #include "core/random.h"
 #include "core/sort.h"
 #include "eigen/dense_stages.h"
+#include "kernels/gram_schmidt.h"
 #include "kernels/lapack.h"
 #include "kernels/tridiagonal.h"
 
@@ -93,7 +94,7 @@ static double residual(const reduction *job, const double *x, double value)
 static bool iterate(const reduction *job, const tridiagonal_factors *factors, double value,
                     double *rows, int64_t index, int64_t near)
 {
-    const tridiagonal_kernels *kernels = tridiagonal_kernels_for(job->ctx);
+    const gram_schmidt_kernels *kernels = gram_schmidt_kernels_for(job->ctx);
     const int64_t length = round_up(job->n + 1, 8);
     const double tolerance = (64 + (double)job->n / 4) * DBL_EPSILON;
     double *x = rows + index * length;

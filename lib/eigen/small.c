@@ -1,7 +1,7 @@
 #include "eigen/small.h"
 
 #include "eigen/dense.h"
-#include "kernels/tridiagonal.h"
+#include "kernels/gram_schmidt.h"
 
 static void copy_rows(void *job, int64_t begin, int64_t end, int worker)
 {
@@ -80,7 +80,7 @@ spectral_status small_whiten(spectral_context *ctx, small gram, const double *le
 
 int64_t small_orthonormalize_rows(const spectral_context *ctx, small a)
 {
-    const tridiagonal_kernels *kernels = tridiagonal_kernels_for(ctx);
+    const gram_schmidt_kernels *kernels = gram_schmidt_kernels_for(ctx);
     int64_t kept = 0;
     for (int64_t i = 0; i < a.rows; i++) {
         double *row =

@@ -3,7 +3,6 @@
  * steps find once the bracket holds no other. The recurrence has no division, and unlike QR
  * iteration it has no chain of dependence from one eigenvalue to the next. */
 #include "kernels/tridiagonal.h"
-#include "kernels/reduction.h"
 #include "kernels/simd.h"
 
 enum {
@@ -186,28 +185,4 @@ static void find_values(const double *diagonal, const double *squares, int64_t n
         find_batch(diagonal, squares, n, begin, MIN(begin + BATCH, end), values);
 }
 
-static double dot(const double *x, const double *y, int64_t length)
-{
-    doubles sum = {0};
-    for (int64_t i = 0; i < length; i += LANES)
-        sum += load_doubles(x + i) * load_doubles(y + i);
-    return sum_doubles(sum);
-}
-
-static double orthonormalize(double *x, const double *rows, int64_t count, int64_t length)
-{
-    for (const double *row = rows; row < rows + count * length; row += length) {
-        double share = dot(x, row, length);
-        for (int64_t i = 0; i < length; i += LANES)
-            store_doubles(x + i, load_doubles(x + i) - share * load_doubles(row + i));
-    }
-    double left = sqrt(dot(x, x, length));
-    double scale = left > 0 ? 1 / left : 0;
-    for (int64_t i = 0; i < length; i += LANES) {
-        doubles part = scale * load_doubles(x + i);
-        store_doubles(x + i, pick_doubles(magnitude(part) < NEGLIGIBLE, (doubles){0}, part));
-    }
-    return left;
-}
-
-KERNEL_TABLE(tridiagonal_kernels) = {find_values, orthonormalize};
+KERNEL_TABLE(tridiagonal_kernels) = {find_values};

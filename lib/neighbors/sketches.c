@@ -1,4 +1,5 @@
 #include "kernels/gemm.h"
+#include "kernels/gram_schmidt.h"
 #include "neighbors/cells.h"
 
 enum { SAMPLE_PER_DIRECTION = 12, POWER_STEPS = 2, BATCH = 48 };
@@ -71,56 +72,29 @@ static spectral_status run_sketcher(sketcher work, int64_t rows, int64_t width, 
     return parallel_ranges(ctx, rows, BATCH, nanos, sketch_batch, &work);
 }
 
-typedef struct elimination {
-    float *directions;
-    int64_t columns;
-    int64_t done;
-} elimination;
-
-static void remove_direction(void *job, int64_t begin, int64_t end, int worker)
-{
-    const elimination *step = job;
-    const float *restrict unit = step->directions + step->done * step->columns;
-    (void)worker;
-    for (int64_t i = begin; i < end; i++) {
-        float *restrict later = step->directions + (step->done + 1 + i) * step->columns;
-        float along = sum_of_products(unit, later, step->columns);
-        for (int64_t c = 0; c < step->columns; c++)
-            later[c] -= along * unit[c];
-    }
-}
-
-/* Returns the former length. */
-static double normalize(float *direction, int64_t columns)
-{
-    double square = 0;
-    for (int64_t c = 0; c < columns; c++)
-        square += (double)direction[c] * direction[c];
-    double factor = square > 0 ? 1 / sqrt(square) : 0;
-    for (int64_t c = 0; c < columns; c++)
-        direction[c] = (float)(direction[c] * factor);
-    return sqrt(square);
-}
-
-/* Modified Gram-Schmidt. A direction that earlier ones explain but for rounding becomes zero. */
+/* A direction that lies in the span of the earlier ones, but for rounding, becomes zero. `basis` is
+ * workspace: a row for each direction, padded with zeros to a multiple of 8. */
 static spectral_status orthonormalize(spectral_context *ctx, float *directions, int64_t count,
-                                      int64_t columns)
+                                      int64_t columns, double *basis)
 {
-    for (int64_t i = 0; i < count; i++)
-        normalize(directions + i * columns, columns);
+    const gram_schmidt_kernels *kernels = gram_schmidt_kernels_for(ctx);
+    const int64_t length = round_up(columns, 8);
     spectral_status status = SPECTRAL_OK;
-    for (elimination step = {directions, columns, 0}; !status && step.done < count; step.done++) {
-        float *direction = directions + step.done * columns;
-        if (normalize(direction, columns) < 1e-4)
-            memset(direction, 0, (size_t)columns * sizeof *direction);
-        status = parallel_for(ctx, count - step.done - 1, 0.2 * (double)columns, remove_direction,
-                              &step);
+    for (int64_t i = 0; !status && i < count; i++) {
+        double *row = basis + i * length;
+        convert_reals(row, SPECTRAL_FLOAT64, directions + i * columns, SPECTRAL_FLOAT32, columns);
+        kernels->orthonormalize(row, basis, 0, length);
+        if (kernels->orthonormalize(row, basis, i, length) < 1e-4)
+            memset(row, 0, (size_t)length * sizeof *row);
+        convert_reals(directions + i * columns, SPECTRAL_FLOAT32, row, SPECTRAL_FLOAT64, columns);
+        status = checkpoint(ctx);
     }
     return status;
 }
 
 /* Subspace iteration on a sample, started from some of its rows. The directions come out roughly
- * by falling variance. */
+ * by falling variance. Unlike truncated_svd() it takes no Rayleigh-Ritz steps: only the span
+ * matters, and in the same time this captures more of the variance. */
 static spectral_status find_directions(spectral_context *ctx, const spectral_matrix *sample,
                                        int64_t width, float *directions)
 {
@@ -128,7 +102,8 @@ static spectral_status find_directions(spectral_context *ctx, const spectral_mat
     int64_t rows = sample->rows;
     int64_t columns = sample->columns;
     float *along = pool_array(&scratch, rows * width, sizeof *along);
-    if (!along)
+    double *basis = pool_zeros(&scratch, width * round_up(columns, 8), sizeof *basis);
+    if (!along || !basis)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t i = 0; i < width; i++)
         matrix_read_row(sample, i * rows / width, SPECTRAL_FLOAT32, directions + i * columns);
@@ -136,10 +111,10 @@ static spectral_status find_directions(spectral_context *ctx, const spectral_mat
                     columns,          directions, columns, 0,     along,   width};
     gemm combine = {SPECTRAL_FLOAT32, GEMM_TN, width, columns,    rows,   1, along, width,
                     sample->values,   columns, 0,     directions, columns};
-    spectral_status status = orthonormalize(ctx, directions, width, columns);
+    spectral_status status = orthonormalize(ctx, directions, width, columns, basis);
     for (int step = 0; !status && step < POWER_STEPS; step++)
         if (!(status = gemm_parallel(ctx, &project)) && !(status = gemm_parallel(ctx, &combine)))
-            status = orthonormalize(ctx, directions, width, columns);
+            status = orthonormalize(ctx, directions, width, columns, basis);
     return status;
 }
 

@@ -4,17 +4,14 @@
 #include "data/dictionary.h"
 #include "table/date.h"
 
-#include <xxhash.h>
-
 enum { BLOCK_ROWS = 256, FIRST_ROWS = 4096, UNSEEN = -2 };
 
 typedef struct level_search {
     const table_column *column;
     const double *numbers; /* of a column without strings, whose bytes are then compared */
     column_levels *levels;
-    uint64_t *slots; /* the upper half of a level's hash over its number plus one; 0 is free */
-    int64_t capacity;
-    uint64_t salt;
+    string_table table;
+    int64_t capacity; /* of the levels; the table has twice as many slots */
 } level_search;
 
 static void read_block(const level_search *search, int64_t top, int64_t count, cell *cells)
@@ -29,31 +26,21 @@ static void read_block(const level_search *search, int64_t top, int64_t count, c
     }
 }
 
-static uint64_t hash_cell(const level_search *search, cell text)
+static uint32_t hash_cell(const level_search *search, cell text)
 {
-    return text.at ? XXH3_64bits_withSeed(text.at, (size_t)text.length, search->salt) >> 32 : 0;
+    return text.at ? string_hash(&search->table, text.at, text.length) : 0;
 }
 
-static int32_t slot_level(uint64_t slot)
+/* A null equals no level. */
+static bool level_equals(const void *levels, int32_t index, const char *bytes, int64_t length)
 {
-    return (int32_t)((int64_t)(uint32_t)slot - 1);
+    return bytes && cells_equal(((const level *)levels)[index].text, (cell){bytes, length});
 }
 
-/* There are twice as many slots as the capacity. */
-static uint64_t *home_slot(const level_search *search, uint64_t hash)
+static string_place probe(const level_search *search, cell text, uint32_t hash)
 {
-    return &search->slots[hash & (uint64_t)(2 * search->capacity - 1)];
-}
-
-/* The slot of a text, or the free one where it belongs. A null is in none. */
-static uint64_t *probe(const level_search *search, cell text, uint64_t hash)
-{
-    for (uint64_t place = hash;; place++) {
-        uint64_t *slot = home_slot(search, place);
-        if (!*slot || (*slot >> 32 == hash && text.at &&
-                       cells_equal(search->levels->items[slot_level(*slot)].text, text)))
-            return slot;
-    }
+    return string_table_probe(&search->table, hash, level_equals, search->levels->items, text.at,
+                              text.length);
 }
 
 static spectral_status make_room(pool *owner, level_search *search, int64_t more)
@@ -61,25 +48,13 @@ static spectral_status make_room(pool *owner, level_search *search, int64_t more
     column_levels *levels = search->levels;
     if (levels->count + more <= search->capacity)
         return SPECTRAL_OK;
-    level_search old = *search;
-    search->capacity = MAX(2 * old.capacity, 1);
     while (search->capacity < levels->count + more)
-        search->capacity *= 2;
+        search->capacity = MAX(2 * search->capacity, 1);
     level *items = pool_resize(owner, levels->items, search->capacity, sizeof *items);
     if (!items)
         return SPECTRAL_ERR_MEMORY;
     levels->items = items;
-    search->slots = pool_zeros(owner, 2 * search->capacity, sizeof *search->slots);
-    if (!search->slots)
-        return SPECTRAL_ERR_MEMORY;
-    spectral_status status = SPECTRAL_OK;
-    for (int64_t i = 0; !status && i < 2 * old.capacity; i++) {
-        if (old.slots[i])
-            *probe(search, (cell){0}, old.slots[i] >> 32) = old.slots[i];
-        status = checkpoint_at(owner->ctx, i);
-    }
-    pool_drop(old.slots);
-    return status;
+    return string_table_grow(owner, &search->table, 2 * search->capacity);
 }
 
 static void look_up_rows(void *job, int64_t begin, int64_t end, int worker)
@@ -91,8 +66,10 @@ static void look_up_rows(void *job, int64_t begin, int64_t end, int worker)
         int64_t count = MIN(BLOCK_ROWS, FIRST_ROWS + end - top);
         read_block(search, top, count, cells);
         for (int64_t i = 0; i < count; i++) {
-            uint64_t slot = *probe(search, cells[i], hash_cell(search, cells[i]));
-            search->levels->codes[top + i] = !cells[i].at ? -1 : slot ? slot_level(slot) : UNSEEN;
+            uint64_t slot = probe(search, cells[i], hash_cell(search, cells[i])).seen;
+            search->levels->codes[top + i] = !cells[i].at ? -1
+                                             : slot       ? string_slot_index(slot)
+                                                          : UNSEEN;
         }
     }
 }
@@ -101,19 +78,20 @@ static void add_block(level_search *search, int64_t top, int64_t count)
 {
     column_levels *levels = search->levels;
     cell cells[BLOCK_ROWS];
-    uint64_t hashes[BLOCK_ROWS];
+    uint32_t hashes[BLOCK_ROWS];
     read_block(search, top, count, cells);
     for (int64_t i = 0; i < count; i++) {
         hashes[i] = hash_cell(search, cells[i]);
-        __builtin_prefetch(home_slot(search, hashes[i]));
+        __builtin_prefetch((const void *)&search->table.slots[hashes[i] & search->table.mask]);
     }
     for (int64_t i = 0; i < count; i++) {
-        uint64_t *slot = probe(search, cells[i], hashes[i]);
-        if (cells[i].at && !*slot) {
+        string_place place = probe(search, cells[i], hashes[i]);
+        if (cells[i].at && !place.seen) {
+            place.seen = string_slot(hashes[i], levels->count);
+            atomic_store_explicit(place.slot, place.seen, memory_order_relaxed);
             levels->items[levels->count++] = (level){cells[i], (int32_t)(top + i), 0};
-            *slot = hashes[i] << 32 | (uint64_t)levels->count;
         }
-        levels->codes[top + i] = slot_level(*slot);
+        levels->codes[top + i] = string_slot_index(place.seen);
     }
 }
 
@@ -150,7 +128,7 @@ static spectral_status number_rows(pool *owner, level_search *search, int64_t ro
         status = parallel_for(owner->ctx, rows - FIRST_ROWS, 15, look_up_rows, search);
     if (!status)
         status = add_rows(owner, search, FIRST_ROWS, rows, few);
-    pool_drop(search->slots);
+    pool_drop((const void *)search->table.slots);
     return status;
 }
 
@@ -190,7 +168,8 @@ spectral_status levels_find(pool *owner, const spectral_table *table, int64_t co
     *out = (column_levels){.codes = pool_array(owner, table->rows, sizeof *out->codes)};
     if (!out->codes)
         return SPECTRAL_ERR_MEMORY;
-    level_search search = {&table->columns[column], .levels = out, .salt = hash_salt(out->codes)};
+    level_search search = {&table->columns[column], .levels = out,
+                           .table.salt = hash_salt(out->codes)};
     spectral_status status = SPECTRAL_OK;
     if (search.column->kind != VALUES_STRINGS) {
         search.numbers = pool_array(owner, table->rows, sizeof(double));

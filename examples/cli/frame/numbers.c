@@ -1,4 +1,7 @@
-/* Numbers as text, about ten times as fast as printf(). */
+/* Numbers as text. The C library has no format for the shortest digits: searching for them with
+ * snprintf() and strtod() takes about 20 times as long as this, and "%.17g" alone 5 times (glibc
+ * 2.36, normal deviates). The packaged libraries that do (fmt, Dragonbox, double-conversion) are
+ * C++, which the command would then need on every platform. */
 #include <stdlib.h>
 
 #include "frame/frame.h"

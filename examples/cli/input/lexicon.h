@@ -46,7 +46,8 @@ static inline span texts_span(const spectral_texts *texts, int64_t index)
     return (span){spectral_texts_at(texts, index), spectral_texts_length(texts, index)};
 }
 
-/* Distinct names, numbered from 0 as they come. They are borrowed. All zero is empty. */
+/* Distinct names, numbered from 0 as they come. They are borrowed. All zero is empty. The command
+ * has this table of its own because the library's are not public. */
 typedef struct lexicon {
     span *names;
     int64_t count;
