@@ -319,7 +319,7 @@ spectral_status spectral_profile_texts(spectral_context *ctx, const spectral_tex
     if (counts->columns == 0)
         return fail(ctx, SPECTRAL_ERR_DATA, "no document has a term");
     term_filter terms;
-    status = term_filter_create(&scratch, vectorizer, counts, labels, count, &terms);
+    status = term_filter_create(&scratch, texts, vectorizer, counts, labels, count, &terms);
     if (!status)
         status = vectorizer_weigh(ctx, vectorizer, counts, SPECTRAL_FLOAT32, &weights);
     if (status)

@@ -7,9 +7,14 @@
  *
  * A rate is per word, so that the documents' lengths do not count. The background is the median
  * rate in the other clusters, by their words, so a topic may span a few clusters. The lift that is
- * needed grows with the background, and is greater for a short word. */
+ * needed grows with the background, and is greater for a short word.
+ *
+ * That test passes the function words of a language that few clusters use. But an article,
+ * preposition or conjunction hardly ever ends a phrase, so a short word that does not is left out.
+ */
 #include "cluster/telling_terms.h"
 
+#include "cluster/phrase_ends.h"
 #include "core/sort.h"
 #include "data/vectorizer_fold.h"
 
@@ -23,6 +28,13 @@ static const double MOST_LIFT = 10;
 static const double PRIOR_USES = 0.5;
 /* Two ideographs are a word if they meet this many times as often as by chance. */
 static const double LEAST_COHESION = 10;
+
+/* A short word is a function word if it ends under this share of the phrases that a content word
+ * with as many uses would. Words under CONTENT_RATE stand for content words. Fewer expected ends
+ * than LEAST_EXPECTED_ENDS show nothing. */
+static const double CONTENT_RATE = 1e-3;
+static const double MOST_END_SHARE = 0.25;
+static const double LEAST_EXPECTED_ENDS = 5;
 
 /* In letters. */
 enum { SHORT_WORD = 3, LONG_WORD = 5, IDEOGRAPH_LETTERS = 3 };
@@ -181,7 +193,42 @@ static spectral_status count_common_uses(spectral_context *ctx, const spectral_m
     return status;
 }
 
-spectral_status term_filter_create(pool *owner, const spectral_vectorizer *vectorizer,
+/* Letters of three bytes or more, as in Chinese, Korean and Hindi, are about a syllable each. */
+static bool is_short_word(const census *all, int64_t term)
+{
+    int letters = count_letters(all, term);
+    return letters < LONG_WORD && text_length(all->vectorizer->terms, term) <= 2 * letters;
+}
+
+static spectral_status drop_words_that_end_no_phrase(spectral_context *ctx,
+                                                     const spectral_texts *texts, const census *all)
+{
+    SCOPED pool scratch = scratch_open(ctx);
+    int64_t terms = all->vectorizer->terms->count;
+    double *ends = pool_zeros(&scratch, terms, sizeof *ends);
+    if (!ends)
+        return SPECTRAL_ERR_MEMORY;
+    spectral_status status = count_phrase_ends(ctx, all->vectorizer, texts, ends);
+    double content_ends = 0;
+    double content_uses = 0;
+    for (int64_t term = 0; !status && term < terms; status = checkpoint_at(ctx, term++))
+        if (all->uses[term] < CONTENT_RATE * all->words) {
+            content_ends += ends[term];
+            content_uses += all->uses[term];
+        }
+    int64_t clusters = all->filter->clusters;
+    for (int64_t common = 0; !status && common < all->common_count; common++) {
+        int32_t term = all->common_terms[common];
+        double expected = all->uses[term] * content_ends / MAX(content_uses, 1);
+        if (expected >= LEAST_EXPECTED_ENDS && ends[term] < MOST_END_SHARE * expected &&
+            is_short_word(all, term))
+            memset(all->filter->stands_out + common * clusters, 0, (size_t)clusters);
+    }
+    return status;
+}
+
+spectral_status term_filter_create(pool *owner, const spectral_texts *texts,
+                                   const spectral_vectorizer *vectorizer,
                                    const spectral_matrix *counts, const int32_t *labels,
                                    int64_t clusters, term_filter *out)
 {
@@ -208,7 +255,8 @@ spectral_status term_filter_create(pool *owner, const spectral_vectorizer *vecto
     if (!out->stands_out || !all.cluster_uses || !all.rates || !all.running_words)
         return SPECTRAL_ERR_MEMORY;
     status = count_common_uses(ctx, counts, labels, &all);
-    if (status)
-        return status;
-    return parallel_for(ctx, all.common_count, 50 * (double)clusters, judge_common_terms, &all);
+    if (!status)
+        status =
+            parallel_for(ctx, all.common_count, 50 * (double)clusters, judge_common_terms, &all);
+    return status ? status : drop_words_that_end_no_phrase(ctx, texts, &all);
 }

@@ -11,8 +11,10 @@ typedef struct term_filter {
     uint8_t *stands_out; /* for each common term, a flag for each cluster */
 } term_filter;
 
-/* `counts` are those of vectorizer_fit(), and each of their rows has a label below `clusters`. */
-spectral_status term_filter_create(pool *owner, const spectral_vectorizer *vectorizer,
+/* `counts` are those of vectorizer_fit() on `texts`, and each of their rows has a label below
+ * `clusters`. */
+spectral_status term_filter_create(pool *owner, const spectral_texts *texts,
+                                   const spectral_vectorizer *vectorizer,
                                    const spectral_matrix *counts, const int32_t *labels,
                                    int64_t clusters, term_filter *out);
 

@@ -24,9 +24,10 @@ spectral_status texts_allocate(spectral_context *ctx, int64_t count, int64_t tot
         return SPECTRAL_ERR_MEMORY;
     texts->count = count;
     texts->start = pool_array(&texts->handle.pool, count + 1, sizeof *texts->start);
-    texts->bytes = pool_array(&texts->handle.pool, total + count, 1);
+    texts->bytes = pool_array(&texts->handle.pool, total + count + TEXTS_PADDING, 1);
     if (!texts->start || !texts->bytes)
         return SPECTRAL_ERR_MEMORY;
+    memset(texts->bytes + total + count, 0, TEXTS_PADDING);
     texts->start[0] = 0;
     *out = handle_retain(texts);
     return SPECTRAL_OK;

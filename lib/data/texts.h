@@ -5,6 +5,9 @@
 
 #include <spectral/texts.h>
 
+/* Zeros after the last text, so that reading 16 bytes at a time meets no uninitialized byte. */
+enum { TEXTS_PADDING = 16 };
+
 /* Text i is bytes + start[i], and has a NUL after it. */
 struct spectral_texts {
     handle handle;

@@ -252,7 +252,7 @@ static int64_t fold_text(const folding *job, const uint8_t *text, int64_t length
             to->unspaced |= fold.unspaced;
         }
     }
-    *output_end(to) = ' ';
+    memset(output_end(to), ' ', FOLD_SLACK);
     return length;
 }
 
