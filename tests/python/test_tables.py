@@ -23,6 +23,7 @@ READERS = {
     "pandas with dates": lambda path: pd.read_csv(path, parse_dates=["joined"]).convert_dtypes(),
     "pandas on Arrow": lambda path: pd.read_csv(path, engine="pyarrow", dtype_backend="pyarrow"),
     "polars": pl.read_csv,
+    "polars, lazy": pl.scan_csv,
     "polars with types": lambda path: pl.read_csv(
         path, try_parse_dates=True, schema_overrides={"plan": pl.Categorical}
     ),

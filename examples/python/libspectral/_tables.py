@@ -24,6 +24,11 @@ def _is_pandas(data: Data) -> bool:
     return hasattr(type(data), "iloc") and data.ndim == 2
 
 
+def _is_lazy(data: Data) -> bool:
+    """Polars' LazyFrame is a query, which must run before it has columns to export."""
+    return hasattr(type(data), "collect") and hasattr(type(data), "collect_schema")
+
+
 def is_table(data: Data) -> bool:
     """Whether the data has columns with a meaning. A pandas frame of nameless numbers does not."""
     if _is_pandas(data):
@@ -31,7 +36,7 @@ def is_table(data: Data) -> bool:
     # Only the class is asked, since DuckDB takes any other attribute for a column.
     kind = type(data)
     exports = hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__")
-    return isinstance(data, Table) or (exports and not hasattr(kind, "dtype"))
+    return isinstance(data, Table) or _is_lazy(data) or (exports and not hasattr(kind, "dtype"))
 
 
 def _from_arrow(ctx: Context, frame: Any) -> Handle:
@@ -107,7 +112,9 @@ def _from_pandas(ctx: Context, frame: Any) -> Handle:
 def table(ctx: Context, data: Data) -> Handle:
     if isinstance(data, Table):
         return data._handle
-    return _from_pandas(ctx, data) if _is_pandas(data) else _from_arrow(ctx, data)
+    if _is_pandas(data):
+        return _from_pandas(ctx, data)
+    return _from_arrow(ctx, data.collect() if _is_lazy(data) else data)
 
 
 def points(ctx: Context, data: Data, options: Handle | None = None, like: Any = None) -> Handle:
