@@ -185,7 +185,12 @@ def faiss_and_networkit_on_subsamples(data: Data) -> Timed:
     rng, n = np.random.default_rng(1), len(data.x)
     samples = [np.arange(n), *(rng.permutation(n)[: 4 * n // 5] for _ in range(20))]
     fits = [faiss_and_networkit(Data("points", data.x[rows], data.truth[rows])) for rows in samples]
-    return lambda: [fit() for fit in fits].pop(0)
+
+    def fit_all() -> Array:
+        results = [fit() for fit in fits]
+        return results[0]
+
+    return fit_all
 
 
 def faiss_kmeans(data: Data) -> Timed:

@@ -60,6 +60,32 @@ TEST(function_words_tell_nothing_in_any_language)
     }
 }
 
+/* Each language is one cluster, so its function words stand out as much as a topic's word. */
+TEST(a_short_word_tells_only_if_it_ends_phrases)
+{
+    static const char *const articles[TOPICS] = {"the", "und", "и"};
+    static const char *const nouns[TOPICS] = {"tax", "tor", "газ"};
+    const char **strings = test_array(DOCUMENTS, sizeof *strings);
+    for (int row = 0; row < DOCUMENTS; row++) {
+        char *text = test_array(DOCUMENT_BYTES, 1);
+        strings[row] = text;
+        for (int word = 1; word <= 12; word++) {
+            text += sprintf(text, "%s ", articles[row % TOPICS]);
+            text += uniform() < 0.2
+                        ? sprintf(text, "%s", nouns[row % TOPICS])
+                        : sprintf(text, "topic%dword%d", row % TOPICS, (int)(400 * uniform()));
+            text += sprintf(text, word % 3 ? " " : ". ");
+        }
+    }
+    spectral_profile *profile =
+        profile_of(texts_of(DOCUMENTS, strings), cyclic_labels(DOCUMENTS, TOPICS), TOPICS);
+    for (int64_t cluster = 0; cluster < TOPICS; cluster++) {
+        assert_string_equal(telling_term(profile, cluster, 0), nouns[cluster]);
+        for (int64_t rank = 1; rank < 10; rank++)
+            assert_int_equal(strncmp(telling_term(profile, cluster, rank), "topic", 5), 0);
+    }
+}
+
 TEST(chinese_terms_are_words)
 {
     static const char *const words[2][4] = {{"足球", "比赛", "冠军", "教练"},
@@ -121,5 +147,6 @@ TEST(an_empty_row_of_counts_is_not_typical)
 }
 
 SUITE(CASE(an_empty_row_of_counts_is_not_typical),
-      CASE(function_words_tell_nothing_in_any_language), CASE(chinese_terms_are_words),
+      CASE(function_words_tell_nothing_in_any_language),
+      CASE(a_short_word_tells_only_if_it_ends_phrases), CASE(chinese_terms_are_words),
       CASE(means_are_of_the_values_that_are_there))
