@@ -105,7 +105,7 @@ static void choose(const move_tables *tables, mover *movers, int count)
     for (int i = 0; i < count; i++)
         lead[i] = read_edges(tables, movers + i, edges + i);
     /* A mover stays if all other groups together could not outbid its own, beyond rounding. */
-    int open[MOST_MOVERS];
+    int open[MOST_MOVERS] = {0};
     int open_count = 0;
     for (int i = 0; i < count; i++) {
         open[open_count] = i;

@@ -31,7 +31,7 @@ spectral_status ladder_extend(pool *owner, const ladder *old, const group_source
 /* The same for classes that have a ladder of their own. */
 spectral_status ladder_join(pool *owner, const ladder *old, const ladder *added, ladder *out);
 void ladder_put(archive_writer *to, const ladder *steps);
-ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count, int64_t features);
+ladder ladder_get(archive_reader *from, handle *owner, int64_t class_count, int64_t width);
 
 /* The distance is Mahalanobis's, as a root mean square over the features: about 1 for a group of
  * the class. */

@@ -88,7 +88,8 @@ static double screen_neighbors(const operands *with)
 
 static double rank_centers(const operands *with)
 {
-    tile_kernels_for(with->ctx)->of_floats.rank(with->a, DIMENSIONS, with->b, NULL, SIDE, with->c);
+    tile_functions_for(with->ctx, SPECTRAL_FLOAT32)
+        ->rank(with->a, DIMENSIONS, with->b, NULL, SIDE, with->c);
     return 2.0 * TILE_ROWS * DIMENSIONS * SIDE;
 }
 
@@ -119,7 +120,7 @@ static double chase_bulge(const operands *with)
 
 static double scan(const operands *with)
 {
-    scan_kernels_for(with->ctx)->largest_float(with->a, ENTRIES);
+    scan_kernels_for(with->ctx)->largest[SPECTRAL_FLOAT32](with->a, ENTRIES);
     return (double)ENTRIES * sizeof(float);
 }
 

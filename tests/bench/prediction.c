@@ -84,6 +84,8 @@ int main(int count, char **words)
     must(ctx, spectral_bytes_read(ctx, words[1], &file));
     must(ctx, spectral_cluster_model_load(ctx, file, &model));
     queries all = read_queries(ctx, words[2], strtoll(words[3], NULL, 10));
+    if (all.rows < 1)
+        return 2;
     double lone = time_calls(ctx, model, &all, 1);
     printf("%g\t%g\n", lone, time_calls(ctx, model, &all, all.rows));
     return 0;

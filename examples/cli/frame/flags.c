@@ -84,8 +84,10 @@ const flag *flags_of(const verb *action)
         if (entry->kinds & action->input_kinds)
             add_flag(&list, action,
                      (flag){entry->name, entry->argument, entry->help, .reader = entry}, "input");
-    for (int i = 0; spectral_option_at(i); i++) {
+    for (int i = 0;; i++) {
         const char *name = spectral_option_name(spectral_option_at(i));
+        if (!name)
+            break;
         const char *topic = spectral_option_topic(spectral_option_at(i));
         if (is_listed(action->topics, topic) || is_listed(action->options, name))
             add_flag(&list, action, (flag){name, .option = name}, text_of("%s", topic));

@@ -36,7 +36,6 @@ typedef struct input_options {
     const char *id, *text, *truth, *label, *group;
     const char *source, *target, *weight;
     const char *user, *item, *rating;
-    bool may_lack_ratings; /* two columns alone are users and items, and each rating is 1 */
     const char *columns, *ignore, *keep, *categories, *numbers; /* lists */
     const char *vertices, *row_names; /* files; truth, label and group may be their columns */
     const char *encoding;
@@ -44,6 +43,7 @@ typedef struct input_options {
     char separator; /* ' ' is any run of blanks, and '\n' is none: a line is one cell */
     char decimal;   /* '.' or ',' */
     bool transpose;
+    bool may_lack_ratings; /* two columns alone are users and items, and each rating is 1 */
 
     /* For the verbs to set; these have no flag. */
     bool fill_gaps;    /* with the column's mean, and warn; otherwise gaps are NaN */

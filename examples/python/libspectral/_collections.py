@@ -22,7 +22,7 @@ def _is_networkx(graph: Any) -> bool:
 
 
 def _is_square(matrix: Any) -> bool:
-    shape = getattr(matrix, "shape", ())
+    shape: tuple[int, ...] = getattr(matrix, "shape", ())
     return len(shape) == 2 and shape[0] == shape[1]
 
 
@@ -136,4 +136,4 @@ def descriptor_names() -> list[str]:
     """The names of the columns of `describe_graphs`."""
     with Context() as ctx:
         names = ctx.make("texts", lib.descriptor_names)
-        return _outputs.strings(names._as_parameter_)
+        return _outputs.strings(names)

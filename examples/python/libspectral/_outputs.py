@@ -53,10 +53,10 @@ def matrix(ctx: Context, handle: Handle | int) -> Reals | Sparse:
     return (sparse if lib.matrix_is_sparse(handle) else dense)(ctx, handle)
 
 
-def text(texts: int, index: int) -> str:
+def text(texts: int | Handle, index: int) -> str:
     start, length = lib.texts_at(texts, index), lib.texts_length(texts, index)
     return ctypes.string_at(start, length).decode()
 
 
-def strings(texts: int) -> list[str]:
+def strings(texts: int | Handle) -> list[str]:
     return [text(texts, index) for index in range(lib.texts_count(texts))]
