@@ -17,20 +17,33 @@ static bool ends_phrase(char byte)
     return byte == '.' || byte == ',' || byte == ';' || byte == ':' || byte == '!' || byte == '?';
 }
 
-/* Copies the last word of each phrase, and a space after it. Returns the bytes written, which are
- * at most `length` + 1. */
+static bool is_lone_mark(const char *token, int64_t length)
+{
+    return length == 1 && (ends_phrase(*token) || *token == '"' || *token == ')');
+}
+
+/* Copies the last word of each phrase, and a space after it. The mark may stand apart from its
+ * word, as in French and in tokenized text. Returns the bytes written, at most `length` + 1. */
 static int64_t copy_last_words(const char *text, int64_t length, char *to)
 {
     int64_t written = 0;
+    const char *word = text;
+    int64_t word_length = 0;
     for (int64_t start = 0, end = 0; start < MIN(length, TEXT_BYTES); start = end + 1) {
         end = start;
         while (end < MIN(length, TEXT_BYTES) && !is_space(text[end]))
             end++;
-        bool is_whole = end > start && end < TEXT_BYTES && end - start <= LONGEST_WORD;
-        if (is_whole && (end == length || ends_phrase(text[end - 1]))) {
-            memcpy(to + written, text + start, (size_t)(end - start));
-            written += end - start;
+        if (end == start || end == TEXT_BYTES)
+            continue;
+        if (!is_lone_mark(text + start, end - start)) {
+            word = text + start;
+            word_length = end - start <= LONGEST_WORD ? end - start : 0;
+        }
+        if (word_length && (end == length || ends_phrase(text[end - 1]))) {
+            memcpy(to + written, word, (size_t)word_length);
+            written += word_length;
             to[written++] = ' ';
+            word_length = 0;
         }
     }
     return written;

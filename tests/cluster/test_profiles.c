@@ -61,7 +61,7 @@ TEST(function_words_tell_nothing_in_any_language)
 }
 
 /* Each language is one cluster, so its function words stand out as much as a topic's word. */
-TEST(a_short_word_tells_only_if_it_ends_phrases)
+static void check_short_words(const char *full_stop)
 {
     static const char *const articles[TOPICS] = {"the", "und", "и"};
     static const char *const nouns[TOPICS] = {"tax", "tor", "газ"};
@@ -74,7 +74,7 @@ TEST(a_short_word_tells_only_if_it_ends_phrases)
             text += uniform() < 0.2
                         ? sprintf(text, "%s", nouns[row % TOPICS])
                         : sprintf(text, "topic%dword%d", row % TOPICS, (int)(400 * uniform()));
-            text += sprintf(text, word % 3 ? " " : ". ");
+            text += sprintf(text, "%s", word % 3 ? " " : full_stop);
         }
     }
     spectral_profile *profile =
@@ -84,6 +84,12 @@ TEST(a_short_word_tells_only_if_it_ends_phrases)
         for (int64_t rank = 1; rank < 10; rank++)
             assert_int_equal(strncmp(telling_term(profile, cluster, rank), "topic", 5), 0);
     }
+}
+
+TEST(a_short_word_tells_only_if_it_ends_phrases)
+{
+    check_short_words(". ");
+    check_short_words(" . ");
 }
 
 TEST(chinese_terms_are_words)
