@@ -64,8 +64,9 @@ SPECTRAL_API spectral_status spectral_groups_with_labels(spectral_context *ctx,
                                                          const spectral_texts *class_names,
                                                          spectral_groups **out);
 
-/** The numbers in a graph's descriptor. */
-enum { SPECTRAL_DESCRIPTOR_LENGTH = 256 };
+enum {
+    SPECTRAL_DESCRIPTOR_LENGTH = 256 /**< The numbers in a graph's descriptor. */
+};
 
 /** Writes #SPECTRAL_DESCRIPTOR_LENGTH numbers for each graph, graph after graph: its size, its
  * degrees and triangles, 15 moments of the normalized spectrum at its vertices, how fast their

@@ -1,5 +1,7 @@
 # The SQLite extension gives the command's answers.
 
+# An extension that was built with AddressSanitizer needs that runtime loaded first.
+sqlite3() { LD_PRELOAD=$(ldd "$EXTENSION" | awk '/libasan/ { print $3 }') command sqlite3 "$@"; }
 sql() { sqlite3 -bail -cmd ".load $EXTENSION" test.db "$@"; }
 
 # labels CALL: the JSON array that a call returns, on one line.
