@@ -390,7 +390,9 @@ spectral_status spectral_profile_graph(spectral_context *ctx, const spectral_gra
     status = graph->edges.start
                  ? parallel_for(ctx, graph->n, graph->row_nanos, pull_by_edges, &work)
                  : pull_by_products(ctx, &work, count);
-    if (!status && !(status = rank_rows(ctx, labels, graph->n, badness, profile)))
+    if (!status)
+        status = rank_rows(ctx, labels, graph->n, badness, profile);
+    if (!status)
         *out = handle_retain(profile);
     return status;
 }

@@ -174,12 +174,17 @@ spectral_status aggregate(pool *owner, const eigenproblem *fine, double loner_ra
     spectral_status status = parallel_for(ctx, n, row_nanos, open_vertices, &vote);
     if (status)
         return status;
-    for (double winners = 1; winners > 0 && vote.round++ < MOST_ROUNDS;)
-        if ((status = parallel_sum(ctx, n, row_nanos / 2, find_winners, &vote, 1, &winners)) ||
-            (status = parallel_for(ctx, n, row_nanos / 4, crown_winners, &vote)))
+    for (double winners = 1; winners > 0 && vote.round++ < MOST_ROUNDS;) {
+        status = parallel_sum(ctx, n, row_nanos / 2, find_winners, &vote, 1, &winners);
+        if (!status)
+            status = parallel_for(ctx, n, row_nanos / 4, crown_winners, &vote);
+        if (status)
             return status;
-    if ((status = parallel_for(ctx, n, row_nanos, join_roots, &vote)) ||
-        (status = parallel_for(ctx, n, 2, adopt_single_roots, &vote)))
+    }
+    status = parallel_for(ctx, n, row_nanos, join_roots, &vote);
+    if (!status)
+        status = parallel_for(ctx, n, 2, adopt_single_roots, &vote);
+    if (status)
         return status;
     return list_groups(owner, n, vote.root, groups);
 }

@@ -44,10 +44,11 @@ static spectral_status rotate_tie(spectral_context *ctx, const eigenproblem *pro
     if (!rotation.at)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = make_probes(&scratch, problem, seed, size, &probes);
-    if (status ||
-        (status = gemm_parallel_deep(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, size, size, problem->n,
-                                                  1, probes.at, size, vectors.at, vectors.stride, 0,
-                                                  rotation.at, rotation.stride})))
+    if (!status)
+        status = gemm_parallel_deep(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, size, size, problem->n,
+                                                 1, probes.at, size, vectors.at, vectors.stride, 0,
+                                                 rotation.at, rotation.stride});
+    if (status)
         return status;
     if (small_orthonormalize_rows(ctx, rotation) < size)
         return SPECTRAL_OK;
@@ -83,7 +84,9 @@ spectral_status canonical_signs(spectral_context *ctx, const eigenproblem *probl
     small probe;
     /* Not the bases' probes: all but the first vector of a tie are orthogonal to the first. */
     spectral_status status = make_probes(&scratch, problem, ~seed, 1, &probe);
-    if (status || (status = block_dots(ctx, probe.at, &space->x, NULL, signs)))
+    if (!status)
+        status = block_dots(ctx, probe.at, &space->x, NULL, signs);
+    if (status)
         return status;
     for (int64_t j = 0; j < space->x.width; j++)
         signs[j] = signs[j] < 0 ? -1 : 1;

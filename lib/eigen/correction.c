@@ -97,8 +97,11 @@ static spectral_status corrector_open(pool *owner, const block *residual, correc
         state->growth[1][j] = 1;
     }
     spectral_status status = block_narrow(ctx, residual, NULL, source);
-    if (status || (status = block_narrow(ctx, x, NULL, &state->basis)) ||
-        (status = block_add(ctx, &state->z[0], {source->values, .factor = 1 / polynomial->radius})))
+    if (!status)
+        status = block_narrow(ctx, x, NULL, &state->basis);
+    if (!status)
+        status = block_add(ctx, &state->z[0], {source->values, .factor = 1 / polynomial->radius});
+    if (status)
         return status;
     return block_add(ctx, &state->z[1], {source->values, .factor = 0});
 }

@@ -63,11 +63,15 @@ spectral_status direct_solve(pool *owner, const eigenproblem *problem, eigen_goa
     lifting work = {problem, NULL};
     spectral_status status = memory_require(ctx, bytes_for(n, count, by_lapack),
                                             "the dense eigen-solver on %" PRId64 " rows", n);
-    if (status || (by_lapack && (status = dense_lapack_check(ctx, n, count))) ||
-        (status = subspace_open(owner, problem, goal, count, SPECTRAL_FLOAT64, space)) ||
-        (status = direct_entries(&scratch, problem->op, &work.entries)) ||
-        (problem->null_count &&
-         (status = parallel_for(ctx, n, (double)n, lift_null_vectors, &work))))
+    if (!status && by_lapack)
+        status = dense_lapack_check(ctx, n, count);
+    if (!status)
+        status = subspace_open(owner, problem, goal, count, SPECTRAL_FLOAT64, space);
+    if (!status)
+        status = direct_entries(&scratch, problem->op, &work.entries);
+    if (!status && problem->null_count)
+        status = parallel_for(ctx, n, (double)n, lift_null_vectors, &work);
+    if (status)
         return status;
     for (int64_t i = 0; i < n; i++)
         space->norm = MAX(space->norm, fabs(work.entries[i * n + i]));

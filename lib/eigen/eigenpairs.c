@@ -88,9 +88,11 @@ static spectral_status solve(pool *owner, const eigenproblem *problem, int64_t w
     int32_t solver = 0;
     bool rotated = false;
     spectral_status status = strategy_solve(owner, problem, goal, options, space, &solver);
-    if (status || (status = eigen_report(ctx, space, solver, options)) ||
-        (space->x.type == SPECTRAL_FLOAT64 &&
-         (status = canonical_bases(ctx, problem, goal.seed, space, &rotated))))
+    if (!status)
+        status = eigen_report(ctx, space, solver, options);
+    if (!status && space->x.type == SPECTRAL_FLOAT64)
+        status = canonical_bases(ctx, problem, goal.seed, space, &rotated);
+    if (status)
         return status;
     return rotated || solver_is_direct(solver) ? measure_residuals(ctx, problem, space)
                                                : SPECTRAL_OK;
@@ -157,7 +159,9 @@ static spectral_status assemble(pool *scratch, const eigenproblem *problem, cons
     OWNED spectral_matrix *vectors = NULL;
     spectral_status status =
         space->goal.wanted ? canonical_signs(ctx, problem, seed, space, signs) : SPECTRAL_OK;
-    if (status || (status = open_vectors(ctx, &space->x, problem->n, pairs->count, &vectors)))
+    if (!status)
+        status = open_vectors(ctx, &space->x, problem->n, pairs->count, &vectors);
+    if (status)
         return status;
     pairs->vectors = handle_hold(&pairs->handle, vectors);
     return parallel_for(ctx, problem->n, 8 + (double)pairs->count, write_vectors,
@@ -212,8 +216,10 @@ spectral_status spectral_eigenpairs_solve(spectral_context *ctx, const spectral_
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     OWNED spectral_eigenpairs *pairs = NULL;
-    if ((status = eigen_solve(ctx, op, count, 0, EIGEN_PRECISE, options, &pairs)) ||
-        (status = matrix_inspect(ctx, pairs->vectors, false)))
+    status = eigen_solve(ctx, op, count, 0, EIGEN_PRECISE, options, &pairs);
+    if (!status)
+        status = matrix_inspect(ctx, pairs->vectors, false);
+    if (status)
         return status;
     options_warn_unused(ctx, options, TOPIC(EIGEN));
     *out = handle_retain(pairs);

@@ -123,8 +123,11 @@ static spectral_status solve_components(spectral_context *ctx, const spectral_la
     int64_t largest = 0;
     double *whole = NULL;
     spectral_status status = list_components(&scratch, &split, &largest);
-    if (status || (status = require_room(ctx, largest, graph->edges.start ? 0 : graph->n, false)) ||
-        (!graph->edges.start && (status = direct_entries(&scratch, &laplacian->op, &whole))))
+    if (!status)
+        status = require_room(ctx, largest, graph->edges.start ? 0 : graph->n, false);
+    if (!status && !graph->edges.start)
+        status = direct_entries(&scratch, &laplacian->op, &whole);
+    if (status)
         return status;
     split.whole = whole;
 
@@ -155,8 +158,11 @@ static spectral_status solve_whole(spectral_context *ctx, const spectral_operato
     SCOPED pool scratch = scratch_open(ctx);
     double *entries = NULL;
     spectral_status status = require_room(ctx, op->n, 0, by_lapack);
-    if (status || (by_lapack && (status = dense_lapack_check(ctx, op->n, 0))) ||
-        (status = direct_entries(&scratch, op, &entries)))
+    if (!status && by_lapack)
+        status = dense_lapack_check(ctx, op->n, 0);
+    if (!status)
+        status = direct_entries(&scratch, op, &entries);
+    if (status)
         return status;
     return by_lapack ? dense_lapack(ctx, entries, op->n, count, values, NULL, 0)
                      : dense_eigenvalues(ctx, entries, op->n, op->n, count, values);

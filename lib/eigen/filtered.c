@@ -170,9 +170,13 @@ static spectral_status survey(spectral_context *ctx, const eigenproblem *problem
     double *lengths = space->residuals;
     space->products++;
     spectral_status status = problem_deflate(ctx, problem, &space->x, NULL);
-    if (status || (status = problem_multiply(ctx, problem, &space->x, residual)) ||
-        (status = block_dots(ctx, problem->mass, &space->x, &space->x, lengths)) ||
-        (status = block_dots(ctx, problem->mass, &space->x, residual, space->values)))
+    if (!status)
+        status = problem_multiply(ctx, problem, &space->x, residual);
+    if (!status)
+        status = block_dots(ctx, problem->mass, &space->x, &space->x, lengths);
+    if (!status)
+        status = block_dots(ctx, problem->mass, &space->x, residual, space->values);
+    if (status)
         return status;
     for (int64_t j = 0; j < space->x.width; j++)
         space->values[j] = lengths[j] > 0 ? space->values[j] / lengths[j] : 0;
@@ -185,16 +189,19 @@ static spectral_status iterate(spectral_context *ctx, const eigenproblem *proble
     spectral_status status = survey(ctx, problem, space, residual);
     filter shape = guess_filter(problem, space, spare->type != space->x.type);
     while (!status) {
-        if ((status = apply_filter(ctx, problem, &shape, space, residual, spare)) ||
-            (status = subspace_project(ctx, problem, space, residual)) ||
-            (status = subspace_measure(ctx, problem, space, residual, residual)))
+        status = apply_filter(ctx, problem, &shape, space, residual, spare);
+        if (!status)
+            status = subspace_project(ctx, problem, space, residual);
+        if (!status)
+            status = subspace_measure(ctx, problem, space, residual, residual);
+        if (status)
             break;
         subspace_assess(space);
         int64_t escaped = catch_escapes(&shape, problem, space);
         if (escaped < space->x.width)
             space->excess = INFINITY;
-        if ((status = subspace_advance(ctx, space, 1 + shape.degree / DEGREES_AN_ITERATION)) ||
-            space->excess <= 1 || subspace_must_stop(space))
+        status = subspace_advance(ctx, space, 1 + shape.degree / DEGREES_AN_ITERATION);
+        if (status || space->excess <= 1 || subspace_must_stop(space))
             break;
 
         if (escaped == space->x.width) {

@@ -97,7 +97,9 @@ spectral_status hierarchy_build(pool *owner, const eigenproblem *problem, const 
         grid->accelerated = !grid->is_last && 4 * level_work(grid) <= last_visited_twice;
         if (grid->accelerated)
             last_visited_twice = level_work(grid);
-        if (status || (grid > levels->level && (status = allocate_workspace(owner, grid, shape))))
+        if (!status && grid > levels->level)
+            status = allocate_workspace(owner, grid, shape);
+        if (status)
             return status;
         if (grid->is_last)
             return grid->problem.n <= DIRECT_UP_TO ? prepare_direct_solve(owner, grid, shape->width)

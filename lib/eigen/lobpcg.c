@@ -74,8 +74,11 @@ static spectral_status orthonormalize_w(spectral_context *ctx, const search *sta
     int64_t rank = 0;
     double least = 500 * subspace_epsilon(state->space);
     spectral_status status = block_products(ctx, state->problem->mass, all, w, overlaps.at);
-    if (status || (status = find_complement(ctx, state, overlaps, least, complement, &rank)) ||
-        (status = block_transform(ctx, all, complement.at, w)))
+    if (!status)
+        status = find_complement(ctx, state, overlaps, least, complement, &rank);
+    if (!status)
+        status = block_transform(ctx, all, complement.at, w);
+    if (status)
         return status;
     return problem_deflate(ctx, state->problem, &state->w, state->removed);
 }
@@ -121,9 +124,10 @@ static spectral_status choose_step(spectral_context *ctx, search *state, small b
 
     status = small_multiply(ctx, GEMM_NT, 1, step, image, 0,
                             small_window(state->projected, 2 * width, 2 * width, width, width));
-    if (status || (status = small_multiply(ctx, GEMM_NT, 1,
-                                           small_window(vectors, 0, width, vectors.rows, higher),
-                                           step, 0, mixed)))
+    if (!status)
+        status = small_multiply(
+            ctx, GEMM_NT, 1, small_window(vectors, 0, width, vectors.rows, higher), step, 0, mixed);
+    if (status)
         return status;
     return small_multiply(ctx, GEMM_NN, 1, basis, mixed, 0,
                           small_window(state->update, 0, width, basis.rows, width));
@@ -171,11 +175,16 @@ static spectral_status take_step(spectral_context *ctx, search *state, bool *stu
     block_list all = basis_blocks(state);
     space->products++;
     spectral_status status = problem_deflate(ctx, problem, &state->w, state->removed);
-    if (status || (state->careful && (status = orthonormalize_w(ctx, state))) ||
-        (status = problem_multiply(ctx, problem, &state->w, &state->aw)) ||
-        (status = block_products(ctx, problem->mass, all, (block_list){2, {&state->w, &state->aw}},
-                                 state->products.at)) ||
-        (status = plan_update(ctx, state, all.count * state->width, stuck)) || *stuck)
+    if (!status && state->careful)
+        status = orthonormalize_w(ctx, state);
+    if (!status)
+        status = problem_multiply(ctx, problem, &state->w, &state->aw);
+    if (!status)
+        status = block_products(ctx, problem->mass, all, (block_list){2, {&state->w, &state->aw}},
+                                state->products.at);
+    if (!status)
+        status = plan_update(ctx, state, all.count * state->width, stuck);
+    if (status || *stuck)
         return status;
 
     int made = state->is_last ? 1 : 2;
@@ -199,7 +208,9 @@ static spectral_status find_residuals(spectral_context *ctx, search *state, bool
         state->space->products++;
         status = problem_multiply(ctx, state->problem, &state->space->x, image);
     }
-    if (status || (status = subspace_measure(ctx, state->problem, state->space, image, &state->w)))
+    if (!status)
+        status = subspace_measure(ctx, state->problem, state->space, image, &state->w);
+    if (status)
         return status;
     subspace_assess(state->space);
     return SPECTRAL_OK;
@@ -278,8 +289,9 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
             return status;
         }
         bool done = false;
-        if (status || (status = prepare_step(ctx, state, helper,
-                                             taken < space->goal.least_iterations, &done)))
+        if (!status)
+            status = prepare_step(ctx, state, helper, taken < space->goal.least_iterations, &done);
+        if (status)
             return status;
         if (done) {
             /* Carried products drift, so a tight result is confirmed by a fresh one. */
@@ -302,9 +314,13 @@ static spectral_status iterate(spectral_context *ctx, search *state, const preco
         bool was_careful = state->careful;
         bool stuck = false;
         bool drifted = false;
-        if ((status = take_step(ctx, state, &stuck)) ||
-            (status = subspace_advance(ctx, space, 1)) || (stuck && refresh && was_careful) ||
-            (status = detect_drift(ctx, state, &drifted)))
+        status = take_step(ctx, state, &stuck);
+        if (!status)
+            status = subspace_advance(ctx, space, 1);
+        if (status || (stuck && refresh && was_careful))
+            return status;
+        status = detect_drift(ctx, state, &drifted);
+        if (status)
             return status;
         state->careful |= stuck || drifted;
         refresh = stuck || drifted || (taken + 1) % REFRESH_PERIOD == 0;

@@ -58,10 +58,14 @@ static spectral_status cycle(spectral_context *ctx, const level *grid, double sh
 
     spectral_status status =
         block_add(ctx, guess, {side->values, DAMPING, .by_row = grid->relaxation});
-    if (status || (status = sparse_step_run(ctx, &descend, side->type, &grid->groups.members)) ||
-        (status = solve_coarse(ctx, coarse, shift)) ||
-        (status = block_add(ctx, guess, {guess->values, .factor = 1},
-                            {coarse->first.values, 1, .row_map = grid->groups.group})))
+    if (!status)
+        status = sparse_step_run(ctx, &descend, side->type, &grid->groups.members);
+    if (!status)
+        status = solve_coarse(ctx, coarse, shift);
+    if (!status)
+        status = block_add(ctx, guess, {guess->values, .factor = 1},
+                           {coarse->first.values, 1, .row_map = grid->groups.group});
+    if (status)
         return status;
     return sparse_step_run(ctx, &relax, side->type, NULL);
 }
@@ -73,11 +77,14 @@ static spectral_status find_direction(spectral_context *ctx, const level *grid, 
 {
     const eigenproblem *problem = &grid->problem;
     spectral_status status = block_add(ctx, direction, {grid->right_side.values, .factor = 1});
-    if (status || (status = cycle(ctx, grid, shift, direction, &grid->spare)) ||
-        !grid->accelerated ||
-        (status = problem_recur(ctx, problem, (recurrence){1, shift, 0}, direction, &grid->spare,
-                                NULL)) ||
-        (status = block_dots(ctx, problem->mass, direction, &grid->spare, energy)))
+    if (!status)
+        status = cycle(ctx, grid, shift, direction, &grid->spare);
+    if (status || !grid->accelerated)
+        return status;
+    status = problem_recur(ctx, problem, (recurrence){1, shift, 0}, direction, &grid->spare, NULL);
+    if (!status)
+        status = block_dots(ctx, problem->mass, direction, &grid->spare, energy);
+    if (status)
         return status;
     return block_dots(ctx, NULL, direction, &grid->right_side, slope);
 }
@@ -99,9 +106,11 @@ static spectral_status solve_coarse(spectral_context *ctx, const level *grid, do
 
     status = block_add(ctx, &grid->right_side, {grid->right_side.values, .factor = 1},
                        {grid->spare.values, -1, .by_row = grid->problem.mass, .by_column = length});
-    if (status ||
-        (status = find_direction(ctx, grid, shift, &grid->second, second_energy, second_length)) ||
-        (status = block_dots(ctx, grid->problem.mass, &grid->first, &grid->spare, coupling)))
+    if (!status)
+        status = find_direction(ctx, grid, shift, &grid->second, second_energy, second_length);
+    if (!status)
+        status = block_dots(ctx, grid->problem.mass, &grid->first, &grid->spare, coupling);
+    if (status)
         return status;
     for (int64_t j = 0; j < width; j++) {
         double overlap = energy[j] > 0 ? coupling[j] / energy[j] : 0;

@@ -29,7 +29,9 @@ static spectral_status interpolate(spectral_context *ctx, const level *grid, con
         block_add(ctx, fine, {coarse->values, 1, .row_map = grid->groups.group});
     smooth.alpha = 1.6;
     again.alpha = 0.6;
-    if (status || (status = sparse_step_run(ctx, &smooth, fine->type, NULL)))
+    if (!status)
+        status = sparse_step_run(ctx, &smooth, fine->type, NULL);
+    if (status)
         return status;
     return sparse_step_run(ctx, &again, fine->type, NULL);
 }
@@ -49,12 +51,16 @@ static spectral_status start_from_below(spectral_context *ctx, hierarchy *levels
     subspace below;
     spectral_status status =
         subspace_open(&scratch, coarse, goal, space->x.width, space->x.type, &below);
-    if (status || (status = start_from_below(ctx, levels, depth + 1, &below)))
+    if (!status)
+        status = start_from_below(ctx, levels, depth + 1, &below);
+    if (status)
         return status;
     mute_begin(ctx);
     status = refine(ctx, grid + 1, &below);
     mute_end(ctx);
-    if (status || (status = interpolate(ctx, grid, &below.x, &space->x)))
+    if (!status)
+        status = interpolate(ctx, grid, &below.x, &space->x);
+    if (status)
         return status;
 
     /* A group that straddles a bottleneck hides its eigenvector from the coarse graph. A column of
@@ -73,7 +79,9 @@ static spectral_status solve_in_order(spectral_context *ctx, const eigenproblem 
     if (!levels)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = hierarchy_build(&scratch, problem, &space->x, levels);
-    if (status || (!has_start && (status = start_from_below(ctx, levels, 0, space))))
+    if (!status && !has_start)
+        status = start_from_below(ctx, levels, 0, space);
+    if (status)
         return status;
     note_number(ctx, "solver_levels", levels->count);
     return refine(ctx, levels->level, space);
@@ -92,9 +100,13 @@ spectral_status multilevel_solve(spectral_context *ctx, const eigenproblem *prob
     eigenproblem ordered;
     note_text(ctx, "solver_order", "nested");
     spectral_status status = nested_order(&scratch, problem, &order);
-    if (status || (status = contract(&scratch, problem, &order, space->x.type, &ordered)) ||
-        (has_start && (status = permute_rows(ctx, &space->x, order.members.column))) ||
-        (status = solve_in_order(ctx, &ordered, has_start, space)))
+    if (!status)
+        status = contract(&scratch, problem, &order, space->x.type, &ordered);
+    if (!status && has_start)
+        status = permute_rows(ctx, &space->x, order.members.column);
+    if (!status)
+        status = solve_in_order(ctx, &ordered, has_start, space);
+    if (status)
         return status;
     return permute_rows(ctx, &space->x, order.group);
 }

@@ -69,9 +69,11 @@ static spectral_status apply(spectral_context *ctx, void *state, double shift,
     double low = (subspace_top(space) - own->pole) / problem_usual_diagonal(problem);
     block source = {own->source, residual->rows, residual->width, residual->type};
     spectral_status status = parallel_for(ctx, problem->n, 2, place_pole, own);
-    if (status || (status = block_add(
-                       ctx, &source,
-                       {residual->values, 1, .by_row = problem->mass, .over_row = own->diagonal})))
+    if (!status)
+        status =
+            block_add(ctx, &source,
+                      {residual->values, 1, .by_row = problem->mass, .over_row = own->diagonal});
+    if (status)
         return status;
     return take_steps(ctx, own, CLAMP(low, 2.0 / (DEGREE * DEGREE), 0.5),
                       (const block[]){*spare, *residual});

@@ -43,8 +43,11 @@ spectral_status precondition(spectral_context *ctx, const preconditioner *helper
     block narrowed = as_floats(spare);
     block room = as_floats(residual);
     spectral_status status = block_narrow(ctx, residual, space->residuals, &narrowed);
-    if (status || (status = helper->apply(ctx, helper->state, margin - origin, &narrowed, &room)) ||
-        (status = block_widen(ctx, &narrowed, NULL, residual)) || !space->goal.for_labels)
+    if (!status)
+        status = helper->apply(ctx, helper->state, margin - origin, &narrowed, &room);
+    if (!status)
+        status = block_widen(ctx, &narrowed, NULL, residual);
+    if (status || !space->goal.for_labels)
         return status;
     return block_add(ctx, residual, {residual->values, 1, .by_column = space->residuals});
 }

@@ -36,8 +36,10 @@ static spectral_status list_nested(spectral_context *ctx, const eigenproblem *pr
     int32_t *above = pool_array(&scratch, groups.members.rows, sizeof *above);
     if (!above)
         return SPECTRAL_ERR_MEMORY;
-    if ((status = contract(&scratch, problem, &groups, SPECTRAL_FLOAT64, &coarse)) ||
-        (status = list_nested(ctx, &coarse, above)))
+    status = contract(&scratch, problem, &groups, SPECTRAL_FLOAT64, &coarse);
+    if (!status)
+        status = list_nested(ctx, &coarse, above);
+    if (status)
         return status;
     for (int64_t g = 0; g < coarse.n; g++)
         for (int64_t m = groups.members.start[above[g]]; m < groups.members.start[above[g] + 1];

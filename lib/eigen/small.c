@@ -42,7 +42,9 @@ spectral_status small_ritz_pairs(spectral_context *ctx, small a, small basis, do
     if (!image.at)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = small_multiply(ctx, GEMM_NN, 1, a, basis, 0, image);
-    if (status || (status = small_multiply(ctx, GEMM_TN, 1, basis, image, 0, vectors)))
+    if (!status)
+        status = small_multiply(ctx, GEMM_TN, 1, basis, image, 0, vectors);
+    if (status)
         return status;
     return solve_quietly(ctx, vectors, values);
 }

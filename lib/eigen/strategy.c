@@ -242,16 +242,20 @@ spectral_status strategy_solve(pool *owner, const eigenproblem *problem, eigen_g
     *solver = asked;
     const block shape = {NULL, problem->n, width, type};
     spectral_status status = check_request(ctx, problem, start, asked);
-    if (status || (!asked && (status = choose_solver(ctx, problem, &shape, solver))))
+    if (!status && !asked)
+        status = choose_solver(ctx, problem, &shape, solver);
+    if (status)
         return status;
     status = memory_require(ctx, solver_bytes(&shape, *solver),
                             "finding %" PRId64 " eigenvectors of %" PRId64 " rows", goal.wanted,
                             problem->n);
-    if (status || (status = subspace_open(owner, problem, goal, width, type, space)) ||
-        ((start || *solver != SPECTRAL_SOLVER_MULTILEVEL) &&
-         (status = set_start(ctx, problem, start, space))) ||
-        (status = iterate(owner, problem, !asked, start, space, solver)) || asked ||
-        space->excess <= 1)
+    if (!status)
+        status = subspace_open(owner, problem, goal, width, type, space);
+    if (!status && (start || *solver != SPECTRAL_SOLVER_MULTILEVEL))
+        status = set_start(ctx, problem, start, space);
+    if (!status)
+        status = iterate(owner, problem, !asked, start, space, solver);
+    if (status || asked || space->excess <= 1)
         return status;
     if (!direct_is_last_resort(ctx, problem, space))
         return memory_require(ctx, successor_bytes(problem, &space->x, *solver),

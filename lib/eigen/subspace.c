@@ -65,7 +65,9 @@ static spectral_status condition(spectral_context *ctx, const eigenproblem *prob
     double *lengths = space->residuals;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         spectral_status status = problem_deflate(ctx, problem, &space->x, NULL);
-        if (status || (status = block_products(ctx, problem->mass, x, x, gram.at)))
+        if (!status)
+            status = block_products(ctx, problem->mass, x, x, gram.at);
+        if (status)
             return status;
         for (int64_t j = 0; j < width; j++)
             lengths[j] = *small_entry(gram, j, j);
@@ -120,12 +122,19 @@ spectral_status subspace_project(spectral_context *ctx, const eigenproblem *prob
     bool untried = problem->op->product_nanos == 0 && space->iterations == 0;
     space->products++;
     spectral_status status = condition(ctx, problem, space, products, whitener);
-    if (status || (status = problem_multiply(ctx, problem, &space->x, image)) ||
-        (status = block_products(ctx, problem->mass, x, ax, products.at)) ||
-        (untried && (status = check_symmetric(ctx, products))) ||
-        (status = small_ritz_pairs(ctx, products, whitener, space->values, vectors)) ||
-        (status = small_multiply(ctx, GEMM_NN, 1, whitener, vectors, 0, products)) ||
-        (status = block_transform(ctx, x, products.at, x)))
+    if (!status)
+        status = problem_multiply(ctx, problem, &space->x, image);
+    if (!status)
+        status = block_products(ctx, problem->mass, x, ax, products.at);
+    if (!status && untried)
+        status = check_symmetric(ctx, products);
+    if (!status)
+        status = small_ritz_pairs(ctx, products, whitener, space->values, vectors);
+    if (!status)
+        status = small_multiply(ctx, GEMM_NN, 1, whitener, vectors, 0, products);
+    if (!status)
+        status = block_transform(ctx, x, products.at, x);
+    if (status)
         return status;
     return block_transform(ctx, ax, products.at, ax);
 }
@@ -135,7 +144,9 @@ spectral_status subspace_measure(spectral_context *ctx, const eigenproblem *prob
 {
     spectral_status status = block_add(ctx, residual, {image->values, .factor = 1},
                                        {space->x.values, -1, .by_column = space->values});
-    if (status || (status = block_dots(ctx, problem->mass, residual, residual, space->residuals)))
+    if (!status)
+        status = block_dots(ctx, problem->mass, residual, residual, space->residuals);
+    if (status)
         return status;
     for (int64_t j = 0; j < space->x.width; j++) {
         space->residuals[j] = sqrt(space->residuals[j]);

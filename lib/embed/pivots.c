@@ -91,10 +91,12 @@ static spectral_status align_axes(spectral_context *ctx, pivoting *work)
     spectral_status status =
         gemm_parallel(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_NT, count, count, width, 1, work->pivots,
                                    width, work->pivots, width, 0, gram, count});
-    if (status ||
-        (status = dense_eigenpairs(ctx, gram, count, count, count, values, gram, count)) ||
-        (status = gemm_parallel(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, count, width, count, 1,
-                                             gram, count, work->pivots, width, 0, turned, width})))
+    if (!status)
+        status = dense_eigenpairs(ctx, gram, count, count, count, values, gram, count);
+    if (!status)
+        status = gemm_parallel(ctx, &(gemm){SPECTRAL_FLOAT64, GEMM_TN, count, width, count, 1, gram,
+                                            count, work->pivots, width, 0, turned, width});
+    if (status)
         return status;
     for (int64_t i = 0; i < count * width; i++)
         turned[i] /= sqrt(MAX(values[i / width], DBL_EPSILON * values[count - 1]));
@@ -131,7 +133,9 @@ spectral_status label_by_pivots(spectral_context *ctx, const spectral_matrix *ro
     if (!work.pivots || !work.axes || !work.residual)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = choose_pivots(ctx, &work, k);
-    if (status || (work.count && (status = align_axes(ctx, &work))))
+    if (!status && work.count)
+        status = align_axes(ctx, &work);
+    if (status)
         return status;
     return parallel_for(ctx, rows->rows, (double)(k * rows->columns), label_range, &work);
 }

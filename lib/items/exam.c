@@ -108,8 +108,9 @@ spectral_status exam_open(spectral_context *ctx, const spectral_matrix *answers,
         !work.bounds || !work.given)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = keep_questions(&work, topics);
-    if (status ||
-        (status = parallel_for(ctx, answers->rows, 1 + (double)columns, count_answers, &work)))
+    if (!status)
+        status = parallel_for(ctx, answers->rows, 1 + (double)columns, count_answers, &work);
+    if (status)
         return status;
 
     /* One answer says nothing about any pair. */

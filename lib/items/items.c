@@ -183,17 +183,25 @@ static spectral_status group_questions(const exam *paper, int64_t k,
     likeness whole;
     fold_errors errors;
     spectral_status status = list_counts(paper, k, options, &list);
-    if (status || (status = parallel_sort_int32(ctx, students, paper->students)) ||
-        (status = measure_likeness(paper, students, paper->students, &scratch, &whole)) ||
-        (status = list_graphs(paper, &whole, options, &list)) ||
-        (status = find_clear_count(paper, &whole, &list)))
+    if (!status)
+        status = parallel_sort_int32(ctx, students, paper->students);
+    if (!status)
+        status = measure_likeness(paper, students, paper->students, &scratch, &whole);
+    if (!status)
+        status = list_graphs(paper, &whole, options, &list);
+    if (!status)
+        status = find_clear_count(paper, &whole, &list);
+    if (status)
         return status;
     if (list.clear_count)
         note_number(ctx, "count_by_eigenvalues", (double)list.clear_count);
     stage_begin(ctx, "validation");
-    if ((status = cross_validate(paper, &list, options, &scratch, &errors)) ||
-        (status = keep_errors(items, &list, &errors)) ||
-        (status = keep_candidates(ctx, items, &list, &errors)))
+    status = cross_validate(paper, &list, options, &scratch, &errors);
+    if (!status)
+        status = keep_errors(items, &list, &errors);
+    if (!status)
+        status = keep_candidates(ctx, items, &list, &errors);
+    if (status)
         return status;
     int64_t chosen = choose_candidate(&list, &errors, -1);
     return keep_clusters(items, paper, &whole, list.graph[chosen / list.counts],
@@ -226,8 +234,10 @@ spectral_status spectral_items_cluster(spectral_context *ctx, const spectral_mat
         return SPECTRAL_ERR_MEMORY;
     stage_begin(ctx, "similarity");
     exam paper;
-    if ((status = check_answers(ctx, answers)) ||
-        (status = exam_open(ctx, answers, topics, option_seed(ctx, options), &scratch, &paper)))
+    status = check_answers(ctx, answers);
+    if (!status)
+        status = exam_open(ctx, answers, topics, option_seed(ctx, options), &scratch, &paper);
+    if (status)
         return status;
     paper.similarity = similarity;
     paper.user = user;

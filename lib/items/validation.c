@@ -122,8 +122,10 @@ static spectral_status run_fold(const validation *run, const int32_t *fold_of_ro
     spectral_status status = measure_likeness(paper, students, training, &scratch, &trained);
     if (!status && option_int(ctx, run->options, SPECTRAL_OPT_ADJUST_DIFFICULTY))
         status = find_difficulties(paper, students, training, &scratch, &center);
-    if (status || (status = pack_fold(paper, students + training, testing, trained.reversed, center,
-                                      &scratch, &tested)))
+    if (!status)
+        status = pack_fold(paper, students + training, testing, trained.reversed, center, &scratch,
+                           &tested);
+    if (status)
         return status;
     random_stream stream = random_open(option_seed(ctx, run->options), (uint64_t)fold + 1);
     for (int64_t t = 0; !status && t < run->trials; t++)

@@ -47,9 +47,13 @@ static spectral_status assign_plain(spectral_context *ctx, const spectral_matrix
     row_space space;
     center_set set;
     spectral_status status = shared_scale(ctx, points, centers, &scale);
-    if (status || (status = space_open(&scratch, points, scale, false, &space)) ||
-        (status = centers_allocate(&scratch, &space, centers->rows, &set)) ||
-        (status = centers_load(&space, centers, &set)))
+    if (!status)
+        status = space_open(&scratch, points, scale, false, &space);
+    if (!status)
+        status = centers_allocate(&scratch, &space, centers->rows, &set);
+    if (!status)
+        status = centers_load(&space, centers, &set);
+    if (status)
         return status;
     if (space_underflows(&space, shortest_center(&space, &set) * FLT_EPSILON)) {
         OWNED spectral_matrix *wide = NULL;
@@ -65,7 +69,9 @@ static spectral_status assign_directions(spectral_context *ctx, const spectral_m
 {
     OWNED spectral_matrix *unit = NULL;
     spectral_status status = matrix_unit_rows(ctx, points, NULL, points->rows, points->type, &unit);
-    if (status || (status = assign_plain(ctx, unit, centers, labels, nearest, second)))
+    if (!status)
+        status = assign_plain(ctx, unit, centers, labels, nearest, second);
+    if (status)
         return status;
     for (int64_t row = 0; row < unit->rows; row++)
         if (row_is_zero(unit, row))
@@ -107,10 +113,15 @@ spectral_status kmeans_assign_and_sum(spectral_context *ctx, const spectral_matr
     row_space space;
     partition part;
     spectral_status status = shared_scale(ctx, points, centers, &scale);
-    if (status || (status = space_open(&scratch, points, scale, false, &space)) ||
-        (status = partition_allocate(&scratch, &space, centers->rows, &part)) ||
-        (status = centers_load(&space, centers, &part.centers)) ||
-        (status = partition_assign(&part)))
+    if (!status)
+        status = space_open(&scratch, points, scale, false, &space);
+    if (!status)
+        status = partition_allocate(&scratch, &space, centers->rows, &part);
+    if (!status)
+        status = centers_load(&space, centers, &part.centers);
+    if (!status)
+        status = partition_assign(&part);
+    if (status)
         return status;
     memcpy(labels, part.labels, (size_t)points->rows * sizeof *labels);
     for (int64_t c = 0; c < centers->rows; c++) {

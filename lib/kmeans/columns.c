@@ -44,8 +44,11 @@ spectral_status drop_unused_columns(pool *owner, const spectral_matrix *points, 
         work.place[column] = work.place[column] ? ++count : 0;
         status = checkpoint_at(ctx, column);
     }
-    if (status || (status = parallel_for(ctx, entries, 5, rename_columns, &work)) ||
-        (status = matrix_alias(ctx, points, out)))
+    if (!status)
+        status = parallel_for(ctx, entries, 5, rename_columns, &work);
+    if (!status)
+        status = matrix_alias(ctx, points, out);
+    if (status)
         return status;
     (*out)->column = work.renamed;
     (*out)->columns = MAX(count, 1);

@@ -146,9 +146,10 @@ static spectral_status keep_result(pool *scratch, const spectral_matrix *points,
     for (int64_t c = 0; c < count; c++)
         masses[c] = partition_totals(part, c)[TOTAL_MASS];
     result->inertia = part->inertia / space->scale / space->scale;
-    if ((status = label_rows(points, part, listed, masses, result)) ||
-        (status =
-             number_clusters(scratch->ctx, part, result->labels, points->rows, renamed, count)))
+    status = label_rows(points, part, listed, masses, result);
+    if (!status)
+        status = number_clusters(scratch->ctx, part, result->labels, points->rows, renamed, count);
+    if (status)
         return status;
 
     result->count = count;
@@ -210,10 +211,13 @@ static spectral_status fit_listed(spectral_context *ctx, const kmeans_request *r
     row_space space;
     partition part;
     spectral_status status = shared_scale(ctx, request->points, request->start_centers, &scale);
-    if (status ||
-        (status = space_open(&scratch, request->points, scale, request->spherical, &space)) ||
-        (status = partition_allocate(&scratch, &space, request->clusters, &part)) ||
-        (status = find_partition(&scratch, request, &part)))
+    if (!status)
+        status = space_open(&scratch, request->points, scale, request->spherical, &space);
+    if (!status)
+        status = partition_allocate(&scratch, &space, request->clusters, &part);
+    if (!status)
+        status = find_partition(&scratch, request, &part);
+    if (status)
         return status;
     if (part.inertia > 0 && space_underflows(&space, part.inertia / total_mass(&part))) {
         OWNED spectral_matrix *wide = NULL;
@@ -285,7 +289,9 @@ spectral_status kmeans_fit(spectral_context *ctx, const kmeans_request *request,
     full.points = narrow ? narrow : full.points;
     status = full.spherical ? fit_directions(ctx, full, result)
                             : fit_listed(ctx, &full, full.points, NULL, result);
-    if (status || (narrow && (status = restore_columns(ctx, request->points, used, result))))
+    if (!status && narrow)
+        status = restore_columns(ctx, request->points, used, result);
+    if (status)
         return status;
     if (result->count < full.clusters && !full.rough)
         warn(ctx,

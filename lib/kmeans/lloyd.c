@@ -363,7 +363,9 @@ spectral_status partition_from_labels(partition *part, const int32_t *labels, in
     memset(part->centers.values, 0, (size_t)(count * points->columns) * sizeof(double));
     memset(part->centers.norms, 0, (size_t)count * sizeof *part->centers.norms);
     spectral_status status = tally_by_bands(&(pass){.part = part});
-    if (status || (status = move_centers(part)))
+    if (!status)
+        status = move_centers(part);
+    if (status)
         return status;
     return drop_empty_centers(part) ? centers_prepare(part->space, &part->centers) : SPECTRAL_OK;
 }

@@ -131,8 +131,11 @@ spectral_status sample_rows(const row_space *space, const center_set *pilot, int
         sample.labels = labels;
         sample.distances = distances;
     }
-    if (status || (status = set_chances(&scratch, &sample, pilot ? pilot->count : 1)) ||
-        (status = parallel_ranges(space->ctx, rows, BLOCK_ROWS, 2, keep_rows, &sample)))
+    if (!status)
+        status = set_chances(&scratch, &sample, pilot ? pilot->count : 1);
+    if (!status)
+        status = parallel_ranges(space->ctx, rows, BLOCK_ROWS, 2, keep_rows, &sample);
+    if (status)
         return status;
     return copy_kept(&scratch, &sample, out);
 }

@@ -180,9 +180,11 @@ static spectral_status add_centers(seeding *seeds, center_set *drawn, double tot
     }
     seeds->measured = drawn;
     spectral_status status = centers_prepare(space, drawn);
-    if (status || (status = parallel_for(space->ctx, seeds->blocks,
-                                         BLOCK_TILES * space_tile_nanos(space, drawn->count),
-                                         measure_blocks, seeds)))
+    if (!status)
+        status = parallel_for(space->ctx, seeds->blocks,
+                              BLOCK_TILES * space_tile_nanos(space, drawn->count), measure_blocks,
+                              seeds);
+    if (status)
         return status;
 
     memset(seeds->taken, 0, sizeof seeds->taken);
@@ -214,8 +216,10 @@ spectral_status seed_centers(const row_space *space, int64_t wanted, bool greedy
     draws = MIN(draws, MOST_DRAWS);
     seeding seeds = {.space = space};
     center_set drawn;
-    if ((status = centers_allocate(&scratch, space, draws, &drawn)) ||
-        (status = seeding_open(&scratch, centers, draws, &seeds)))
+    status = centers_allocate(&scratch, space, draws, &drawn);
+    if (!status)
+        status = seeding_open(&scratch, centers, draws, &seeds);
+    if (status)
         return status;
     while (centers->count < wanted) {
         double total = potential(&seeds, 0);

@@ -106,7 +106,9 @@ spectral_status spectral_laplacian_to_matrix(spectral_context *ctx,
         return status;
     status = sparse ? fill_sparse(ctx, public_form(laplacian), matrix)
                     : fill(ctx, public_form(laplacian), matrix->values);
-    if (status || (status = matrix_inspect(ctx, matrix, false)))
+    if (!status)
+        status = matrix_inspect(ctx, matrix, false);
+    if (status)
         return status;
     *out = handle_retain(matrix);
     return SPECTRAL_OK;
@@ -148,7 +150,9 @@ static spectral_status multiply(spectral_context *ctx, form shape, const block *
     shape.scaled = &scaled;
     shape.y = y;
     spectral_status status = parallel_for(ctx, x->rows, (double)x->width, scale_input, &shape);
-    if (status || (status = graph_multiply(ctx, shape.laplacian->graph, &scaled, y)))
+    if (!status)
+        status = graph_multiply(ctx, shape.laplacian->graph, &scaled, y);
+    if (status)
         return status;
     return parallel_for(ctx, x->rows, (double)x->width, finish_product, &shape);
 }

@@ -52,9 +52,10 @@ static spectral_status prepare_matrix(spectral_context *ctx, const spectral_matr
 {
     bool exact = false;
     spectral_status status = check_symmetric(ctx, matrix, &exact);
-    if (status || (exact && (matrix->start || matrix->type == SPECTRAL_FLOAT64)) ||
-        (status = matrix_select_rows(ctx, matrix, NULL, matrix->rows, SPECTRAL_FLOAT64, copy)) ||
-        exact)
+    if (status || (exact && (matrix->start || matrix->type == SPECTRAL_FLOAT64)))
+        return status;
+    status = matrix_select_rows(ctx, matrix, NULL, matrix->rows, SPECTRAL_FLOAT64, copy);
+    if (status || exact)
         return status;
     return parallel_for(ctx, matrix->rows, 5 + 10 * mean_row_length(matrix), average_rows,
                         &(averaging){matrix, *copy});
@@ -106,9 +107,12 @@ spectral_status spectral_operator_from_matrix(spectral_context *ctx, const spect
                     "an operator is square, but the matrix is %" PRId64 " by %" PRId64,
                     matrix->rows, matrix->columns);
     OWNED spectral_matrix *copy = NULL;
-    if ((status = matrix_check_complete(ctx, matrix)) ||
-        (status = check_scale(ctx, matrix->largest)) ||
-        (status = prepare_matrix(ctx, matrix, &copy)))
+    status = matrix_check_complete(ctx, matrix);
+    if (!status)
+        status = check_scale(ctx, matrix->largest);
+    if (!status)
+        status = prepare_matrix(ctx, matrix, &copy);
+    if (status)
         return status;
 
     matrix_operator *made = handle_create(ctx, sizeof *made);

@@ -8,7 +8,9 @@ spectral_status matrix_largest(spectral_context *ctx, const spectral_matrix *mat
         return SPECTRAL_OK;
     OWNED spectral_matrix *alias = NULL;
     spectral_status status = matrix_alias(ctx, matrix, &alias);
-    if (status || (status = matrix_inspect(ctx, alias, false)))
+    if (!status)
+        status = matrix_inspect(ctx, alias, false);
+    if (status)
         return status;
     *largest = alias->largest;
     return SPECTRAL_OK;

@@ -169,7 +169,9 @@ spectral_status labels_tabulate(spectral_context *ctx, int64_t count, const int3
     spectral_status status =
         memory_require(ctx, (double)(20 * rows + 8 * columns + 4 * count),
                        "a table of %" PRId64 " by %" PRId64 " labels", rows, columns);
-    if (status || (status = matrix_allocate_sparse(ctx, rows, columns, SPECTRAL_FLOAT64, &table)))
+    if (!status)
+        status = matrix_allocate_sparse(ctx, rows, columns, SPECTRAL_FLOAT64, &table);
+    if (status)
         return status;
     int64_t *starts = pool_array(&scratch, columns + 1, sizeof *starts);
     int32_t *members = pool_array(&scratch, count, sizeof *members);
@@ -178,7 +180,10 @@ spectral_status labels_tabulate(spectral_context *ctx, int64_t count, const int3
         return SPECTRAL_ERR_MEMORY;
     labels_group(column_labels, count, columns, starts, members);
     fill_table(table, row_labels, starts, members, last_column, table->start);
-    if ((status = checkpoint(ctx)) || (status = matrix_allocate_entries(table)))
+    status = checkpoint(ctx);
+    if (!status)
+        status = matrix_allocate_entries(table);
+    if (status)
         return status;
     int64_t *place = pool_copy(&scratch, table->start, rows, sizeof *place);
     if (!place)

@@ -132,7 +132,9 @@ spectral_status spectral_labels_score(spectral_context *ctx, int64_t count, cons
                                       const int32_t *labels, spectral_score score, double *value)
 {
     spectral_status status = CHECK_POINTERS(ctx, truth, labels, value);
-    if (status || (status = check_count(ctx, count)))
+    if (!status)
+        status = check_count(ctx, count);
+    if (status)
         return status;
     if (score < SPECTRAL_SCORE_ARI || score > SPECTRAL_SCORE_MACRO_F1)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "there is no score %d", score);
@@ -154,7 +156,9 @@ spectral_status spectral_labels_confusion(spectral_context *ctx, int64_t count,
                                           spectral_matrix **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, truth, labels);
-    if (status || (status = check_count(ctx, count)))
+    if (!status)
+        status = check_count(ctx, count);
+    if (status)
         return status;
     int64_t size = 0;
     for (int64_t i = 0; i < count; i++) {

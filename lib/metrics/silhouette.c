@@ -117,7 +117,9 @@ static spectral_status mean_score(silhouette *all, const distance_source *source
         if (!status)
             status = distances_measure(source, all->scored, count, all->distances);
         double nanos = 0.3 * (double)source->count + 3 * (double)all->clusters;
-        if (status || (status = parallel_for(source->ctx, count, nanos, score_rows, all)))
+        if (!status)
+            status = parallel_for(source->ctx, count, nanos, score_rows, all);
+        if (status)
             return status;
         for (int64_t i = 0; i < count; i++) {
             sum += all->weights[all->scored[i]] * all->scores[i];
@@ -139,8 +141,10 @@ spectral_status spectral_labels_silhouette(spectral_context *ctx, const spectral
     stage_begin(ctx, "silhouette");
     int64_t items = 0;
     silhouette all = {.doubles = &screen_kernels_for(ctx)->of_type[SPECTRAL_FLOAT64]};
-    if ((status = distances_check(ctx, points, metric, &items)) ||
-        (status = choose_rows(&scratch, points, items, labels, option_seed(ctx, options), &all)))
+    status = distances_check(ctx, points, metric, &items);
+    if (!status)
+        status = choose_rows(&scratch, points, items, labels, option_seed(ctx, options), &all);
+    if (status)
         return status;
     *value = 0;
     note_text(ctx, "silhouette", "exact");

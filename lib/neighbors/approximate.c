@@ -114,7 +114,9 @@ static spectral_status choose_probes(calibration *sample, double missed, effort 
     effort other = {0};
     spectral_status status = count_probes(sample, missed, level);
     swap_offsets(sample->index);
-    if (status || (status = count_probes(sample, missed, &other)))
+    if (!status)
+        status = count_probes(sample, missed, &other);
+    if (status)
         return status;
     if (2 * other.scanned < level->scanned)
         *level = other;
@@ -169,7 +171,9 @@ spectral_status search_cells(collector *into, bool may_renumber, const leeway *a
     recall_sample lists;
     spectral_status status =
         recall_sample_open(owner, into, recall_sample_size(into), allowed, &lists);
-    if (status || (status = search_tiles(&lists.truth)))
+    if (!status)
+        status = search_tiles(&lists.truth);
+    if (status)
         return status;
     double goal = lists.goal;
     for (int64_t width = usable_width(space, FIRST_WIDTH);;) {

@@ -34,7 +34,9 @@ static spectral_status group_in_order(spectral_context *ctx, const spectral_matr
     if (!place)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = leading_columns(ctx, centers, TREE_MOST_COLUMNS, &leading);
-    if (status || (status = tree_build(ctx, &(scaled_rows){leading, .scale = 1}, &scratch, &tree)))
+    if (!status)
+        status = tree_build(ctx, &(scaled_rows){leading, .scale = 1}, &scratch, &tree);
+    if (status)
         return status;
     for (int32_t i = 0; i < centers->rows; i++)
         place[tree.row[i]] = i;
@@ -58,7 +60,9 @@ static spectral_status order_queries(spectral_context *ctx, cell_index *index,
     index->query_order = order;
     spectral_status status =
         leading_columns(ctx, index->sketch.queries, centers->columns, &leading);
-    if (status || (status = kmeans_assign(ctx, leading, centers, false, labels, NULL, NULL)))
+    if (!status)
+        status = kmeans_assign(ctx, leading, centers, false, labels, NULL, NULL);
+    if (status)
         return status;
     return group_in_order(ctx, centers, labels, rows, starts, order);
 }
@@ -108,8 +112,10 @@ static spectral_status partition(const metric_space *space, cell_index *index, u
     if (!starts || !index->members)
         return SPECTRAL_ERR_MEMORY;
     index->query_order = index->members;
-    if ((status = group_in_order(ctx, fit->centers, fit->labels, points, starts, index->members)) ||
-        (!space->same_rows && (status = order_queries(ctx, index, fit->centers))))
+    status = group_in_order(ctx, fit->centers, fit->labels, points, starts, index->members);
+    if (!status && !space->same_rows)
+        status = order_queries(ctx, index, fit->centers);
+    if (status)
         return status;
     return cut_cells(index, starts, fit->count);
 }
@@ -204,7 +210,11 @@ spectral_status cell_index_build(const metric_space *space, int64_t width, uint6
     if (!index)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = sketch_rows(space, width, seed, &index->handle, &index->sketch);
-    if (status || (status = partition(space, index, seed)) || (status = pack_index(space, index)))
+    if (!status)
+        status = partition(space, index, seed);
+    if (!status)
+        status = pack_index(space, index);
+    if (status)
         return status;
     *out = handle_retain(index);
     return SPECTRAL_OK;

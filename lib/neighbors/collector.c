@@ -229,7 +229,9 @@ spectral_status collect(collector *into, search_pass *pass, void *searcher)
     spectral_status status =
         into->found ? size_lists(into, pass, searcher)
                     : parallel_for(ctx, lists->rows, (double)lists->count, clear_lists, into);
-    if (status || (status = pass(searcher, into)))
+    if (!status)
+        status = pass(searcher, into);
+    if (status)
         return status;
     double mean_length = (double)list_start(lists, lists->rows) / (double)lists->rows;
     return parallel_for(ctx, lists->rows, 10 + 20 * mean_length, finish_lists, into);

@@ -254,7 +254,9 @@ spectral_status search_heaviest(const inverted_index *index, collector *into, co
     recall_sample sample;
     spectral_status status =
         recall_sample_open(owner, into, recall_sample_size(into), allowed, &sample);
-    if (status || (status = search_postings(index, &sample.truth)))
+    if (!status)
+        status = search_postings(index, &sample.truth);
+    if (status)
         return status;
     int64_t held = parallel_workers(ctx) * (index->points + 1);
     heavy_search search = {index, .partial = pool_zeros(&owner->pool, held, sizeof(float)),
@@ -262,14 +264,18 @@ spectral_status search_heaviest(const inverted_index *index, collector *into, co
     if (!search.partial || !search.met)
         return SPECTRAL_ERR_MEMORY;
     reach level = first_reach(into);
-    if ((status = sort_postings(ctx, index->postings)) ||
-        (status = run(search, &sample.trial, level)))
+    status = sort_postings(ctx, index->postings);
+    if (!status)
+        status = run(search, &sample.trial, level);
+    if (status)
         return status;
     double recall = recall_of_trial(&sample);
-    while (recall < sample.goal)
-        if ((status = reach_further(&search, &sample, &level, &recall)) ||
-            reach_nanos(index, level) > allowed->most_nanos || level.candidates > 4 * index->points)
+    while (recall < sample.goal) {
+        status = reach_further(&search, &sample, &level, &recall);
+        if (status || reach_nanos(index, level) > allowed->most_nanos ||
+            level.candidates > 4 * index->points)
             return status;
+    }
     *done = true;
     into->lists->recall = recall;
     note_number(ctx, "neighbor_recall", recall);

@@ -69,7 +69,9 @@ static spectral_status invert(handle *owner, inverted_index *index)
     if (points->type != SPECTRAL_FLOAT64)
         status =
             matrix_select_rows(space->ctx, points, NULL, points->rows, SPECTRAL_FLOAT64, &wide);
-    if (status || (status = matrix_transpose(space->ctx, wide ? wide : points, &postings)))
+    if (!status)
+        status = matrix_transpose(space->ctx, wide ? wide : points, &postings);
+    if (status)
         return status;
     index->postings = handle_hold(owner, postings);
     if (!(index->common = pool_array(&owner->pool, space->columns, sizeof *index->common)))

@@ -18,8 +18,11 @@ static spectral_status check_and_search(spectral_context *ctx, const neighbor_re
 {
     const spectral_matrix *queries = request->queries;
     spectral_status status = check_metric(ctx, request->metric);
-    if (status || (status = matrix_check_complete(ctx, request->points)) ||
-        (queries && (status = matrix_check_complete(ctx, queries))))
+    if (!status)
+        status = matrix_check_complete(ctx, request->points);
+    if (!status && queries)
+        status = matrix_check_complete(ctx, queries);
+    if (status)
         return status;
     if (queries && queries->columns != request->points->columns)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT,
@@ -139,7 +142,9 @@ spectral_status spectral_neighbors_create(spectral_context *ctx, int64_t rows, i
                                           spectral_metric metric, spectral_neighbors **out)
 {
     spectral_status status = CHECK_ARGUMENTS(ctx, out, indices, distances);
-    if (status || (status = check_metric(ctx, metric)))
+    if (!status)
+        status = check_metric(ctx, metric);
+    if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     if (rows < 1 || rows > INT32_MAX || count < 1 || count > INT32_MAX)

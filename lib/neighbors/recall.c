@@ -38,7 +38,9 @@ spectral_status recall_sample_open(handle *owner, const collector *into, int64_t
     if (!queries)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = lists_allocate(ctx, size, into->lists->count, &truth);
-    if (status || (status = lists_allocate(ctx, size, into->lists->count, &trial)))
+    if (!status)
+        status = lists_allocate(ctx, size, into->lists->count, &trial);
+    if (status)
         return status;
     /* The sample aims higher, so that its own error does not leave the rest below the recall. */
     *sample = (recall_sample){{into->space, handle_hold(owner, truth), .query_of_list = queries},

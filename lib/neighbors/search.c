@@ -33,7 +33,8 @@ static spectral_status search_dense(collector *into, const neighbor_request *req
         space->metric != SPECTRAL_METRIC_DOT && !space->points.has_zero_row &&
         !space->queries.has_zero_row && build * (space->columns > 4 ? 6 : 1) < rival) {
         note_text(ctx, "neighbor_search", "k-d tree");
-        if ((status = search_tree(into, renumber, rival, &done)) || done)
+        status = search_tree(into, renumber, rival, &done);
+        if (status || done)
             return status;
     }
     status = metric_space_center(space, allowed.seed, &scratch);
@@ -96,8 +97,10 @@ static spectral_status fill_lists(spectral_context *ctx, neighbor_request reques
     OWNED spectral_matrix *queries = NULL;
     spectral_status status;
     if (!suits_index(request.points)) {
-        if ((status = as_dense(ctx, request.points, &points)) ||
-            (status = as_dense(ctx, request.queries, &queries)))
+        status = as_dense(ctx, request.points, &points);
+        if (!status)
+            status = as_dense(ctx, request.queries, &queries);
+        if (status)
             return status;
         request.points = points;
         request.queries = queries;

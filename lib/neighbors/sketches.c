@@ -112,9 +112,13 @@ static spectral_status find_directions(spectral_context *ctx, const spectral_mat
     gemm combine = {SPECTRAL_FLOAT32, GEMM_TN, width, columns,    rows,   1, along, width,
                     sample->values,   columns, 0,     directions, columns};
     spectral_status status = orthonormalize(ctx, directions, width, columns, basis);
-    for (int step = 0; !status && step < POWER_STEPS; step++)
-        if (!(status = gemm_parallel(ctx, &project)) && !(status = gemm_parallel(ctx, &combine)))
+    for (int step = 0; !status && step < POWER_STEPS; step++) {
+        status = gemm_parallel(ctx, &project);
+        if (!status)
+            status = gemm_parallel(ctx, &combine);
+        if (!status)
             status = orthonormalize(ctx, directions, width, columns, basis);
+    }
     return status;
 }
 
@@ -177,7 +181,9 @@ static spectral_status find_basis(const metric_space *space, double share, uint6
     const spectral_matrix *sample;
     spectral_status status = run_sketcher((sketcher){space, &space->points, .listed = listed},
                                           count, columns, holder, &sample);
-    if (status || (status = find_directions(ctx, sample, width, directions)))
+    if (!status)
+        status = find_directions(ctx, sample, width, directions);
+    if (status)
         return status;
     for (int64_t slot = 0; slot < width; slot += PANEL) {
         const float *rows[PANEL];
@@ -217,7 +223,9 @@ spectral_status sketch_rows(const metric_space *space, int64_t width, uint64_t s
     *out = (sketches){width, .offset = work.offset};
     spectral_status status =
         work.basis ? find_basis(space, 1, seed, &scratch, &basis, &width) : SPECTRAL_OK;
-    if (status || (status = run_sketcher(work, points, width, owner, &out->points)))
+    if (!status)
+        status = run_sketcher(work, points, width, owner, &out->points);
+    if (status)
         return status;
     out->queries = out->points;
     if (space->same_rows)

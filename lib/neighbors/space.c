@@ -71,7 +71,9 @@ static spectral_status choose_scale(metric_space *space)
     spectral_context *ctx = space->ctx;
     double of_points, of_queries;
     spectral_status status = matrix_largest(ctx, space->points.matrix, &of_points);
-    if (status || (status = matrix_largest(ctx, space->queries.matrix, &of_queries)))
+    if (!status)
+        status = matrix_largest(ctx, space->queries.matrix, &of_queries);
+    if (status)
         return status;
     double largest = MAX(of_points, of_queries);
     double columns = (double)space->columns;

@@ -260,13 +260,17 @@ spectral_status tree_build(spectral_context *ctx, const scaled_rows *rows, pool 
         return SPECTRAL_ERR_MEMORY;
 
     spectral_status status = builder.buckets > 1 ? choose_cuts(ctx, &builder) : SPECTRAL_OK;
-    if (status || (status = parallel_ranges(ctx, count, 1024, 12, deal_rows, &builder)))
+    if (!status)
+        status = parallel_ranges(ctx, count, 1024, 12, deal_rows, &builder);
+    if (status)
         return status;
     labels_group(builder.bucket_of_row, count, builder.buckets, builder.bucket_start, tree->row);
     double bucket_nanos =
         (double)count / (double)builder.buckets * (60 + 8 * (double)tree->columns);
-    if ((status = allocate_nodes(ctx, &builder, &scratch, owner)) ||
-        (status = parallel_for(ctx, builder.buckets, bucket_nanos, grow_buckets, &builder)))
+    status = allocate_nodes(ctx, &builder, &scratch, owner);
+    if (!status)
+        status = parallel_for(ctx, builder.buckets, bucket_nanos, grow_buckets, &builder);
+    if (status)
         return status;
     for (int64_t node = builder.buckets - 1; node-- > 0;)
         join_children(tree, node, 2 * node + 1);

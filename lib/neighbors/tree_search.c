@@ -157,7 +157,8 @@ spectral_status search_tree(collector *into, bool may_renumber, double rival_nan
     search.leaves = pool_array(&scratch, (search.queries.nodes + 1) / 2, sizeof(tree_node *));
     if (!search.squares || !search.tags || !search.leaves)
         return SPECTRAL_ERR_MEMORY;
-    if ((status = price_queries(&search, count)) || search.query_nanos > rival_nanos)
+    status = price_queries(&search, count);
+    if (status || search.query_nanos > rival_nanos)
         return status;
 
     *done = true;

@@ -326,8 +326,11 @@ spectral_status completion_alternate(spectral_context *ctx, spectral_completion 
     for (int64_t done = 1;; done++) {
         double users[TOTALS], items[TOTALS];
         spectral_status status = solve_side(ctx, &sweep, SPECTRAL_SIDE_USERS, users);
-        if (status || (status = solve_side(ctx, &sweep, SPECTRAL_SIDE_ITEMS, items)) ||
-            (status = factors_balance(ctx, model)))
+        if (!status)
+            status = solve_side(ctx, &sweep, SPECTRAL_SIDE_ITEMS, items);
+        if (!status)
+            status = factors_balance(ctx, model);
+        if (status)
             return status;
         double objective = items[ERRORS] + items[PENALTIES] + users[PENALTIES];
         bool settled = limits.least_gain > 0 && done >= least_sweeps &&

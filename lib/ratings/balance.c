@@ -88,11 +88,17 @@ spectral_status factors_balance(spectral_context *ctx, spectral_completion *mode
     double *values = room + 5 * size;
     const double unit = 1 / target_spread(model);
     spectral_status status = gram_of(ctx, model->factors[SPECTRAL_SIDE_USERS], unit, outer[1]);
-    if (status || (status = split_powers(ctx, rank, 0.5, outer[1], outer[0], values)) ||
-        (status = gram_of(ctx, model->factors[SPECTRAL_SIDE_ITEMS], unit, inner[0])) ||
-        (status = multiply_squares(ctx, GEMM_NN, rank, inner[0], outer[1], product)) ||
-        (status = multiply_squares(ctx, GEMM_TN, rank, outer[1], product, inner[0])) ||
-        (status = split_powers(ctx, rank, 0.25, inner[0], inner[1], values)))
+    if (!status)
+        status = split_powers(ctx, rank, 0.5, outer[1], outer[0], values);
+    if (!status)
+        status = gram_of(ctx, model->factors[SPECTRAL_SIDE_ITEMS], unit, inner[0]);
+    if (!status)
+        status = multiply_squares(ctx, GEMM_NN, rank, inner[0], outer[1], product);
+    if (!status)
+        status = multiply_squares(ctx, GEMM_TN, rank, outer[1], product, inner[0]);
+    if (!status)
+        status = split_powers(ctx, rank, 0.25, inner[0], inner[1], values);
+    if (status)
         return status;
     for (int side = 0; !status && side < SIDES; side++) {
         mixing mix = {ctx, model->factors[side], product};

@@ -89,7 +89,9 @@ spectral_status spectral_completion_predict(spectral_context *ctx, const spectra
                                             const int32_t *items, double *predictions)
 {
     spectral_status status = CHECK_POINTERS(ctx, model, users, items, predictions);
-    if (status || (status = check_count(ctx, count, 0, "count")))
+    if (!status)
+        status = check_count(ctx, count, 0, "count");
+    if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     query ask = {ctx, model, users, predictions, .items = items};
@@ -189,8 +191,11 @@ spectral_status spectral_completion_recommend(spectral_context *ctx,
                                               double *predictions)
 {
     spectral_status status = CHECK_POINTERS(ctx, model, users, items, predictions);
-    if (status || (status = check_count(ctx, count, 0, "count")) ||
-        (status = check_count(ctx, top, 1, "top")))
+    if (!status)
+        status = check_count(ctx, count, 0, "count");
+    if (!status)
+        status = check_count(ctx, top, 1, "top");
+    if (status)
         return status;
     SCOPED pool scratch = scratch_open(ctx);
     const spectral_matrix *rows = model->ratings->by[SPECTRAL_SIDE_USERS];

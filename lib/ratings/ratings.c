@@ -100,8 +100,10 @@ static spectral_status tabulate(spectral_context *ctx, triples given, int64_t co
     given.table = *out;
     labels_group(given.numbers[SPECTRAL_SIDE_USERS], count, users, given.start, given.order);
     const double length = 1 + (double)count / (double)users;
-    if ((status = parallel_for(ctx, users, 40 * length, sort_users, &given)) ||
-        (status = matrix_allocate_entries(given.table)))
+    status = parallel_for(ctx, users, 40 * length, sort_users, &given);
+    if (!status)
+        status = matrix_allocate_entries(given.table);
+    if (status)
         return status;
     return parallel_for(ctx, users, 5 * length, fill_users, &given);
 }
@@ -164,8 +166,10 @@ spectral_status spectral_ratings_create(spectral_context *ctx, int64_t count, co
     const spectral_texts *const ids[SIDES] = {user_ids, item_ids};
     triples given = {.numbers = {users, items}, .values = values};
     OWNED spectral_matrix *table = NULL;
-    if ((status = check_triples(ctx, &given, count, ids)) ||
-        (status = tabulate(ctx, given, count, &table)))
+    status = check_triples(ctx, &given, count, ids);
+    if (!status)
+        status = tabulate(ctx, given, count, &table);
+    if (status)
         return status;
     const int64_t repeats = count - spectral_matrix_entries(table);
     if (repeats > 0)
@@ -263,8 +267,11 @@ spectral_status ratings_split(pool *owner, const spectral_ratings *ratings, doub
     spectral_status status =
         matrix_allocate_sparse(ctx, table->rows, table->columns, SPECTRAL_FLOAT64, &kept);
     split cut = {table, random_open(seed, 0).state, fold * share, (fold + 1) * share, kept, held};
-    if (status || (status = parallel_for(ctx, table->rows, nanos, count_rest, &cut)) ||
-        (status = matrix_allocate_entries(kept)))
+    if (!status)
+        status = parallel_for(ctx, table->rows, nanos, count_rest, &cut);
+    if (!status)
+        status = matrix_allocate_entries(kept);
+    if (status)
         return status;
     held->count = spectral_matrix_entries(table) - spectral_matrix_entries(kept);
     held->users = pool_array(owner, held->count, sizeof *held->users);

@@ -105,7 +105,9 @@ static spectral_status try_settings(search *hunt, completion_settings settings, 
         status =
             completion_fit_once(hunt->ctx, hunt->training[fold], &settings, hunt->best.models[fold],
                                 hunt->seed, TRIAL_LIMITS, &tried.models[fold]);
-    if (status || (status = held_error(hunt, &tried, settings.rank, &tried.error)))
+    if (!status)
+        status = held_error(hunt, &tried, settings.rank, &tried.error);
+    if (status)
         return status;
     *kept = isinf(bar) || tried.error < bar * hunt->best.error;
     if (*kept)
@@ -237,7 +239,9 @@ static spectral_status choose_neighbors(search *hunt, const completion_settings 
             completion_fit_once(hunt->ctx, hunt->training[fold], settings, hunt->best.models[fold],
                                 hunt->seed, TRIAL_LIMITS, &model);
         double own[NEIGHBOR_COUNTS];
-        if (status || (status = neighbors_try_counts(hunt->ctx, model, &hunt->held[fold], own)))
+        if (!status)
+            status = neighbors_try_counts(hunt->ctx, model, &hunt->held[fold], own);
+        if (status)
             return status;
         for (int step = 0; step < NEIGHBOR_COUNTS; step++)
             squares[step] += own[step];
@@ -287,7 +291,9 @@ static spectral_status choose(search *hunt, open_settings open, completion_setti
     spectral_status status =
         start_from(hunt, (completion_settings){.method = SPECTRAL_COMPLETION_BIASES,
                                                .bias_penalty = settings->bias_penalty});
-    if (status || (open.bias_penalty && (status = climb(hunt, step_bias_penalty, 1.5))))
+    if (!status && open.bias_penalty)
+        status = climb(hunt, step_bias_penalty, 1.5);
+    if (status)
         return status;
     *biases_error = hunt->best.error;
     settings->bias_penalty = hunt->best.models[0]->settings.bias_penalty;

@@ -114,9 +114,12 @@ spectral_status spectral_curve_from_eigenvalues(spectral_context *ctx, int64_t c
 
     SCOPED pool scratch = scratch_open(ctx);
     spectrum given;
-    if ((status = spectrum_allocate(&scratch, count, count, &given)) ||
-        (status = parallel_copy(ctx, given.value, eigenvalues, count * (int64_t)sizeof(double))) ||
-        (status = parallel_sort_double(ctx, given.value, count)))
+    status = spectrum_allocate(&scratch, count, count, &given);
+    if (!status)
+        status = parallel_copy(ctx, given.value, eigenvalues, count * (int64_t)sizeof(double));
+    if (!status)
+        status = parallel_sort_double(ctx, given.value, count);
+    if (status)
         return status;
     spectrum_finish_exact(&given);
     spectrum_pair spectra = {{given, given}};

@@ -28,7 +28,9 @@ static spectral_status probe_degrees(spectral_context *ctx, const spectral_graph
     if (!probes.values || !product.values || !found)
         return SPECTRAL_ERR_MEMORY;
     spectral_status status = fill_random_signs(ctx, &probes, seed);
-    if (status || (status = graph_multiply(ctx, graph, &probes, &product)))
+    if (!status)
+        status = graph_multiply(ctx, graph, &probes, &product);
+    if (status)
         return status;
     found->count = MIN(graph->n, PROBED_VERTICES);
     for (int64_t i = 0; i < found->count; i++) {
@@ -90,7 +92,9 @@ static spectral_status estimate_combinatorial(spectral_context *ctx, const estim
     const spectral_graph *graph = laplacian->graph;
     spectral_status status =
         parallel_copy(ctx, full->value, graph->degree, graph->n * (int64_t)sizeof(double));
-    if (status || (status = parallel_sort_double(ctx, full->value, graph->n)))
+    if (!status)
+        status = parallel_sort_double(ctx, full->value, graph->n);
+    if (status)
         return status;
     take_degrees(full, frobenius_square(graph), source->factored || source->full_gaussian);
     const bool needs_top = top_is_unsure(full, job->methods);

@@ -122,7 +122,9 @@ spectral_status spectra_find(pool *owner, const group_source *source, sample_lis
 {
     const int64_t limit = largest_solved(source, samples, methods);
     spectral_status status = lay_out_exact(owner, samples, methods, limit, spectra);
-    if (status || (status = solve_exactly(owner->ctx, source, samples, limit, spectra)))
+    if (!status)
+        status = solve_exactly(owner->ctx, source, samples, limit, spectra);
+    if (status)
         return status;
     double estimated_rows = 0;
     for (int64_t i = 0; i < samples.count; i++)

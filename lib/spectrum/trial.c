@@ -100,7 +100,9 @@ spectral_status trial_run(spectral_context *ctx, const spectral_classifier *old,
     mute_end(ctx);
     work.rehearsal = rehearsal;
     work.first = known;
-    if (status || (status = trial_judge(ctx, &work, &added)))
+    if (!status)
+        status = trial_judge(ctx, &work, &added);
+    if (status)
         return status;
     /* A lone class had no rival to be tried against. */
     double share = known < 2 ? 1 : 1 - (double)known / (double)model->class_count;

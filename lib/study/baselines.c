@@ -152,9 +152,10 @@ static spectral_status record_scores(spectral_context *ctx, const study *work, i
     spectral_status status =
         labels_tabulate(ctx, count, truth, work->groups, given, work->groups, &confusion);
     scores->confusion[baseline] = handle_hold(&scores->handle, confusion);
-    if (status ||
-        (status = spectral_labels_score(ctx, count, truth, given, SPECTRAL_SCORE_ERROR_RATE,
-                                        &scores->error[baseline])))
+    if (!status)
+        status = spectral_labels_score(ctx, count, truth, given, SPECTRAL_SCORE_ERROR_RATE,
+                                       &scores->error[baseline]);
+    if (status)
         return status;
     return spectral_labels_score(ctx, count, truth, given, SPECTRAL_SCORE_MACRO_F1,
                                  &scores->f1[baseline]);
@@ -198,7 +199,9 @@ static spectral_status score_tree(spectral_context *ctx, const study *work, cons
     tree_request request = {embedding, work->truth, work->groups,
                             option_real(ctx, &work->options, SPECTRAL_OPT_TREE_COMPLEXITY),
                             work->labels};
-    if (status || (status = tree_classify(ctx, &request, work->train, work->test)))
+    if (!status)
+        status = tree_classify(ctx, &request, work->train, work->test);
+    if (status)
         return status;
     for (int64_t i = 0; i < count; i++) {
         truth[i] = work->truth[work->test.rows[i]];
@@ -304,7 +307,9 @@ spectral_status spectral_baselines_evaluate(spectral_context *ctx, const spectra
     option_suggest(&work.options, SPECTRAL_OPT_TOLERANCE, TOLERANCE);
     status = take_rows(&scratch, classes, &work, &rows);
     work.rows = rows;
-    if (status || (status = score_presets(&scratch, &work, result)))
+    if (!status)
+        status = score_presets(&scratch, &work, result);
+    if (status)
         return status;
 
     note_number(ctx, "classes", (double)work.classes);

@@ -49,7 +49,9 @@ spectral_status spectral_eigenvectors_mass(spectral_context *ctx, const spectral
                                            double *half_spread)
 {
     spectral_status status = CHECK_POINTERS(ctx, vectors, largest, half_count, half_spread);
-    if (status || (status = matrix_check_complete(ctx, vectors)))
+    if (!status)
+        status = matrix_check_complete(ctx, vectors);
+    if (status)
         return status;
     if (vectors->start)
         return fail(ctx, SPECTRAL_ERR_ARGUMENT, "the vectors must be a dense matrix");
@@ -59,8 +61,10 @@ spectral_status spectral_eigenvectors_mass(spectral_context *ctx, const spectral
     if (!sizes)
         return SPECTRAL_ERR_MEMORY;
     for (int64_t j = 0; j < vectors->columns; j++) {
-        if ((status = parallel_for(ctx, n, 5, copy_sizes, &(column_copy){vectors, j, sizes})) ||
-            (status = parallel_sort_double(ctx, sizes, n)))
+        status = parallel_for(ctx, n, 5, copy_sizes, &(column_copy){vectors, j, sizes});
+        if (!status)
+            status = parallel_sort_double(ctx, sizes, n);
+        if (status)
             return status;
         measure_masses(sizes, n, largest + j, half_count + j, half_spread + j);
     }
