@@ -73,9 +73,11 @@ test_items_takes_a_count_and_a_graph() {
     lacks err "error topics"
 }
 
+# A script that has installed XGBoost for this build sets SPECTRAL_TEST_XGBOOST.
 test_items_by_boosted_trees() {
     make_exam
-    if [[ $(/sbin/ldconfig -p) != *libxgboost* ]] && exits 1 items exam.csv --similarity boosted; then
+    if [[ -z ${SPECTRAL_TEST_XGBOOST:-} ]] &&
+        ! spectral items exam.csv -k 3 --similarity boosted --student-folds 2 >out 2>err; then
         has err "needs XGBoost"
         return
     fi
