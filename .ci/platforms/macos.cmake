@@ -12,6 +12,7 @@ set(CMAKE_C_FLAGS_INIT "-nostdlibinc -idirafter ${libc}/include/any-darwin-any -
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-fuse-ld=lld -mlinker-version=609 -Qunused-arguments\
  -L${libc}/darwin -L${root}/lib")
 set(CMAKE_SHARED_LINKER_FLAGS_INIT ${CMAKE_EXE_LINKER_FLAGS_INIT})
+set(CMAKE_MODULE_LINKER_FLAGS_INIT ${CMAKE_EXE_LINKER_FLAGS_INIT})
 set(Iconv_INCLUDE_DIR ${root}/include CACHE PATH "iconv.h is among Zig's headers")
 set(CMAKE_AR llvm-ar-14 CACHE FILEPATH "")
 set(CMAKE_RANLIB llvm-ranlib-14 CACHE FILEPATH "")

@@ -132,7 +132,7 @@ enum { LETTER_BYTES = 3 };
 static bool is_unspaced_letter(const char *text)
 {
     int32_t point = 0;
-    return utf8proc_iterate((const uint8_t *)text, (ssize_t)strnlen(text, 4), &point) ==
+    return utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)strnlen(text, 4), &point) ==
                LETTER_BYTES &&
            utf8proc_category(point) == UTF8PROC_CATEGORY_LO;
 }
