@@ -204,7 +204,8 @@ TEST(pixels_are_no_counts)
         for (int64_t j = 0; j < data.columns; j++)
             data.values[i * data.columns + j] = fmin(floor(brightness * uniform()), 255);
     }
-    assert_same_points(points_of(matrix_of(data)), matrix_of(data), 0);
+    const spectral_matrix *pixels = matrix_of(data);
+    assert_same_points(points_of(pixels), pixels, 0);
     assert_string_equal(noted("scaling"), "none");
 }
 
