@@ -257,8 +257,7 @@ test_a_reader_may_stop_early() {
 test_little_address_space_hangs_nothing() {
     not_on windows macos
     # A sanitizer needs terabytes of it, and OpenBLAS's OpenMP build maps 128 MiB as it is loaded.
-    ldd "$(command -v spectral)" >libraries
-    if grep -qE 'lib[at]san|openblas-openmp' libraries; then return; fi
+    if [[ $(ldd "$(command -v spectral)" 2>&1) =~ lib[at]san|openblas-openmp ]]; then return; fi
     ok generate moons -o moons.csv
     ulimit -v 150000
     if ! timeout 60 spectral --version >out 2>err; then

@@ -85,6 +85,11 @@ static void collect(command *cmd, int argc, char **argv)
     const char *letters = short_options(cmd->flags);
     for (;;) {
         const char *word = optind < argc ? argv[optind] : "";
+        /* musl's getopt_long() would stop at this operand. */
+        if (!strcmp(word, "-")) {
+            cmd->operands[cmd->operand_count++] = argv[optind++];
+            continue;
+        }
         int code = getopt_long(argc, argv, letters, options, NULL);
         if (code == -1)
             break;
